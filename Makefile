@@ -1,0 +1,58 @@
+# The first Python 3.11 or newer on PATH. Choose another with `make PYTHON=...`.
+PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PROTOC := PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iproto proto/arena/v1/*.proto
+generate = $(PROTOC) --python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
+LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+
+.PHONY: run install test lint format stubs check-stubs lock bench
+
+run: install
+	@$(BIN)/arena up $(ARGS)
+
+install: .venv/.installed
+
+test: .venv/.installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.installed-dev check-stubs
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+format: .venv/.installed-dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+stubs: .venv/.installed-dev
+	$(call generate,.)
+	cp proto/arena/v1/bot.proto examples/javascript/
+
+check-stubs: .venv/.installed-dev
+	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(call generate,"$$fresh") && \
+	diff -r -x __init__.py -x __pycache__ "$$fresh/arena/v1" arena/v1 && \
+	diff proto/arena/v1/bot.proto examples/javascript/bot.proto || \
+	{ echo "A generated file does not match proto/. Run: make stubs"; exit 1; }
+
+lock: .venv/.installed-dev
+	$(LOCK) -o requirements/run.txt
+	$(LOCK) --group dev -c requirements/run.txt -o requirements/dev.txt
+
+bench: install
+	for name in batching first_rankings idle_remote_bots trust; do $(BIN)/python -m benchmarks.$$name || exit; done
+
+.venv/.installed: pyproject.toml requirements/run.txt
+	@test -n "$(PYTHON)" || { echo "The arena needs Python 3.11 or newer, and found none on PATH."; exit 1; }
+	@echo "Installing the arena into .venv ..."
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(PIP) -r requirements/run.txt
+	@$(PIP) --no-deps --editable .
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed requirements/dev.txt
+	@echo "Installing the development tools into .venv ..."
+	@$(PIP) -r requirements/dev.txt
+	@touch $@
