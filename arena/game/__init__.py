@@ -1,0 +1,1 @@
+"""The rules of Abluxxen and its Duel, with views, notation and records. Nothing here does I/O."""

@@ -1,0 +1,54 @@
+"""Cards and sets. A card is an int: 1 to 13, or JOKER."""
+
+from collections.abc import Iterable
+
+JOKER = 14
+NUMBERS = range(1, 14)
+COPIES = 8
+JOKERS = 5
+ALL_CARDS = (*(number for number in NUMBERS for _ in range(COPIES)), *[JOKER] * JOKERS)
+
+Cards = tuple[int, ...]
+
+_NAMES = {**{number: str(number) for number in NUMBERS}, JOKER: "X"}
+_CARDS = {name: card for card, name in _NAMES.items()}
+
+
+class NotationError(ValueError):
+    """Text that does not spell a card or a move."""
+
+
+class CardSet(Cards):
+    """Cards of one number with any jokers, or jokers alone. A sorted tuple, so jokers come last."""
+
+    __slots__ = ()
+
+    @property
+    def value(self) -> int:
+        """The set's number, or JOKER for jokers alone."""
+        return self[0]
+
+    @property
+    def jokers(self) -> int:
+        return self.count(JOKER)
+
+    def __str__(self) -> str:
+        return spell_cards(self)
+
+
+def spell_cards(cards: Iterable[int], separator: str = " ") -> str:
+    return separator.join([_NAMES[card] for card in cards])
+
+
+def parse_cards(text: str) -> Cards:
+    """Read cards separated by white space, in the order given: "7 x 2" is (7, 14, 2)."""
+    try:
+        return tuple([_CARDS[word] for word in text.upper().split()])
+    except KeyError as error:
+        raise NotationError(f"{quote(error.args[0])} is not a card: cards are 1 to 13 and X") from None
+
+
+def quote(text: str) -> str:
+    """Someone else's text, made short and safe to put in a message."""
+    shown = text if len(text) <= 60 else text[:57] + "..."
+    return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown) + '"'

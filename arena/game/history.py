@@ -1,0 +1,43 @@
+"""One seat's memory of a game."""
+
+from arena.game.cards import JOKER, Cards
+from arena.game.events import Event, parse_event
+from arena.game.rules import DUEL_JOKERS, Rules
+
+_OPEN_PICKUPS = frozenset({"take", "reclaim", "draw", "grab"})
+
+
+class History:
+    """The events that a seat has seen, as text. Nothing is parsed until a bot asks."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.lines: list[str] = []
+        self._rules = rules
+        self._known: list[list[int]]
+        self._counted: int
+        self._rewind()
+
+    def events(self, count: int) -> tuple[Event, ...]:
+        return tuple(map(parse_event, self.lines[:count]))
+
+    def known(self, count: int) -> tuple[Cards, ...]:
+        """By seat, the cards that everyone knows it to hold after the first `count` events."""
+        if count < self._counted:
+            self._rewind()
+        for happened in map(parse_event, self.lines[self._counted : count]):
+            if happened.seat is None:
+                continue
+            known = self._known[happened.seat]
+            if happened.kind in _OPEN_PICKUPS:
+                known += happened.cards
+            elif happened.kind == "play":
+                for card in happened.cards:
+                    if card in known:
+                        known.remove(card)
+        self._counted = count
+        return tuple(tuple(sorted(cards)) for cards in self._known)
+
+    def _rewind(self) -> None:
+        dealt_openly = [JOKER] * DUEL_JOKERS if self._rules.duel else []
+        self._known = [list(dealt_openly) for _ in range(self._rules.players)]
+        self._counted = 0

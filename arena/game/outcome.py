@@ -1,0 +1,20 @@
+"""Scores and places."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+
+class Outcome(NamedTuple):
+    """How a game ended, by seat. Place 1 is best, and a shared place skips the next: 1, 1, 3."""
+
+    scores: tuple[int, ...]
+    places: tuple[int, ...]
+
+
+def rank(scores: Sequence[int], hand_sizes: Sequence[int], forfeited: Collection[int] = ()) -> Outcome:
+    """The higher score is ahead, then the smaller hand. Seats that forfeited share the last place."""
+    merits = [
+        (0, 0, 0) if seat in forfeited else (1, score, -held)
+        for seat, (score, held) in enumerate(zip(scores, hand_sizes, strict=True))
+    ]
+    return Outcome(tuple(scores), tuple(1 + sum(other > merit for other in merits) for merit in merits))

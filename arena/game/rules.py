@@ -1,0 +1,62 @@
+"""Which game is played: the rule set, the table size and the options."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from arena.errors import InputError
+from arena.game.cards import ALL_CARDS, JOKER, Cards, quote
+
+RULE_SETS = ("classic", "duel")
+OPTIONS = ("free-draw", "jokers13")
+TABLE_SIZES = range(2, 6)
+DUEL_JOKERS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """A playable combination, such as `Rules.of("classic", 4, ["free-draw"])`."""
+
+    name: str
+    players: int
+    options: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.name not in RULE_SETS:
+            raise InputError(f"unknown rule set {quote(self.name)}: choose {' or '.join(RULE_SETS)}")
+        if self.players not in TABLE_SIZES:
+            raise InputError(f"a table seats 2 to 5 players, not {self.players}")
+        for option in self.options:
+            if option not in OPTIONS:
+                raise InputError(f"unknown option {quote(option)}: choose from {', '.join(OPTIONS)}")
+        if self.duel and self.players != 2:
+            raise InputError(f"duel is for exactly 2 players, not {self.players}")
+        if self.duel and self.options:
+            raise InputError(f"the option {self.options[0]} is for the classic rules only, not for duel")
+
+    @classmethod
+    def of(cls, name: str | None, players: int, options: Iterable[str] = ()) -> "Rules":
+        """Without a name, two players get the Duel and more get classic. Options come in any order."""
+        if name is None:
+            name = "duel" if players == 2 else "classic"
+        return cls(name, players, tuple(sorted(set(options))))
+
+    @property
+    def duel(self) -> bool:
+        return self.name == "duel"
+
+    @property
+    def deck(self) -> Cards:
+        """The cards that are shuffled, sorted. In a Duel the players' jokers are not among them."""
+        return ALL_CARDS[: -2 * DUEL_JOKERS] if self.duel else ALL_CARDS
+
+    def value(self, cards: Cards) -> int:
+        """What a set is worth: its number, or for jokers alone 14 (13 with the option `jokers13`)."""
+        return 13 if cards[0] == JOKER and "jokers13" in self.options else cards[0]
+
+    def beats(self, attack: Cards, target: Cards) -> bool:
+        """Whether laying the set `attack` snatches the set `target`."""
+        return len(attack) == len(target) and self.value(attack) > self.value(target)
+
+    def __str__(self) -> str:
+        table = "duel" if self.duel else f"classic, {self.players} seats"
+        return ", ".join((table, *self.options))

@@ -1,0 +1,78 @@
+"""A real gateway process, with remote bots and the means to play against them."""
+
+from contextlib import closing
+from queue import SimpleQueue
+
+import pytest
+
+from arena.operations import accounts
+from arena.operations.remote_bots import enrol_remote_bot, through_the_gateway
+from arena.remote.endpoint import Endpoint, bearer
+from arena.settings import Settings
+from arena.store import bots, heartbeats
+from arena.store.database import Store
+from arena.v1.bot_pb2 import FromBot, Hello
+from arena.v1.bot_pb2_grpc import ArenaStub
+from tests.support.servers import free_port
+from tests.support.site import PASSWORD
+from tests.support.waiting import wait_for
+
+
+class Gateway:
+    def __init__(self, user, settings, store):
+        self.user, self.settings, self.store = user, settings, store
+        self.port = free_port()
+        self.endpoint = Endpoint(f"127.0.0.1:{self.port}")
+        self.account = accounts.register(store, "ada", PASSWORD)
+        self.channels, self.streams = [], []
+
+    def start(self, **env):
+        def names():
+            with self.store.read() as session:
+                return {row.name for row in heartbeats.alive(session, "gateway")}
+
+        before = names()
+        self.process = self.user.start("gateway", "--grpc-port", self.port, **env)
+        wait_for(lambda: names() - before, "the gateway to start")
+        return self
+
+    def channel(self):
+        self.channels.append(self.endpoint.channel())
+        return self.channels[-1]
+
+    def enrol(self, name="far"):
+        return enrol_remote_bot(self.store, self.settings, self.account, name)[1]
+
+    def bot_row(self, name="far"):
+        with self.store.read() as session:
+            return bots.named(session, f"ada/{name}")
+
+    def await_online(self, name="far", online=True):
+        wait_for(lambda: self.bot_row(name).online == online, f"{name} to be {'on' if online else 'off'}line")
+
+    def entrant(self, name="far", grace=60):
+        return through_the_gateway(self.store, Settings(grace_seconds=grace), name, self.bot_row(name).id)
+
+    def dial(self, token, max_games=1):
+        """A bare Play stream that has said hello, and a function that sends on it."""
+        outgoing = SimpleQueue()
+        outgoing.put(FromBot(hello=Hello(max_games=max_games)))
+        stream = ArenaStub(self.channel()).Play(iter(outgoing.get, None), metadata=bearer(token))
+        self.streams.append(stream)  # gRPC cancels a call that nobody holds.
+        return stream, outgoing.put
+
+
+@pytest.fixture
+def idle_gateway(user):
+    """Not started yet."""
+    settings = Settings(data=user.folder / "arena-data")
+    with closing(Store.open(settings)) as store:
+        gateway = Gateway(user, settings, store)
+        yield gateway
+        for channel in gateway.channels:
+            channel.close()
+
+
+@pytest.fixture
+def gateway(idle_gateway):
+    return idle_gateway.start()

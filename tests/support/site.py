@@ -1,0 +1,64 @@
+"""The dashboard through Flask's test client, with people who are logged in to both the pages and the API."""
+
+import io
+import re
+
+import pytest
+
+from arena.operations import accounts, tokens
+from arena.store import bots, validations
+from arena_dashboard.app import create_app
+from tests.support.bots import BIGGEST
+
+PASSWORD = "correct horse"
+
+
+class Person:
+    def __init__(self, app, token=None):
+        self.client, self.token = app.test_client(), token
+
+    def api(self, method, path, **body):
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        return self.client.open(f"/api/v1{path}", method=method, headers=headers, **body)
+
+    def get(self, path):
+        return self.client.get(path)
+
+    def csrf_token(self):
+        return re.search('name="csrf_token" value="([^"]+)"', self.get("/login").text)[1]
+
+    def post(self, path, **fields):
+        return self.client.post(path, data={"csrf_token": self.csrf_token(), **fields})
+
+    def upload(self, content=BIGGEST, filename="mybot.py", **fields):
+        data = content if isinstance(content, bytes) else content.encode()
+        return self.api("POST", "/bots", data={"file": (io.BytesIO(data), filename), **fields})
+
+
+class Site:
+    def __init__(self, settings, store):
+        self.settings, self.store = settings, store
+        self.app = create_app(settings, store)
+
+    def visitor(self):
+        return Person(self.app)
+
+    def member(self, name, organiser=False):
+        if organiser:
+            account = accounts.become_organiser(self.store, accounts.setup_token(self.store), name, PASSWORD)
+        else:
+            account = accounts.register(self.store, name, PASSWORD)
+        person = Person(self.app, tokens.new_api_token(self.store, account, "test"))
+        person.account = account
+        assert person.post("/login", name=name, password=PASSWORD).status_code == 302
+        return person
+
+    def rule(self, name, number, passed=True):
+        """Give a verdict without playing, for tests that are about what follows from it."""
+        with self.store.write() as session:
+            validations.record(session, bots.version(session, bots.named(session, name).id, number).id, passed)
+
+
+@pytest.fixture
+def site(settings, store):
+    return Site(settings, store)
