@@ -1,0 +1,58 @@
+"""Time limits."""
+
+import re
+from dataclasses import dataclass
+
+from arena.errors import InputError
+from arena.game.cards import quote
+
+DEFAULT_CLOCK = "5+0.1"
+MAX_SECONDS = 3600
+
+# Answers may be in transit when a clock is read, so one reading below zero proves nothing.
+_READINGS_TO_FLAG = 3
+_SECONDS = r"\s*([0-9]{1,9}(?:\.[0-9]{0,6})?|\.[0-9]{1,6})\s*"
+
+
+@dataclass(frozen=True, slots=True)
+class TimeControl:
+    bank: float
+    increment: float
+
+    def __str__(self) -> str:
+        return "+".join(f"{seconds:f}".rstrip("0").rstrip(".") for seconds in (self.bank, self.increment))
+
+
+def parse_clock(text: str) -> TimeControl | None:
+    """Read `BANK+INCREMENT` in seconds, or `none`."""
+    if text.strip().lower() == "none":
+        return None
+    match = re.fullmatch(rf"{_SECONDS}\+{_SECONDS}", text)
+    if not match:
+        raise InputError(f"bad clock {quote(text)}: write BANK+INCREMENT in seconds, such as {DEFAULT_CLOCK}, or none")
+    control = TimeControl(float(match[1]), float(match[2]))
+    if not 0 < control.bank <= MAX_SECONDS or control.increment > MAX_SECONDS:
+        raise InputError(f"bad clock {quote(text)}: the bank must be above 0, and neither part over {MAX_SECONDS}")
+    return control
+
+
+def spell_clock(control: TimeControl | None) -> str:
+    return str(control or "none")
+
+
+class Clock:
+    """One bot process's time."""
+
+    def __init__(self, control: TimeControl, left: float | None = None) -> None:
+        self.control = control
+        self.left = control.bank if left is None else left
+        self._readings_overdrawn = 0
+
+    def settle(self, used: float, answers: int) -> None:
+        """Book the seconds used and the answers given since the last reading."""
+        self.left = min(self.control.bank, self.left - used + answers * self.control.increment)
+        self._readings_overdrawn = self._readings_overdrawn + 1 if self.left < 0 else 0
+
+    @property
+    def flagged(self) -> bool:
+        return self._readings_overdrawn >= _READINGS_TO_FLAG

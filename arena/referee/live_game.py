@@ -1,0 +1,59 @@
+"""A game under way at the referee's table."""
+
+import re
+from collections.abc import Sequence
+
+from arena.game.engine import Game
+from arena.game.outcome import Outcome
+from arena.game.records import Fault, FaultKind, Record
+from arena.referee.deals import Dealer
+
+NOTE_LIMIT = 200
+FAULT_TEXT_LIMIT = 2000
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class LiveGame:
+    def __init__(self, dealer: Dealer, deal: int, rotation: int) -> None:
+        self.deal = deal
+        self.seating = dealer.seating(deal, rotation)
+        self.seeds = dealer.seeds(deal, rotation)
+        self._deal_id = dealer.deal_id(deal, rotation)
+        self._deck = dealer.deck(deal, rotation)
+        self.game = Game(dealer.rules, self._deck)
+        self.faults: dict[int, Fault] = {}
+        self._notes: dict[int, str] = {}
+
+    def note(self, text: str) -> None:
+        """Keep a remark with the move about to be made."""
+        self._notes[len(self.game.moves)] = printable(text[:NOTE_LIMIT])
+
+    def forfeit(self, kind: FaultKind, reason: str, output: str) -> None:
+        """The seat that is to move forfeits."""
+        seat = self.game.to_move
+        reason, output = (printable(text[-FAULT_TEXT_LIMIT:]) for text in (reason, output))
+        self.faults[seat] = Fault(seat, len(self.game.moves), kind, reason, output)
+
+    def outcome(self) -> Outcome:
+        return self.game.outcome(self.faults)
+
+    def record(self, names: Sequence[str]) -> Record:
+        scores, places = self.outcome()
+        return Record(
+            self.game.rules,
+            self._deck,
+            tuple([move.text for move in self.game.moves]),
+            bots=tuple(names[entrant] for entrant in self.seating),
+            deal=self._deal_id,
+            faults=tuple(self.faults.values()),
+            scores=scores,
+            places=places,
+            seeds=self.seeds,
+            notes=self._notes,
+        )
+
+
+def printable(text: str) -> str:
+    # A bot's words end up in terminals, which obey control characters, and in databases, which refuse some.
+    return _CONTROL_CHARACTERS.sub("", text)

@@ -1,0 +1,141 @@
+"""Playing a run of duplicate deals at one table."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from queue import Empty
+from types import TracebackType
+
+from arena.game.moves import Move
+from arena.game.records import Record
+from arena.game.view import View
+from arena.referee.clock import TimeControl
+from arena.referee.deals import Dealer
+from arena.referee.link import STARTUP_SECONDS, Entrant
+from arena.referee.live_game import LiveGame
+from arena.referee.player import MAX_DEATHS, Player
+from arena.referee.process import BotProcess, Inbox
+
+GAMES_IN_FLIGHT = 256
+TICK_SECONDS = 0.05
+
+# Records are held until every rotation of their deal is played, so a long match goes block by block.
+_BLOCK_DEALS = 1024
+
+
+class Referee:
+    """One match. Use it in a `with` block, which stops the bots however it ends.
+
+    `stand_in` moves for a seat that has forfeited. `on_tick` is given the number of games finished, about
+    20 times a second, and may raise to abandon the match.
+    """
+
+    def __init__(
+        self,
+        dealer: Dealer,
+        entrants: Sequence[Entrant],
+        control: TimeControl | None,
+        stand_in: Callable[[View], Move],
+        *,
+        on_tick: Callable[[int], None] = lambda games: None,
+        in_flight: int = GAMES_IN_FLIGHT,
+        startup_seconds: float = STARTUP_SECONDS,
+        max_deaths: int = MAX_DEATHS,
+    ) -> None:
+        self._dealer, self._entrants, self._stand_in = dealer, entrants, stand_in
+        self._on_tick, self._in_flight = on_tick, in_flight
+        self._inbox: Inbox = Inbox()
+        self._moved: deque[LiveGame] = deque()
+        self._players = [
+            Player(partial(BotProcess, entrant, control, startup_seconds, self._inbox), self._moved.append, max_deaths)
+            for entrant in entrants
+        ]
+        self._games_finished = 0
+        self._next_tick = time.monotonic()
+        self._waited = 0.0
+
+    def __enter__(self) -> "Referee":
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        with ExitStack() as stack:
+            for player in self._players:
+                stack.callback(player.stop)
+
+    def play(self, deals: range) -> Iterator[list[Record]]:
+        """For each deal in order, its games: one from every seat."""
+        for offset in range(0, len(deals), _BLOCK_DEALS):
+            block = deals[offset : offset + _BLOCK_DEALS]
+            rotations = [self.play_rotation(block, rotation) for rotation in range(len(self._players))]
+            for deal in block:
+                yield [records.pop(deal) for records in rotations]
+
+    def startup_failure(self, entrant: int) -> tuple[str, str] | None:
+        """For an entrant that never said hello: how its last process ended, and what it printed."""
+        return self._players[entrant].startup_failure
+
+    def play_rotation(self, deals: range, rotation: int) -> dict[int, Record]:
+        """By deal, its game from one seating."""
+        names = [entrant.name for entrant in self._entrants]
+        records: dict[int, Record] = {}
+        opened = 0
+        for player in self._players:
+            player.start()
+        while True:
+            room = min(self._in_flight, *(player.capacity for player in self._players))
+            while self._moved or (opened < len(deals) and opened - len(records) < room):
+                if self._moved:
+                    live = self._moved.popleft()
+                else:
+                    live, opened = LiveGame(self._dealer, deals[opened], rotation), opened + 1
+                if self._advance(live):
+                    records[live.deal] = live.record(names)
+            for player in self._players:
+                player.flush()
+            if len(records) == len(deals):
+                break
+            self._listen()
+        # A bot that has seen these deals from one seat knows the cards, so each rotation gets new processes.
+        for entrant, player in zip(self._entrants, self._players, strict=True):
+            if not entrant.keeps_process:
+                player.dismiss()
+        return records
+
+    def _advance(self, live: LiveGame) -> bool:
+        """Hand the game to whoever is to move. Returns whether it is over instead."""
+        game = live.game
+        while not game.over and game.to_move in live.faults:
+            game.apply(self._stand_in(game.view(game.to_move)))
+        if not game.over:
+            self._players[live.seating[game.to_move]].ask(live)
+            return False
+        for player in self._players:
+            player.tell_result(live)
+        self._games_finished += 1
+        if live.faults:  # The stand-in can play a whole block without the referee ever listening.
+            self._on_tick(self._games_finished)
+        return True
+
+    def _listen(self) -> None:
+        """Take all that the bots have said, waiting until the next tick if there is nothing yet."""
+        began = time.monotonic()
+        patience = max(self._next_tick - began, 0)
+        try:
+            delivery = self._inbox.get(timeout=patience)
+        except Empty:
+            delivery = None
+        # Any longer, and it was this process that stood still.
+        self._waited += min(time.monotonic() - began, patience)
+        while delivery:
+            process, message = delivery
+            for player in self._players:
+                if player.process is process:
+                    player.receive(process, message)
+            delivery = None if self._inbox.empty() else self._inbox.get()
+        if time.monotonic() >= self._next_tick:
+            for player in self._players:
+                player.read_clock(self._waited)
+            self._on_tick(self._games_finished)
+            self._next_tick, self._waited = time.monotonic() + TICK_SECONDS, 0.0

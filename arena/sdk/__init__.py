@@ -1,0 +1,1 @@
+"""The base class of bots, and the client that speaks the protocol for them."""

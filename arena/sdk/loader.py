@@ -1,0 +1,64 @@
+"""Finding the Bot class in an author's file."""
+
+import importlib
+import importlib.util
+import os
+import sys
+import traceback
+from importlib.machinery import SourceFileLoader
+from types import ModuleType
+
+from arena.errors import InputError
+from arena.sdk.bot import Bot
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+
+
+class BotLoadError(InputError):
+    """A file that holds no usable bot."""
+
+
+def load_bot(source: str) -> type[Bot]:
+    """The bot in `source`, which is the path of a .py file or the name of a module."""
+    try:
+        module = _run_file(source) if source.lower().endswith(".py") else importlib.import_module(source)
+    except Exception as error:
+        raise BotLoadError(authors_traceback(error)) from None
+    return _bot_in(module, os.path.basename(source))
+
+
+def authors_traceback(error: BaseException) -> str:
+    """The traceback without the arena's frames or the import machinery's."""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith((_PACKAGE, "<frozen"))]
+    return "".join(report.format()).rstrip()
+
+
+def _run_file(path: str) -> ModuleType:
+    # Not named after the file, or a bot called random.py would replace the standard module.
+    loader = SourceFileLoader("arena_bot", path)
+    spec = importlib.util.spec_from_file_location(loader.name, path, loader=loader)
+    assert spec is not None
+    module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
+    sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
+    sys.dont_write_bytecode = True
+    loader.exec_module(module)
+    return module
+
+
+def _bot_in(module: ModuleType, name: str) -> type[Bot]:
+    classes = (value for value in vars(module).values() if isinstance(value, type))
+    bots = [bot for bot in dict.fromkeys(classes) if issubclass(bot, Bot) and bot is not Bot]
+    bots = [bot for bot in bots if bot.__module__ == module.__name__] or bots
+    bots = [bot for bot in bots if not any(bot in other.__mro__[1:] for other in bots)]
+    if not bots:
+        raise BotLoadError(f"{name} has no Bot class: define a subclass of arena.Bot with a method choose")
+    if len(bots) > 1:
+        names = ", ".join(bot.__name__ for bot in bots)
+        raise BotLoadError(f"{name} has several Bot classes ({names}): keep one, and import the others")
+    bot = bots[0]
+    if bot.choose is Bot.choose:
+        raise BotLoadError(f"the class {bot.__name__} in {name} has no method choose(self, view)")
+    if not isinstance(bot.max_games, int) or not 1 <= bot.max_games < 2**32:
+        raise BotLoadError(f"{bot.__name__}.max_games must be a whole number from 1 up")
+    return bot
