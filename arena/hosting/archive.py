@@ -1,0 +1,149 @@
+"""Reading a bot from a .py file, a zip or a folder, and packing one."""
+
+import io
+import os
+import stat
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from arena.game.cards import quote
+from arena.hosting.bundle import (
+    MAX_FILES,
+    MAX_PACKED_BYTES,
+    BundleError,
+    Collector,
+    Files,
+    check_packed_size,
+    check_size,
+    folders_of,
+    repaired,
+)
+
+_CLUTTER = frozenset(
+    {
+        *(".git", ".hg", ".svn", ".idea", ".vscode", ".venv", ".env", ".bin", "arena-data"),
+        *("__pycache__", ".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints"),
+        *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"),
+    }
+)
+# A folder that holds one of these is a virtual environment or a cache, whatever it is called.
+_CLUTTER_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
+# Looking deeper than this would make a zip of endless names slow to refuse.
+_DEEPEST_CLUTTER = 12
+_ZIP_ENTRY = b"PK\x01\x02"
+_UTF8_FLAG = 0x800
+
+
+def read_upload(filename: str, data: bytes) -> dict[str, bytes]:
+    """The files in a zip, or else the one .py file."""
+    check_packed_size(len(data))
+    name = filename.replace("\\", "/").rpartition("/")[2]
+    if not data:
+        raise BundleError(f"{quote(name)} is empty")
+    if name.lower().endswith(".zip") or data.startswith(b"PK\x03\x04"):
+        return repaired(_read_zip(name, data))
+    if not name.lower().endswith(".py"):
+        raise BundleError(f"{quote(name)} is not a bot: give a .py file, or a folder or zip with a bot.toml")
+    collector = Collector()
+    collector.add(name, len(data), lambda _: data)
+    return repaired(collector.files)
+
+
+def read_path(path: Path) -> dict[str, bytes]:
+    """The files of a bot on this machine."""
+    try:
+        if not path.is_dir():
+            return read_upload(path.name, _read_file(path, MAX_PACKED_BYTES + 1))
+        collector = Collector()
+        for file in _files_under(path):
+            name, status = file.relative_to(path).as_posix(), file.lstat()
+            _refuse_special(name, status.st_mode)
+            collector.add(name, status.st_size, partial(_read_file, file))
+        return repaired(collector.files)
+    except OSError as error:
+        raise BundleError(f"cannot read the bot {error.filename or path}: {error.strerror}") from None
+
+
+def pack(files: Files) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in sorted(files.items()):
+            archive.writestr(path, content)
+    return packed.getvalue()
+
+
+def _read_file(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        return file.read(size)
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for entry in sorted(folder.iterdir()):
+        if _is_clutter(entry.name) or (entry.is_dir() and any((entry / mark).exists() for mark in _CLUTTER_MARKS)):
+            continue
+        if entry.is_dir() and not entry.is_symlink():
+            yield from _files_under(entry)
+        else:
+            yield entry
+
+
+def _is_clutter(name: str) -> bool:
+    return name in _CLUTTER or name.startswith("._")
+
+
+def _refuse_special(name: str, mode: int) -> None:
+    if stat.S_IFMT(mode) not in (0, stat.S_IFREG):
+        kind = "a link" if stat.S_ISLNK(mode) else "not a plain file"
+        raise BundleError(f"{quote(name)} is {kind}, which a bot may not have: put the file itself there")
+
+
+def _read_zip(name: str, data: bytes) -> dict[str, bytes]:
+    # Listing a million entries would take seconds. The margin is for clutter, which does not count.
+    if data.count(_ZIP_ENTRY) > 20 * MAX_FILES:
+        check_size(MAX_FILES + 1, 0)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            entries = [(_entry_name(entry), entry) for entry in archive.infolist()]
+            marked = {os.path.dirname(path) for path, _ in entries if os.path.basename(path) in _CLUTTER_MARKS} - {""}
+            entries = [(path, entry) for path, entry in entries if _is_wanted(path, marked)]
+            check_size(len(entries), sum(entry.file_size for _, entry in entries))
+            collector = Collector()
+            for path, entry in entries:
+                _refuse_special(path, entry.external_attr >> 16)
+                collector.add(path, entry.file_size, partial(_read_entry, archive, entry))
+            return collector.files
+    except BundleError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, ValueError) as error:
+        raise BundleError(f"{quote(name)} is damaged or not a zip ({quote(str(error))}): make it again") from None
+
+
+def _entry_name(entry: zipfile.ZipInfo) -> str:
+    name = entry.filename
+    if not entry.flag_bits & _UTF8_FLAG:
+        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
+            name = name.encode("cp437").decode()
+    return name.replace("\\", "/")
+
+
+def _is_wanted(path: str, marked: Collection[str]) -> bool:
+    parts = path.split("/", _DEEPEST_CLUTTER)
+    folders = folders_of("/".join([*parts[:-1], ""]))
+    in_clutter = any(map(_is_clutter, [*parts[:-1], path.rpartition("/")[2]])) or any(
+        folder in marked for folder in folders
+    )
+    return not path.endswith("/") and not in_clutter
+
+
+def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, size: int) -> bytes:
+    if entry.flag_bits & 1:
+        raise BundleError("the zip has a password: make it again without one")
+    # Only for these two does zipfile stop unpacking at the size that was asked for.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise BundleError("the zip uses an unusual compression: make it again with the normal one (Deflate)")
+    with archive.open(entry) as file:
+        return file.read(size + 1)

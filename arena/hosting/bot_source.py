@@ -1,0 +1,116 @@
+"""What a BOT argument stands for: a house bot, or an author's files."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from itertools import count
+from pathlib import Path, PurePath
+from unicodedata import normalize
+
+from arena.bots import REVISIONS
+from arena.errors import InputError
+from arena.game.cards import quote
+from arena.hosting.archive import read_path
+from arena.hosting.bundle import Files, folders_of, unpack
+from arena.hosting.hosted_bot import HostedBot
+from arena.hosting.kept_process import private_folder
+from arena.hosting.manifest import manifest_of
+from arena.hosting.sandbox import Sandbox
+
+
+@dataclass(frozen=True)
+class BotSource:
+    name: str
+    """Unique at its table."""
+    house_name: str | None = None
+    files: Files = field(default_factory=dict)
+    built: Files = field(default_factory=dict)
+    """What its build added or changed."""
+    path: Path | None = None
+    """Where the author keeps it, if on this machine."""
+    own_name: str = ""
+    """Its name before any #2."""
+
+    @property
+    def digest(self) -> str:
+        if self.house_name:
+            return f"house:{REVISIONS[self.house_name]}"
+        listing = [(path, hashlib.sha256(content).hexdigest()) for path, content in sorted(self.files.items())]
+        return hashlib.sha256(ascii(listing).encode()).hexdigest()
+
+    @property
+    def is_python_file(self) -> bool:
+        return self.path is not None and self.path.suffix.lower() == ".py" and self.path.is_file()
+
+    @contextmanager
+    def unpacked(self, sandbox: Sandbox | None = None) -> Iterator[HostedBot]:
+        """Run from a copy of its files, as any worker would."""
+        if self.house_name:
+            yield HostedBot.house(self.name, self.house_name)
+            return
+        folder = private_folder()
+        try:
+            unpack(_overlaid(self.files, self.built), folder / "bot")
+            yield HostedBot.from_folder(self.name, manifest_of(self.files), folder / "bot", sandbox)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    @contextmanager
+    def at_home(self) -> Iterator[HostedBot]:
+        """Like `unpacked`, but a .py file runs where it is, so that it finds whatever lies beside it."""
+        if self.path and self.is_python_file:
+            yield HostedBot.python(self.name, self.path)
+        else:
+            with self.unpacked() as bot:
+                yield bot
+
+
+def name_of(files: Files, filename: str) -> str:
+    """The name in bot.toml, or else that of the file or folder."""
+    path = PurePath(filename.replace("\\", "/"))
+    stem = path.stem if path.suffix.lower() in (".py", ".zip") else path.name
+    return normalize("NFC", manifest_of(files).name or stem)
+
+
+def find_bot(argument: str) -> BotSource:
+    if argument in REVISIONS:
+        return BotSource(argument, house_name=argument)
+    path = Path(argument)
+    if argument and (path.suffix.lower() in (".py", ".zip") or os.path.exists(path)):
+        files = read_path(path)
+        name = name_of(files, os.path.abspath(path))
+        if not name.isprintable():
+            raise InputError(f"the bot's name {quote(name)} has characters that cannot be shown: rename it")
+        return BotSource(name, files=files, path=path, own_name=name)
+    guesses = [f"{argument}.py"] if os.path.isfile(f"{argument}.py") else []
+    guesses += get_close_matches(argument.lower(), REVISIONS, n=1, cutoff=0.5)
+    hint = f" Did you mean {guesses[0]}?" if guesses else ""
+    raise InputError(f"no file or house bot is called {quote(argument)}.{hint} House bots: {', '.join(REVISIONS)}.")
+
+
+def find_bots(arguments: Sequence[str]) -> list[BotSource]:
+    """A repeated name gets #2, #3 and so on. A house bot keeps its own, since `greedy` anchors the scale."""
+    sources = [find_bot(argument) for argument in arguments]
+    taken: set[str] = set()
+    for index in sorted(range(len(sources)), key=lambda index: sources[index].house_name is None):
+        sources[index] = replace(sources[index], name=_claim_name(sources[index].name, taken))
+    return sources
+
+
+def _claim_name(base: str, taken: set[str]) -> str:
+    name = next(name for n in count(1) if (name := base if n == 1 else f"{base}#{n}") not in taken)
+    taken.add(name)
+    return name
+
+
+def _overlaid(files: Files, built: Files) -> Files:
+    """A build may have put a file where a folder was, or the other way round."""
+    folders = {folder for path in built for folder in folders_of(path)}
+    kept = {
+        path: data for path, data in files.items() if path not in folders and built.keys().isdisjoint(folders_of(path))
+    }
+    return {**kept, **built}

@@ -1,0 +1,44 @@
+"""A house bot as a sparring partner inside the referee's own process, which saves starting one."""
+
+from dataclasses import dataclass
+
+from arena.referee.link import Deliver
+from arena.sdk.bot import Bot
+from arena.sdk.conversation import Conversation
+from arena.v1.bot_pb2 import ToBot
+
+
+@dataclass(frozen=True)
+class InProcessBot:
+    name: str
+    bot_class: type[Bot]
+    keeps_process = True
+
+    def start(self, deliver: Deliver) -> "_Link":
+        return _Link(Conversation(self.bot_class), deliver)
+
+
+class _Link:
+    lag_allowance = None
+
+    def __init__(self, conversation: Conversation, deliver: Deliver) -> None:
+        self._conversation, self._deliver = conversation, deliver
+        deliver(conversation.hello())
+
+    def send(self, message: ToBot) -> None:
+        for reply in self._conversation.replies(message):
+            self._deliver(reply)
+
+    def cpu_seconds(self) -> float:
+        return 0
+
+    def asleep(self) -> bool:
+        return False
+
+    def output(self) -> str:
+        return ""
+
+    def close(self) -> None:
+        """There is nothing to stop."""
+
+    hang_up = close

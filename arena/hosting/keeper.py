@@ -1,0 +1,102 @@
+"""`python keeper.py LIFELINE FOLDER COMMAND...`: run a command, and leave nothing of it behind.
+
+The keeper adopts every orphan of the command. When the command exits, or the pipe LIFELINE closes, it kills
+them all and removes FOLDER. The kernel closes that pipe even when its owner dies by SIGKILL.
+
+One starts with every bot, so it runs without site-packages and imports little.
+"""
+
+import ctypes
+import os
+import select
+import signal
+import sys
+from contextlib import suppress
+
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+
+
+def _prctl(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value), 0, 0, 0)
+
+
+def _spawn(command: list[str]) -> int:
+    child = os.fork()
+    if child:
+        return child
+    try:
+        os.setpgid(0, 0)
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        os.execvp(command[0], command)
+    except OSError as error:
+        os.write(2, f"cannot run {command[0]}: {error.strerror}\n".encode())
+    finally:
+        os._exit(127)
+
+
+def _watch(child: int, lifeline: int, signals: int) -> int:
+    """Wait until there is a reason to stop. Returns the status to exit with."""
+    while True:
+        pid, status = os.waitpid(-1, os.WNOHANG)
+        if pid == child:
+            code = os.waitstatus_to_exitcode(status)
+            return code if code >= 0 else 128 - code
+        if pid == 0:
+            readable = select.select([lifeline, signals], [], [])[0]
+            if lifeline in readable or set(os.read(signals, 512)) != {signal.SIGCHLD}:
+                return 128 + signal.SIGKILL
+
+
+def _children() -> list[int]:
+    children = []
+    for name in os.listdir("/proc") if sys.platform == "linux" else []:
+        with suppress(OSError, ValueError, IndexError), open(f"/proc/{int(name)}/stat", "rb") as stat:
+            if int(stat.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                children.append(int(name))
+    return children
+
+
+def _kill_all(child: int) -> None:
+    with suppress(OSError):
+        os.killpg(child, signal.SIGKILL)
+    # Each death hands its children to the keeper, so this works down the tree until none is left.
+    with suppress(ChildProcessError):
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0]:
+                continue
+            for pid in _children():
+                with suppress(OSError):
+                    os.kill(pid, signal.SIGKILL)
+            os.wait()
+
+
+def _remove(folder: str) -> None:
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def main(lifeline: int, folder: str, command: list[str]) -> int:
+    # select() cannot watch a high descriptor, and the command must not inherit this one.
+    inherited, lifeline = lifeline, os.dup(lifeline)
+    os.close(inherited)
+    signals, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
+    signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
+    for number in (signal.SIGCHLD, *_STOP_SIGNALS):
+        signal.signal(number, lambda *_: None)
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    child = _spawn(command)
+    try:
+        return _watch(child, lifeline, signals)
+    finally:
+        _kill_all(child)
+        _remove(folder)
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]), sys.argv[2], sys.argv[3:]))

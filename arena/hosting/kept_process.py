@@ -1,0 +1,95 @@
+"""A child process that cannot outlive its parent, and neither can its own children."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+_KEEPER = str(Path(__file__).with_name("keeper.py"))
+_CLEANUP_SECONDS = 10
+
+# A unix socket's path has room for about 100 bytes, and one goes into this folder.
+_LONGEST_TEMP_PATH = 70
+
+
+def private_folder() -> Path:
+    parent = tempfile.gettempdir()
+    too_long = len(os.fsencode(parent)) > _LONGEST_TEMP_PATH
+    return Path(tempfile.mkdtemp(prefix="arena-", dir="/tmp" if too_long else parent))
+
+
+@dataclass
+class Streams:
+    """A child's standard streams. A `with` block closes our copies of them."""
+
+    stdout: int
+    stderr: int
+    stdin: int = subprocess.DEVNULL
+
+    def __enter__(self) -> "Streams":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for descriptor in {self.stdin, self.stdout, self.stderr} - {subprocess.DEVNULL}:
+            os.close(descriptor)
+
+
+class KeptProcess:
+    """Runs `command` under a keeper, which removes `folder` afterwards."""
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        folder: Path,
+        env: Mapping[str, str],
+        cwd: Path | None,
+        streams: Streams,
+        pass_fds: Sequence[int] = (),
+    ) -> None:
+        self._folder = folder
+        watched, lifeline = os.pipe()
+        self._lifeline = os.fdopen(lifeline, "wb")
+        try:
+            # In a session of its own, so that Ctrl-C reaches only us, and no bot is blamed for dying of it.
+            self._keeper = subprocess.Popen(
+                [sys.executable, "-I", "-S", _KEEPER, str(watched), str(folder), *command],
+                stdin=streams.stdin,
+                stdout=streams.stdout,
+                stderr=streams.stderr,
+                cwd=cwd,
+                env=env,
+                pass_fds=(watched, *pass_fds),
+                start_new_session=True,
+            )
+        except BaseException:
+            self._lifeline.close()
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        finally:
+            os.close(watched)
+        self.keeper_pid = self._keeper.pid
+
+    def ending(self, timeout: float | None = 0) -> str | None:
+        """How the command ended, such as "exited with status 3", or None if it still runs after `timeout`."""
+        try:
+            status = self._keeper.wait(timeout)
+        except subprocess.TimeoutExpired:
+            return None
+        number = -status if status < 0 else status - 128
+        if number in list(signal.Signals):
+            return f"was killed by {signal.Signals(number).name}"
+        return f"exited with status {status}"
+
+    def kill(self) -> None:
+        """Returns when the whole tree is gone."""
+        self._lifeline.close()
+        self._keeper.send_signal(signal.SIGCONT)
+        if self.ending(_CLEANUP_SECONDS) is None:
+            self._keeper.kill()
+            self._keeper.wait()
+        shutil.rmtree(self._folder, ignore_errors=True)

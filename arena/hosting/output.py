@@ -1,0 +1,56 @@
+"""Collecting what a bot prints."""
+
+import os
+import selectors
+import sys
+import threading
+
+from arena.referee.live_game import printable
+
+_TAIL_BYTES = 8192
+_READ_BYTES = 1 << 16
+
+
+class OutputTail:
+    """A pipe that is always drained, so that its writer never blocks. Only the end of the output is kept.
+
+    Whoever hands `writing_end` to a process closes it afterwards. With `echo`, output is also shown.
+    """
+
+    def __init__(self, limit: int = _TAIL_BYTES, echo: bool = False) -> None:
+        self._pipe, self.writing_end = os.pipe()
+        os.set_blocking(self._pipe, False)
+        self._limit, self._echo = limit, echo
+        self._open = True
+        self._tail = b""
+        self._lock = threading.RLock()
+        threading.Thread(target=self._drain, name="bot-output", daemon=True).start()
+
+    def add(self, data: bytes) -> None:
+        with self._lock:
+            self._tail = (self._tail + data)[-self._limit :]
+        if self._echo:
+            sys.stderr.buffer.write(data)
+            sys.stderr.flush()
+
+    def text(self) -> str:
+        self._read()  # What the bot printed just before its last answer may still be in the pipe.
+        return printable(self._tail.decode(errors="replace"))
+
+    def _drain(self) -> None:
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._pipe, selectors.EVENT_READ)
+            while self._open:
+                selector.select()
+                self._read()
+        os.close(self._pipe)
+
+    def _read(self) -> None:
+        with self._lock:
+            if self._open:
+                try:
+                    data = os.read(self._pipe, _READ_BYTES)
+                except BlockingIOError:
+                    return
+                self.add(data)
+                self._open = bool(data)

@@ -1,0 +1,122 @@
+"""The bubblewrap command line that shuts a stranger's program in. docs/sandbox.md says what it promises."""
+
+import os
+import secrets
+import site
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena.hosting.toolkit import SYSTEM_PATH, Toolkit
+
+FILES = "/bot"
+SCRATCH = "/tmp"
+SHARED_MEMORY = "/dev/shm"
+SOCKET = "/arena/bot.sock"
+PYTHON_FOLDER = "/arena/bin"
+PYTHON = f"{PYTHON_FOLDER}/python"
+
+_SITE = "/arena/site"
+_SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
+_SYSTEM_SETTINGS = ("alternatives", "ld.so.cache", "java-*", "ssl/openssl.cnf")
+_OPEN_FILES = 256
+# No account has these ids. Each bot gets its own, because the kernel counts processes by user.
+_SPARE_USER_IDS = range(0x7000_0000, 0x7F00_0000)
+
+
+@dataclass(frozen=True)
+class Limits:
+    memory_mib: int = 1024
+    processes: int = 128
+    """Threads count too."""
+    scratch_mib: int = 64
+    scratch_files: int = 10_000
+
+    def for_a_build(self) -> "Limits":
+        return replace(self, memory_mib=2 * self.memory_mib, scratch_mib=512, scratch_files=50_000)
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    bwrap: str
+    toolkit: Toolkit
+    private: Sequence[Path] = ()
+    """Files and folders to cover up, should they lie inside a folder that bots may read."""
+    limits: Limits = Limits()
+
+    def wrap(
+        self, command: Sequence[str], files: Path, socket: Path | None, cwd: str, env: Mapping[str, str], notes: Path
+    ) -> list[str]:
+        """`notes` is a folder with the filter as `seccomp`. Its file `ready` gets a line once the sandbox stands."""
+        limits = self.limits
+        path = ":".join([PYTHON_FOLDER, *(f"{folder}/bin" for folder in self.toolkit.folders), SYSTEM_PATH])
+        env = {
+            **env,
+            "PATH": path,
+            "PYTHONPATH": _SITE,
+            "HOME": SCRATCH,
+            "TMPDIR": SCRATCH,
+            "LANG": "C.UTF-8",
+            # These runtimes size themselves by the whole machine unless told.
+            "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={limits.memory_mib}m -XX:MaxRAMPercentage=60 -XX:ActiveProcessorCount=1",
+            "GOMAXPROCS": "2",
+        }
+        as_root = os.geteuid() == 0
+        user = secrets.choice(_SPARE_USER_IDS)
+        become_nobody = f"setpriv --reuid {user} --regid {user} --clear-groups --inh-caps -all --no-new-privs"
+        return [
+            *("/bin/sh", "-c", 'exec "$@" 8<"$0/seccomp" 9>>"$0/ready"', str(notes), self.bwrap),
+            *([] if as_root else ["--unshare-user"]),
+            *("--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts", "--unshare-cgroup-try"),
+            *("--hostname", "arena", "--new-session", "--die-with-parent", "--seccomp", "8"),
+            *self._mounts(files, socket),
+            *("--chdir", cwd),
+            *(become_nobody.split() if as_root else []),
+            *("prlimit", f"--data={limits.memory_mib << 20}", f"--nproc={limits.processes}"),
+            *(f"--nofile={_OPEN_FILES}", "--core=0", "--"),
+            # If the machine runs short of memory, the kernel picks a bot and not the worker.
+            *("sh", "-c", 'echo 1000 >/proc/self/oom_score_adj; echo >&9; exec "$@" 9>&-', "sh"),
+            *("env", "-i", *(f"{name}={value}" for name, value in env.items())),
+            *command,
+        ]
+
+    def _mounts(self, files: Path, socket: Path | None) -> Iterator[str]:
+        yield from ("--proc", "/proc", "--dev", "/dev")
+        for folder in (SCRATCH, SHARED_MEMORY):
+            yield from ("--perms", "1777", "--size", str(self.limits.scratch_mib << 20), "--tmpfs", folder)
+        readable = [Path(sys.base_prefix).resolve(), *self.toolkit.folders]
+        for system in filter(Path.exists, map(Path, _SYSTEM_FOLDERS)):
+            if system.is_symlink():
+                yield from ("--symlink", os.readlink(system), str(system))
+            else:
+                readable.insert(0, system)
+        for path in [*readable, *(path for pattern in _SYSTEM_SETTINGS for path in Path("/etc").glob(pattern))]:
+            yield from _read_only(path, str(path))
+        python_extras = site.getsitepackages([sys.base_prefix])
+        covered = {
+            path.resolve() for path in (*map(Path, ["/usr/src", "/usr/local/etc", *python_extras]), *self.private)
+        }
+        for secret in sorted(covered, reverse=True):
+            if secret.exists() and any(secret.is_relative_to(parent) for parent in readable):
+                yield from _covered(secret)
+        for program in self.toolkit.withheld:
+            yield from _covered(program)
+        for name, path in self.toolkit.importable.items():
+            yield from _read_only(path, f"{_SITE}/{name}")
+        interpreter = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+        yield from ("--dir", PYTHON_FOLDER)
+        yield from ("--symlink", interpreter, PYTHON, "--symlink", interpreter, PYTHON + "3")
+        yield from _read_only(files, FILES)
+        if socket:
+            yield from _read_only(socket, SOCKET)
+        yield from ("--remount-ro", "/dev", "--remount-ro", "/")
+
+
+def _covered(path: Path) -> tuple[str, ...]:
+    return ("--tmpfs", str(path), "--remount-ro", str(path)) if path.is_dir() else ("--ro-bind", "/dev/null", str(path))
+
+
+def _read_only(source: Path, target: str) -> tuple[str, ...]:
+    # Parent folders that bubblewrap makes by itself would be closed to the bot's user.
+    return "--dir", os.path.dirname(target), "--ro-bind", str(source), target

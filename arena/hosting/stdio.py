@@ -1,0 +1,97 @@
+"""The protocol as JSON lines on a bot's stdin and stdout, for languages without gRPC at hand."""
+
+import json
+import os
+import re
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any
+
+from google.protobuf.json_format import ParseDict, ParseError
+from google.protobuf.message import Message
+
+from arena.referee.link import MAX_MESSAGE_BYTES, STREAM_CLOSED
+from arena.referee.live_game import printable
+from arena.v1.bot_pb2 import FromBot, ToBot
+
+_READ_BYTES = 1 << 16
+# Found by a pattern and not line by line, so that a flood of other lines costs the referee little.
+_MAYBE_A_MESSAGE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*\{(?=[^\n]*"(?:hello|answers|crashed)")[^\n]*\n', re.MULTILINE)
+
+
+class StdioPipes:
+    """Whoever hands `bot_stdin` and `bot_stdout` to a process closes them afterwards."""
+
+    dialled = True
+    cpu_seconds = 0.0
+    """Spent on reading what the bot prints. It is charged to the bot, or printing could stall the referee."""
+
+    def __init__(
+        self, on_message: Callable[[FromBot], None], on_end: Callable[[str], None], log: Callable[[bytes], None]
+    ) -> None:
+        self._on_message, self._on_end, self._log = on_message, on_end, log
+        self._outgoing: SimpleQueue[ToBot | None] = SimpleQueue()
+        self.bot_stdin, writing = os.pipe()
+        reading, self.bot_stdout = os.pipe()
+        threading.Thread(target=self._write, args=[writing], name="bot-writer", daemon=True).start()
+        threading.Thread(target=self._read, args=[reading], name="bot-reader", daemon=True).start()
+
+    def send(self, message: ToBot) -> None:
+        self._outgoing.put(message)
+
+    def end_stream(self) -> None:
+        self._outgoing.put(None)
+
+    close = end_stream
+
+    def _write(self, pipe: int) -> None:
+        with suppress(BrokenPipeError), open(pipe, "wb") as file:
+            for message in iter(self._outgoing.get, None):
+                file.write(json.dumps(_as_json(message), separators=(",", ":")).encode() + b"\n")
+                file.flush()
+
+    def _read(self, pipe: int) -> None:
+        reason, pending = STREAM_CLOSED, bytearray()
+        with open(pipe, "rb", buffering=0) as file:
+            try:
+                while data := file.read(_READ_BYTES):
+                    pending += data
+                    if b"\n" in data:
+                        lines, _, pending = pending.rpartition(b"\n")
+                        self._sort_out(bytes(lines) + b"\n")
+                    elif len(pending) > MAX_MESSAGE_BYTES:
+                        self._log(bytes(pending))
+                        pending.clear()
+                    self.cpu_seconds = time.thread_time()
+            except (ParseError, SystemError, TypeError, ValueError) as error:  # Protobuf raises all of these.
+                reason = f"broke the protocol: {printable(str(error)[:300])}"
+            self._log(bytes(pending))
+            self._on_end(reason)
+
+    def _sort_out(self, lines: bytes) -> None:
+        """Messages go to the referee, and all other lines to the bot's log."""
+        logged = 0
+        for line in _MAYBE_A_MESSAGE.finditer(lines):
+            try:
+                fields = json.loads(line[0])
+            except (ValueError, RecursionError):
+                continue
+            if not fields.keys().isdisjoint(FromBot.DESCRIPTOR.fields_by_name):
+                self._log(lines[logged : line.start()])
+                logged = line.end()
+                self._on_message(ParseDict(fields, FromBot(), ignore_unknown_fields=True))
+        self._log(lines[logged:])
+
+
+def _as_json(message: Message) -> dict[str, Any]:
+    """With the .proto's own names and all zero values. Protobuf's converter takes several times as long."""
+    fields = {}
+    for field in message.DESCRIPTOR.fields:
+        value = getattr(message, field.name)
+        if field.is_repeated:
+            value = list(map(_as_json, value)) if field.message_type else value[:]
+        fields[field.name] = value
+    return fields

@@ -1,0 +1,82 @@
+"""The Python packages and toolchains that the organiser lets bots use."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+import arena
+from arena.errors import InputError
+
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+
+_SDK_NEEDS = ("grpcio", "protobuf")
+_TOOLCHAINS = {
+    "gcc": ("gcc", "g++", "cc", "c++"),
+    "clang": ("clang", "clang++"),
+    "go": ("go",),
+    "java": ("java", "javac"),
+    "node": ("node",),
+    "rust": ("rustc", "cargo"),
+}
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    packages: list[str]
+    """As shown to authors: name and version."""
+    toolchains: list[str]
+    """As shown to authors: the commands."""
+    importable: dict[str, Path]
+    """What goes into the bots' site-packages."""
+    folders: list[Path]
+    """Toolchains outside /usr, each with its commands in `bin`."""
+    withheld: list[Path]
+    """Programs of the system's toolchains that were not chosen."""
+
+
+def choose_toolkit(packages: Sequence[str], toolchains: Sequence[str] | None) -> Toolkit:
+    """`toolchains` are names or folders. None means all that the system has."""
+    importable = {"arena": Path(arena.__file__).parent}
+    for name in (*_SDK_NEEDS, *packages):
+        _add_package(name, importable, set())
+    installed = {
+        name: {
+            command: Path(found).resolve() for command in commands if (found := shutil.which(command, path=SYSTEM_PATH))
+        }
+        for name, commands in _TOOLCHAINS.items()
+    }
+    chosen = [name for name in installed if installed[name]] if toolchains is None else toolchains
+    folders = [Path(entry).resolve() for entry in chosen if os.path.isabs(entry) and Path(entry, "bin").is_dir()]
+    for entry in chosen:
+        if not installed.get(entry) and Path(entry).resolve() not in folders:
+            raise InputError(
+                f"bad setting ARENA_BOT_TOOLCHAINS: {entry} is not installed. "
+                f"Give names from {', '.join(_TOOLCHAINS)}, or the full path of a folder with a bin folder."
+            )
+    offered = {command: path for name in chosen for command, path in installed.get(name, {}).items()}
+    withheld = {path for programs in installed.values() for path in programs.values()} - set(offered.values())
+    return Toolkit(
+        [f"{name} {metadata.version(name)}" for name in (*_SDK_NEEDS, *packages)],
+        sorted({*offered, *(program.name for folder in folders for program in (folder / "bin").iterdir())}),
+        importable,
+        folders,
+        sorted(withheld),
+    )
+
+
+def _add_package(name: str, importable: dict[str, Path], seen: set[str]) -> None:
+    try:
+        distribution = metadata.distribution(name)
+    except metadata.PackageNotFoundError:
+        raise InputError(f"bad setting ARENA_BOT_PACKAGES: {name} is not installed beside the arena") from None
+    seen.add(name)
+    for top in {file.parts[0] for file in distribution.files or ()} - {"..", "__pycache__"}:
+        importable[top] = Path(str(distribution.locate_file(top)))
+    for needed in map(Requirement, distribution.requires or ()):
+        if needed.name not in seen and (needed.marker is None or needed.marker.evaluate({"extra": ""})):
+            _add_package(needed.name, importable, seen)

@@ -1,0 +1,210 @@
+"""Bots that try the sandbox's walls. Each time the match ends, and only that bot pays."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from arena.hosting.bot_source import BotSource
+from arena.hosting.build import BuildError, build
+from arena.hosting.sandbox import Limits
+from arena.hosting.toolkit import choose_toolkit
+from arena.operations.sandboxing import sandbox_problem
+from arena.referee.link import ArenaFailedError
+from tests.support.bots import faults, house, play_match
+from tests.support.examples import require
+from tests.support.sandboxes import python_source
+
+SMALL = Limits(memory_mib=400, processes=48, scratch_mib=8, scratch_files=500)
+
+
+def against_greedy(sandbox, on_choose, on_import="", **options):
+    with python_source(on_choose, on_import).unpacked(sandbox) as bot:
+        return play_match([bot, house("greedy")], 1, **options)
+
+
+def notes(records):
+    return {note for record in records for note in record.notes.values()}
+
+
+def built(sandbox, command, **files):
+    return build({"bot.toml": f"run = 'x'\nbuild = '''{command}'''".encode(), **files}, sandbox)
+
+
+def test_a_bot_sees_no_data_no_other_bot_no_settings_and_no_other_process(sandbox, tmp_path, monkeypatch):
+    monkeypatch.setenv("SOME_SECRET", "hunter2")
+    (tmp_path / "arena.sqlite").write_text("seeds")
+    rival = python_source(name="rival")
+    with replace(rival, files={"rival.py": rival.files["bot.py"]}).unpacked(sandbox) as other:
+        paths = [tmp_path / "arena.sqlite", other.place.files / "rival.py", "/bot/rival.py", "/etc/passwd", __file__]
+        spy = f"""
+            import glob
+            def readable(path):
+                try: return open(path, "rb").read()
+                except OSError: return b""
+            seen = [path for path in {list(map(str, paths))} if os.path.exists(path)]
+            seen += [path for path in glob.glob("/proc/*/environ") if b"hunter2" in readable(path)]
+            seen += [path for path in glob.glob("/proc/*/cmdline") if b"rival" in readable(path)]
+        """
+        with python_source("self.note(seen)", spy).unpacked(sandbox) as bot:
+            records = play_match([bot, other], 1)
+    assert (notes(records), faults(records)) == ({"[]"}, [])
+
+
+def test_a_data_folder_inside_a_folder_that_bots_may_read_is_covered(sandbox):
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as name:
+        folder = Path(name)
+        for path in (folder / "bin", folder / "arena-data"):
+            path.mkdir()
+            (path / "file").touch()
+        folder.chmod(0o755)
+        shown = replace(sandbox, toolkit=choose_toolkit([], [name]), private=[folder / "arena-data"])
+        assert built(shown, f"cd {folder}; find . -type f").log == "./bin/file\n"
+
+
+def test_a_bot_cannot_reach_a_loopback_server(sandbox):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        records = against_greedy(sandbox, f"socket.create_connection({server.getsockname()}, 5)", "import socket")
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+    assert faults(records) == [(0, "tester", "error"), (1, "tester", "error")]
+
+
+def test_a_bot_cannot_keep_a_file_and_so_never_knows_a_deal_twice(sandbox):
+    hoard = """
+        places = ["/tmp", "/dev/shm", "/bot", "/", "/dev", "/arena", "/arena/site/arena", "/usr", "/etc"]
+        found = [place for place in places if os.path.exists(f"{place}/memo")]
+        wrote = [place for place in places if os.system(f"touch {place}/memo 2>/dev/null") == 0]
+    """
+    assert notes(against_greedy(sandbox, "self.note((found, wrote))", hoard)) == {"([], ['/tmp', '/dev/shm'])"}
+
+
+HOLD_SHARED_MEMORY = """
+    import mmap
+    block = mmap.mmap(-1, 600 << 20)
+    for page in range(0, len(block), 4096): block[page] = 1
+    time.sleep(60)
+"""
+HOLD_IN_CHILDREN = """
+    child = [sys.executable, "-c", "import time; block = b'x' * (150 << 20); time.sleep(60)"]
+    [process.wait() for process in [subprocess.Popen(child) for _ in range(4)]]
+"""
+
+
+@pytest.mark.parametrize(
+    ("attempt", "reason"),
+    [
+        ("b'x' * (600 << 20)", "MemoryError"),
+        (HOLD_SHARED_MEMORY, "used more than its 400 MiB of memory"),
+        (HOLD_IN_CHILDREN, "used more than its 400 MiB of memory"),
+        ("os.memfd_create('hidden')", "Function not implemented"),
+        ("[subprocess.Popen(['sleep', '60']) for _ in range(100)]", "Resource temporarily unavailable"),
+        ("open('/tmp/big', 'wb').write(bytes(9 << 20))", "No space left"),
+        ("open('/dev/shm/big', 'wb').write(bytes(9 << 20))", "No space left"),
+        ("[open(f'/tmp/{n}', 'w').close() for n in range(600)]; time.sleep(60)", "more than its 500 scratch files"),
+        ("subprocess.run(['unshare', '--user', 'true'], check=True)", "CalledProcessError"),
+    ],
+    ids=["heap", "shared", "children", "memfd", "processes", "disk", "shm", "inodes", "namespace"],
+)
+def test_a_bot_cannot_exceed_its_limits(sandbox, attempt, reason):
+    guarded = "if view.seat == 0:\n" + "\n".join(f"    {line}" for line in attempt.splitlines())
+    records = against_greedy(replace(sandbox, limits=SMALL), guarded, clock="60+1")
+    assert [(game, bot) for game, bot, _ in faults(records)] == [(0, "tester")]
+    assert reason in records[0].faults[0].reason
+
+
+def test_one_bot_at_its_process_limit_leaves_another_its_own(sandbox):
+    hog = "try:\n    [subprocess.Popen(['sleep', '60']) for _ in range(100)]\nexcept OSError:\n    pass"
+    small = replace(sandbox, limits=SMALL)
+    with (
+        python_source(f"if self.first: exec({hog!r})", name="hog").unpacked(small) as first,
+        python_source("subprocess.run(['true'])").unpacked(small) as second,
+    ):
+        assert faults(play_match([first, second], 1)) == []
+
+
+def test_a_bot_that_uses_half_its_allowance_loses_nothing_beside_four_busy_processes_a_core(sandbox):
+    spin = [sys.executable, "-c", "import time\nend = time.time() + 200\nwhile time.time() < end: pass"]
+    # In sessions of their own, or the kernel would share one core's worth among them all.
+    busy = [subprocess.Popen(spin, start_new_session=True) for _ in range(4 * len(os.sched_getaffinity(0)))]
+    try:
+        with python_source("view.seat == 0 and burn(0.025)").unpacked(sandbox) as bot:
+            records = play_match([bot, house("greedy")], 3, clock="0.5+0.05")
+    finally:
+        for process in busy:
+            process.kill()
+            process.wait()
+    assert faults(records) == []
+
+
+def test_numpy_node_and_the_jvm_run_within_a_bots_limits(sandbox):
+    require("node", "java", "javac")
+    java = b'class A { public static void main(String[] a) { System.out.print("jvm"); } }'
+    classes = built(sandbox, "javac A.java", **{"A.java": java}).files
+    setup = """
+        import numpy
+        said = [subprocess.check_output(c, shell=True, text=True) for c in ("java -cp /bot A", "node -p '`node`'")]
+    """
+    source = python_source("self.note((numpy.ones((300, 300)).dot(numpy.ones(300))[0].item(), said))", setup)
+    with replace(source, built=classes).unpacked(sandbox) as bot:
+        assert notes(play_match([bot, house("greedy")], 1)) == {"(300.0, ['jvm', 'node\\n'])"}
+
+
+def test_bots_get_only_the_packages_and_toolchains_that_the_organiser_chose(sandbox):
+    require("node", "g++")
+    narrow = replace(sandbox, toolkit=choose_toolkit(["rich"], ["node"]))
+    probes = [f'python -c "import {name}"' for name in ("rich.markdown", "numpy", "flask", "pip")] + [
+        "node -v",
+        "g++ -v",
+    ]
+    log = built(narrow, "; ".join(f"{probe} >/dev/null 2>&1 && echo yes || echo no" for probe in probes)).log
+    assert log.split() == ["yes", "no", "no", "no", "yes", "no"]
+    assert (narrow.toolkit.toolchains, narrow.toolkit.packages[-1].split()[0]) == (["node"], "rich")
+
+
+def test_a_build_returns_what_it_made_with_links_as_files(sandbox):
+    result = built(sandbox, "echo made > a; ln a b; ln -s a c; echo done >/dev/stderr", kept=b"same")
+    assert result == (dict.fromkeys("abc", b"made\n"), "done\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("echo no such header; exit 2", "exited with status 2\nno such header"),
+        ("head -c 200M /dev/zero > big", "128 MiB unpacked"),
+        ("truncate -s 1T sparse", "128 MiB unpacked"),
+        ("seq 6000 | xargs touch", "more than 5,000 files"),
+    ],
+)
+def test_a_build_that_fails_or_makes_too_much_says_so(sandbox, command, cause):
+    with pytest.raises(BuildError, match=cause):
+        built(sandbox, command)
+
+
+def test_a_build_that_hangs_is_stopped(sandbox, monkeypatch):
+    monkeypatch.setattr("arena.hosting.build.BUILD_SECONDS", 1)
+    with pytest.raises(BuildError, match="took more than 1 seconds"):
+        built(sandbox, "sleep 60")
+
+
+def test_a_sandbox_that_does_not_start_is_our_failure_and_not_the_bots(sandbox):
+    broken = replace(sandbox, bwrap=shutil.which("false"))
+    with pytest.raises(ArenaFailedError, match="the sandbox did not start"):
+        against_greedy(broken, "")
+    with pytest.raises(ArenaFailedError, match="the sandbox did not start"):
+        built(broken, "true")
+    assert "may fail its test" in sandbox_problem(broken)
+    assert "install bubblewrap" in sandbox_problem(replace(sandbox, bwrap="no-such-bwrap"))
+
+
+def test_a_bot_cannot_pass_its_own_crash_off_as_ours(sandbox):
+    files = {"bot.toml": b"run = 'echo bwrap: failed >&2; truncate -s 0 /proc/*/fd/9; exit 1'"}
+    with BotSource("faker", files=files).unpacked(sandbox) as bot:
+        assert faults(play_match([bot, house("greedy")], 1)) == [(0, "faker", "crash"), (1, "faker", "crash")]
