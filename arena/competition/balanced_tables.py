@@ -1,0 +1,44 @@
+"""Tables for a field too large to play them all, such that every pair meets about equally often.
+
+A few base tables are shifted round a circle of all the entrants. Everyone then sits at equally many tables, and how
+often two meet depends only on their distance on the circle. So it is enough to spread the base tables' distances.
+"""
+
+from collections import Counter
+from random import Random
+
+_ROUNDS = 60
+
+
+def balanced_tables(entrants: int, seats: int, tables: int) -> list[tuple[int, ...]]:
+    """`tables` is a multiple of `entrants`. The same sizes give the same tables, each as its entrants' numbers."""
+    bases = _base_tables(entrants, seats, tables // entrants)
+    return [tuple(sorted((place + shift) % entrants for place in base)) for base in bases for shift in range(entrants)]
+
+
+def _base_tables(entrants: int, seats: int, count: int) -> list[list[int]]:
+    """Moves one place at a time to where it adds the distances used least, until they are all but even."""
+    rng = Random(0)
+
+    def distances(place: int, others: list[int]) -> list[int]:
+        return [step % entrants for other in others for step in (place - other, other - place)]
+
+    def crowding(place: int, others: list[int]) -> float:
+        added = distances(place, others)
+        # The random part breaks ties, so that the search does not stay stuck among equally good choices.
+        return sum(2 * meetings[distance] + added.count(distance) for distance in added) + rng.random()
+
+    bases: list[list[int]] = [[] for _ in range(count)]
+    meetings: Counter[int] = Counter()
+    for _ in range(_ROUNDS):
+        for base in bases:
+            for _ in range(seats):
+                if len(base) == seats:
+                    meetings.subtract(distances(base.pop(0), base))
+                best = min((place for place in range(entrants) if place not in base), key=lambda p: crowding(p, base))
+                meetings.update(distances(best, base))
+                base.append(best)
+        counts = [meetings[distance] for distance in range(1, entrants)]
+        if max(counts) - min(counts) <= 1:
+            break
+    return bases

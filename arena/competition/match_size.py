@@ -1,0 +1,29 @@
+"""How many deals go into a table's next match."""
+
+from typing import NamedTuple
+
+FIRST_DEALS = 8
+MAX_DEALS = 1000
+TARGET_SECONDS = 30
+
+
+class Pace(NamedTuple):
+    """How the table's latest finished match went."""
+
+    deals: int
+    seconds: float
+    mostly_forfeited: bool
+
+
+def next_match_deals(remaining: int, pace: Pace | None, fair_share: int) -> int:
+    """Small at first, so that results show at once; then about half a minute's worth.
+
+    `fair_share` caps it when there are fewer tables than workers, so that all workers get some.
+    """
+    if pace is None:
+        return min(remaining, FIRST_DEALS)
+    deals = int(pace.deals * TARGET_SECONDS / max(pace.seconds, 1e-3))
+    if pace.mostly_forfeited:
+        # The time went on waiting for a bot that hangs, which costs the same in a match of any size.
+        deals = max(deals, 10 * pace.deals)
+    return min(remaining, max(1, min(deals, MAX_DEALS, max(fair_share, FIRST_DEALS))))

@@ -1,0 +1,23 @@
+"""A pool: the games that are rated together."""
+
+from dataclasses import dataclass
+
+from arena.game.rules import Rules
+from arena.referee.clock import DEFAULT_CLOCK, TimeControl, parse_clock, spell_clock
+
+
+@dataclass(frozen=True)
+class Pool:
+    rules: Rules
+    control: TimeControl | None = parse_clock(DEFAULT_CLOCK)  # noqa: RUF009 (it is frozen)
+
+    @property
+    def clock(self) -> str:
+        return spell_clock(self.control)
+
+    def as_json(self) -> dict[str, object]:
+        rules = self.rules
+        return {"rules": rules.name, "players": rules.players, "options": rules.options, "clock": self.clock}
+
+    def __str__(self) -> str:
+        return str(self.rules) if self.clock == DEFAULT_CLOCK else f"{self.rules}, clock {self.clock}"

@@ -1,0 +1,46 @@
+"""The round-robin: every possible table plays, or in a large field a balanced choice of them."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from math import ceil, comb
+
+from arena.competition.balanced_tables import balanced_tables
+from arena.errors import InputError
+
+SMALL_FIELD_TABLES = 500
+MAX_TABLES = 10_000
+MAX_GAMES = 100_000_000
+_MEETINGS = 2
+
+
+def round_robin(entrants: int, seats: int, deals: int) -> list[tuple[int, ...]]:
+    """The tables, each as the numbers of its entrants."""
+    tables = table_count(entrants, seats, deals)
+    if tables == comb(entrants, seats):
+        return list(combinations(range(entrants), seats))
+    return balanced_tables(entrants, seats, tables)
+
+
+def table_count(entrants: int, seats: int, deals: int) -> int:
+    """Raises InputError for a field or a number of deals that is impossible."""
+    if entrants < seats:
+        raise InputError(f"too few bots: a table of {seats} needs at least {seats}, not {entrants}")
+    enough = max(SMALL_FIELD_TABLES, _MEETINGS * comb(entrants, 2) / comb(seats, 2))
+    tables = min(comb(entrants, seats), entrants * ceil(enough / entrants))
+    if tables > MAX_TABLES:
+        raise InputError(f"{entrants} bots at {seats} seats make {tables:,} tables; the limit is {MAX_TABLES:,}")
+    if (games := tables * deals * seats) > MAX_GAMES:
+        raise InputError(f"{deals:,} deals at {tables:,} tables make {games:,} games; the limit is {MAX_GAMES:,}")
+    return tables
+
+
+def without_friends(tables: list[tuple[int, ...]], authors: Sequence[int | None]) -> list[tuple[int, ...]]:
+    """One author's bots could throw games to each other, so they share no table. None is nobody's friend."""
+
+    def all_strangers(table: tuple[int, ...]) -> bool:
+        seated = [authors[entrant] for entrant in table if authors[entrant] is not None]
+        return len(set(seated)) == len(seated)
+
+    if allowed := list(filter(all_strangers, tables)):
+        return allowed
+    raise InputError("every table would seat two bots of one author, which is not allowed: add other bots")

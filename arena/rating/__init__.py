@@ -1,0 +1,1 @@
+"""Elo ratings with intervals. Pure maths; docs/ratings.md gives the method."""

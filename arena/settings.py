@@ -1,0 +1,85 @@
+"""Settings, read from ARENA_* environment variables. docs/running.md lists them."""
+
+import os
+import secrets
+import socket
+import tempfile
+from pathlib import Path
+
+from pydantic import Field, FilePath, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from arena.errors import ArenaError, InputError
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def new_service_name() -> str:
+    """Differs on every start, so that no service is taken for an earlier one."""
+    return f"{socket.gethostname()}-{secrets.token_hex(4)}"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="ARENA_", env_ignore_empty=True, frozen=True)
+
+    data: Path = Path("arena-data")
+    database_url: str | None = None
+    redis_url: str | None = None
+    workers: int = Field(default_factory=_cores, ge=1, le=256)
+    lease_seconds: float = Field(default=15, ge=2, le=3600)
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+/?$")
+    quota_bots: int = Field(default=10, ge=1)
+    quota_mib: int = Field(default=512, ge=1)
+
+    bwrap: str = "bwrap"
+    bot_packages: str = "numpy"
+    bot_toolchains: str | None = None
+    bot_memory_mib: int = Field(default=1024, ge=256)
+
+    gateway_address: str | None = Field(default=None, pattern=r"^[^/\s]+:[0-9]{1,5}$")
+    grace_seconds: float = Field(default=30, gt=0, le=3600)
+    tls_cert: FilePath | None = None
+    tls_key: FilePath | None = None
+    tls_ca: FilePath | None = None
+
+    service_name: str = Field(default_factory=new_service_name)
+    """Internal: how a service's parent tells it its name."""
+    sandbox_problem: str | None = None
+    """Internal: how a worker tells its pool that the sandbox failed its test."""
+
+    @field_validator("redis_url")
+    @classmethod
+    def _is_redis(cls, url: str | None) -> str | None:
+        if url and not url.startswith(("redis://", "rediss://")):
+            raise ValueError("it must start with redis:// or rediss://")
+        return url
+
+    def as_absolute_paths(self) -> dict[str, str]:
+        """The settings that name files, for a child process that starts in another folder."""
+        paths = {"DATA": self.data, "TLS_CERT": self.tls_cert, "TLS_KEY": self.tls_key, "TLS_CA": self.tls_ca}
+        return {f"ARENA_{name}": str(path.expanduser().absolute()) for name, path in paths.items() if path}
+
+    def data_file(self, name: str) -> Path:
+        """A file in the data folder, which is made if need be and must be writable."""
+        folder = self.data.expanduser().absolute()
+        try:
+            # Private, because the database holds the seeds of games not yet played.
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+            raise ArenaError(
+                f"cannot write to the data folder {folder}: {cause}. Set ARENA_DATA to a writable folder."
+            ) from None
+        return folder / name
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = f"ARENA_{problem['loc'][0]}".upper()
+        raise InputError(f"bad setting {name}: {problem['msg'].removeprefix('Value error, ')}") from None

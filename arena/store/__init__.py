@@ -1,0 +1,1 @@
+"""The database: models, migrations and every query. It is the only truth about what was played."""

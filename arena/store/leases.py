@@ -1,0 +1,69 @@
+"""Who may play a match. Each change is one conditional UPDATE, so that of two rivals exactly one wins."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, and_, case, select, update
+from sqlalchemy.orm import Session
+
+from arena.store.heartbeats import ALIVE_SECONDS
+from arena.store.models import MatchRow, TableRow
+from arena.store.now import Now
+
+MAX_FAILURES = 4
+
+
+class Lease(NamedTuple):
+    match_id: int
+    attempt: int
+
+
+def claim(session: Session, match_id: int, worker: str, seconds: float, *, sandboxed: bool) -> Lease | None:
+    """None if the match is taken, finished or unknown: a message from the broker is only a hint."""
+    free = and_(MatchRow.id == match_id, MatchRow.state == "queued")
+    if not sandboxed:
+        free &= ~MatchRow.table.has(TableRow.needs_sandbox)
+    if _change(
+        session, free, state="running", attempt=MatchRow.attempt + 1, worker=worker, lease_until=Now() + seconds
+    ):
+        return Lease(match_id, session.scalars(select(MatchRow.attempt).where(MatchRow.id == match_id)).one())
+    return None
+
+
+def renew(session: Session, lease: Lease, seconds: float, games_played: int) -> bool:
+    """Returns whether the lease is still held."""
+    return bool(_change(session, _held(lease), lease_until=Now() + seconds, games_played=games_played))
+
+
+def finish(session: Session, lease: Lease, **results: object) -> bool:
+    """Mark the match as done, if the lease is still held."""
+    return bool(_change(session, _held(lease), state="done", finished_at=Now(), error=None, **results))
+
+
+def fail(session: Session, lease: Lease, error: str) -> None:
+    # The pause lets the heartbeat of a dead gateway run out, or one outage would use up every retry.
+    _count_failure(session, _held(lease), error, retry_at=Now() + ALIVE_SECONDS)
+
+
+def reclaim_expired(session: Session) -> Sequence[int]:
+    expired = and_(MatchRow.state == "running", MatchRow.lease_until < Now())
+    return _count_failure(session, expired, "its worker stopped answering")
+
+
+def release_all(session: Session, worker: str) -> None:
+    """Put back the matches of a worker that was stopped on purpose, which is no failure."""
+    _change(session, and_(MatchRow.state == "running", MatchRow.worker == worker), state="planned", games_played=0)
+
+
+def _held(lease: Lease) -> ColumnElement[bool]:
+    return and_(MatchRow.id == lease.match_id, MatchRow.attempt == lease.attempt, MatchRow.state == "running")
+
+
+def _count_failure(session: Session, which: ColumnElement[bool], error: str, **more: object) -> Sequence[int]:
+    state = case((MatchRow.failures + 1 >= MAX_FAILURES, "failed"), else_="planned")
+    return _change(session, which, state=state, failures=MatchRow.failures + 1, error=error, games_played=0, **more)
+
+
+def _change(session: Session, which: ColumnElement[bool], **values: object) -> Sequence[int]:
+    change = update(MatchRow).where(which).values(**values).returning(MatchRow.id)
+    return session.scalars(change.execution_options(synchronize_session=False)).all()

@@ -1,0 +1,304 @@
+"""The schema. A change here needs a migration, and a test compares the two.
+
+Times are seconds since the epoch on the database's clock, so machines need not agree on the time.
+"""
+
+from typing import Any, Literal
+
+from sqlalchemy import JSON, Double, ForeignKey, Index, LargeBinary, MetaData, String, UniqueConstraint
+from sqlalchemy.orm import DeclarativeBase, Mapped, column_property, mapped_column, relationship
+
+from arena.competition.entry import Entry
+from arena.competition.pool import Pool
+from arena.game.rules import RULE_SETS, TABLE_SIZES, Rules
+from arena.referee.clock import parse_clock
+from arena.store.now import Now
+
+LARGEST_ID = 2**31 - 1
+
+MatchState = Literal["planned", "queued", "running", "done", "failed"]
+TokenKind = Literal["api", "bot", "invite", "reset", "setup"]
+
+
+class Base(DeclarativeBase):
+    # SQLite can only alter a constraint that has a name.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map = {float: Double, bytes: LargeBinary, MatchState: String, TokenKind: String}  # noqa: RUF012
+
+
+class ConfigRow(Base):
+    """The arena's own secrets, and what the organiser sets on the dashboard."""
+
+    __tablename__ = "config"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
+class AccountRow(Base):
+    __tablename__ = "accounts"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(unique=True)
+    password_hash: Mapped[str]
+    organiser: Mapped[bool]
+    session_key: Mapped[str]
+    """Part of every login cookie, so changing it ends them all."""
+    created_at: Mapped[float] = mapped_column(default=Now())
+
+
+class TokenRow(Base):
+    """An API token, bot token, invite code or one-time link. Only its hash is kept."""
+
+    __tablename__ = "tokens"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    kind: Mapped[TokenKind]
+    digest: Mapped[str] = mapped_column(unique=True)
+    label: Mapped[str]
+    account_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"), index=True)
+    bot_id: Mapped[int | None] = mapped_column(ForeignKey("bots.id"))
+    created_at: Mapped[float] = mapped_column(default=Now())
+    expires_at: Mapped[float | None]
+
+    account: Mapped[AccountRow | None] = relationship()
+
+
+class BotRow(Base):
+    __tablename__ = "bots"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(unique=True)
+    """OWNER/NAME if it has an owner."""
+    house: Mapped[bool] = mapped_column(default=False)
+    remote: Mapped[bool] = mapped_column(default=False)
+    owner_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"), index=True)
+    """Empty for house bots and for files given to `arena tournament`."""
+    active_version: Mapped[int | None]
+    """The number of the version that new tournaments take."""
+    retired: Mapped[bool] = mapped_column(default=False)
+    rules: Mapped[list[str]] = mapped_column(JSON, default=RULE_SETS)
+    players: Mapped[list[int]] = mapped_column(JSON, default=tuple(TABLE_SIZES))
+    online_until: Mapped[float] = mapped_column(default=0)
+
+    online: Mapped[bool] = column_property(online_until > Now())
+    owner: Mapped[AccountRow | None] = relationship(lazy="joined")
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(tuple(self.rules), tuple(self.players))
+
+    @property
+    def stranger_id(self) -> int | None:
+        """The owner, unless the arena trusts the bot: it is the house's or an organiser's."""
+        return self.owner.id if self.owner and not self.owner.organiser else None
+
+
+class VersionRow(Base):
+    """Never changed once written, though its build adds files. A remote bot has one, without files."""
+
+    __tablename__ = "versions"
+    __table_args__ = (UniqueConstraint("bot_id", "number"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"))
+    number: Mapped[int]
+    digest: Mapped[str]
+    created_at: Mapped[float] = mapped_column(default=Now())
+
+    bot: Mapped[BotRow] = relationship(lazy="joined", innerjoin=True)
+
+
+class FileRow(Base):
+    __tablename__ = "files"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    built: Mapped[bool] = mapped_column(primary_key=True)
+    path: Mapped[str] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
+
+
+class ValidationRow(Base):
+    """The test of an uploaded version. It is scheduled as the one match of a table of its own."""
+
+    __tablename__ = "validations"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    table_id: Mapped[int] = mapped_column(ForeignKey("tables.id"), unique=True)
+    rules: Mapped[list[str]] = mapped_column(JSON)
+    players: Mapped[list[int]] = mapped_column(JSON)
+    """With `rules`, what it is tested in, and what the bot enters once it passes."""
+    passed: Mapped[bool | None]
+    summary: Mapped[str] = mapped_column(default="")
+    position: Mapped[str] = mapped_column(default="")
+    output: Mapped[str] = mapped_column(default="")
+    build_log: Mapped[str] = mapped_column(default="")
+
+
+class PoolRow(Base):
+    __tablename__ = "pools"
+    __table_args__ = (UniqueConstraint("rules", "players", "options", "clock"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    rules: Mapped[str]
+    players: Mapped[int]
+    options: Mapped[str]
+    """Sorted, and separated by spaces."""
+    clock: Mapped[str]
+    games: Mapped[int] = mapped_column(default=0)
+    """Rated games stored."""
+    games_fitted: Mapped[int] = mapped_column(default=0)
+    """Rated games that the ratings reflect."""
+
+    @property
+    def pool(self) -> Pool:
+        return Pool(Rules.of(self.rules, self.players, self.options.split()), parse_clock(self.clock))
+
+
+class RatingRow(Base):
+    """The latest fit, which can always be rebuilt from the matches."""
+
+    __tablename__ = "ratings"
+
+    pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    elo: Mapped[float]
+    low: Mapped[float]
+    high: Mapped[float]
+    games: Mapped[int]
+    forfeits: Mapped[int]
+
+    version: Mapped[VersionRow] = relationship(lazy="joined", innerjoin=True)
+
+
+class TournamentRow(Base):
+    __tablename__ = "tournaments"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"))
+    secret: Mapped[str]
+    rated: Mapped[bool]
+    games: Mapped[int]
+    """How many it has when complete."""
+    created_at: Mapped[float] = mapped_column(default=Now())
+    finished_at: Mapped[float | None] = mapped_column(index=True)
+
+    pool: Mapped[PoolRow] = relationship(lazy="joined", innerjoin=True)
+
+
+class TableRow(Base):
+    """All that is needed to play its deals, with or without a tournament."""
+
+    __tablename__ = "tables"
+    __table_args__ = (UniqueConstraint("tournament_id", "number"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    tournament_id: Mapped[int | None] = mapped_column(ForeignKey("tournaments.id"))
+    number: Mapped[int]
+    pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), index=True)
+    secret: Mapped[str]
+    kind: Mapped[str]
+    priority: Mapped[int]
+    rated: Mapped[bool]
+    needs_sandbox: Mapped[bool]
+    remote: Mapped[bool]
+    """Whether a remote bot sits here."""
+    deals: Mapped[int]
+    deals_unplanned: Mapped[int] = mapped_column(index=True)
+    matches_planned: Mapped[int] = mapped_column(default=0)
+
+    pool: Mapped[PoolRow] = relationship()
+    entrants: Mapped[list["EntrantRow"]] = relationship(order_by="EntrantRow.position")
+
+
+class EntrantRow(Base):
+    """A version at a table, under the name that it has in that table's records."""
+
+    __tablename__ = "entrants"
+
+    table_id: Mapped[int] = mapped_column(ForeignKey("tables.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
+    name: Mapped[str]
+
+    version: Mapped[VersionRow] = relationship()
+
+
+class MatchRow(Base):
+    __tablename__ = "matches"
+    __table_args__ = (UniqueConstraint("table_id", "first_deal"), Index(None, "state", "priority"))
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    table_id: Mapped[int] = mapped_column(ForeignKey("tables.id"))
+    first_deal: Mapped[int]
+    deals: Mapped[int]
+    kind: Mapped[str]
+    priority: Mapped[int]
+    """Higher goes first."""
+    rated: Mapped[bool]
+    state: Mapped[MatchState] = mapped_column(default="planned")
+    attempt: Mapped[int] = mapped_column(default=0)
+    """Raised by each claim. A worker holds the lease only while this is the number that it claimed."""
+    failures: Mapped[int] = mapped_column(default=0)
+    error: Mapped[str | None]
+    retry_at: Mapped[float] = mapped_column(default=0)
+    queued_at: Mapped[float | None]
+    worker: Mapped[str | None]
+    lease_until: Mapped[float | None]
+    games_played: Mapped[int] = mapped_column(default=0)
+    seconds: Mapped[float | None]
+    finished_at: Mapped[float | None]
+    sums: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    """The match's Tally, without the bots' names."""
+
+    table: Mapped[TableRow] = relationship()
+
+
+class ChunkRow(Base):
+    """The records of consecutive deals, compressed."""
+
+    __tablename__ = "chunks"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), index=True)
+    codec: Mapped[str]
+    data: Mapped[bytes]
+
+
+class GameRow(Base):
+    """Where a game's record is. Its key makes it impossible to store a game twice."""
+
+    __tablename__ = "games"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    table_id: Mapped[int] = mapped_column(ForeignKey("tables.id"), primary_key=True)
+    deal: Mapped[int] = mapped_column(primary_key=True)
+    rotation: Mapped[int] = mapped_column(primary_key=True)
+    chunk_id: Mapped[int] = mapped_column(ForeignKey("chunks.id"))
+    places: Mapped[str]
+    """One digit for each entrant, by position."""
+    forfeited: Mapped[int]
+    """One bit for each entrant, by position."""
+
+
+class HeartbeatRow(Base):
+    """A worker, scheduler or gateway that was alive lately."""
+
+    __tablename__ = "heartbeats"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    role: Mapped[str] = mapped_column(primary_key=True)
+    slots: Mapped[int]
+    sandboxed: Mapped[bool]
+    details: Mapped[dict[str, Any]] = mapped_column(JSON)
+    """What a worker offers to bots, or where a gateway listens."""
+    seen_at: Mapped[float]

@@ -1,0 +1,67 @@
+"""Queries about the tests of uploaded versions."""
+
+from typing import Literal, NamedTuple
+
+from sqlalchemy import exists, func, select
+from sqlalchemy.orm import Session
+
+from arena.competition.entry import Entry
+from arena.store.models import BotRow, MatchRow, ValidationRow, VersionRow
+from arena.store.tournaments import new_table
+
+KIND = "validation"
+_PRIORITY = 100
+
+State = Literal["waiting", "validating", "passed", "failed", "error"]
+
+
+class Status(NamedTuple):
+    state: State
+    row: ValidationRow
+    error: str | None
+
+
+def request(session: Session, version: VersionRow, entry: Entry, pool_id: int, secret: str) -> None:
+    entrant = (version.bot.name, version)
+    table = new_table(
+        [entrant], 1, number=0, kind=KIND, priority=_PRIORITY, rated=False, pool_id=pool_id, secret=secret
+    )
+    session.add(table)
+    session.flush()
+    session.add(ValidationRow(version_id=version.id, table_id=table.id, rules=entry.rules, players=entry.players))
+
+
+def status(session: Session, version_id: int) -> Status | None:
+    """None for a version that is not tested, such as a remote bot's."""
+    row = session.get(ValidationRow, version_id)
+    if row is None:
+        return None
+    if row.passed is not None:
+        return Status("passed" if row.passed else "failed", row, None)
+    match = session.scalar(select(MatchRow).where(MatchRow.table_id == row.table_id))
+    if match and match.state == "failed":
+        return Status("error", row, match.error)
+    return Status("validating" if match and match.state == "running" else "waiting", row, None)
+
+
+def entry(session: Session, version_id: int) -> Entry:
+    row = session.get_one(ValidationRow, version_id)
+    return Entry(tuple(row.rules), tuple(row.players))
+
+
+def pending(session: Session, owner_id: int) -> int:
+    given_up = exists().where(MatchRow.table_id == ValidationRow.table_id, MatchRow.state == "failed")
+    count = select(func.count()).select_from(ValidationRow).join(VersionRow).join(BotRow)
+    return session.scalar(count.where(BotRow.owner_id == owner_id, ValidationRow.passed.is_(None), ~given_up)) or 0
+
+
+def record(session: Session, version_id: int, passed: bool, **texts: str) -> None:
+    """A version that passes becomes the active one, unless a later one already is."""
+    row = session.get_one(ValidationRow, version_id)
+    row.passed = passed
+    for name, text in texts.items():
+        setattr(row, name, text)
+    version = session.get_one(VersionRow, version_id)
+    if passed and version.number > (version.bot.active_version or 0):
+        version.bot.active_version = version.number
+        version.bot.rules, version.bot.players = row.rules, row.players

@@ -1,0 +1,65 @@
+from collections import Counter
+from itertools import combinations
+from math import comb, factorial
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from arena import Rules
+from arena.competition.match_size import Pace, next_match_deals
+from arena.competition.round_robin import round_robin
+from arena.errors import InputError
+from arena.referee.deals import Dealer
+
+
+@pytest.mark.parametrize("seats", [2, 3, 4, 5])
+def test_in_a_round_robin_every_pair_meets_equally_often(seats):
+    meetings = Counter(pair for table in round_robin(7, seats, 1) for pair in combinations(table, 2))
+    assert len(meetings) == 21
+    assert len(set(meetings.values())) == 1
+
+
+@settings(max_examples=30)
+@given(st.integers(16, 110), st.integers(3, 5))
+@example(100, 4)
+def test_in_a_large_field_pairs_seats_and_neighbours_are_balanced(entrants, seats):
+    tables = round_robin(entrants, seats, 1)
+    assert len(tables) < max(500 + entrants, entrants**2 / 2)
+    assert all(len(set(table)) == seats for table in tables)
+    meetings = Counter(pair for table in tables for pair in combinations(table, 2))
+    assert len(meetings) == comb(entrants, 2)
+    assert max(meetings.values()) - min(meetings.values()) <= 2
+
+    dealer, orders = Dealer(Rules("classic", seats), "s", 0), factorial(seats - 1)
+    seatings = [dealer.seating(deal, rotation) for deal in range(orders) for rotation in range(seats)]
+    games = [[table[position] for position in seating] for table in tables for seating in seatings]
+    sittings = Counter(sitting for game in games for sitting in enumerate(game))
+    assert (len(sittings), len(set(sittings.values()))) == (entrants * seats, 1)
+    left_of = Counter((game[0], game[1]) for game in games)
+    assert all(left_of[a, b] == left_of[b, a] == met * orders // (seats - 1) for (a, b), met in meetings.items())
+
+
+@pytest.mark.parametrize(
+    ("size", "cause"),
+    [((3, 4, 1), "too few bots"), ((200, 2, 1), "19,900 tables"), ((10**6, 5, 1), "tables"), ((20, 2, 10**6), "games")],
+)
+def test_an_impossible_size_is_refused(size, cause):
+    with pytest.raises(InputError, match=cause):
+        round_robin(*size)
+
+
+@pytest.mark.parametrize(
+    ("remaining", "pace", "share", "deals"),
+    [
+        (500, None, 500, 8),
+        (3, None, 500, 3),
+        (500, Pace(8, 1, False), 500, 240),
+        (500, Pace(8, 1, False), 100, 100),
+        (500, Pace(8, 600, False), 500, 1),
+        (500, Pace(8, 30, True), 500, 80),
+        (10**6, Pace(800, 1, False), 10**6, 1000),
+    ],
+)
+def test_the_first_match_is_small_and_later_ones_take_about_half_a_minute(remaining, pace, share, deals):
+    assert next_match_deals(remaining, pace, share) == deals

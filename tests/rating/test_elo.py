@@ -1,0 +1,111 @@
+import random
+from dataclasses import replace
+from itertools import permutations
+from math import log, log10, sqrt
+
+import choix
+import numpy as np
+import pytest
+
+from arena.rating.elo import fit
+from arena.rating.tally import Placing, Tally, head_to_head, tally_records
+from benchmarks.simulation import coverage, simulated_deals, tallies_of
+from tests.support.bots import DUEL
+from tests.support.positions import random_record
+
+ELOS = {"greedy": 1500, "a": 1250, "b": 1480, "c": 1620, "d": 1800}
+WIN, LOSS, DRAW = (Placing(places, (False, False)) for places in [(1, 2), (2, 1), (1, 1)])
+
+
+def duels(deals, bots=("new", "greedy")):
+    return [Tally.of_deal(bots, games) for games in deals]
+
+
+def by_name(tallies):
+    return {standing.bot: standing for standing in fit(tallies)}
+
+
+def margin(standing):
+    return (standing.high - standing.low) / 2
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_the_fit_agrees_with_choix_within_one_elo(seats):
+    deals = list(simulated_deals(ELOS, seats, 200, np.random.default_rng(1)))
+    names = list(ELOS)
+    wins = [
+        (names.index(bots[a]), names.index(bots[b]))
+        for bots, games in deals
+        for game in games
+        for a, b in permutations(range(seats), 2)
+        if game.places[a] < game.places[b]
+    ]
+    theirs = choix.ilsr_pairwise(len(names), wins) * 400 / log(10)
+    ours = by_name(tallies_of(deals))
+    assert [ours[name].elo for name in names] == pytest.approx(list(1500 + theirs - theirs[0]), abs=1)
+
+
+def test_shuffling_the_results_changes_nothing():
+    tallies = tallies_of(simulated_deals(ELOS, 3, 30, np.random.default_rng(2)))
+    assert fit(random.Random(1).sample(tallies, len(tallies))) == fit(tallies)
+
+
+def test_records_are_grouped_by_deal_in_any_order():
+    records = [random_record(DUEL, n, deal=n // 2, bots=("a", "b")[:: (-1) ** n]) for n in range(20)]
+    (tally,) = tally_records(random.Random(1).sample(records, 20))
+    assert [tally] == tally_records(records)
+    assert (tally.deals, tally.games_per_deal) == (10, 2)
+    assert tally_records(replace(record, deal=None) for record in records)[0].deals == 20
+
+
+def test_three_wins_in_four_are_191_elo_and_a_shared_place_is_half_a_win():
+    tallies = duels([[WIN, DRAW]] * 1000)
+    standings = by_name(tallies)
+    assert standings["greedy"].elo == 1500
+    assert standings["new"].elo == pytest.approx(1500 + 400 * log10(3), abs=0.1)
+    assert head_to_head(tallies) == {("new", "greedy"): (2000, 1500), ("greedy", "new"): (2000, 500)}
+
+
+def test_without_greedy_the_mean_is_1500():
+    first, second = fit(duels([[WIN, DRAW]] * 10, ("a", "b")))
+    assert first.elo + second.elo == pytest.approx(3000)
+
+
+def test_independent_games_give_the_textbook_interval_shared_between_the_two_bots():
+    standings = by_name(duels([[WIN], [LOSS]] * 5000))
+    of_the_difference = 1.96 * 400 / log(10) / sqrt(10_000 / 4)
+    assert margin(standings["new"]) == margin(standings["greedy"]) == pytest.approx(of_the_difference / 2, abs=0.1)
+
+
+def test_the_deal_is_the_unit_so_games_that_agree_count_once():
+    alone = fit(duels([[WIN], [LOSS]] * 200))[0]
+    doubled = fit(duels([[WIN, WIN], [LOSS, LOSS]] * 200))[0]
+    luck_cancelled = fit(duels([[WIN, LOSS]] * 300 + [[WIN, WIN], [LOSS, LOSS]] * 50))[0]
+    assert margin(doubled) == pytest.approx(margin(alone), rel=0.02)
+    assert margin(luck_cancelled) == pytest.approx(margin(alone) / 2, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    "deals", [[[WIN, WIN]] * 2, [[WIN, LOSS]] * 2, [[DRAW, DRAW]], [[WIN, WIN]] * 100, [[WIN, WIN]] * 20_000]
+)
+def test_intervals_do_not_collapse_for_a_perfect_record_or_two_deals(deals):
+    for standing in fit(duels(deals)):
+        assert 1500 <= standing.elo < 4000
+        assert 150 < margin(standing) < 1500
+
+
+def test_a_newcomer_does_not_widen_the_intervals_of_established_bots():
+    known = tallies_of(simulated_deals(ELOS, 2, 100, np.random.default_rng(3)))
+    before, after = by_name(known), by_name(known + duels([[WIN, WIN]]))
+    assert margin(after["c"]) == pytest.approx(margin(before["c"]), abs=0.5)
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_the_intervals_cover_the_truth_about_95_times_in_100(seats):
+    assert 0.93 <= coverage(ELOS, seats, deals=40, runs=200, rng=np.random.default_rng(4)) <= 0.97
+
+
+def test_a_bot_that_meets_itself_learns_nothing_from_that():
+    others = duels([[WIN, DRAW]] * 50)
+    with_itself = by_name(others + duels([[WIN, WIN]] * 50, ("new", "new")))
+    assert with_itself["new"].elo == by_name(others)["new"].elo

@@ -1,0 +1,130 @@
+"""The scheduler and the leases, on both databases."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from sqlalchemy import select, update
+
+from arena.bots import REVISIONS
+from arena.operations import play_stored_match as playing
+from arena.operations.play_stored_match import play_stored_match
+from arena.operations.start_tournament import start_openers
+from arena.operations.tournament_report import report
+from arena.store import leases
+from arena.store.models import GameRow, MatchRow
+from arena.store.results import MatchResult
+from arena_worker.planning import schedule
+from tests.support.bots import DUEL
+from tests.support.positions import random_record
+from tests.support.stores import dispatch, new_tournament, play_everything, worker_of
+
+
+def claim(store, match_id, seconds=60):
+    with store.write() as session:
+        return leases.claim(session, match_id, "worker", seconds, sandboxed=False)
+
+
+def rows(store, *columns):
+    with store.read() as session:
+        return [tuple(row) for row in session.execute(select(*columns).order_by(*columns))]
+
+
+def result():
+    games = MatchResult(["greedy", "random"], 0)
+    games.add([random_record(DUEL, 1, bots=("greedy", "random")), random_record(DUEL, 2, bots=("random", "greedy"))])
+    return games
+
+
+def test_nothing_is_queued_until_a_worker_is_alive_and_then_the_queue_stays_shallow(store):
+    new_tournament(store, REVISIONS, deals=100)
+    schedule(store, lambda match_id: None)
+    assert rows(store, MatchRow.id) == []
+    assert len(dispatch(store, slots=2)) == 3
+    assert dispatch(store, slots=2) == []
+
+
+def test_schedulers_that_run_at_once_plan_each_deal_once(store):
+    new_tournament(store, deals=40)
+    dispatch(store)
+    with ThreadPoolExecutor(4) as pool:
+        sent = [match_id for batch in pool.map(lambda _: dispatch(store, slots=9), range(4)) for match_id in batch]
+    assert sorted(sent) == [3, 4, 5]
+    assert rows(store, MatchRow.first_deal, MatchRow.deals) == [(first, 8) for first in range(0, 40, 8)]
+
+
+def test_of_workers_that_claim_at_once_exactly_one_wins(store):
+    new_tournament(store)
+    (match_id,) = dispatch(store)
+    with ThreadPoolExecutor(6) as pool:
+        claims = list(pool.map(lambda _: claim(store, match_id), range(6)))
+    assert list(filter(None, claims)) == [(match_id, 1)]
+
+
+def test_a_worker_that_lost_its_lease_can_neither_renew_nor_commit(store):
+    new_tournament(store, deals=1)
+    (match_id,) = dispatch(store)
+    stale = claim(store, match_id, seconds=-1)
+    assert dispatch(store) == [match_id]
+    fresh = claim(store, match_id)
+    with store.write() as session:
+        assert not leases.renew(session, stale, 60, 0)
+    assert [result().commit(store, lease, 1) for lease in (stale, fresh, fresh)] == [False, True, False]
+    assert rows(store, GameRow.deal, GameRow.rotation) == [(0, 0), (0, 1)]
+
+
+def test_a_message_that_the_broker_lost_is_sent_again(store):
+    new_tournament(store)
+    (match_id,) = dispatch(store)
+    with store.write() as session:
+        session.execute(update(MatchRow).values(queued_at=MatchRow.queued_at - 60))
+    assert dispatch(store) == [match_id]
+
+
+def test_a_message_that_arrives_twice_or_names_no_match_plays_nothing(store):
+    new_tournament(store, deals=1)
+    (match_id,) = dispatch(store)
+    for delivered in (match_id, match_id, 999):
+        play_stored_match(worker_of(store), delivered)
+    assert rows(store, MatchRow.state, MatchRow.attempt, MatchRow.games_played) == [("done", 1, 2)]
+
+
+def test_our_own_failure_is_retried_then_shown_and_never_charged_to_a_bot(store, monkeypatch):
+    def out_of_processes(*arguments):
+        raise OSError("cannot fork")
+
+    number = new_tournament(store)
+    monkeypatch.setattr(playing, "play_deals", out_of_processes)
+    for attempt in range(1, leases.MAX_FAILURES + 1):
+        play_everything(store)
+        assert rows(store, MatchRow.attempt) == [(attempt,)], "it is not retried before a pause"
+        with store.write() as session:
+            session.execute(update(MatchRow).values(retry_at=0))
+    outcome = report(store, number)
+    assert rows(store, MatchRow.state, MatchRow.attempt) == [("failed", leases.MAX_FAILURES)]
+    assert (outcome.summary.finished, outcome.summary.failed_matches, outcome.standings) == (True, 1, [])
+    assert outcome.last_failure == "OSError: cannot fork"
+
+
+def test_a_worker_that_is_stopped_on_purpose_costs_its_match_no_retry(store):
+    new_tournament(store)
+    claim(store, *dispatch(store))
+    with store.write() as session:
+        leases.release_all(session, "worker")
+    assert rows(store, MatchRow.state, MatchRow.failures) == [("planned", 0)]
+
+
+def tournaments_of(store, match_ids):
+    with store.read() as session:
+        return [session.get_one(MatchRow, match_id).table.tournament_id for match_id in match_ids]
+
+
+def test_the_openers_start_once_share_the_workers_and_yield_to_a_users_tournament(store):
+    start_openers(store)
+    start_openers(store)
+    assert new_tournament(store) == 3
+    assert tournaments_of(store, dispatch(store, slots=4)) == [3, 1, 2, 1, 2]
+
+
+def test_a_scheduler_started_for_one_tournament_leaves_the_others_alone(store):
+    new_tournament(store)
+    mine = new_tournament(store)
+    assert tournaments_of(store, dispatch(store, slots=4, only_tournament=mine)) == [mine]
