@@ -1,0 +1,1 @@
+"""The `arena` command. Commands import what they need when run, so that `arena --help` is quick."""

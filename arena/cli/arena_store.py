@@ -1,0 +1,23 @@
+"""Opening the arena that the settings name."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from sqlalchemy.exc import OperationalError
+
+from arena.errors import ArenaError
+from arena.operations.preflight import check_broker
+from arena.settings import Settings, load_settings
+from arena.store.database import Store, cause_of
+
+
+@contextmanager
+def open_arena(*, needs_broker: bool = True) -> Iterator[tuple[Settings, Store]]:
+    settings = load_settings()
+    if needs_broker:
+        check_broker(settings)
+    with closing(Store.open(settings)) as store:
+        try:
+            yield settings, store
+        except OperationalError as error:
+            raise ArenaError(f"the database {store.url} failed: {cause_of(error)}") from None

@@ -1,0 +1,65 @@
+"""What the commands that talk to a running arena share."""
+
+import getpass
+import socket
+import sys
+from pathlib import Path
+
+from arena.errors import InputError, LoginError
+from arena.hosting.bot_source import BotSource, find_bot
+from arena.remote.api_client import ApiClient, server_url
+from arena.remote.credentials import Login, save_login, saved_logins
+
+
+def own_bot(argument: str) -> BotSource:
+    source = find_bot(argument)
+    if source.house_name:
+        raise InputError(f"{argument} is a house bot: give a file or folder of your own")
+    return source
+
+
+def client_for(server: str | None, token: str | None, insecure: bool, ca: Path | None) -> ApiClient:
+    """Flags come first, then the saved login. That login's token only ever goes to its own server."""
+    saved = next((login for login in saved_logins() if server is None or login.server == server_url(server)), None)
+    if saved:
+        ca = ca or (Path(saved.tls_ca) if saved.tls_ca else None)
+        return ApiClient(saved.server, token or saved.token, insecure or saved.insecure, ca)
+    if server is None:
+        raise InputError("which arena? Add --server URL, or run: arena login URL")
+    return ApiClient(server, token, insecure, ca)
+
+
+def logged_in(client: ApiClient) -> ApiClient:
+    if client.token is None:
+        if not sys.stdin.isatty():
+            raise LoginError(f"you are not logged in there: run arena login {client.server}")
+        log_in(client)
+    return client
+
+
+def log_in(client: ApiClient, name: str | None = None, *, register: bool = False, invite: str = "") -> None:
+    client.check_safe_for_secrets()
+    client.call("GET", "/arena", public=True)  # A wrong address shows before any typing.
+    account = {"name": name or _ask(f"Name at {client.server}: "), "password": _ask("Password: ", secret=True)}
+    client.token = None
+    if register:
+        if sys.stdin.isatty() and _ask("Password again: ", secret=True) != account["password"]:
+            raise InputError("the two passwords differ")
+        client.call("POST", "/accounts", json=account | {"invite": invite})
+    label = f"arena login on {socket.gethostname()[:40]}"
+    client.token = client.call("POST", "/login", json=account | {"label": label})["token"]
+    remember(client)
+
+
+def remember(client: ApiClient) -> None:
+    assert client.token is not None
+    save_login(Login(client.server, client.token, client.insecure, str(client.ca.absolute()) if client.ca else None))
+
+
+def _ask(prompt: str, secret: bool = False) -> str:
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().rstrip("\r\n")
+    try:
+        return getpass.getpass(prompt) if secret else input(prompt)
+    except EOFError:
+        raise InputError("no answer was given") from None

@@ -1,0 +1,71 @@
+"""The entry point: the list of commands, and how errors are shown."""
+
+import io
+import os
+import signal
+import sys
+
+import typer
+
+from arena.cli import (
+    check,
+    compare,
+    connect,
+    dashboard,
+    gateway,
+    login,
+    match,
+    rate,
+    reset_password,
+    scheduler,
+    status,
+    submit,
+    tournament,
+    up,
+    verify,
+    worker,
+)
+from arena.errors import ArenaError, InputError
+
+app = typer.Typer(
+    help="Bot tournaments and Elo rankings for the card game Abluxxen and its Duel.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    match.match,
+    tournament.tournament,
+    compare.compare,
+    up.up,
+    verify.verify,
+    rate.rate,
+    check.check,
+    login.login,
+    submit.submit,
+    status.status,
+    connect.connect,
+    dashboard.dashboard,
+    gateway.gateway,
+    scheduler.scheduler,
+    worker.worker,
+    reset_password.reset_password,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    # Either signal unwinds the command, so that it stops what it started.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A bot's name may not fit the terminal's encoding.
+    # Fits are small, and a maths library's threads would take cores from the games.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="arena")
+    except ArenaError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,87 @@
+"""Arguments and flags that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.bots import REVISIONS
+from arena.competition.pool import Pool
+from arena.errors import InputError
+from arena.game.rules import OPTIONS, Rules
+from arena.referee.clock import parse_clock
+
+DEFAULT_DEALS = 100
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 8000
+USUAL_GRPC_PORT = 50051
+
+Bots = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="BOT...",
+        help=f"A .py file, a folder or zip with a bot.toml, or a house bot: {', '.join(REVISIONS)}.",
+        show_default=False,
+    ),
+]
+Players = Annotated[int, typer.Option(metavar="K", help="Seats at each table, 2 to 5.")]
+RuleSet = Annotated[
+    str | None,
+    typer.Option("--rules", metavar="NAME", help="classic or duel. Default: duel at two seats, else classic."),
+]
+Options = Annotated[
+    list[str] | None,
+    typer.Option("--option", metavar="NAME", help=f"An option of the classic rules: {', '.join(OPTIONS)}. Repeatable."),
+]
+Deals = Annotated[
+    int,
+    typer.Option(metavar="N", min=1, max=1_000_000, help="Deals at each table. Each is played once from every seat."),
+]
+Seed = Annotated[str | None, typer.Option(metavar="S", help="Any text. The same seed gives the same deals.")]
+Clock = Annotated[str, typer.Option(metavar="B+I", help="Each bot's bank and increment in seconds, or none.")]
+Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the games to this file as records.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON. Anything else goes to stderr.")]
+Records = Annotated[Path, typer.Argument(metavar="FILE", help="A file of records, or - for standard input.")]
+Host = Annotated[str, typer.Option(metavar="H", help="The address to listen on.")]
+Port = Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="The dashboard's port; 0 picks a free one.")]
+GrpcPort = Annotated[
+    int | None,
+    typer.Option(
+        metavar="P", min=0, max=65535, help=f"The gateway's port. Default: {USUAL_GRPC_PORT}, or any free one."
+    ),
+]
+
+OwnBot = Annotated[str, typer.Argument(metavar="BOT", help="A .py file, or a folder or zip with a bot.toml.")]
+BotName = Annotated[str | None, typer.Option("--name", metavar="NAME", help="The bot's name, if not that of its file.")]
+EnteredRules = Annotated[
+    list[str] | None,
+    typer.Option("--rules", metavar="NAME", help="A rule set that it enters. Repeatable. At first: all."),
+]
+EnteredPlayers = Annotated[
+    list[int] | None,
+    typer.Option("--players", metavar="K", help="A table size that it enters. Repeatable. At first: all."),
+]
+Server = Annotated[
+    str | None,
+    typer.Option(metavar="URL", envvar="ARENA_SERVER", help="The arena's address. Default: the last login's."),
+]
+Token = Annotated[
+    str | None, typer.Option(metavar="TOKEN", envvar="ARENA_TOKEN", help="A token to use in place of a saved login.")
+]
+Insecure = Annotated[bool, typer.Option("--insecure", help="Allow secrets to leave this machine unencrypted.")]
+TlsCa = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", envvar="ARENA_TLS_CA", exists=True, dir_okay=False, help="Certificates to trust."),
+]
+
+
+def pool_from(rules: str | None, players: int, options: Sequence[str] | None, clock: str) -> Pool:
+    if options and rules is None and players == 2:
+        raise InputError("options are for the classic rules, and two bots play duel: add --rules classic")
+    return Pool(Rules.of(rules, players, options or ()), parse_clock(clock))
+
+
+def check_seed(seed: str | None) -> None:
+    if seed is not None and not (seed.isprintable() and 0 < len(seed) <= 1000):
+        raise InputError("bad --seed: give 1 to 1,000 printable characters")

@@ -1,0 +1,50 @@
+"""Showing progress."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.text import Text
+
+_LOG_SECONDS = 5
+
+
+@contextmanager
+def progress_bar(title: str, games: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with the number of games played. In a log, it writes a line now and then."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        log = _now_and_then()
+        yield lambda played: log(f"{title}: {played}/{games} games")
+        return
+    label = TextColumn("{task.description}", markup=False)
+    columns = label, BarColumn(), MofNCompleteColumn(), TextColumn("games"), TimeRemainingColumn()
+    with Progress(*columns, console=console, transient=True, refresh_per_second=5) as progress:
+        task = progress.add_task(title, total=games)
+        yield lambda played: progress.update(task, completed=played)
+
+
+@contextmanager
+def live_line(first: str) -> Iterator[Callable[[str], None]]:
+    """For work whose length is not known. Gives a function that replaces the line."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield _now_and_then()
+        return
+    with console.status(Text(first), refresh_per_second=5) as status:
+        yield lambda line: status.update(Text(line))
+
+
+def _now_and_then() -> Callable[[str], None]:
+    due = 0.0
+
+    def log(line: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            print(line, file=sys.stderr, flush=True)
+            due = time.monotonic() + _LOG_SECONDS
+
+    return log

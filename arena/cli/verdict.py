@@ -1,0 +1,16 @@
+"""Printing the result of a validation."""
+
+from collections.abc import Mapping
+from textwrap import indent
+from typing import Any
+
+from arena.referee.live_game import printable
+
+_SECTIONS = {"position": "The position", "output": "Its last output", "build_log": "The build log"}
+
+
+def print_verdict(headline: str, report: Mapping[str, Any], *, passed: bool) -> None:
+    print(printable(f"{headline} {report['summary']}"))
+    for key, title in _SECTIONS.items():
+        if not passed and report[key].strip():
+            print(f"\n{title}:\n{indent(printable(report[key]).rstrip(), '    ')}")

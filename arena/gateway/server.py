@@ -1,0 +1,88 @@
+"""Running the gateway: its ports, health checks and reflection, and telling the database who is online."""
+
+import asyncio
+import logging
+import signal
+import socket
+from contextlib import suppress
+
+from grpc import StatusCode, aio, ssl_server_credentials
+from sqlalchemy.exc import OperationalError
+
+from arena.gateway.discovery import add_health_and_reflection
+from arena.gateway.roster import Roster
+from arena.gateway.servicers import BotServicer, WorkerServicer
+from arena.operations.heartbeat import heartbeat
+from arena.operations.remote_bots import report_online
+from arena.remote.endpoint import KEEPALIVE_OPTIONS
+from arena.settings import Settings
+from arena.store import config
+from arena.store.database import Store, cause_of
+from arena.store.heartbeats import BEAT_SECONDS, Service
+from arena.v1 import relay_pb2_grpc
+
+_log = logging.getLogger(__name__)
+
+MAX_STREAMS = 4000
+_REPORT_PAUSE_SECONDS = 0.1
+_OPTIONS = [
+    *KEEPALIVE_OPTIONS,
+    ("grpc.http2.min_ping_interval_without_data_ms", 5000),
+    ("grpc.max_concurrent_streams", 32),
+    ("grpc.max_connection_idle_ms", 60_000),
+    # Or a second gateway would silently share the port, and get half of the bots.
+    ("grpc.so_reuseport", 0),
+]
+
+
+async def serve(settings: Settings, store: Store, host: str, port: int) -> None:
+    roster = Roster()
+    server = aio.server(options=_OPTIONS, maximum_concurrent_rpcs=MAX_STREAMS)
+    BotServicer(store, roster).add_to(server)
+    relay_pb2_grpc.add_RelayServicer_to_server(WorkerServicer(config.secret(store, "relay"), roster), server)
+    await add_health_and_reflection(server)
+
+    address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    if settings.tls_cert and settings.tls_key:
+        server.add_secure_port(
+            address, ssl_server_credentials([(settings.tls_key.read_bytes(), settings.tls_cert.read_bytes())])
+        )
+    else:
+        server.add_insecure_port(address)
+    details = {
+        "machine": socket.gethostname(),
+        "port": port,
+        # Workers on this machine come in here, whatever name the certificate has.
+        "local_port": server.add_insecure_port("127.0.0.1:0"),
+        "public_address": settings.gateway_address,
+        "tls": settings.tls_cert is not None,
+    }
+
+    stopped = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+    await server.start()
+    with heartbeat(store, Service(settings.service_name, "gateway", details=details)):
+        while not stopped.is_set():
+            await _report(store, roster)
+        roster.closing = True
+    await server.stop(grace=None)
+    with suppress(OperationalError):
+        report_online(store, {})
+
+
+async def _report(store: Store, roster: Roster) -> None:
+    """Say who is online and drop those whose token was revoked; then wait for a change or the next beat."""
+    roster.changed.clear()
+    connections = list(roster.online.values())
+    try:
+        valid = await asyncio.to_thread(report_online, store, {c.bot_id: c.token_id for c in connections})
+    except OperationalError as error:
+        _log.warning("cannot reach the database: %s", cause_of(error))
+    else:
+        for connection in connections:
+            if connection.token_id not in valid:
+                roster.drop(connection, "its token was revoked or replaced", StatusCode.UNAUTHENTICATED)
+    await asyncio.sleep(_REPORT_PAUSE_SECONDS)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(roster.changed.wait(), BEAT_SECONDS)

@@ -1,0 +1,45 @@
+"""The organiser's say in who gets an account."""
+
+from typing import get_args
+
+from arena.errors import InputError
+from arena.operations.accounts import Account, Registration
+from arena.operations.tokens import TokenInfo, checked_label
+from arena.store import accounts, config, tokens
+from arena.store.database import Store
+
+INVITE_DAYS = 30
+
+
+def set_registration(store: Store, organiser: Account, mode: str) -> None:
+    organiser.require_organiser()
+    if mode not in get_args(Registration):
+        raise InputError(f"registration is one of: {', '.join(get_args(Registration))}")
+    with store.write(exclusive=True) as session:
+        config.put(session, "registration", mode)
+
+
+def new_invite(store: Store, organiser: Account, label: str) -> str:
+    """One code admits any number of people, so that a class needs just one."""
+    organiser.require_organiser()
+    with store.write() as session:
+        return tokens.issue(session, "invite", checked_label(label), seconds=INVITE_DAYS * 24 * 3600)
+
+
+def invites(store: Store, organiser: Account) -> list[TokenInfo]:
+    organiser.require_organiser()
+    with store.read() as session:
+        return list(map(TokenInfo.of, tokens.listed(session, ["invite"], None)))
+
+
+def revoke_invite(store: Store, organiser: Account, invite_id: int) -> None:
+    if invite_id in [invite.id for invite in invites(store, organiser)]:
+        with store.write() as session:
+            tokens.revoke(session, id=invite_id)
+
+
+def page_of_accounts(store: Store, organiser: Account, page: int, size: int) -> tuple[list[Account], bool]:
+    organiser.require_organiser()
+    with store.read() as session:
+        rows = accounts.by_name(session, size + 1, (page - 1) * size)
+        return list(map(Account.of, rows[:size])), len(rows) > size

@@ -1,0 +1,49 @@
+"""What an author needs to know about this arena before entering a bot."""
+
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from arena.store import heartbeats
+from arena.store.database import Store
+
+
+@dataclass(frozen=True)
+class GatewayInfo:
+    address: str
+    tls: bool
+
+
+@dataclass(frozen=True)
+class ArenaStatus:
+    workers: int
+    sandbox_problem: str | None
+    """Why no worker can run strangers' code, and what the organiser must do."""
+    packages: list[str]
+    toolchains: list[str]
+    """Like `packages`, those that every worker has."""
+    gateway: GatewayInfo | None
+
+
+def arena_status(store: Store, host: str) -> ArenaStatus:
+    """`host` is the name by which the reader reached the dashboard, and so probably the gateway's too."""
+    with store.read() as session:
+        workers, gateways = heartbeats.alive(session, "worker"), heartbeats.alive(session, "gateway")
+        problem = sandbox_problem(session)
+    offers = [worker.details for worker in workers if worker.sandboxed or problem]
+
+    def common(key: str) -> list[str]:
+        return [item for item in offers[0][key] if all(item in offer[key] for offer in offers)] if offers else []
+
+    gateway = None
+    if gateways:
+        details = gateways[0].details
+        gateway = GatewayInfo(details["public_address"] or f"{host}:{details['port']}", details["tls"])
+    return ArenaStatus(len(workers), problem, common("packages"), common("toolchains"), gateway)
+
+
+def sandbox_problem(session: Session) -> str | None:
+    workers = heartbeats.alive(session, "worker")
+    if not workers or any(worker.sandboxed for worker in workers):
+        return None
+    return str(workers[0].details["sandbox_problem"])

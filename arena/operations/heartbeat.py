@@ -1,0 +1,37 @@
+"""Telling the database that this service is alive."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from sqlalchemy.exc import OperationalError
+
+from arena.store import heartbeats
+from arena.store.database import Store, cause_of
+
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def heartbeat(store: Store, service: heartbeats.Service) -> Iterator[None]:
+    stopped = threading.Event()
+
+    def beat() -> None:
+        while not stopped.is_set():
+            try:
+                with store.write() as session:
+                    heartbeats.beat(session, service)
+            except OperationalError as error:
+                _log.warning("cannot reach the database: %s", cause_of(error))
+            stopped.wait(heartbeats.BEAT_SECONDS)
+
+    thread = threading.Thread(target=beat, name="heartbeat", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        thread.join()
+        with suppress(OperationalError), store.write() as session:
+            heartbeats.forget(session, service.name)

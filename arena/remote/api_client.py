@@ -1,0 +1,86 @@
+"""The JSON API, as the commands use it."""
+
+import ssl
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote as url_quote
+
+import httpx
+
+from arena.errors import ArenaError, InputError, LoginError
+from arena.referee.live_game import printable
+from arena.remote.endpoint import Endpoint, is_loopback, refuse_clear_text
+
+
+class UnreachableError(ArenaError):
+    """The arena did not answer, or said to try later."""
+
+
+def server_url(text: str) -> str:
+    """The arena's address without any page, however it was copied."""
+    try:
+        url = httpx.URL(text.strip() if "://" in text else f"http://{text.strip()}")
+        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:
+            return f"{url.scheme}://{url.netloc.decode()}"
+    except (httpx.InvalidURL, ValueError):
+        pass
+    raise InputError(f"bad server address {text!r}: write it as in a browser, such as http://127.0.0.1:8000")
+
+
+def bot_path(name: str) -> str:
+    return f"/bots/{url_quote(name)}"
+
+
+class ApiClient:
+    def __init__(self, server: str, token: str | None = None, insecure: bool = False, ca: Path | None = None) -> None:
+        self.server, self.token, self.insecure, self.ca = server_url(server), token, insecure, ca
+        self._url = httpx.URL(self.server)
+        try:
+            verify = ssl.create_default_context(cafile=ca) if ca else True
+        except OSError as error:
+            raise InputError(f"cannot use {ca} as a certificate file: {error.strerror}") from None
+        # A proxy would carry a token that is meant for this machine off it.
+        self._http = httpx.Client(
+            timeout=httpx.Timeout(120, connect=10), verify=verify, trust_env=not is_loopback(self._url.host)
+        )
+
+    def check_safe_for_secrets(self) -> None:
+        refuse_clear_text(self._url.host, self._url.scheme == "https", self.insecure)
+
+    def gateway(self) -> Endpoint:
+        """Where a bot's token may be sent."""
+        self.check_safe_for_secrets()  # Or a forged answer could name another gateway.
+        offered = self.call("GET", "/arena", public=True)["gateway"]
+        if offered is None:
+            raise UnreachableError(f"the arena at {self.server} has no gateway running: ask its organiser")
+        gateway = Endpoint(offered["address"], offered["tls"], self.ca)
+        refuse_clear_text(gateway.host, gateway.tls, self.insecure)
+        return gateway
+
+    def call(self, method: str, path: str, *, public: bool = False, **body: Any) -> dict[str, Any]:
+        """A `public` call carries no token and no password."""
+        headers = {}
+        if not public:
+            self.check_safe_for_secrets()
+            headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        try:
+            response = self._http.request(method, f"{self.server}/api/v1{path}", headers=headers, **body)
+        except httpx.HTTPError as error:
+            hint = (
+                "Is that the address of its pages?"
+                if self._url.scheme == "http"
+                else "Does it speak https, or only http?"
+            )
+            raise UnreachableError(f"cannot reach the arena at {self.server} ({error}). {hint}") from None
+        try:
+            answer = response.json()
+        except ValueError:
+            answer = None
+        status = response.status_code
+        if response.is_success and isinstance(answer, dict):
+            return answer
+        message = f"{self.server} did not answer like an arena (status {status})"
+        if isinstance(answer, dict) and "error" in answer:
+            message = printable(str(answer["error"]))
+        kinds = {400: InputError, 404: InputError, 413: InputError, 401: LoginError}
+        raise kinds.get(status, UnreachableError if status > 500 else ArenaError)(message)

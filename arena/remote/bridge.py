@@ -1,0 +1,79 @@
+"""Keeping a bot on the author's machine connected to the gateway."""
+
+import time
+from collections.abc import Callable, Iterator
+from queue import SimpleQueue
+from typing import NoReturn
+
+import grpc
+
+from arena.errors import ArenaError
+from arena.referee.link import Closed, Entrant
+from arena.remote.api_client import UnreachableError
+from arena.remote.endpoint import Endpoint, bearer
+from arena.v1.bot_pb2 import FromBot
+from arena.v1.bot_pb2_grpc import ArenaStub
+
+_FIRST_DIAL_SECONDS = 10
+_REDIAL_SECONDS = 3
+_PAUSE_SECONDS = 0.5
+_FINAL = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.ALREADY_EXISTS, grpc.StatusCode.UNIMPLEMENTED)
+
+
+def bridge(bot: Entrant, locate: Callable[[], Endpoint], token: str, say: Callable[[str], None]) -> NoReturn:
+    """Each connection gets a new process, so a bot that hangs or crashes recovers as a hosted one does.
+
+    `locate` is asked before each, since a restarted gateway may have another port.
+    """
+    connected_before = False
+    while True:
+        try:
+            with _dial(locate(), _REDIAL_SECONDS if connected_before else _FIRST_DIAL_SECONDS) as channel:
+                connected_before = True
+                say(f"Disconnected: {_play_once(bot, channel, token, say)}. Reconnecting ...")
+        except UnreachableError:
+            if not connected_before:
+                raise
+        time.sleep(_PAUSE_SECONDS)
+
+
+def _dial(gateway: Endpoint, seconds: float) -> grpc.Channel:
+    channel = gateway.channel()
+    ready = grpc.channel_ready_future(channel)
+    try:
+        ready.result(timeout=seconds)
+    except grpc.FutureTimeoutError:
+        ready.cancel()
+        channel.close()
+        how = "with TLS: is its certificate trusted (--tls-ca)?" if gateway.tls else "without TLS"
+        raise UnreachableError(f"cannot reach the gateway at {gateway.address} {how}") from None
+    return channel
+
+
+def _play_once(bot: Entrant, channel: grpc.Channel, token: str, say: Callable[[str], None]) -> str:
+    inbox: SimpleQueue[FromBot | Closed] = SimpleQueue()
+    link = bot.start(inbox.put)
+    try:
+        hello = inbox.get()
+        if isinstance(hello, Closed):
+            raise ArenaError(f"{bot.name} cannot start: it {hello.reason}")
+        stream = ArenaStub(channel).Play(_words_of(hello, inbox), metadata=bearer(token))
+        if any(key == "arena-bot" for key, _ in stream.initial_metadata() or ()):
+            say(f"{bot.name} is online, and plays whenever a tournament calls for it. Press Ctrl-C to leave.")
+        for message in stream:
+            link.send(message)
+    except grpc.RpcError as error:
+        if error.code() in _FINAL:
+            raise ArenaError(f"the gateway turned {bot.name} away: {error.details()}") from None
+        return "the connection was lost" if error.code() is grpc.StatusCode.UNAVAILABLE else str(error.details())
+    finally:
+        link.close()
+        inbox.put(Closed("was stopped"))
+    return "the gateway ended the stream"
+
+
+def _words_of(hello: FromBot, inbox: SimpleQueue[FromBot | Closed]) -> Iterator[FromBot]:
+    yield hello
+    while not isinstance(message := inbox.get(), Closed):
+        yield message
+    yield FromBot(crashed=message.reason)

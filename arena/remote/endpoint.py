@@ -1,0 +1,64 @@
+"""Where the gateway is, and when a secret may be sent there."""
+
+import ipaddress
+from dataclasses import dataclass
+from pathlib import Path
+
+import grpc
+
+from arena.errors import InputError
+
+KEEPALIVE_OPTIONS = [
+    ("grpc.keepalive_time_ms", 15_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),
+    ("grpc.http2.max_pings_without_data", 0),
+]
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def refuse_clear_text(host: str, encrypted: bool, insecure: bool) -> None:
+    if not (encrypted or insecure or is_loopback(host)):
+        raise InputError(
+            f"the connection to {host} is not encrypted, so others on the network could read your password or token. "
+            "If you trust the network, add --insecure."
+        )
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    address: str
+    """HOST:PORT."""
+    tls: bool = False
+    ca: Path | None = None
+    """The certificates to trust, if not the usual ones."""
+
+    @property
+    def host(self) -> str:
+        return self.address.rpartition(":")[0]
+
+    def channel(self) -> grpc.Channel:
+        options = [
+            *KEEPALIVE_OPTIONS,
+            ("grpc.initial_reconnect_backoff_ms", 200),
+            ("grpc.max_reconnect_backoff_ms", 2000),
+            ("grpc.use_local_subchannel_pool", 1),
+            # A proxy would carry a token that is meant for this machine off it.
+            ("grpc.enable_http_proxy", int(not is_loopback(self.host))),
+        ]
+        target = f"dns:///{self.address}"
+        if not self.tls:
+            return grpc.insecure_channel(target, options)
+        return grpc.secure_channel(
+            target, grpc.ssl_channel_credentials(self.ca.read_bytes() if self.ca else None), options
+        )
+
+
+def bearer(token: str) -> tuple[tuple[str, str]]:
+    return (("authorization", f"Bearer {token}"),)

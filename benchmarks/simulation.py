@@ -1,0 +1,56 @@
+"""Results drawn from known strengths, with luck that the games of a deal share."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
+from math import erfc, log, sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.rating.elo import fit
+from arena.rating.sequential import Hypotheses, SequentialTest
+from arena.rating.tally import Placing, Tally
+
+LUCK = 0.5
+"""The share of a seat's fortune that lies in its cards, and so is the same for whoever sits there."""
+
+Deal = tuple[Sequence[str], list[Placing]]
+
+
+def simulated_places(elos: Sequence[float], deals: int, rng: np.random.Generator) -> NDArray[np.int64]:
+    """By deal, rotation and bot. Within a game the noise is independent Gumbel, so Bradley-Terry holds exactly."""
+    seats = len(elos)
+    cards = rng.normal(size=(deals, seats))
+    shared = np.stack([np.roll(cards, rotation, axis=1) for rotation in range(seats)], axis=1)
+    fortune = sqrt(LUCK) * shared + sqrt(1 - LUCK) * rng.normal(size=shared.shape)
+    quantiles = np.vectorize(erfc)(-fortune / sqrt(2)) / 2
+    merits = np.array(elos) * log(10) / 400 - np.log(-np.log(quantiles))
+    return np.asarray(1 + (-merits).argsort().argsort())
+
+
+def simulated_deals(elos: Mapping[str, float], seats: int, deals: int, rng: np.random.Generator) -> Iterator[Deal]:
+    """A round-robin."""
+    for bots in combinations(sorted(elos), seats):
+        for games in simulated_places([elos[bot] for bot in bots], deals, rng).tolist():
+            yield bots, [Placing(tuple(places), (False,) * seats) for places in games]
+
+
+def tallies_of(deals: Iterable[Deal]) -> list[Tally]:
+    return [Tally.of_deal(bots, games) for bots, games in deals]
+
+
+def coverage(elos: Mapping[str, float], seats: int, deals: int, runs: int, rng: np.random.Generator) -> float:
+    """How often an interval holds its bot's true lead over the field."""
+    mean = sum(elos.values()) / len(elos)
+    fits = (fit(tallies_of(simulated_deals(elos, seats, deals, rng)), anchor=None) for _ in range(runs))
+    return float(np.mean([s.low <= 1500 + elos[s.bot] - mean <= s.high for standings in fits for s in standings]))
+
+
+def simulated_comparison(hypotheses: Hypotheses, lead: float, seats: int, rng: np.random.Generator) -> SequentialTest:
+    test = SequentialTest(hypotheses)
+    while True:
+        places = simulated_places([lead] + [0] * (seats - 1), 200, rng)
+        for score in ((seats - places[:, :, 0].mean(axis=1)) / (seats - 1)).tolist():
+            test.add(score)
+            if test.conclusion != "undecided":
+                return test

@@ -1,0 +1,63 @@
+"""The arena's offer, accounts and tokens."""
+
+from typing import Any
+
+from apiflask import APIBlueprint
+
+from arena.operations import accounts, tokens
+from arena_dashboard.api import schemas
+from arena_dashboard.context import client_address, rate_limits, status, store
+from arena_dashboard.security import bearer, caller
+
+blueprint = APIBlueprint("accounts_api", __name__, tag="Accounts", url_prefix="/api/v1")
+
+
+@blueprint.get("/arena")
+@blueprint.output(schemas.ArenaStatus)
+def arena() -> Any:
+    """Who may register, what bots may use, and where the gateway is."""
+    return vars(status()) | {"registration": accounts.registration(store())}
+
+
+@blueprint.post("/accounts")
+@blueprint.input(schemas.NewAccount, arg_name="wish")
+@blueprint.output(schemas.Account, 201)
+def register(wish: dict[str, str]) -> Any:
+    """Register."""
+    rate_limits().registration(client_address())
+    return accounts.register(store(), **wish)
+
+
+@blueprint.post("/login")
+@blueprint.input(schemas.NewLogin, arg_name="login")
+@blueprint.output(schemas.NewToken, 201)
+def log_in(login: dict[str, str]) -> Any:
+    """Get an API token for a name and password."""
+    with rate_limits().password_check(login["name"], client_address()):
+        account = accounts.log_in(store(), login["name"], login["password"])
+    return {"name": account.name, "token": tokens.new_api_token(store(), account, login["label"])}
+
+
+@blueprint.get("/account")
+@blueprint.auth_required(bearer)
+@blueprint.output(schemas.Account)
+def account() -> Any:
+    """Whose token this is."""
+    return caller()
+
+
+@blueprint.get("/tokens")
+@blueprint.auth_required(bearer)
+@blueprint.output(schemas.Tokens)
+def list_tokens() -> Any:
+    """Your API tokens and bot tokens."""
+    return {"tokens": tokens.tokens_of(store(), caller())}
+
+
+@blueprint.delete("/tokens/<int:number>")
+@blueprint.auth_required(bearer)
+@blueprint.output({}, 204)
+def revoke_token(number: int) -> str:
+    """Revoke one of your tokens."""
+    tokens.revoke_token(store(), caller(), number)
+    return ""

@@ -1,0 +1,78 @@
+"""Submitted bots."""
+
+from typing import Any
+
+from apiflask import APIBlueprint, FileSchema
+from flask import Response
+
+from arena.operations import bot_report
+from arena.operations.manage_bot import change_bot
+from arena.operations.remote_bots import enrol_remote_bot
+from arena_dashboard.api import schemas
+from arena_dashboard.context import PAGE_SIZE, settings, store
+from arena_dashboard.security import bearer, caller
+from arena_dashboard.transfers import accept_upload, source_download
+
+blueprint = APIBlueprint("bots_api", __name__, tag="Bots", url_prefix="/api/v1")
+
+
+@blueprint.get("/bots")
+@blueprint.input(schemas.BotsQuery, location="query", arg_name="query")
+@blueprint.output(schemas.Bots)
+def bots(query: dict[str, Any]) -> Any:
+    """Submitted bots, by name."""
+    found, more = bot_report.page_of_bots(store(), None, query["owner"], query["page"], PAGE_SIZE)
+    return {"bots": found, "more": more}
+
+
+@blueprint.post("/bots")
+@blueprint.auth_required(bearer)
+@blueprint.input(schemas.Upload, location="files", arg_name="upload")
+@blueprint.output(schemas.VersionReport, 202)
+def submit(upload: dict[str, Any]) -> Any:
+    """Upload a new version. Poll it until its state is neither waiting nor validating."""
+    return bot_report.version_report(store(), caller(), *accept_upload(caller(), **upload))
+
+
+@blueprint.post("/remote-bots")
+@blueprint.auth_required(bearer)
+@blueprint.input(schemas.NewRemoteBot, arg_name="wish")
+@blueprint.output(schemas.NewToken, 201)
+def enrol(wish: dict[str, Any]) -> Any:
+    """Make a remote bot, or replace its token."""
+    name, token = enrol_remote_bot(store(), settings(), caller(), **wish)
+    return {"name": name, "token": token}
+
+
+@blueprint.get("/bots/<owner>/<name>")
+@blueprint.input(schemas.PageQuery, location="query", arg_name="query")
+@blueprint.output(schemas.Bot)
+def bot(owner: str, name: str, query: dict[str, int]) -> Any:
+    """A bot and a page of its versions."""
+    return bot_report.bot_info(store(), None, f"{owner}/{name}", query["page"], PAGE_SIZE)
+
+
+@blueprint.patch("/bots/<owner>/<name>")
+@blueprint.auth_required(bearer)
+@blueprint.input(schemas.BotChange, arg_name="changes")
+@blueprint.output(schemas.Bot)
+def change(owner: str, name: str, changes: dict[str, Any]) -> Any:
+    """Change what a bot enters, roll it back or retire it. For its owner and organisers."""
+    change_bot(store(), settings(), caller(), f"{owner}/{name}", **changes)
+    return bot_report.bot_info(store(), caller(), f"{owner}/{name}", 1, PAGE_SIZE)
+
+
+@blueprint.get("/bots/<owner>/<name>/versions/<int:number>")
+@blueprint.auth_required(bearer)
+@blueprint.output(schemas.VersionReport)
+def version(owner: str, name: str, number: int) -> Any:
+    """A version's verdict and logs. For its owner and organisers."""
+    return bot_report.version_report(store(), caller(), f"{owner}/{name}", number)
+
+
+@blueprint.get("/bots/<owner>/<name>/versions/<int:number>/source")
+@blueprint.auth_required(bearer)
+@blueprint.output(FileSchema(), content_type="application/zip")
+def source(owner: str, name: str, number: int) -> Response:
+    """A version's files. For its owner and organisers."""
+    return source_download(caller(), owner, name, number)

@@ -1,0 +1,106 @@
+"""What a request is about: the arena, and the pool, bot or page that its address names."""
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from flask import Flask, current_app, request, url_for
+
+from arena.competition.pool import Pool
+from arena.errors import InputError, NotFoundError
+from arena.game.cards import quote
+from arena.game.rules import Rules
+from arena.operations.arena_status import ArenaStatus, arena_status
+from arena.referee.clock import DEFAULT_CLOCK, parse_clock
+from arena.settings import Settings
+from arena.store.database import Store
+from arena_dashboard.rate_limits import RateLimits
+
+PAGE_SIZE = 20
+_POOL_KEYS = ("rules", "players", "option", "clock")
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Arena:
+    settings: Settings
+    store: Store
+    rate_limits: RateLimits
+
+
+def attach(app: Flask, settings: Settings, store: Store) -> None:
+    app.extensions["arena"] = _Arena(settings, store, RateLimits(settings.redis_url))
+
+
+def _arena() -> _Arena:
+    attached: _Arena = current_app.extensions["arena"]
+    return attached
+
+
+def settings() -> Settings:
+    return _arena().settings
+
+
+def store() -> Store:
+    return _arena().store
+
+
+def rate_limits() -> RateLimits:
+    return _arena().rate_limits
+
+
+def address() -> str:
+    """The arena's own, without a final slash."""
+    return (settings().public_url or request.host_url).rstrip("/")
+
+
+def client_address() -> str:
+    return request.remote_addr or ""
+
+
+def status() -> ArenaStatus:
+    return arena_status(store(), re.sub(":[0-9]+$", "", urlsplit(address()).netloc))
+
+
+def requested_pool() -> Pool:
+    values = request.values
+    for key in request.args.keys() - _POOL_KEYS:
+        for meant in get_close_matches(key, _POOL_KEYS, n=1, cutoff=0.8):
+            raise InputError(f"unknown parameter {quote(key)}: did you mean {meant}?")
+    rules = Rules.of(values.get("rules") or None, number("players", 2), values.getlist("option"))
+    # A plus that was typed into an address arrives as a space.
+    return Pool(rules, parse_clock(re.sub(r"(?<=\d) (?=[\d.])", "+", values.get("clock") or DEFAULT_CLOCK)))
+
+
+def pool_url(endpoint: str, pool: Pool) -> str:
+    clock = None if pool.clock == DEFAULT_CLOCK else pool.clock
+    rules = pool.rules
+    return url_for(endpoint, rules=rules.name, players=rules.players, option=list(rules.options), clock=clock)
+
+
+def bot_url(full_name: str, endpoint: str = "bots.bot", **more: int) -> str:
+    owner, _, name = full_name.partition("/")
+    return url_for(endpoint, owner=owner, name=name, **more)  # type: ignore[arg-type]
+
+
+def requested_page() -> int:
+    return number("page", 1)
+
+
+def found(tournament: T | None) -> T:
+    if tournament is None:
+        raise NotFoundError("there is no such tournament")
+    return tournament
+
+
+def number(name: str, default: int) -> int:
+    return whole_number(name, request.values.get(name) or str(default))
+
+
+def whole_number(name: str, text: str) -> int:
+    if not re.fullmatch("[1-9][0-9]{0,5}", text.strip()):
+        raise InputError(f"{name} must be a whole number from 1 to 999999, not {quote(text)}")
+    return int(text)

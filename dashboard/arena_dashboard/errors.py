@@ -1,0 +1,88 @@
+"""Turning errors into answers: JSON for programs, and pages for people."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from apiflask import APIFlask, HTTPError
+from flask import Response, g, jsonify, make_response, render_template, request
+from flask_wtf.csrf import CSRFError
+from sqlalchemy.exc import OperationalError
+from werkzeug.exceptions import HTTPException
+from werkzeug.http import HTTP_STATUS_CODES
+
+from arena.errors import ArenaError, ForbiddenError, LoginError, NotFoundError
+from arena.store.database import cause_of
+from arena_dashboard.api.schemas import Error
+from arena_dashboard.rate_limits import TooOftenError
+
+_STATUSES = {NotFoundError: 404, LoginError: 401, ForbiddenError: 403, TooOftenError: 429}
+
+
+def explain(app: APIFlask) -> None:
+    app.config.update(HTTP_ERROR_SCHEMA=Error, VALIDATION_ERROR_SCHEMA=Error, VALIDATION_ERROR_STATUS_CODE=400)
+
+    @app.errorhandler(ArenaError)
+    def refused(error: ArenaError) -> Response:
+        return _answer(_status_of(error), str(error))
+
+    @app.errorhandler(HTTPError)
+    def invalid(error: HTTPError) -> Response:
+        return _answer(error.status_code, "; ".join(_complaints(error.detail)) or error.message or "bad request")
+
+    @app.errorhandler(HTTPException)
+    def failed(error: HTTPException) -> Response:
+        message = error.description or error.name
+        if isinstance(error, CSRFError):
+            message = "this form has expired, or cookies are off: go back, reload the page and try again"
+        elif error.code == 413:
+            limit = request.max_content_length or 0
+            message = f"that is over the limit of {limit >> 20} MiB" if limit >> 20 else "that request is too large"
+        response = _answer(error.code or 500, message)
+        response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
+        return response
+
+    @app.errorhandler(RecursionError)
+    def nested(_: RecursionError) -> Response:
+        return _answer(400, "the request is nested too deeply")
+
+    @app.errorhandler(OperationalError)
+    def database_down(error: OperationalError) -> Response:
+        app.logger.warning("cannot reach the database: %s", cause_of(error))
+        g.database_down = True
+        return _answer(503, "the database cannot be reached: try again shortly")
+
+    @app.after_request
+    def mark_refused_form(response: Response) -> Response:
+        if "form_error" in g:
+            response.status_code = _status_of(g.form_error)
+        return response
+
+    app.jinja_env.filters["sentence"] = lambda text: f"{str(text)[:1].upper()}{str(text)[1:].rstrip('.')}."
+
+
+@contextmanager
+def shown_on_the_form() -> Iterator[None]:
+    """A refusal ends the block, and the page rendered next shows it above what the reader had typed."""
+    try:
+        yield
+    except ArenaError as error:
+        g.form_error = error
+
+
+def _status_of(error: ArenaError) -> int:
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
+
+
+def _answer(status: int, message: str) -> Response:
+    if not request.path.startswith(("/api/", "/healthz")):
+        return make_response(render_template("error.html", title=HTTP_STATUS_CODES[status], message=message), status)
+    return make_response(jsonify(error=message), status, {"WWW-Authenticate": "Bearer"} if status == 401 else {})
+
+
+def _complaints(detail: Any, field: str = "") -> Iterator[str]:
+    if isinstance(detail, dict):
+        for key, inner in detail.items():
+            yield from _complaints(inner, key if isinstance(key, str) else field)
+    else:
+        yield from (f"{field}: {complaint}" for complaint in detail)

@@ -1,0 +1,103 @@
+"""Getting an account, logging in, and one's own password and tokens."""
+
+import re
+
+from apiflask import APIBlueprint
+from flask import flash, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import login_required
+
+from arena.operations import accounts, tokens
+from arena_dashboard.context import client_address, rate_limits, store
+from arena_dashboard.errors import shown_on_the_form
+from arena_dashboard.security import member, start_session
+
+blueprint = APIBlueprint("accounts", __name__, enable_openapi=False)
+
+
+def _typed(field: str) -> str:
+    return request.form.get(field, "")
+
+
+@blueprint.route("/register", methods=["GET", "POST"])
+def register() -> ResponseReturnValue:
+    if request.method == "POST":
+        with shown_on_the_form():
+            rate_limits().registration(client_address())
+            start_session(accounts.register(store(), _typed("name"), _typed("password"), _typed("invite")))
+            return redirect(url_for("bots.submit"))
+    return render_template("register.html", registration=accounts.registration(store()))
+
+
+@blueprint.route("/login", methods=["GET", "POST"])
+def log_in() -> ResponseReturnValue:
+    if request.method == "POST":
+        with shown_on_the_form(), rate_limits().password_check(_typed("name"), client_address()):
+            start_session(accounts.log_in(store(), _typed("name"), _typed("password")))
+            # Only a path of this site, or a link to the login could lead anywhere.
+            wanted = request.args.get("next", "")
+            return redirect(wanted if re.fullmatch(r"/[a-z][^\s\\]*", wanted) else url_for("bots.submit"))
+    return render_template("login.html")
+
+
+@blueprint.post("/logout")
+def log_out() -> ResponseReturnValue:
+    session.clear()
+    return redirect(url_for("results.home"))
+
+
+@blueprint.route("/setup/<token>", methods=["GET", "POST"])
+def set_up(token: str) -> ResponseReturnValue:
+    accounts.check_link(store(), "setup", token)
+    if request.method == "POST":
+        with shown_on_the_form():
+            start_session(accounts.become_organiser(store(), token, _typed("name"), _typed("password")))
+            return redirect(url_for("organiser.desk"))
+    return render_template("setup.html")
+
+
+@blueprint.route("/reset/<token>", methods=["GET", "POST"])
+def reset(token: str) -> ResponseReturnValue:
+    name = accounts.check_link(store(), "reset", token)
+    if request.method == "POST":
+        with shown_on_the_form():
+            start_session(accounts.reset_password(store(), token, _typed("password")))
+            flash("Your password is set, and your old tokens are revoked.")
+            return redirect(url_for("accounts.account"))
+    return render_template("reset.html", name=name)
+
+
+@blueprint.get("/account")
+@login_required
+def account() -> str:
+    return _account_page()
+
+
+@blueprint.post("/account/password")
+@login_required
+def change_password() -> ResponseReturnValue:
+    with shown_on_the_form(), rate_limits().password_check(member().name, client_address()):
+        start_session(accounts.change_password(store(), member(), _typed("old"), _typed("password")))
+        flash("Your password is changed, and other browsers are logged out.")
+        return redirect(url_for("accounts.account"))
+    return _account_page()
+
+
+@blueprint.post("/account/tokens")
+@login_required
+def new_token() -> str:
+    with shown_on_the_form():
+        return _account_page(tokens.new_api_token(store(), member(), _typed("label")))
+    return _account_page()
+
+
+@blueprint.post("/account/tokens/<int:number>/revoke")
+@login_required
+def revoke_token(number: int) -> ResponseReturnValue:
+    tokens.revoke_token(store(), member(), number)
+    flash("The token is revoked.")
+    return redirect(url_for("accounts.account"))
+
+
+def _account_page(new_token: str | None = None) -> str:
+    return render_template("account.html", tokens=tokens.tokens_of(store(), member()), new_token=new_token)

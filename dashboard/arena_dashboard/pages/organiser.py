@@ -1,0 +1,77 @@
+"""The organiser's desk."""
+
+from apiflask import APIBlueprint
+from flask import flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import login_required
+
+from arena.operations import accounts, admission
+from arena.operations.start_tournament import start_for_organiser
+from arena_dashboard.context import PAGE_SIZE, address, number, requested_page, requested_pool, status, store
+from arena_dashboard.errors import shown_on_the_form
+from arena_dashboard.security import member
+
+blueprint = APIBlueprint("organiser", __name__, url_prefix="/organiser", enable_openapi=False)
+
+
+@blueprint.before_request
+@login_required
+def only_organisers() -> None:
+    member().require_organiser()
+
+
+@blueprint.get("")
+def desk() -> str:
+    return _desk()
+
+
+@blueprint.post("/registration")
+def set_registration() -> ResponseReturnValue:
+    admission.set_registration(store(), member(), request.form.get("mode", ""))
+    flash("Saved.")
+    return redirect(url_for("organiser.desk"))
+
+
+@blueprint.post("/invites")
+def new_invite() -> str:
+    with shown_on_the_form():
+        code = admission.new_invite(store(), member(), request.form.get("label", ""))
+        link = address() + url_for("accounts.register", invite=code)
+        return _desk(secret=(f"The invite code is in this link, and lasts {admission.INVITE_DAYS} days.", link))
+    return _desk()
+
+
+@blueprint.post("/invites/<int:number>/revoke")
+def revoke_invite(number: int) -> ResponseReturnValue:
+    admission.revoke_invite(store(), member(), number)
+    flash("The invite code is revoked.")
+    return redirect(url_for("organiser.desk"))
+
+
+@blueprint.post("/accounts/<name>/reset")
+def reset_link(name: str) -> str:
+    link = address() + url_for("accounts.reset", token=accounts.reset_token(store(), name))
+    return _desk(secret=(f"Give this link to {name}. It sets a new password once, within a day.", link))
+
+
+@blueprint.post("/tournaments")
+def start_tournament() -> ResponseReturnValue:
+    with shown_on_the_form():
+        started = start_for_organiser(store(), member(), requested_pool(), None, number("deals", 100))
+        return redirect(url_for("results.tournament", number=started))
+    return _desk()
+
+
+def _desk(secret: tuple[str, str] | None = None) -> str:
+    page = requested_page()
+    listed, more = admission.page_of_accounts(store(), member(), page, PAGE_SIZE)
+    return render_template(
+        "organiser.html",
+        status=status(),
+        registration=accounts.registration(store()),
+        invites=admission.invites(store(), member()),
+        accounts=listed,
+        page=page,
+        more=more,
+        secret=secret,
+    )

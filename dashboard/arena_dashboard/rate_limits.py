@@ -1,0 +1,80 @@
+"""How often logins may fail, and accounts may be made or upload."""
+
+import hashlib
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import ceil
+from time import time
+
+from limits import RateLimitItem, parse
+from limits.errors import StorageError
+from limits.storage import MemoryStorage, storage_from_string
+from limits.strategies import FixedWindowRateLimiter
+
+from arena.errors import ArenaError, LoginError
+from arena.operations.accounts import Account, account_name
+
+_log = logging.getLogger(__name__)
+
+# A class shares one address, so limits by address are wide, and a login that succeeds counts for none.
+FAILURES_BY_NAME_AND_ADDRESS = parse("10 per 5 minutes")
+FAILURES_BY_NAME = parse("100 per hour")
+FAILURES_BY_ADDRESS = parse("1000 per 15 minutes")
+REGISTRATIONS_BY_ADDRESS = parse("500 per hour")
+UPLOADS_BY_ACCOUNT = parse("20 per 10 minutes")
+
+_Count = tuple[RateLimitItem, str]
+
+
+class TooOftenError(ArenaError):
+    pass
+
+
+class RateLimits:
+    """Counts in Redis if there is one, so that several dashboards share them, and else in memory."""
+
+    def __init__(self, redis_url: str | None) -> None:
+        self._local = self._shared = FixedWindowRateLimiter(MemoryStorage())
+        if redis_url:
+            storage = storage_from_string(redis_url, wrap_exceptions=True, socket_timeout=2, socket_connect_timeout=2)
+            self._shared = FixedWindowRateLimiter(storage)
+
+    @contextmanager
+    def password_check(self, name: str, address: str) -> Iterator[None]:
+        name = account_name(name)
+        counts = [
+            (FAILURES_BY_NAME_AND_ADDRESS, f"{address} {name}"),
+            (FAILURES_BY_NAME, name),
+            (FAILURES_BY_ADDRESS, address),
+        ]
+        for count in counts:
+            self._check(count, "too many wrong passwords", cost=0)
+        try:
+            yield
+        except LoginError:
+            for count in counts:
+                self._check(count, "too many wrong passwords")
+            raise
+
+    def registration(self, address: str) -> None:
+        self._check((REGISTRATIONS_BY_ADDRESS, address), "too many new accounts from this address")
+
+    def upload(self, account: Account) -> None:
+        if not account.organiser:
+            self._check((UPLOADS_BY_ACCOUNT, account.name), "too many uploads")
+
+    def _check(self, count: _Count, complaint: str, cost: int = 1) -> None:
+        try:
+            wait = _seconds_to_wait(self._shared, count, cost)
+        except StorageError as error:
+            _log.warning("counting in memory, as Redis cannot be reached: %s", error.storage_error)
+            wait = _seconds_to_wait(self._local, count, cost)
+        if wait is not None:
+            raise TooOftenError(f"{complaint}: try again in {max(ceil(wait / 60), 1)} min")
+
+
+def _seconds_to_wait(limiter: FixedWindowRateLimiter, count: _Count, cost: int) -> float | None:
+    limit, key = count[0], hashlib.sha256(count[1].encode(errors="replace")).hexdigest()
+    allowed = limiter.hit(limit, key) if cost else limiter.test(limit, key)
+    return None if allowed else limiter.get_window_stats(limit, key).reset_time - time()

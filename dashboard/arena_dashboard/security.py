@@ -1,0 +1,115 @@
+"""Who is asking, and the guards around every request: cookies, CSRF, sizes and headers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import NoReturn
+
+from apiflask import HTTPTokenAuth
+from flask import Blueprint, Flask, Response, abort, g, request, session
+from flask_login import LoginManager, UserMixin, current_user, login_user
+from flask_wtf import CSRFProtect
+
+from arena.errors import LoginError
+from arena.hosting.bundle import MAX_PACKED_BYTES
+from arena.operations import accounts, tokens
+from arena.operations.accounts import Account
+from arena.settings import Settings
+from arena.store import config
+from arena.store.database import Store
+from arena_dashboard import context
+
+_REQUEST_BYTES = 64 << 10
+_UPLOAD_ENDPOINTS = ("bots.submit", "bots_api.submit")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+
+bearer = HTTPTokenAuth(description="An API token, from POST /api/v1/login or the account page.")
+
+
+@dataclass
+class _Visitor(UserMixin):  # type: ignore[misc]
+    account: Account
+
+    def get_id(self) -> str:
+        return self.account.session_id
+
+
+def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[Blueprint]) -> None:
+    """The `token_only` routes never read the cookie, so no other site can forge a request to them."""
+    app.config.update(
+        SECRET_KEY=config.secret(store, "cookie"),
+        SESSION_COOKIE_NAME="arena_session",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=(settings.public_url or "").startswith("https:"),
+        PERMANENT_SESSION_LIFETIME=timedelta(days=14),
+        MAX_CONTENT_LENGTH=_REQUEST_BYTES,
+        WTF_CSRF_TIME_LIMIT=None,
+    )
+
+    @app.before_request
+    def check_body() -> None:
+        if request.endpoint in _UPLOAD_ENDPOINTS:
+            request.max_content_length = MAX_PACKED_BYTES + _REQUEST_BYTES
+        elif request.path.startswith("/api/") and request.get_data():
+            # It would otherwise be read as empty, and the request would succeed with defaults.
+            if not request.is_json:
+                abort(415, 'send the body as JSON, with the header "Content-Type: application/json"')
+            if not isinstance(request.get_json(silent=True), dict):
+                abort(400, "the body is not a valid JSON object")
+
+    csrf = CSRFProtect(app)
+    for blueprint in token_only:
+        csrf.exempt(blueprint)
+
+    logins = LoginManager(app, add_context_processor=False)
+    logins.login_view, logins.login_message = "accounts.log_in", None
+    logins.user_loader(lambda session_id: (found := accounts.with_session(store, session_id)) and _Visitor(found))
+    app.jinja_env.globals["reader"] = reader
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        if request.endpoint != "static":
+            response.headers["Cache-Control"] = "no-store"  # On a shared computer, Back must show nothing private.
+        return response
+
+
+def start_session(account: Account) -> None:
+    session.clear()
+    login_user(_Visitor(account))
+
+
+def reader() -> Account | None:
+    """Whoever is logged in to the pages."""
+    if "database_down" in g or not current_user.is_authenticated:
+        return None
+    account: Account = current_user.account
+    return account
+
+
+def member() -> Account:
+    """The reader of a page that requires a login."""
+    account = reader()
+    assert account is not None
+    return account
+
+
+def caller() -> Account:
+    """The owner of the API token, in a route that requires one."""
+    account = bearer.current_user
+    assert isinstance(account, Account)
+    return account
+
+
+@bearer.verify_token  # type: ignore[untyped-decorator]
+def _check_token(token: str) -> Account | None:
+    return tokens.with_api_token(context.store(), token or "")
+
+
+@bearer.error_processor
+def _refuse_token(_: object) -> NoReturn:
+    raise LoginError('this needs a valid API token: run arena login, or send "Authorization: Bearer TOKEN"')

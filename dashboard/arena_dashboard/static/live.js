@@ -1,0 +1,27 @@
+// Keeps a page current: fetches it again as often as its <main> asks, and swaps in what has changed.
+
+const main = document.querySelector("main");
+let shown = main.innerHTML;
+
+async function refresh() {
+  const response = await fetch(location.href);
+  if (!response.ok) return;
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
+  main.dataset.refreshSeconds = fresh.dataset.refreshSeconds;
+  if (fresh.innerHTML === shown) return;
+  shown = fresh.innerHTML;
+
+  // The reader keeps their place: the focused element, and how far a wide table is scrolled.
+  const stops = () => [...main.querySelectorAll("a, [tabindex]")];
+  const focused = stops().indexOf(document.activeElement);
+  const offsets = stops().map((element) => element.scrollLeft);
+  main.replaceChildren(...fresh.childNodes);
+  stops().forEach((element, index) => (element.scrollLeft = offsets[index] ?? 0));
+  stops()[focused]?.focus({ preventScroll: true });
+}
+
+while (Number(main.dataset.refreshSeconds)) {
+  await new Promise((resolve) => setTimeout(resolve, 1000 * main.dataset.refreshSeconds));
+  // A failure means that the arena is restarting, and the next round tries again.
+  if (!document.hidden) await refresh().catch(() => {});
+}

@@ -1,0 +1,31 @@
+"""Bots' files coming in and going out, the same for the pages and the API."""
+
+import io
+from collections.abc import Sequence
+
+from flask import Response, send_file
+from werkzeug.datastructures import FileStorage
+
+from arena.errors import InputError
+from arena.operations.accounts import Account
+from arena.operations.bot_report import version_source
+from arena.operations.submit_bot import Upload, submit_bot
+from arena_dashboard.context import rate_limits, settings, store
+
+
+def accept_upload(
+    account: Account,
+    file: FileStorage | None,
+    name: str | None,
+    rules: Sequence[str] | None,
+    players: Sequence[int] | None,
+) -> tuple[str, int]:
+    if not file or not file.filename:
+        raise InputError("choose a file to upload")
+    rate_limits().upload(account)
+    return submit_bot(store(), settings(), account, Upload(file.filename, file.read(), name, rules, players))
+
+
+def source_download(account: Account, owner: str, name: str, number: int) -> Response:
+    packed = io.BytesIO(version_source(store(), account, f"{owner}/{name}", number))
+    return send_file(packed, "application/zip", as_attachment=True, download_name=f"{name}-v{number}.zip")

@@ -1,0 +1,174 @@
+"""Every route, tried as a visitor, another author, the owner and an organiser."""
+
+import io
+from contextlib import closing
+from itertools import count
+
+import pytest
+
+from arena.operations import accounts
+from arena.settings import Settings
+from arena.store.database import Store
+from tests.support.bots import BIGGEST
+from tests.support.site import PASSWORD, Site
+from tests.support.stores import new_tournament
+
+ROLES = ("visitor", "author", "owner", "organiser")
+ANYONE, MEMBERS, MANAGERS, ORGANISERS, OWNER = ROLES, ROLES[1:], ROLES[2:], ROLES[3:], ("owner",)
+BOT = "/bots/<owner>/<name>"
+VERSION = f"{BOT}/versions/<int:number>"
+
+numbers = count()
+
+
+def newcomer(role):
+    return {"name": f"new{next(numbers)}", "password": PASSWORD}
+
+
+def own_login(role):
+    return {"name": role if role != "visitor" else "author", "password": PASSWORD}
+
+
+def upload(role):
+    return {"file": (io.BytesIO(BIGGEST.encode()), "mybot.py")}
+
+
+# Who may succeed, and what to send. Links are for whoever holds them, and a made-up one is for nobody.
+ROUTES = {
+    "GET /": (ANYONE, None),
+    "GET /healthz": (ANYONE, None),
+    "GET /static/<path:filename>": (ANYONE, None),
+    "GET /rankings": (ANYONE, None),
+    "GET /tournaments": (ANYONE, None),
+    "GET /tournaments/<int:number>": (ANYONE, None),
+    "GET /register": (ANYONE, None),
+    "POST /register": (ANYONE, newcomer),
+    "GET /login": (ANYONE, None),
+    "POST /login": (ANYONE, own_login),
+    "POST /logout": (ANYONE, None),
+    "GET /setup/<token>": ((), None),
+    "POST /setup/<token>": ((), newcomer),
+    "GET /reset/<token>": ((), None),
+    "POST /reset/<token>": ((), newcomer),
+    "GET /account": (MEMBERS, None),
+    "POST /account/password": (MEMBERS, lambda role: {"old": PASSWORD, "password": PASSWORD}),
+    "POST /account/tokens": (MEMBERS, None),
+    "POST /account/tokens/<int:number>/revoke": (OWNER, None),
+    "GET /bots": (ANYONE, None),
+    "GET /submit": (MEMBERS, None),
+    "POST /submit": (MEMBERS, upload),
+    "POST /remote-bots": (MEMBERS, lambda role: {"remote_name": "far"}),
+    f"GET {BOT}": (ANYONE, None),
+    f"POST {BOT}": (MANAGERS, lambda role: {"retired": "no"}),
+    f"GET {VERSION}": (MANAGERS, None),
+    f"GET {VERSION}/source": (MANAGERS, None),
+    "GET /organiser": (ORGANISERS, None),
+    "POST /organiser/registration": (ORGANISERS, lambda role: {"mode": "open"}),
+    "POST /organiser/invites": (ORGANISERS, None),
+    "POST /organiser/invites/<int:number>/revoke": (ORGANISERS, None),
+    "POST /organiser/accounts/<name>/reset": (ORGANISERS, None),
+    "POST /organiser/tournaments": (ORGANISERS, None),
+    "GET /api/v1/openapi.json": (ANYONE, None),
+    "GET /api/v1/arena": (ANYONE, None),
+    "GET /api/v1/rankings": (ANYONE, None),
+    "GET /api/v1/pools": (ANYONE, None),
+    "GET /api/v1/tournaments": (ANYONE, None),
+    "POST /api/v1/tournaments": (ORGANISERS, None),
+    "GET /api/v1/tournaments/<int:number>": (ANYONE, None),
+    "GET /api/v1/tournaments/<int:number>/games": (ANYONE, None),
+    "POST /api/v1/accounts": (ANYONE, newcomer),
+    "POST /api/v1/login": (ANYONE, own_login),
+    "GET /api/v1/account": (MEMBERS, None),
+    "GET /api/v1/tokens": (MEMBERS, None),
+    "DELETE /api/v1/tokens/<int:number>": (OWNER, None),
+    "GET /api/v1/bots": (ANYONE, None),
+    "POST /api/v1/bots": (MEMBERS, upload),
+    "POST /api/v1/remote-bots": (MEMBERS, lambda role: {"name": "far"}),
+    f"GET /api/v1{BOT}": (ANYONE, None),
+    f"PATCH /api/v1{BOT}": (MANAGERS, lambda role: {"retired": False}),
+    f"GET /api/v1{VERSION}": (MANAGERS, None),
+    f"GET /api/v1{VERSION}/source": (MANAGERS, None),
+}
+
+
+@pytest.fixture(scope="module")
+def arena(tmp_path_factory):
+    settings = Settings(data=tmp_path_factory.mktemp("permissions"))
+    with closing(Store.open(settings)) as store:
+        site = Site(settings, store)
+        site.people = {role: site.member(role, organiser=role == "organiser") for role in MEMBERS}
+        site.people["owner"].upload()
+        new_tournament(store)
+        yield site
+
+
+def person(arena, role):
+    if role == "visitor":
+        return arena.visitor()
+    arena.people[role].post("/login", name=role, password=PASSWORD)  # An earlier route may have logged them out.
+    return arena.people[role]
+
+
+def path_of(arena, rule):
+    number = 1
+    if "tokens/" in rule:
+        person(arena, "owner").post("/account/tokens")
+        number = arena.people["owner"].api("GET", "/tokens").json["tokens"][-1]["id"]
+    values = {"<owner>/<name>": "owner/mybot", "<name>": "author", "<token>": "guess", "<path:filename>": "arena.css"}
+    for variable, value in (values | {"<int:number>": str(number)}).items():
+        rule = rule.replace(variable, value)
+    return rule
+
+
+def test_the_table_has_every_route(arena):
+    rules = arena.app.url_map.iter_rules()
+    assert {f"{method} {rule}" for rule in rules for method in rule.methods - {"HEAD", "OPTIONS"}} == set(ROUTES)
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_only_those_entitled_succeed(arena, route):
+    (method, rule), (entitled, make_body) = route.split(), ROUTES[route]
+    for role in ROLES:
+        path, body, someone = path_of(arena, rule), make_body(role) if make_body else {}, person(arena, role)
+        if path.startswith("/api/v1"):
+            response = someone.api(method, path.removeprefix("/api/v1"), **{"data" if "file" in body else "json": body})
+        else:
+            response = someone.get(path) if method == "GET" else someone.post(path, **body)
+        response.get_data()
+        response.close()
+        sent_to_login = response.status_code == 302 and response.location.startswith("/login")
+        refused = sent_to_login or response.status_code in (401, 403, 404)
+        assert refused or response.status_code < 400, (role, response.text)
+        assert refused == (role not in entitled), role
+        assert not (refused and path.startswith("/api")) or response.json["error"]
+
+
+@pytest.mark.parametrize("route", [route for route in ROUTES if route.startswith("POST") and "/api/" not in route])
+def test_every_form_needs_its_own_sessions_csrf_token(arena, route):
+    client, path = person(arena, "organiser").client, path_of(arena, route.split()[1])
+    for fields in ({}, {"csrf_token": arena.visitor().csrf_token()}):
+        response = client.post(path, data=fields)
+        assert (response.status_code, "This form has expired" in response.text) == (400, True)
+
+
+def test_the_api_takes_no_cookie_and_no_token_of_another_kind(arena):
+    organiser = person(arena, "organiser")
+    assert organiser.client.get("/api/v1/account").status_code == 401
+    stranger = arena.visitor()
+    bot_token = organiser.api("POST", "/remote-bots", json={"name": "far"}).json["token"]
+    for stranger.token in (bot_token, accounts.reset_token(arena.store, "organiser")):
+        assert stranger.api("GET", "/account").status_code == 401
+
+
+def test_the_openapi_document_has_every_api_route_and_marks_those_that_need_a_token(arena):
+    document = arena.visitor().api("GET", "/openapi.json").json
+    described = {
+        f"{method.upper()} {path}".replace("{number}", "<int:number>").replace("{", "<").replace("}", ">"): bool(
+            op.get("security")
+        )
+        for path, operations in document["paths"].items()
+        for method, op in operations.items()
+    }
+    expected = {route: who != ANYONE for route, (who, _) in ROUTES.items() if "/api/" in route or "healthz" in route}
+    del expected["GET /api/v1/openapi.json"]
+    assert described == expected

@@ -1,0 +1,184 @@
+"""The referee against bots behind a real gateway."""
+
+import os
+import signal
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import pytest
+from sqlalchemy import select, update
+
+from arena.competition.pool import Pool
+from arena.hosting.bot_source import find_bots
+from arena.operations.play_stored_match import play_stored_match
+from arena.operations.start_tournament import start_tournament
+from arena.operations.tournament_report import report
+from arena.referee.link import ArenaFailedError
+from arena.store.models import MatchRow
+from arena.store.results import tournament_records, tournament_tallies
+from arena.v1.bot_pb2 import Answer, FromBot
+from tests.support.bots import DUEL, bot_text, faults, house, play_match, seed_of
+from tests.support.servers import free_port
+from tests.support.stores import dispatch, play_everything, worker_of
+from tests.support.waiting import wait_for
+
+
+def answer_all(stream, send, seen=None, before=lambda decision: None):
+    """Plays in a thread until the stream ends."""
+
+    def play():
+        try:
+            for message in stream:
+                if seen is not None:
+                    seen.append(message)
+                for decision in message.decisions:
+                    before(decision)
+                if message.decisions:
+                    send(FromBot(answers=[Answer(id=d.id, move=d.legal[-1]) for d in message.decisions]))
+        except grpc.RpcError:
+            pass
+
+    threading.Thread(target=play, daemon=True).start()
+
+
+def connect(gateway, on_choose="", on_import=""):
+    """`arena connect`, which finds the gateway through the dashboard."""
+    user = gateway.user
+    user.write("far.py", bot_text(on_choose, on_import))
+    process = user.start("connect", "far.py", "--server", user.serve("dashboard").address, "--token", gateway.enrol())
+    gateway.await_online()
+    return process
+
+
+def test_one_stream_serves_match_after_match_and_no_id_repeats(gateway):
+    seen = []
+    answer_all(*gateway.dial(gateway.enrol(), max_games=3), seen)
+    for _ in range(2):
+        assert faults(play_match([gateway.entrant(), house("greedy")], 2)) == []
+    wait_for(lambda: sum(len(message.ends) for message in seen) == 8, "every result")
+    for ids in ([d.id for m in seen for d in m.decisions], [start.game for m in seen for start in m.starts]):
+        assert ids == list(range(1, len(ids) + 1))
+
+
+def test_after_a_reconnect_the_open_decision_is_asked_again_with_the_whole_history(gateway):
+    token, seen = gateway.enrol(), []
+    with ThreadPoolExecutor(1) as pool:
+        match = pool.submit(play_match, [gateway.entrant(), house("greedy")], 1)
+        stream, send = gateway.dial(token)
+        (first,) = next(stream).decisions
+        send(FromBot(answers=[Answer(id=first.id, move=first.legal[0])]))
+        (second,) = next(stream).decisions
+        stream.cancel()
+        answer_all(*gateway.dial(token), seen)
+        assert faults(match.result()) == []
+    assert (len(seen[0].starts), seen[0].decisions[0].legal) == (1, second.legal)
+    assert seen[0].decisions[0].events == [*first.events, *second.events]
+
+
+def test_past_the_grace_period_the_seat_is_absent(gateway):
+    gateway.enrol()
+    records = play_match([gateway.entrant(grace=0.3), house("greedy")], 2)
+    assert faults(records) == [(game, "far", "absent") for game in range(4)]
+    assert records[0].faults[0].reason == "the bot was not connected for 0.3 seconds"
+
+
+def test_lag_within_the_allowance_is_free(gateway):
+    lag = threading.Event()
+    answer_all(*gateway.dial(gateway.enrol()), before=lambda decision: decision.id <= 15 and lag.wait(0.12))
+    assert faults(play_match([gateway.entrant(), house("greedy")], 1, clock="0.6+0")) == []
+
+
+@pytest.mark.parametrize(("action", "kind"), [("time.sleep(999)", "timeout"), ("os._exit(3)", "crash")])
+def test_a_connected_bot_that_hangs_or_crashes_loses_that_game_and_comes_back(gateway, action, kind):
+    connect(gateway, f"if is_game(self, {seed_of(1)}): print('last words'); {action}")
+    assert faults(play_match([gateway.entrant(), house("greedy")], 3, clock="1+0.1")) == [(2, "far", kind)]
+    assert "last words" in gateway.user.read("stderr.log")
+
+
+def test_the_javascript_example_plays_as_a_remote_client_of_its_own(gateway, javascript_example):
+    env = gateway.user.env | {"ARENA_ADDRESS": gateway.endpoint.address, "ARENA_TOKEN": gateway.enrol()}
+    with subprocess.Popen(["node", javascript_example / "bot.js"], env=env) as node:
+        try:
+            assert faults(play_match([gateway.entrant(), house("greedy")], 3)) == []
+        finally:
+            node.kill()
+
+
+def test_a_second_worker_takes_the_bot_over_and_the_first_blames_nobody(gateway):
+    token = gateway.enrol()
+    stream, _ = gateway.dial(token)
+    with ThreadPoolExecutor(2) as pool:
+        stale = pool.submit(play_match, [gateway.entrant(), house("greedy")], 1, clock="none")
+        next(stream)
+        fresh = pool.submit(play_match, [gateway.entrant(), house("greedy")], 1)
+        with pytest.raises(ArenaFailedError, match="another worker"):
+            stale.result()
+        answer_all(*gateway.dial(token))
+        assert faults(fresh.result()) == []
+
+
+def tournament(gateway, *house_bots, deals):
+    return start_tournament(gateway.store, Pool(DUEL), ["ada/far", *find_bots(house_bots)], deals, "seed")
+
+
+def test_a_remote_bot_plays_one_match_at_a_time_and_only_while_a_gateway_runs(gateway):
+    gateway.dial(gateway.enrol())
+    gateway.await_online()
+    tournament(gateway, "greedy", "random", deals=16)
+    sent = dispatch(gateway.store, slots=8)
+    with gateway.store.write() as session:
+        assert [session.get(MatchRow, match_id).table.remote for match_id in sent] == [True, False, False]
+        session.execute(update(MatchRow).values(state="planned"))
+    gateway.process.terminate()
+    assert gateway.process.wait() == 0
+    assert dispatch(gateway.store, slots=8) == sent[1:]
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_gateway_restart_is_retried_with_new_shuffles_and_the_bot_never_sees_a_deal_twice(gateway, number):
+    store, diary, go_on = gateway.store, gateway.user.folder / "diary", gateway.user.folder / "go-on"
+    remember = f"""
+        if self.first: print(view.hand, view.npc, view.display, file=open({str(diary)!r}, "a"))
+        elif not os.path.exists({str(go_on)!r}): time.sleep(4)
+    """
+    connect(gateway, remember)
+    tournament_id = tournament(gateway, "greedy", deals=4)
+    with ThreadPoolExecutor(1) as pool:
+        attempt = pool.submit(play_stored_match, worker_of(store), *dispatch(store))
+        wait_for(lambda: diary.exists() and len(diary.read_text().splitlines()) == 4, "the first hands")
+        os.kill(gateway.process.pid, number)
+        gateway.process.wait()
+        attempt.result()
+    go_on.touch()
+    gateway.port = free_port()
+    gateway.start()
+    wait_for(lambda: play_everything(store) or report(store, tournament_id).summary.finished, "the retry")
+    records = list(tournament_records(store, tournament_id))
+    assert (len({record.deck for record in records}), faults(records)) == (8, [])
+    assert len(set(diary.read_text().splitlines())) == len(diary.read_text().splitlines()) == 12
+    with store.read() as session:
+        assert session.scalars(select(MatchRow.attempt)).all() == [2]
+        assert [(t.deals, t.games_per_deal) for t in tournament_tallies(session, tournament_id)] == [(8, 1)]
+
+
+def test_reconnecting_often_costs_no_game_and_does_not_refill_the_bank(gateway):
+    token, times_left = gateway.enrol(), []
+    with ThreadPoolExecutor(1) as pool:
+        match = pool.submit(play_match, [gateway.entrant(), house("greedy")], 1, clock="60+0")
+        for thinking in (0.8, 0, 0, 0, 0, 0, 0):
+            stream, _ = gateway.dial(token)
+            times_left.append(next(stream).decisions[0].time_left)
+            threading.Event().wait(thinking)
+            stream.cancel()
+        answer_all(*gateway.dial(token))
+        assert faults(match.result()) == []
+    assert times_left[0] == 60 > max(times_left[1:])
+
+
+def test_a_message_built_to_break_the_relay_is_not_taken_for_our_failure(gateway):
+    nested_unknown_fields = b"\x7b" * 100 + b"\x7c" * 100
+    stream, send = gateway.dial(gateway.enrol())
+    answer_all(stream, lambda reply: send(FromBot.FromString(reply.SerializeToString() + nested_unknown_fields)))
+    assert faults(play_match([gateway.entrant(), house("greedy")], 1)) == []

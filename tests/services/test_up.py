@@ -1,0 +1,59 @@
+import os
+import signal
+from urllib.request import urlopen
+
+import pytest
+
+from arena.bots import REVISIONS
+from tests.support.waiting import wait_for
+
+
+def test_the_first_start_ranks_the_house_bots_and_ctrl_c_stops_everything(user):
+    arena = user.serve()
+    assert arena.get("/healthz") == {"status": "ok"}
+    for pool in ("rules=duel&players=2", "rules=classic&players=4"):
+        path = f"/api/v1/rankings?{pool}"
+        wait_for(lambda path=path: {s["bot"] for s in arena.get(path)["standings"]} == set(REVISIONS), pool)
+    wait_for(lambda: user.processes("arena.sdk"), "bots as processes of their own")
+    os.killpg(arena.pid, signal.SIGINT)
+    assert arena.wait(20) == 0
+    assert user.processes() == []
+    assert user.read("stderr.log") == ""
+
+
+def test_the_services_end_when_only_their_parent_is_killed(user):
+    arena = user.serve()
+    wait_for(lambda: user.processes("arena.sdk"), "a match to start")
+    arena.kill()
+    wait_for(lambda: not user.processes(), "every process to end", seconds=20)
+    with pytest.raises(OSError, match="refused"):
+        arena.get("/healthz")
+
+
+def test_after_kill_9_of_everything_a_restart_stores_each_game_exactly_once(user):
+    user.env["ARENA_LEASE_SECONDS"] = "4"
+    tournament = ["tournament", "mybot.py", "greedy", "random", "--deals", 120, "--seed", 3]
+    user.json(*tournament, "--out", "undisturbed.jsonl", ARENA_DATA="elsewhere")
+    arena = user.serve()
+    user.start(*tournament)
+    own = "SELECT count(*) FROM matches JOIN tables t ON t.id = table_id WHERE tournament_id = 3 AND "
+    midway = [own + "state = 'done'", own + "state = 'running' AND matches.deals > 8"]
+    wait_for(lambda: all(user.query(sql)[0][0] for sql in midway), "the tournament to be under way")
+    user.kill_everything()
+    assert user.query(own + "state = 'running'")[0][0] > 0
+
+    arena = user.serve()
+    wait_for(lambda: arena.get("/api/v1/tournaments/3")["finished"], "the tournament to finish", seconds=180)
+    with urlopen(f"{arena.address}/api/v1/tournaments/3/games") as download:
+        assert download.read().decode() == user.read("undisturbed.jsonl")
+    assert user.query("SELECT count(*) FROM games JOIN tables t ON t.id = table_id WHERE tournament_id = 3") == [(720,)]
+    assert user.query("SELECT count(*) FROM tournaments") == [(3,)]
+
+
+def test_a_service_that_dies_is_started_again(user):
+    arena = user.serve()
+    arena.get("/healthz")
+    (dashboard,) = [p for p in user.processes("arena_dashboard") if "keeper.py" not in " ".join(p.cmdline())]
+    dashboard.kill()
+    wait_for(lambda: "the dashboard was killed by SIGKILL" in user.read("stderr.log"), "the restart")
+    assert arena.get("/healthz") == {"status": "ok"}

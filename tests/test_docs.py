@@ -1,0 +1,41 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from arena.settings import Settings
+from tests.support.examples import require
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/bots.md"])
+def test_the_bot_on_the_page_plays_without_faults(user, page):
+    user.write("shown.py", re.search(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1])
+    assert [s["forfeits"] for s in user.json("match", "shown.py", "greedy", "--deals", 5)["standings"]] == [0, 0]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_stdio_bot_in_the_protocol_plays_without_faults(user):
+    require("node")
+    user.write("js/bot.js", re.search(r"```js\n(.*?)```", (ROOT / "docs/protocol.md").read_text(), re.DOTALL)[1])
+    user.write("js/bot.toml", 'run = "node bot.js"\nprotocol = "stdio"')
+    assert [s["forfeits"] for s in user.json("match", "js", "greedy", "--deals", 5)["standings"]] == [0, 0]
+
+
+def test_every_setting_is_in_the_manual():
+    settings = {f"ARENA_{name.upper()}" for name in Settings.model_fields} - {
+        "ARENA_SERVICE_NAME",
+        "ARENA_SANDBOX_PROBLEM",
+    }
+    assert set(re.findall(r"ARENA_\w+", (ROOT / "docs/running.md").read_text())) == settings

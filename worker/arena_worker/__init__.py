@@ -1,0 +1,1 @@
+"""The Celery worker that plays matches, and the scheduler that feeds it."""

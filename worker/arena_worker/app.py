@@ -1,0 +1,34 @@
+"""The Celery app. Its messages hold a match's id and nothing else: the database is the truth."""
+
+from celery import Celery
+
+from arena.settings import Settings
+
+PLAY_MATCH = "arena.play_match"
+
+
+def make_app(settings: Settings) -> Celery:
+    app = Celery("arena", set_as_current=False)
+    app.conf.update(
+        task_default_queue="arena-matches",
+        task_ignore_result=True,
+        # Together these make a worker take a message only when it has a free slot.
+        task_acks_late=True,
+        worker_prefetch_multiplier=1,
+        # Neither gRPC nor an open SQLite file survives a fork.
+        worker_pool_start_method="spawn",
+        worker_proc_alive_timeout=60,
+        worker_enable_remote_control=False,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+    )
+    if settings.redis_url:
+        app.conf.update(broker_url=settings.redis_url)
+    else:
+        app.conf.update(
+            broker_url="embedded://",
+            broker_transport="arena_worker.embedded_broker:Transport",
+            broker_transport_options={"path": str(settings.data_file("broker.sqlite"))},
+        )
+    return app
