@@ -17,7 +17,7 @@ from arena.errors import ArenaError
 from arena.game.rules import Rules
 from arena.hosting.hosted_bot import HostedBot
 from arena.operations.accounts import register
-from arena.operations.play_deals import play_deals
+from arena.operations.refereeing import referee_for
 from arena.operations.remote_bots import enrol_remote_bot, through_the_gateway
 from arena.referee.deals import Dealer
 from arena.remote.bridge import bridge
@@ -51,8 +51,8 @@ def measure(label: str, store: Store, settings: Settings, gateway: psutil.Proces
     pool = Pool(Rules("duel", 2))
     players = [through_the_gateway(store, settings, f"player{number}", number) for number in (1, 2)]
     began = time.perf_counter()
-    with play_deals(Dealer(pool.rules, "bench", 0, 1), players, pool.control, range(DEALS), lambda _: None) as deals:
-        records = [record for deal in deals for record in deal]
+    with referee_for(Dealer(pool.rules, "bench", 0, 1), players, pool.control, lambda _: None) as referee:
+        records = [record for deal in referee.play(range(DEALS)) for record in deal]
     rate = sum(len(record.moves) for record in records) / (time.perf_counter() - began)
     memory, faults = gateway.memory_info().rss / 2**20, sum(len(record.faults) for record in records)
     print(f"{label}: {online(store)} online, {memory:.0f} MiB, {rate:,.0f} decisions a second, {faults} faults")

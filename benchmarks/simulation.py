@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from arena.rating.elo import fit
 from arena.rating.sequential import Hypotheses, SequentialTest
-from arena.rating.tally import Placing, Tally
+from arena.rating.tally import FIRST_PLACE, Placing, Tally
 
 LUCK = 0.5
 """The share of a seat's fortune that lies in its cards, and so is the same for whoever sits there."""
@@ -28,21 +28,38 @@ def simulated_places(elos: Sequence[float], deals: int, rng: np.random.Generator
     return np.asarray(1 + (-merits).argsort().argsort())
 
 
+def placing(places: Sequence[int], rotation: int = 0) -> Placing:
+    seats = len(places)
+    sat = tuple((bot - rotation) % seats for bot in range(seats))
+    return Placing(tuple(places), (False,) * seats, (0,) * seats, sat)
+
+
 def simulated_deals(elos: Mapping[str, float], seats: int, deals: int, rng: np.random.Generator) -> Iterator[Deal]:
     """A round-robin."""
     for bots in combinations(sorted(elos), seats):
         for games in simulated_places([elos[bot] for bot in bots], deals, rng).tolist():
-            yield bots, [Placing(tuple(places), (False,) * seats) for places in games]
+            yield bots, [placing(places, rotation) for rotation, places in enumerate(games)]
 
 
 def tallies_of(deals: Iterable[Deal]) -> list[Tally]:
     return [Tally.of_deal(bots, games) for bots, games in deals]
 
 
+def simulated_match(bots: Sequence[str], elos: Mapping[str, float], deals: int, rng: np.random.Generator) -> Tally:
+    """The sum of `tallies_of` such deals, many times faster."""
+    places, seats = simulated_places([elos[bot] for bot in bots], deals, rng), len(bots)
+    pairs = np.array(list(combinations(range(seats), 2)))
+    points = 2 * (places[:, :, pairs[:, 0]] < places[:, :, pairs[:, 1]]).sum(axis=1)
+    won, zeros = (places == 1).sum(axis=0).tolist(), (0,) * seats
+    firsts = tuple(FIRST_PLACE * won[(bot - seat) % seats][bot] for bot in range(seats) for seat in range(seats))
+    sums = tuple(points.sum(axis=0).tolist()), tuple((points.T @ points).ravel().tolist())
+    return Tally(tuple(bots), seats, deals, *sums, zeros, zeros, zeros, zeros, (deals,) * seats**2, firsts)
+
+
 def coverage(elos: Mapping[str, float], seats: int, deals: int, runs: int, rng: np.random.Generator) -> float:
     """How often an interval holds its bot's true lead over the field."""
-    mean = sum(elos.values()) / len(elos)
-    fits = (fit(tallies_of(simulated_deals(elos, seats, deals, rng)), anchor=None) for _ in range(runs))
+    mean, tables = sum(elos.values()) / len(elos), list(combinations(sorted(elos), seats))
+    fits = (fit([simulated_match(bots, elos, deals, rng) for bots in tables], anchor=None) for _ in range(runs))
     return float(np.mean([s.low <= 1500 + elos[s.bot] - mean <= s.high for standings in fits for s in standings]))
 
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from arena.cli import options as o
+from arena.errors import InputError
 
 
 def connect(
@@ -27,6 +28,8 @@ def connect(
     (source,) = prepared([own_bot(bot)])
     client = client_for(server, token, insecure, tls_ca)
     if token and token.startswith("bot_"):
+        if rules or players:
+            raise InputError("a bot token cannot change what the bot enters: do that on the bot's page")
         name = name or source.name
     else:
         wishes = {"name": name or source.name, "rules": rules or None, "players": players or None}

@@ -8,6 +8,7 @@ import sys
 import typer
 
 from arena.cli import (
+    challenge,
     check,
     compare,
     connect,
@@ -15,6 +16,7 @@ from arena.cli import (
     gateway,
     login,
     match,
+    organise,
     rate,
     reset_password,
     scheduler,
@@ -47,6 +49,7 @@ for command in (
     submit.submit,
     status.status,
     connect.connect,
+    challenge.challenge,
     dashboard.dashboard,
     gateway.gateway,
     scheduler.scheduler,
@@ -54,6 +57,7 @@ for command in (
     reset_password.reset_password,
 ):
     app.command()(command)
+app.add_typer(organise.app, name="organise")
 
 
 def main() -> None:

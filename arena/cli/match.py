@@ -1,6 +1,7 @@
 """`arena match`."""
 
 from arena.cli import options as o
+from arena.competition.terms import DEFAULT_DEALS
 from arena.errors import InputError
 from arena.game.rules import TABLE_SIZES
 from arena.referee.clock import DEFAULT_CLOCK
@@ -10,11 +11,12 @@ def match(
     bots: o.Bots,
     rules: o.RuleSet = None,
     option: o.Options = None,
-    deals: o.Deals = o.DEFAULT_DEALS,
+    deals: o.Deals = DEFAULT_DEALS,
     seed: o.Seed = None,
     clock: o.Clock = DEFAULT_CLOCK,
     out: o.Out = None,
     as_json: o.Json = False,
+    details: o.Details = False,
 ) -> None:
     """Play 2 to 5 bots at one table and rate them, storing nothing."""
     from arena.cli.game_log import game_log
@@ -34,6 +36,6 @@ def match(
     sources = prepared(sources)
     games = deals * len(sources)
     with game_log(out) as log, progress_bar(str(pool), games) as on_progress:
-        standings = play_local_match(pool, sources, deals, seed, log.add, on_progress)
+        results = play_local_match(pool, sources, deals, seed, log.add, on_progress)
     log.print_faults()
-    print_standings(str(pool), games, standings, as_json, **pool.as_json())
+    print_standings(str(pool), games, results, as_json, details, **pool.as_json())

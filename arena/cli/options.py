@@ -8,23 +8,22 @@ import typer
 
 from arena.bots import REVISIONS
 from arena.competition.pool import Pool
+from arena.competition.terms import MAX_DEALS
 from arena.errors import InputError
 from arena.game.rules import OPTIONS, Rules
 from arena.referee.clock import parse_clock
 
-DEFAULT_DEALS = 100
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
 USUAL_GRPC_PORT = 50051
 
-Bots = Annotated[
-    list[str],
-    typer.Argument(
-        metavar="BOT...",
-        help=f"A .py file, a folder or zip with a bot.toml, or a house bot: {', '.join(REVISIONS)}.",
-        show_default=False,
-    ),
-]
+_BOTS = typer.Argument(
+    metavar="BOT...",
+    help=f"A .py file, a folder or zip with a bot.toml, or a house bot: {', '.join(REVISIONS)}.",
+    show_default=False,
+)
+Bots = Annotated[list[str], _BOTS]
+AnyBots = Annotated[list[str] | None, _BOTS]
 Players = Annotated[int, typer.Option(metavar="K", help="Seats at each table, 2 to 5.")]
 RuleSet = Annotated[
     str | None,
@@ -36,12 +35,15 @@ Options = Annotated[
 ]
 Deals = Annotated[
     int,
-    typer.Option(metavar="N", min=1, max=1_000_000, help="Deals at each table. Each is played once from every seat."),
+    typer.Option(metavar="N", min=1, max=MAX_DEALS, help="Deals at each table. Each is played once from every seat."),
 ]
 Seed = Annotated[str | None, typer.Option(metavar="S", help="Any text. The same seed gives the same deals.")]
 Clock = Annotated[str, typer.Option(metavar="B+I", help="Each bot's bank and increment in seconds, or none.")]
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the games to this file as records.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON. Anything else goes to stderr.")]
+Details = Annotated[
+    bool, typer.Option("--details", help="Also show win rates, scores, times and head-to-head results.")
+]
 Records = Annotated[Path, typer.Argument(metavar="FILE", help="A file of records, or - for standard input.")]
 Host = Annotated[str, typer.Option(metavar="H", help="The address to listen on.")]
 Port = Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="The dashboard's port; 0 picks a free one.")]

@@ -17,6 +17,7 @@ def rate(
         list[str] | None, typer.Option(metavar="NAME", help="Only games with just these options, or none. Repeatable.")
     ] = None,
     as_json: o.Json = False,
+    details: o.Details = False,
 ) -> None:
     """Rate the bots in a file of records. Exits 1 if some lines had to be left out."""
     from arena.cli.standings import print_standings
@@ -38,6 +39,6 @@ def rate(
         left_out += 1
         print(f"left out {problem}", file=sys.stderr)
 
-    rated, games, standings = rate_file(file, wanted, leave_out)
-    print_standings(str(rated), games, standings, as_json)
+    rated, games, results = rate_file(file, wanted, leave_out)
+    print_standings(str(rated), games, results, as_json, details)
     raise typer.Exit(1 if left_out else 0)

@@ -4,24 +4,74 @@ import json
 from collections.abc import Sequence
 from dataclasses import fields
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from arena.game.cards import quote
-from arena.rating.standing import ANCHOR, ANCHOR_ELO, Standing
+from arena.rating.standing import ANCHOR, ANCHOR_ELO, Results, Standing, spell_chance, spell_seconds
+
+_CROSS_TABLE_BOTS = 15
 
 
-def print_standings(title: str, games: int, standings: Sequence[Standing], as_json: bool, **more: object) -> None:
+def print_standings(title: str, games: int, results: Results, as_json: bool, details: bool, **more: object) -> None:
     if as_json:
-        rows = [{field.name: getattr(s, field.name) for field in fields(Standing)} for s in standings]
-        print(json.dumps({**more, "games": games, "standings": rows}))
+        print(json.dumps({**more, "games": games, **results_json(results, details)}))
         return
-    names = [s.bot if s.bot.isprintable() else quote(s.bot) for s in standings]
-    width = max(map(cell_len, ["bot", *names]))
+    standings = results.standings
     print(f"{title}: {games:,} games\n")
-    print(f"  #  {'bot':<{width}}    Elo    95% interval    games  forfeits")
-    for place, (name, s) in enumerate(zip(names, standings, strict=True), 1):
-        interval = f"{s.low:.0f} to {s.high:.0f}"
-        print(
-            f"{place:>3}  {set_cell_size(name, width)}  {s.elo:5.0f}  {interval:>14}  {s.games:>7,}  {s.forfeits:>8,}"
-        )
-    print(f"\n{ANCHOR if ANCHOR in names else 'The mean'} is fixed at {ANCHOR_ELO}.")
+    if not standings:
+        return
+    rows = [
+        [f"{s.elo:.0f}", f"{s.low:.0f} to {s.high:.0f}", spell_chance(s.above_next), f"{s.games:,}", f"{s.forfeits:,}"]
+        for s in standings
+    ]
+    _print_table(standings, ["Elo", "95% interval", "above next", "games", "forfeits"], rows)
+    if details:
+        _print_details(results)
+    anchor = ANCHOR if ANCHOR in [s.bot for s in standings] else "The mean"
+    print(f'{anchor} is fixed at {ANCHOR_ELO}. "above next" is the chance that a bot is really stronger than the next.')
+    if apart := [_shown(s.bot) for s in standings if not s.comparable]:
+        print(f"Not comparable with the others, since no chain of games connects them: {', '.join(apart)}.")
+
+
+def results_json(results: Results, timed: bool) -> dict[str, object]:
+    """Times are given only on request, so that a seed gives the same output in every run."""
+    keys = [field.name for field in fields(Standing) if timed or field.name != "seconds_per_move"]
+    return {
+        "standings": [{key: getattr(standing, key) for key in keys} for standing in results.standings],
+        "head_to_head": [{"bot": a, "opponent": b, **met._asdict()} for (a, b), met in results.meetings.items()],
+    }
+
+
+def _print_details(results: Results) -> None:
+    standings, meetings = results
+    seats = [f"from seat {seat}" for seat in range(len(standings[0].win_rate_by_seat))]
+    rows = [
+        [
+            *map(_percent, (s.win_rate, *s.win_rate_by_seat)),
+            *(f"{s.mean_score:.1f}", _percent(s.fault_rate), spell_seconds(s.seconds_per_move)),
+        ]
+        for s in standings
+    ]
+    _print_table(standings, ["wins", *seats, "mean score", "faults", "per move"], rows)
+    best = standings[:_CROSS_TABLE_BOTS]
+    rows = [[_percent((met := meetings.get((s.bot, o.bot))) and met.wins / met.games) for o in best] for s in standings]
+    _print_table(standings, [f"above {place}" for place in range(1, len(best) + 1)], rows)
+
+
+def _print_table(standings: Sequence[Standing], headings: list[str], rows: list[list[str]]) -> None:
+    places = ["  #", *(str(place) if s.comparable else "-" for place, s in enumerate(standings, 1))]
+    names = ["bot", *(_shown(standing.bot) for standing in standings)]
+    lines = [[place, name, *cells] for place, name, cells in zip(places, names, [headings, *rows], strict=True)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        print("  ".join(cell + gaps[n] if n == 1 else gaps[n] + cell for n, cell in enumerate(line)))
+    print()
+
+
+def _percent(share: float | None) -> str:
+    return "" if share is None else f"{share:.1%}"
+
+
+def _shown(name: str) -> str:
+    return name if name.isprintable() else quote(name)

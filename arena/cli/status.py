@@ -37,6 +37,9 @@ def status(
             bots += answer["bots"]
             if not answer["more"]:
                 break
+    for found in bots:
+        if found["benched"]:
+            found["benchings"] = client.call("GET", f"{bot_path(found['name'])}/benchings")["benchings"]
     if as_json:
         print(json.dumps({"server": client.server, "account": owner, "bots": bots}))
         return
@@ -45,6 +48,9 @@ def status(
         print(
             printable(f"  {found['name']}: {_condition(found)}. It enters {Entry(found['rules'], found['players'])}.")
         )
+        for benching in found.get("benchings", ()):
+            print(printable(f"    The ladder ({benching['pool']}) has benched it. {benching['reason']}"))
+            print("    Submit a new version, or put it back on its page.")
         if latest := found.get("latest"):
             print_verdict(f"\nVersion {latest['number']}:", latest, passed=False)
 

@@ -10,10 +10,10 @@ from arena.cli.service import announce_dashboard
 def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: o.GrpcPort = None) -> None:
     """Run the whole arena: dashboard, gateway, scheduler and worker."""
     from arena.cli.arena_store import open_arena
+    from arena.operations.announce_tournament import start_openers
     from arena.operations.preflight import gateway_port, listen
     from arena.operations.sandboxing import sandbox_from
     from arena.operations.services import Services
-    from arena.operations.start_tournament import start_openers
 
     with (
         suppress(KeyboardInterrupt),

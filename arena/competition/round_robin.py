@@ -26,7 +26,10 @@ def table_count(entrants: int, seats: int, deals: int) -> int:
     if entrants < seats:
         raise InputError(f"too few bots: a table of {seats} needs at least {seats}, not {entrants}")
     enough = max(SMALL_FIELD_TABLES, _MEETINGS * comb(entrants, 2) / comb(seats, 2))
-    tables = min(comb(entrants, seats), entrants * ceil(enough / entrants))
+    return check_size(entrants, seats, min(comb(entrants, seats), entrants * ceil(enough / entrants)), deals)
+
+
+def check_size(entrants: int, seats: int, tables: int, deals: int) -> int:
     if tables > MAX_TABLES:
         raise InputError(f"{entrants} bots at {seats} seats make {tables:,} tables; the limit is {MAX_TABLES:,}")
     if (games := tables * deals * seats) > MAX_GAMES:

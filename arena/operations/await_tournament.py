@@ -13,11 +13,16 @@ _POLL_SECONDS = 0.2
 
 
 def await_tournament(
-    settings: Settings, store: Store, tournament_id: int, on_progress: Callable[[int], None]
+    settings: Settings,
+    store: Store,
+    tournament_id: int,
+    on_progress: Callable[[int], None],
+    on_news: Callable[[str], None],
 ) -> tournament_report.Report:
-    """Whenever no worker or no scheduler is alive, one is started for the occasion."""
+    """Returns when it is over or stalled. Whenever no worker or no scheduler is alive, one is started for it."""
+    told = None
     with Services(settings, store) as services:
-        while (summary := tournament_report.summary(store, tournament_id)) and not summary.finished:
+        while (summary := tournament_report.summary(store, tournament_id)).state in ("running", "paused"):
             on_progress(summary.games_played)
             with store.read() as session:
                 workers, schedulers = heartbeats.slots(session, "worker"), heartbeats.slots(session, "scheduler")
@@ -26,8 +31,12 @@ def await_tournament(
             if not schedulers:
                 services.start_scheduler(only_tournament=tournament_id)
             services.restart_the_dead()
+            awaited = tournament_report.waiting_for(store, tournament_id) if workers else None
+            if summary.state == "paused":
+                awaited = "an organiser to resume it"
+            if awaited and awaited != told:
+                on_news(f"Waiting for {awaited}.")
+            told = awaited
             time.sleep(_POLL_SECONDS)
-    report = tournament_report.report(store, tournament_id)
-    assert report is not None
-    on_progress(report.summary.games)
-    return report
+    on_progress(summary.games)
+    return tournament_report.report(store, tournament_id)

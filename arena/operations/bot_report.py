@@ -1,18 +1,20 @@
 """Reading submitted bots: what anyone may see, and what only the owner and organisers may."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
 from arena.competition.entry import Entry
+from arena.competition.pool import Pool
 from arena.errors import NotFoundError
 from arena.hosting.archive import pack
 from arena.operations.accounts import Account, account_name
 from arena.operations.arena_status import sandbox_problem
 from arena.operations.ownership import managed_bot, may_manage, submitted_bot
-from arena.store import accounts, bots, heartbeats, validations
+from arena.store import accounts, bots, heartbeats, ladders, validations
 from arena.store.database import Store
-from arena.store.models import BotRow, VersionRow
+from arena.store.models import BotRow, StrikeRow, VersionRow
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,15 @@ class VersionInfo:
     @property
     def pending(self) -> bool:
         return self.state in ("waiting", "validating")
+
+
+@dataclass(frozen=True)
+class Benching:
+    """Why a ladder no longer plays a version."""
+
+    pool: Pool
+    reason: str
+    output: str
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,7 @@ class BotInfo:
     more_versions: bool
     managed: bool
     """Whether the reader may change it and see its source and logs."""
+    benched: bool
 
 
 @dataclass(frozen=True)
@@ -67,6 +79,12 @@ def page_of_bots(
 def bot_info(store: Store, reader: Account | None, name: str, page: int, size: int) -> BotInfo:
     with store.read() as session:
         return _bot_info(session, reader, submitted_bot(session, name), page, size)
+
+
+def benchings(store: Store, reader: Account, name: str) -> list[Benching]:
+    with store.read() as session:
+        rows = _benchings(session, managed_bot(session, reader, name))
+        return [Benching(row.pool.pool, row.reason, row.output) for row in rows]
 
 
 def version_report(store: Store, reader: Account, name: str, number: int) -> VersionReport:
@@ -101,6 +119,11 @@ def _uploaded_version(
     return version, status
 
 
+def _benchings(session: Session, bot: BotRow) -> Sequence[StrikeRow]:
+    active = bots.version(session, bot.id, bot.active_version or 0)
+    return ladders.benchings(session, active.id) if active else []
+
+
 def _what_it_waits_for(session: Session, bot: BotRow) -> tuple[str, bool]:
     if bot.stranger_id and (problem := sandbox_problem(session)):
         return f"It is stored, but cannot run until the arena has a sandbox. Tell the organiser: {problem}", True
@@ -117,4 +140,5 @@ def _bot_info(session: Session, reader: Account | None, bot: BotRow, page: int, 
         if (status := validations.status(session, row.id))
     ]
     flags = bot.remote, bot.online, bot.retired
-    return BotInfo(bot.name, *flags, bot.entry, bot.active_version, versions, len(rows) > size, may_manage(reader, bot))
+    more = len(rows) > size, may_manage(reader, bot), bool(_benchings(session, bot))
+    return BotInfo(bot.name, *flags, bot.entry, bot.active_version, versions, *more)

@@ -27,8 +27,8 @@ def prepared(sources: Sequence[BotSource], *, for_workers: bool = False) -> list
 
 
 def _check_start(source: BotSource, for_workers: bool) -> None:
-    in_a_copy = _failure(source.unpacked()) if for_workers and source.is_python_file else None
-    if for_workers and source.is_python_file and not in_a_copy:
+    in_a_copy = None
+    if for_workers and source.is_python_file and not (in_a_copy := _failure(source.unpacked())):
         return
     # Tried at home even if the copy failed, since this message has the author's own paths.
     if at_home := _failure(source.at_home()):

@@ -6,7 +6,7 @@ from arena.errors import InputError
 from arena.operations.accounts import Account
 from arena.operations.ownership import check_room_for_a_bot, managed_bot
 from arena.settings import Settings
-from arena.store import bots, tokens, validations
+from arena.store import bots, ladders, pools, tokens, validations
 from arena.store.database import Store
 from arena.store.models import BotRow
 
@@ -21,6 +21,7 @@ def change_bot(
     players: Sequence[int] | None = None,
     active_version: int | None = None,
     retired: bool | None = None,
+    unbench: bool = False,
 ) -> None:
     """None leaves a thing as it is. Tournaments under way keep the version that they started with."""
     with store.write(exclusive=True) as session:
@@ -38,6 +39,9 @@ def change_bot(
             bot.retired = retired
         if retired:
             tokens.revoke(session, bot_id=bot.id)
+        if unbench and (active := bots.version(session, bot.id, bot.active_version or 0)):
+            ladders.forgive(session, active.id)
+        pools.mark_changed(session)
 
 
 def change_entry(bot: BotRow, rules: Sequence[str] | None, players: Sequence[int] | None) -> None:

@@ -8,7 +8,7 @@ from arena.errors import ForbiddenError, InputError, NotFoundError
 from arena.game.cards import quote
 from arena.operations.accounts import Account
 from arena.settings import Settings
-from arena.store import bots
+from arena.store import bots, pools
 from arena.store.models import AccountRow, BotRow
 
 MAX_NAME = 40
@@ -49,7 +49,9 @@ def own_bot(session: Session, settings: Settings, account: Account, typed: str, 
         bot = BotRow(name=f"{account.name}/{name}", owner=session.get_one(AccountRow, account.id), remote=remote)
         session.add(bot)
         session.flush()
-    bot.retired = False
+    if bot.retired:
+        bot.retired = False
+        pools.mark_changed(session)
     return bot
 
 

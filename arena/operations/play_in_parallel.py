@@ -13,7 +13,7 @@ from multiprocessing.synchronize import Event
 
 from arena.game.records import Record
 from arena.hosting.hosted_bot import HostedBot
-from arena.operations.play_deals import play_deals
+from arena.operations.refereeing import referee_for
 from arena.referee.clock import TimeControl
 from arena.referee.deals import Dealer
 from arena.referee.link import ArenaFailedError
@@ -79,5 +79,5 @@ def _play(dealer: Dealer, bots: Sequence[HostedBot], control: TimeControl | None
             raise _StoppedError
 
     check(0)
-    with play_deals(dealer, bots, control, deals, check) as played:
-        return list(played)
+    with referee_for(dealer, bots, control, check) as referee:
+        return list(referee.play(deals))

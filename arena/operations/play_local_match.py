@@ -6,9 +6,10 @@ from contextlib import ExitStack
 from arena.competition.pool import Pool
 from arena.game.records import Record
 from arena.hosting.bot_source import BotSource
-from arena.operations.play_deals import play_deals
-from arena.rating.elo import fit
-from arena.rating.standing import Standing
+from arena.operations.refereeing import referee_for
+from arena.rating.elo import results_of
+from arena.rating.standing import Results
+from arena.rating.sums import Sums
 from arena.rating.tally import Tally, merged
 from arena.referee.deals import Dealer, new_secret
 
@@ -20,13 +21,14 @@ def play_local_match(
     seed: str | None,
     on_deal: Callable[[list[Record]], None],
     on_progress: Callable[[int], None],
-) -> list[Standing]:
+) -> Results:
     names = [source.name for source in sources]
     dealer = Dealer(pool.rules, seed or new_secret(), 0)
     tallies: list[Tally] = []
     with ExitStack() as stack:
         bots = [stack.enter_context(source.at_home()) for source in sources]
-        for deal in stack.enter_context(play_deals(dealer, bots, pool.control, range(deals), on_progress)):
+        referee = stack.enter_context(referee_for(dealer, bots, pool.control, on_progress))
+        for deal in referee.play(range(deals)):
             on_deal(deal)
             tallies = merged([*tallies, Tally.of_records(names, deal)])
-    return fit(tallies)
+        return results_of(Sums.of([tallies[0].timed(referee.timings())]))

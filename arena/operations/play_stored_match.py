@@ -6,17 +6,21 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
 
 from arena.game.records import Record
 from arena.hosting.sandbox import Sandbox
-from arena.operations.play_deals import play_deals
+from arena.operations.absence import charge_missed, excused
+from arena.operations.refereeing import referee_for
 from arena.operations.remote_bots import through_the_gateway
+from arena.operations.run_ladders import note_conduct
 from arena.operations.validate import validate
 from arena.referee.deals import Dealer
 from arena.referee.link import ArenaFailedError, Entrant
 from arena.settings import Settings
 from arena.store import bots, leases, matches, validations
 from arena.store.database import Store, cause_of
+from arena.store.models import MatchRow, TournamentRow
 from arena.store.results import MatchResult
 
 _log = logging.getLogger(__name__)
@@ -66,9 +70,9 @@ def play_stored_match(worker: Worker, match_id: int) -> None:
     try:
         with store.read() as session:
             job = matches.assignment(session, match_id)
-        (_validate if job.kind == validations.KIND else _play)(worker, lease, job)
+        (_validate if job.kind == "validation" else _play)(worker, lease, job)
     except _LeaseLostError:
-        _log.warning("match %d: the lease was lost, so this attempt is dropped", match_id)
+        _log.info("match %d: it was cancelled or its lease was lost, so this attempt is dropped", match_id)
     except Exception as error:
         # Bots' faults never get here. This failure is ours, so the match is tried again.
         expected = isinstance(error, ArenaFailedError)
@@ -85,13 +89,31 @@ def _play(worker: Worker, lease: leases.Lease, job: matches.Assignment) -> None:
     result = MatchResult([entrant.source.name for entrant in job.entrants], job.deals.start)
     with ExitStack() as stack:
         entrants = [_seat(worker, entrant, stack) for entrant in job.entrants]
-        for deal in stack.enter_context(play_deals(dealer, entrants, job.pool.control, job.deals, renewal)):
+        referee = stack.enter_context(referee_for(dealer, entrants, job.pool.control, renewal))
+        for deal in referee.play(job.deals):
             result.add([_with_versions(record, job) for record in deal])
             renewal(len(job.deals) * len(entrants))
+        result.close(referee.timings())
     seconds = time.monotonic() - began
-    if not result.commit(worker.store, lease, seconds):
-        raise _LeaseLostError
+    with worker.store.write(exclusive=True) as session:
+        _commit(session, lease, result, seconds)
     _log.info("match %d: %d deals in %.1f s", lease.match_id, len(job.deals), seconds)
+
+
+def _commit(session: Session, lease: leases.Lease, result: MatchResult, seconds: float) -> None:
+    if result.absences and leases.holds(session, lease):
+        if excused(session, session.get_one(MatchRow, lease.match_id), result.absences):
+            _log.info("match %d will be played again, as a remote bot left it", lease.match_id)
+            leases.release(session, lease)
+            return
+        session.expire_all()
+    match = result.save(session, lease, seconds)
+    if match is None:
+        raise _LeaseLostError
+    if match.kind == "ladder":
+        note_conduct(session, match, result)
+    elif result.absences:
+        charge_missed(session, session.get_one(TournamentRow, match.table.tournament_id), result.absences)
 
 
 def _seat(worker: Worker, entrant: matches.StoredEntrant, stack: ExitStack) -> Entrant:
@@ -109,13 +131,13 @@ def _with_versions(record: Record, job: matches.Assignment) -> Record:
 
 
 def _validate(worker: Worker, lease: leases.Lease, job: matches.Assignment) -> None:
-    (entrant,) = job.entrants
+    (entrant,), began = job.entrants, time.monotonic()
     with worker.store.read() as session:
         entry = validations.entry(session, entrant.version_id)
     verdict = validate(entrant.source, entry, worker.sandbox, job.secret, _Renewal(worker, lease))
     texts = {name: getattr(verdict, name) for name in ("summary", "position", "output", "build_log")}
     with worker.store.write(exclusive=True) as session:
-        if not leases.finish(session, lease):
+        if not leases.finish(session, lease, seconds=time.monotonic() - began):
             raise _LeaseLostError
         bots.add_files(session, entrant.version_id, verdict.built, built=True)
         validations.record(session, entrant.version_id, verdict.passed, **texts)

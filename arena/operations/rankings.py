@@ -1,18 +1,26 @@
 """Reading pools' rankings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from unicodedata import normalize
 
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
-from arena.rating.standing import Standing
-from arena.store import pools
+from arena.errors import NotFoundError
+from arena.game.cards import quote
+from arena.rating.standing import Meetings, Standing
+from arena.store import bots, pools, ratings
 from arena.store.database import Store
 from arena.store.models import PoolRow, RatingRow, VersionRow
+
+CROSS_TABLE_BOTS = 20
 
 
 @dataclass(frozen=True)
 class VersionStanding(Standing):
+    arena_name: str
+    """Without any #2 that it has in a tournament."""
     version: int
     house: bool
     owner: str | None
@@ -24,7 +32,13 @@ class VersionStanding(Standing):
         bot = version.bot
         owner = bot.owner.name if bot.owner else None
         return cls(
-            **vars(standing), version=version.number, house=bot.house, owner=owner, remote=bot.remote, online=bot.online
+            **vars(standing),
+            arena_name=bot.name,
+            version=version.number,
+            house=bot.house,
+            owner=owner,
+            remote=bot.remote,
+            online=bot.online,
         )
 
 
@@ -33,6 +47,17 @@ class Ranking:
     pool: Pool
     games: int
     standings: list[VersionStanding]
+    ladder_target: int | None = None
+
+
+@dataclass(frozen=True)
+class Point:
+    version: int
+    at: float
+    elo: float
+    low: float
+    high: float
+    games: int
 
 
 def ranking(store: Store, pool: Pool) -> Ranking:
@@ -44,20 +69,49 @@ def ranking(store: Store, pool: Pool) -> Ranking:
 
 def all_rankings(store: Store) -> list[Ranking]:
     with store.read() as session:
-        return [_ranking(session, row) for row in pools.every(session)]
+        return [_ranking(session, row) for row in pools.ranked(session)]
+
+
+def head_to_head(store: Store, pool: Pool, bot: str | None = None) -> dict[tuple[str, str], Meetings]:
+    """Between the versions in the ranking: of one bot with all others, or of the best few with each other."""
+    with store.read() as session:
+        row = pools.find(session, pool)
+        listed = _listed(session, row) if row else []
+        if bot is None:
+            listed = own = listed[:CROSS_TABLE_BOTS]
+        elif not (own := [rating for rating in listed if rating.version.bot.name == normalize("NFC", bot)]):
+            raise NotFoundError(f"this ranking has no bot called {quote(bot)}")
+        names = {rating.version_id: rating.version.bot.name for rating in listed}
+        return {
+            (names[rating.version_id], names[opponent]): met
+            for rating in own
+            for opponent, met in ratings.meetings(rating).items()
+            if opponent in names
+        }
+
+
+def rating_history(store: Store, pool: Pool, name: str, page: int, size: int) -> tuple[list[Point], bool]:
+    """Of all the bot's versions, newest first. Also says whether another page follows."""
+    with store.read() as session:
+        row, bot = pools.find(session, pool), bots.named(session, normalize("NFC", name))
+        if bot is None:
+            raise NotFoundError(f"there is no bot called {quote(name)}")
+        points = ratings.history(session, row.id, bot.id, size + 1, (page - 1) * size) if row else []
+        return [Point(n, p.at, p.elo, p.low, p.high, p.games) for n, p in points[:size]], len(points) > size
+
+
+def _listed(session: Session, pool: PoolRow) -> list[RatingRow]:
+    rows = ratings.of_pool(session, pool.id)
+    shown = ratings.shown(row.version for row in rows)
+    return [row for row in rows if row.version_id in shown]
 
 
 def _ranking(session: Session, pool: PoolRow) -> Ranking:
-    """Each bot stands once: as its active version, or else its newest in this pool. All count in the fit."""
-
-    def claim(rating: RatingRow) -> tuple[bool, int]:
-        return rating.version.number == rating.version.bot.active_version, rating.version.number
-
-    ratings = [rating for rating in pools.ratings(session, pool.id) if not rating.version.bot.retired]
-    shown = {rating.version.bot_id: rating for rating in sorted(ratings, key=claim)}
-    standings = [
-        VersionStanding.of(Standing(r.version.bot.name, r.elo, r.low, r.high, r.games, r.forfeits), r.version)
-        for r in ratings
-        if shown[r.version.bot_id] is r
-    ]
-    return Ranking(pool.pool, pool.games_fitted, standings)
+    listed, standings = _listed(session, pool), []
+    for row, below in zip_longest(listed, listed[1:]):
+        standing = replace(ratings.standing(row), bot=row.version.bot.name)
+        # A bot was retired or rolled back a moment ago, and the fit has yet to follow.
+        if below is None or below.version_id != row.next_version_id:
+            standing = replace(standing, above_next=None)
+        standings.append(VersionStanding.of(standing, row.version))
+    return Ranking(pool.pool, pool.games, standings, pool.ladder_target)

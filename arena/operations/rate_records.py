@@ -10,15 +10,16 @@ from arena.game.records import Record
 from arena.game.replay import Finished
 from arena.game.rules import Rules
 from arena.operations.read_records import check_file
-from arena.rating.elo import fit
-from arena.rating.standing import Standing
+from arena.rating.elo import results_of
+from arena.rating.standing import Results
+from arena.rating.sums import Sums
 from arena.rating.tally import tally_records
 
 
 def rate_file(
     path: Path, wanted: Callable[[Rules], bool], on_problem: Callable[[str], None]
-) -> tuple[Rules, int, list[Standing]]:
-    """The rules, the number of games and the standings. Only games that replay to their end count."""
+) -> tuple[Rules, int, Results]:
+    """The rules, the number of games and the results. Only games that replay to their end count."""
     found: Counter[Rules] = Counter()
 
     def true_records() -> Iterator[Record]:
@@ -31,7 +32,7 @@ def rate_file(
                 on_problem(f'line {line.number}: the key "bots" is missing, so there is nobody to rate')
             else:
                 found[line.record.rules] += 1
-                yield replace(line.record, places=line.verdict.places)
+                yield replace(line.record, scores=line.verdict.scores, places=line.verdict.places)
 
     tallies = tally_records(true_records())
     if not found:
@@ -42,4 +43,4 @@ def rate_file(
             f"{path} mixes games that cannot be rated together ({kinds}): choose with --rules, --players and --option"
         )
     ((rules, games),) = found.items()
-    return rules, games, fit(tallies)
+    return rules, games, results_of(Sums.of(tallies))

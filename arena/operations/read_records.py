@@ -12,7 +12,8 @@ from typing import TextIO
 
 from arena.errors import InputError
 from arena.game.records import MalformedRecordError, Record
-from arena.game.replay import Verdict, replay
+from arena.game.replay import Mismatch, Verdict, replay
+from arena.referee.deals import not_dealt_from
 
 MAX_LINE_CHARACTERS = 1 << 20
 
@@ -33,8 +34,8 @@ class CheckedLine:
         return self.verdict.reason if isinstance(self.verdict, Malformed) else f"line {self.number}: {self.verdict}"
 
 
-def check_file(path: Path) -> Iterator[CheckedLine]:
-    """Replay each line that is not blank. The path "-" is standard input."""
+def check_file(path: Path, seed: str | None = None) -> Iterator[CheckedLine]:
+    """Replay each line that is not blank. The path "-" is standard input. With a `seed`, deals must come from it."""
     found = False
     for number, line in _lines(path):
         found = True
@@ -43,7 +44,8 @@ def check_file(path: Path) -> Iterator[CheckedLine]:
         except MalformedRecordError as error:
             yield CheckedLine(number, None, Malformed(f"line {number}: {error}"))
         else:
-            yield CheckedLine(number, record, replay(record))
+            foreign = None if seed is None else not_dealt_from(seed, record)
+            yield CheckedLine(number, record, Mismatch(foreign) if foreign else replay(record))
     if not found:
         raise InputError(f"{path} holds no records")
 

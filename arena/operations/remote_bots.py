@@ -12,7 +12,7 @@ from arena.referee.link import ArenaFailedError
 from arena.remote.endpoint import Endpoint
 from arena.remote.relay import RemoteBot
 from arena.settings import Settings
-from arena.store import bots, config, heartbeats, tokens
+from arena.store import bots, config, heartbeats, pools, tokens
 from arena.store.database import Store
 
 
@@ -35,6 +35,7 @@ def enrol_remote_bot(
         change_entry(bot, rules, players)
         if bot.active_version is None:
             bot.active_version = bots.add_version(session, bot, BotSource(bot.name)).number
+        pools.mark_changed(session)
         tokens.revoke(session, bot_id=bot.id)
         return bot.name, tokens.issue(session, "bot", bot.name, account_id=account.id, bot_id=bot.id)
 

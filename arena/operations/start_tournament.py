@@ -1,106 +1,83 @@
-"""Storing a round-robin for the scheduler to find."""
+"""Starting stored tournaments: pinning their bots and laying their tables."""
 
-from collections.abc import Sequence
+from collections import Counter
 
 from sqlalchemy.orm import Session
 
 from arena.bots import REVISIONS
-from arena.competition.pool import Pool
-from arena.competition.round_robin import round_robin, without_friends
+from arena.competition.round_robin import without_friends
 from arena.errors import InputError
-from arena.game.rules import Rules
-from arena.hosting.bot_source import BotSource, find_bots
-from arena.operations.accounts import Account
-from arena.operations.arena_status import sandbox_problem
-from arena.operations.ownership import submitted_bot
+from arena.operations.field import Field, field_of
 from arena.referee.deals import new_secret
-from arena.store import bots, pools, tournaments
-from arena.store.database import Store
-from arena.store.models import BotRow, TournamentRow, VersionRow
+from arena.store import bots, tables, tournaments, validations
+from arena.store.models import ParticipantRow, TournamentRow
 
-Bots = Sequence[BotSource | str]
-"""Each is a house bot or files from this machine, or else the OWNER/NAME of a submitted bot."""
+VERDICT_WAIT_SECONDS = 15 * 60
+MAX_RUNNING_OF_A_SERIES = 3
 
-_PRIORITY = 10
-_OPENER_PRIORITY = 0
-_OPENERS = {"House duel": (Rules("duel", 2), 300), "House classic": (Rules("classic", 4), 150)}
 _NAMES_IN_TITLE = 4
 
 
-def start_tournament(store: Store, pool: Pool, entrants: Bots, deals: int, seed: str | None) -> int:
-    """Returns the tournament's id. Without a `seed`, it gets a fresh secret."""
-    with store.write(exclusive=True) as session:
-        return _create(session, None, pool, entrants, deals, seed, _PRIORITY)
+def start_due(session: Session, now: float) -> None:
+    """Needs an exclusive transaction. Since it also stores a series' next tournament, each slot fires once."""
+    for row in tournaments.due(session, now):
+        # An upload that was in time counts, though the queue for validation is longest just then.
+        if now < row.starts_at + VERDICT_WAIT_SECONDS and validations.pending_since(session, row.starts_at):
+            continue
+        if row.series_id and len(tournaments.running(session, row.series_id)) >= MAX_RUNNING_OF_A_SERIES:
+            continue
+        _schedule_the_next(session, row, now)
+        for listed in row.terms.listed:
+            if listed.bot in REVISIONS:
+                bots.house_version(session, listed.bot)
+        field = field_of(session, row.pool.pool, row.terms, row.starts_at)
+        try:
+            start(session, row, field)
+        except InputError as error:
+            row.state, row.finished_at = "cancelled", now
+            row.notes = [f"it could not start: {error}", *field.refused, *field.left_out]
 
 
-def start_for_organiser(store: Store, organiser: Account, pool: Pool, names: Sequence[str] | None, deals: int) -> int:
-    """Without `names`, the house bots play with every submitted bot that enters the pool and is ready."""
-    organiser.require_organiser()
-    with store.write(exclusive=True) as session:
-        if names is None:
-            ready = [bot.name for bot in bots.submitted(session) if not _objection(session, bot, pool)]
-            names = [*ready, *REVISIONS]
-        entrants = [BotSource(name, house_name=name) if name in REVISIONS else name for name in names]
-        return _create(session, None, pool, entrants, deals, None, _PRIORITY)
-
-
-def start_openers(store: Store) -> None:
-    """On an arena's first start, let the house bots play, so that there are rankings to look at."""
-    with store.write(exclusive=True) as session:
-        for name, (rules, deals) in _OPENERS.items():
-            if not tournaments.name_exists(session, name):
-                _create(session, name, Pool(rules), find_bots(list(REVISIONS)), deals, None, _OPENER_PRIORITY)
-
-
-def _create(
-    session: Session, title: str | None, pool: Pool, entrants: Bots, deals: int, seed: str | None, priority: int
-) -> int:
-    tables = round_robin(len(entrants), pool.rules.players, deals)
-    seats = [_named_version(session, entrant, pool) for entrant in entrants]
-    names = [name for name, _ in seats]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise InputError(f"{twice} is listed twice")
-    if pool.control is None and any(version.bot.owner for _, version in seats):
-        raise InputError("submitted bots need a clock, or one that hangs would hold a worker for ever")
-    tables = without_friends(tables, [version.bot.stranger_id for _, version in seats])
-    pool_id = pools.ensure(session, pool).id
-    secret = new_secret() if seed is None else seed
-    field = ", ".join(names) if len(names) <= _NAMES_IN_TITLE else f"{len(names)} bots"
-    tournament = TournamentRow(
-        name=title or f"Round-robin of {field}",
-        pool_id=pool_id,
-        secret=secret,
-        # The same deals again would count as new evidence, and narrow the intervals for nothing.
-        rated=not tournaments.secret_was_used(session, pool_id, secret),
-        games=len(tables) * deals * pool.rules.players,
+def start(session: Session, row: TournamentRow, field: Field) -> None:
+    """Raises InputError, before it changes anything, if this field cannot play."""
+    terms, seats = row.terms, row.pool.players
+    schedule = terms.tables(len(field.bots), field.challengers, seats)
+    if terms.format != "challenge":
+        schedule = without_friends(schedule, [bot.version.bot.stranger_id for bot in field.bots])
+    row.state, row.notes = "running", field.refused + field.left_out
+    row.name, row.games = terms.name or _title(terms.format, field), len(schedule) * terms.deals * seats
+    sittings = Counter(entrant for table in schedule for entrant in table)
+    session.add_all(
+        ParticipantRow(
+            tournament_id=row.id,
+            name=bot.name,
+            version_id=bot.version.id,
+            challenger=bot.challenger,
+            games=sittings[number] * terms.deals * seats,
+        )
+        for number, bot in enumerate(field.bots)
     )
-    tournaments.create(session, tournament, [[seats[n] for n in table] for table in tables], deals, priority)
-    return tournament.id
+    tables.create(
+        session,
+        "challenge" if row.challenger_id else "tournament",
+        [[field.bots[entrant][:2] for entrant in table] for table in schedule],
+        terms.deals,
+        tournament_id=row.id,
+        pool_id=row.pool_id,
+        secret=row.secret,
+        rated=row.rated,
+        priority=row.priority,
+        account_id=row.challenger_id,
+    )
 
 
-def _named_version(session: Session, entrant: BotSource | str, pool: Pool) -> tuple[str, VersionRow]:
-    if isinstance(entrant, BotSource):
-        name = entrant.house_name or entrant.own_name
-        if not entrant.house_name and (name in REVISIONS or "/" in name):
-            name = f"{name.replace('/', '-')} (local)"
-        return entrant.name, bots.ensure_version(session, name, entrant)
-    bot = submitted_bot(session, entrant)
-    if objection := _objection(session, bot, pool):
-        raise InputError(f"{bot.name} cannot play: {objection}")
-    version = bots.version(session, bot.id, bot.active_version or 0)
-    assert version is not None
-    return bot.name, version
+def _schedule_the_next(session: Session, row: TournamentRow, now: float) -> None:
+    """Slots that passed while the arena was down are made up for by this one tournament."""
+    if row.series_id and (slot := next(row.terms.timetable.slots(now), None)):
+        shared = {key: getattr(row, key) for key in ("name", "pool_id", "stored_terms", "priority", "series_id")}
+        session.add(TournamentRow(**shared, secret=new_secret(), rated=True, state="scheduled", starts_at=slot))
 
 
-def _objection(session: Session, bot: BotRow, pool: Pool) -> str | None:
-    if bot.retired:
-        return "it is retired"
-    if bot.active_version is None:
-        return "no version of it has passed validation"
-    if not bot.entry.admits(pool.rules):
-        return f"it enters only {bot.entry}"
-    if bot.remote:
-        return None if bot.online else "it is offline"
-    if bot.stranger_id and (problem := sandbox_problem(session)):
-        return f"no worker has a sandbox: {problem}"
-    return None
+def _title(kind: str, field: Field) -> str:
+    names = [bot.name for bot in field.bots if bot.challenger or kind != "gauntlet"]
+    return f"{kind.capitalize()} of {', '.join(names) if len(names) <= _NAMES_IN_TITLE else f'{len(names)} bots'}"

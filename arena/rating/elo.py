@@ -1,17 +1,16 @@
 """The Bradley-Terry fit, with sandwich intervals clustered by deal."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import combinations
-from math import log
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from itertools import pairwise
+from math import log, sqrt
+from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import NDArray
 
-from arena.rating.standing import ANCHOR, ANCHOR_ELO, Standing
-from arena.rating.tally import Tally, merged
-
-Floats = NDArray[np.float64]
+from arena.rating.standing import ANCHOR, ANCHOR_ELO, Results, Standing
+from arena.rating.sums import Floats, Ints, Sums
+from arena.rating.tally import Tally
 
 ELO_PER_LOGIT = 400 / log(10)
 PRIOR_ELO = 1000
@@ -23,88 +22,112 @@ _Z95 = 1.959964
 _CUSHION_DEALS = 3
 
 
-class _Tables:
-    """Tallies of one table size as arrays, by table and pair."""
+class _Model:
+    """The likelihood and its derivatives, by table and pair."""
 
-    def __init__(self, tallies: Sequence[Tally], index: dict[str, int]) -> None:
-        self.size = len(index)
-        self.bots = np.array([[index[bot] for bot in tally.bots] for tally in tallies])
-        self.seats = self.bots.shape[1]
-        pairs = np.array(list(combinations(range(self.seats), 2)))
-        self.signs = np.eye(self.seats)[pairs[:, 0]] - np.eye(self.seats)[pairs[:, 1]]
-        self.deals = np.array([tally.deals for tally in tallies], float)
-        self.games_per_deal = np.array([tally.games_per_deal for tally in tallies], float)
-        self.games = self.deals * self.games_per_deal
-        self.wins = np.array([tally.points for tally in tallies], float) / 2
-        self.products = np.array([tally.products for tally in tallies], float).reshape(-1, len(pairs), len(pairs)) / 4
+    def __init__(self, sums: Sums) -> None:
+        self.sums, pairs = sums, sums.pairs
+        self.signs = np.eye(sums.seats)[pairs[:, 0]] - np.eye(sums.seats)[pairs[:, 1]]
+        self.wins = sums["points"] / 2
+        self.products = sums["products"].reshape(-1, len(pairs), len(pairs)) / 4
+        self._cells = (sums.bots[:, :, None] * sums.size + sums.bots[:, None, :]).ravel()
+        # Turns what holds for a pair and a pair into what holds for a bot and a bot, in one product.
+        self._onto_bots = np.kron(self.signs, self.signs)
 
     def chances(self, strengths: Floats) -> Floats:
-        return np.asarray((1 + np.tanh(strengths[self.bots] @ self.signs.T / 2)) / 2)
+        return np.asarray((1 + np.tanh(strengths[self.sums.bots] @ self.signs.T / 2)) / 2)
 
     def log_likelihood(self, strengths: Floats) -> float:
-        leads = strengths[self.bots] @ self.signs.T
-        return float(np.sum(self.wins * leads - self.games[:, None] * np.logaddexp(0, leads)))
+        leads = strengths[self.sums.bots] @ self.signs.T
+        return float(np.sum(self.wins * leads - self.sums.games[:, None] * np.logaddexp(0, leads)))
 
     def gradient(self, strengths: Floats) -> Floats:
-        return self.by_bot((self.wins - self.games[:, None] * self.chances(strengths)) @ self.signs)
+        return self.sums.by_bot((self.wins - self.sums.games[:, None] * self.chances(strengths)) @ self.signs)
 
     def information(self, strengths: Floats, weights: Floats | float = 1.0) -> Floats:
         """The Fisher information if every pair of every game were independent, with tables weighted."""
         chances = self.chances(strengths)
-        variances = (self.games * weights)[:, None] * chances * (1 - chances)
-        return self._by_bot_and_bot(variances[:, :, None] * np.eye(len(self.signs)))
+        variances = (self.sums.games * weights)[:, None] * chances * (1 - chances)
+        return self._by_bot_and_bot(variances @ self._onto_bots[:: len(self.signs) + 1])
 
     def spread(self, strengths: Floats) -> Floats:
         """The sum over deals of the outer product of each deal's gradient."""
-        expected = self.games_per_deal[:, None] * self.chances(strengths)
+        expected = self.sums.games_per_deal[:, None] * self.chances(strengths)
         mixed = expected[:, :, None] * self.wins[:, None, :]
-        squared = self.deals[:, None, None] * expected[:, :, None] * expected[:, None, :]
-        return self._by_bot_and_bot(self.products - mixed - mixed.transpose(0, 2, 1) + squared)
+        squared = self.sums.deals[:, None, None] * expected[:, :, None] * expected[:, None, :]
+        by_pairs = self.products - mixed - mixed.transpose(0, 2, 1) + squared
+        return self._by_bot_and_bot(by_pairs.reshape(len(by_pairs), -1) @ self._onto_bots)
 
-    def by_bot(self, by_seat: Floats) -> Floats:
-        weights = np.broadcast_to(by_seat, self.bots.shape).ravel()
-        return np.bincount(self.bots.ravel(), weights, self.size).astype(float)
+    def _by_bot_and_bot(self, by_table: Floats) -> Floats:
+        size = self.sums.size
+        return np.bincount(self._cells, by_table.ravel(), size**2).reshape(size, size).astype(float)
 
-    def _by_bot_and_bot(self, by_pairs: Floats) -> Floats:
-        cells = self.bots[:, :, None] * self.size + self.bots[:, None, :]
-        sums = np.bincount(cells.ravel(), (self.signs.T @ by_pairs @ self.signs).ravel(), self.size**2)
-        return sums.reshape(self.size, self.size).astype(float)
+
+class Fit:
+    """The ratings that explain the results best. `anchor` is 1500, or else the mean is."""
+
+    def __init__(self, sums: Sums, anchor: str | None = ANCHOR) -> None:
+        model = _Model(sums)
+        self._index = {name: number for number, name in enumerate(sums.names)}
+        self._strengths = _most_likely(model)
+        self._covariance, telling_deals = _covariance(model, self._strengths)
+        self._group_of: dict[str, int] = {}
+        self._standings: list[Standing] = []
+        deals, statistics = sums.by_bot(sums.deals[:, None]), sums.statistics()
+        anchored = self._index.get(anchor or "", -1)
+        for number, group in enumerate(sorted(sums.groups(), key=lambda group: anchored not in group)):
+            origin = self._strengths[anchored] if anchored in group else self._strengths[group].mean()
+            elos = ANCHOR_ELO + ELO_PER_LOGIT * (self._strengths[group] - origin)
+            margins = self._margins(group, _established(group, deals, telling_deals))
+            for bot, elo, margin in zip(group.tolist(), elos.tolist(), margins.tolist(), strict=True):
+                name, rating = sums.names[bot], (round(elo, 1), round(elo - margin, 1), round(elo + margin, 1))
+                self._group_of[name] = number
+                self._standings.append(
+                    Standing(name, *rating, comparable=number == 0, above_next=None, **statistics[bot])
+                )
+        self._standings.sort(key=lambda s: (self._group_of[s.bot], -s.elo, -s.mean_score, s.fault_rate, s.bot))
+
+    def standings(self, shown: Collection[str] | None = None) -> list[Standing]:
+        """Best first, and those that are not comparable last. Each that is `shown` is weighed against the next such."""
+        order = [standing.bot for standing in self._standings if shown is None or standing.bot in shown]
+        chances = {bot: self.chance_above(bot, below) for bot, below in pairwise(order)}
+        return [replace(standing, above_next=chances.get(standing.bot)) for standing in self._standings]
+
+    def chance_above(self, bot: str, other: str) -> float | None:
+        """From the variance of their difference. None if no chain of games connects them."""
+        if self._group_of[bot] != self._group_of[other]:
+            return None
+        a, b, covariance = self._index[bot], self._index[other], self._covariance
+        variance = covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
+        return round(NormalDist().cdf((self._strengths[a] - self._strengths[b]) / sqrt(max(variance, 1e-12))), 3)
+
+    def _margins(self, group: Ints, established: Ints) -> Floats:
+        """Of each bot's lead over the mean of the established bots."""
+        with_mean = self._covariance[:, established].mean(axis=1)
+        variances = np.diag(self._covariance)[group] - 2 * with_mean[group] + with_mean[established].mean()
+        return np.asarray(_Z95 * ELO_PER_LOGIT * np.sqrt(np.maximum(variances, 0)))
 
 
 def fit(tallies: Iterable[Tally], anchor: str | None = ANCHOR) -> list[Standing]:
-    """Standings, best first, from tallies of one table size. `anchor` is 1500, or else the mean is."""
-    tallies = merged(tallies)
-    if not tallies:
-        return []
-    names = sorted({bot for tally in tallies for bot in tally.bots})
-    tables = _Tables(tallies, {name: number for number, name in enumerate(names)})
-    strengths = _most_likely(tables)
-    margins = _Z95 * ELO_PER_LOGIT * _standard_errors(tables, strengths)
-    origin = strengths[names.index(anchor)] if anchor in names else strengths.mean()
-    elos = ANCHOR_ELO + ELO_PER_LOGIT * (strengths - origin)
-    games: Counter[str] = Counter()
-    forfeits: Counter[str] = Counter()
-    for tally in tallies:
-        for bot, count in zip(tally.bots, tally.forfeits, strict=True):
-            games[bot] += tally.games
-            forfeits[bot] += count
-    standings = [
-        Standing(name, round(elo, 1), round(elo - margin, 1), round(elo + margin, 1), games[name], forfeits[name])
-        for name, elo, margin in zip(names, elos.tolist(), margins.tolist(), strict=True)
-    ]
-    return sorted(standings, key=lambda standing: -standing.elo)
+    """Standings from tallies of one table size."""
+    tallies = list(tallies)
+    return Fit(Sums.of(tallies), anchor).standings() if tallies else []
 
 
-def _most_likely(tables: _Tables) -> Floats:
+def results_of(sums: Sums | None) -> Results:
+    return Results(Fit(sums).standings(), sums.head_to_head()) if sums else Results([], {})
+
+
+def _most_likely(model: _Model) -> Floats:
     """Newton's method, halving any step that overshoots."""
 
     def posterior(strengths: Floats) -> float:
-        return tables.log_likelihood(strengths) - _PRIOR_PRECISION * float(strengths @ strengths) / 2
+        return model.log_likelihood(strengths) - _PRIOR_PRECISION * float(strengths @ strengths) / 2
 
-    strengths = np.zeros(tables.size)
+    strengths = np.zeros(model.sums.size)
     for _ in range(100):
-        curvature = tables.information(strengths) + _PRIOR_PRECISION * np.eye(tables.size)
-        step = np.linalg.solve(curvature, tables.gradient(strengths) - _PRIOR_PRECISION * strengths)
+        curvature = model.information(strengths) + _PRIOR_PRECISION * np.eye(len(strengths))
+        step = np.linalg.solve(curvature, model.gradient(strengths) - _PRIOR_PRECISION * strengths)
         while np.abs(step).max() > 1e-3 and posterior(strengths + step) < posterior(strengths):
             step /= 2
         strengths = strengths + step
@@ -113,21 +136,26 @@ def _most_likely(tables: _Tables) -> Floats:
     return strengths
 
 
-def _standard_errors(tables: _Tables, strengths: Floats) -> Floats:
-    """Of each bot's lead over the mean of the established bots."""
-    identity = np.eye(tables.size)
-    information = tables.information(strengths)
-    deals = tables.by_bot(tables.deals[:, None])
-    # How many deals between equals would tell as much. A bot that always wins has few, however long it plays.
-    even_deal = tables.by_bot(tables.games[:, None]) / deals * (tables.seats - 1) / 4
+def _covariance(model: _Model, strengths: Floats) -> tuple[Floats, Floats]:
+    """Of the strengths; and by bot, how many deals between equals would tell as much as its own.
+
+    A bot that always wins has few such deals, however long it plays.
+    """
+    sums, prior = model.sums, _PRIOR_PRECISION * np.eye(len(strengths))
+    information = model.information(strengths)
+    even_deal = sums.by_bot(sums.games[:, None]) / sums.by_bot(sums.deals[:, None]) * (sums.seats - 1) / 4
     telling_deals = np.diag(information) / even_deal
-    cushion = _CUSHION_DEALS / np.maximum(telling_deals[tables.bots].min(axis=1), _CUSHION_DEALS)
+    cushion = _CUSHION_DEALS / np.maximum(telling_deals[sums.bots].min(axis=1), _CUSHION_DEALS)
     # The pairs of one game are correlated: among equals, a rank varies (seats + 1) / 3 times as much.
-    spread = tables.spread(strengths) + tables.information(strengths, cushion * (tables.seats + 1) / 3)
-    established = deals >= ESTABLISHED_DEALS
-    if established.sum() < 2:
-        established[:] = True
-    leads = identity - established / established.sum()
-    influence = leads @ np.linalg.inv(information + _PRIOR_PRECISION * identity)
-    variances = np.sum(influence @ (spread + _PRIOR_PRECISION * identity) * influence, axis=1)
-    return np.asarray(np.sqrt(np.maximum(variances, 0)))
+    spread = model.spread(strengths) + model.information(strengths, cushion * (sums.seats + 1) / 3)
+    influence = np.linalg.inv(information + prior)
+    return influence @ (spread + prior) @ influence, telling_deals
+
+
+def _established(group: Ints, deals: Floats, telling_deals: Floats) -> Ints:
+    """A bot whose own rating is vague would blur the mean, and with it every interval."""
+    seasoned = group[deals[group] >= ESTABLISHED_DEALS]
+    if len(seasoned) < 2:
+        return group
+    well_known = seasoned[telling_deals[seasoned] >= np.median(telling_deals[seasoned]) / 4]
+    return well_known if len(well_known) >= 2 else seasoned

@@ -3,11 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import chain, combinations
+from math import comb
 from operator import add
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.game.records import Record
+
+FIRST_PLACE = 60
+"""What a first place is worth in `firsts`. Up to five bots can share it without a remainder."""
+
+
+def widths(seats: int) -> dict[str, int]:
+    """How many numbers each of a tally's sums has. Matches are stored in this order."""
+    pairs = comb(seats, 2)
+    by_bot = dict.fromkeys(("forfeits", "scores", "moves", "microseconds"), seats)
+    return {"points": pairs, "products": pairs**2, **by_bot, "sittings": seats**2, "firsts": seats**2}
+
+
+_SUMS = tuple(widths(2))
 
 
 class Placing(NamedTuple):
@@ -15,14 +29,17 @@ class Placing(NamedTuple):
 
     places: tuple[int, ...]
     forfeited: tuple[bool, ...]
+    scores: tuple[int, ...]
+    seats: tuple[int, ...]
 
     @classmethod
     def of(cls, record: Record, bots: Sequence[str]) -> "Placing":
-        assert record.bots is not None
-        assert record.places is not None
-        names, places = record.bots, record.places
+        names, places, scores = record.bots, record.places, record.scores
+        assert names is not None
+        assert places is not None
+        assert scores is not None
         seats = sorted(range(len(names)), key=lambda seat: bots.index(names[seat]))
-        return cls(tuple(places[seat] for seat in seats), tuple(seat in record.forfeited for seat in seats))
+        return cls(*zip(*((places[s], s in record.forfeited, scores[s], s) for s in seats), strict=True))
 
 
 @dataclass(frozen=True)
@@ -41,17 +58,42 @@ class Tally:
     products: tuple[int, ...]
     """By pair and pair, the sum over deals of the product of their points in that deal."""
     forfeits: tuple[int, ...]
-    """By bot."""
+    """By bot, as are the next three."""
+    scores: tuple[int, ...]
+    moves: tuple[int, ...]
+    """The answers that were timed."""
+    microseconds: tuple[int, ...]
+    sittings: tuple[int, ...]
+    """By bot and seat, the games played from there."""
+    firsts: tuple[int, ...]
+    """By bot and seat, its share of first places."""
 
     @classmethod
     def of_deal(cls, bots: Sequence[str], games: Sequence[Placing]) -> "Tally":
+        size = len(bots)
         points = tuple(
-            sum((places[a] < places[b]) + (places[a] <= places[b]) for places, _ in games)
-            for a, b in combinations(range(len(bots)), 2)
+            sum((game.places[a] < game.places[b]) + (game.places[a] <= game.places[b]) for game in games)
+            for a, b in combinations(range(size), 2)
         )
-        products = tuple(a * b for a in points for b in points)
-        forfeits = tuple(sum(game.forfeited[bot] for game in games) for bot in range(len(bots)))
-        return cls(tuple(bots), len(games), 1, points, products, forfeits)
+        sittings, firsts = [0] * size**2, [0] * size**2
+        for game in games:
+            for bot, seat in enumerate(game.seats):
+                sittings[bot * size + seat] += 1
+                if game.places[bot] == 1:
+                    firsts[bot * size + seat] += FIRST_PLACE // game.places.count(1)
+        return cls(
+            tuple(bots),
+            games_per_deal=len(games),
+            deals=1,
+            points=points,
+            products=tuple([a * b for a in points for b in points]),
+            forfeits=tuple(map(sum, zip(*(game.forfeited for game in games), strict=True))),
+            scores=tuple(map(sum, zip(*(game.scores for game in games), strict=True))),
+            moves=(0,) * size,
+            microseconds=(0,) * size,
+            sittings=tuple(sittings),
+            firsts=tuple(firsts),
+        )
 
     @classmethod
     def of_records(cls, bots: Sequence[str], deal: Sequence[Record]) -> "Tally":
@@ -61,14 +103,17 @@ class Tally:
     def games(self) -> int:
         return self.deals * self.games_per_deal
 
+    def timed(self, timings: Sequence[tuple[int, float]]) -> "Tally":
+        """With each bot's answers and seconds, which records do not hold."""
+        moves, seconds = zip(*timings, strict=True)
+        return replace(self, moves=moves, microseconds=tuple(round(1e6 * used) for used in seconds))
+
+    def numbers(self) -> list[int]:
+        return [self.games_per_deal, self.deals, *chain.from_iterable(getattr(self, name) for name in _SUMS)]
+
     def __add__(self, other: "Tally") -> "Tally":
-        return replace(
-            self,
-            deals=self.deals + other.deals,
-            points=tuple(map(add, self.points, other.points)),
-            products=tuple(map(add, self.products, other.products)),
-            forfeits=tuple(map(add, self.forfeits, other.forfeits)),
-        )
+        sums: dict[str, Any] = {name: tuple(map(add, getattr(self, name), getattr(other, name))) for name in _SUMS}
+        return Tally(self.bots, self.games_per_deal, self.deals + other.deals, **sums)
 
 
 def merged(tallies: Iterable[Tally]) -> list[Tally]:
@@ -87,20 +132,3 @@ def tally_records(records: Iterable[Record]) -> list[Tally]:
         bots = tuple(sorted(record.bots or ()))
         deals[object() if record.deal is None else record.deal, bots].append(Placing.of(record, bots))
     return merged(Tally.of_deal(bots, games) for (_, bots), games in deals.items())
-
-
-class Meetings(NamedTuple):
-    """One bot's games with another. A shared place is half a win."""
-
-    games: int
-    wins: float
-
-
-def head_to_head(tallies: Iterable[Tally]) -> dict[tuple[str, str], Meetings]:
-    meetings: dict[tuple[str, str], Meetings] = {}
-    for tally in tallies:
-        for (a, b), points in zip(combinations(tally.bots, 2), tally.points, strict=True):
-            for pair, wins in ((a, b), points / 2), ((b, a), tally.games - points / 2):
-                before = meetings.get(pair, Meetings(0, 0))
-                meetings[pair] = Meetings(before.games + tally.games, before.wins + wins)
-    return meetings

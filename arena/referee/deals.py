@@ -2,16 +2,41 @@
 
 import hashlib
 import hmac
+import re
 import secrets
 from dataclasses import dataclass
 from itertools import permutations
 
 from arena.game.cards import Cards
+from arena.game.records import Record
 from arena.game.rules import Rules
+
+_DEAL_ID = re.compile(r"[0-9a-f]{12}-([0-9]{1,9})-([0-9]{1,9})(?:\.([0-4])\.([0-9]{1,9}))?")
 
 
 def new_secret() -> str:
     return secrets.token_hex(32)
+
+
+def seed_hash(secret: str) -> str:
+    """Published at a tournament's start, so that the seed shown at its end cannot be another."""
+    return hashlib.sha256(secret.encode(errors="backslashreplace")).hexdigest()
+
+
+def not_dealt_from(secret: str, record: Record) -> str | None:
+    """What shows that this game did not come from the secret, or None if it did."""
+    named = _DEAL_ID.fullmatch(str(record.deal))
+    if not named:
+        return 'its "deal" does not name a table and a deal, so it cannot be checked against the seed'
+    table, deal, rotation = int(named[1]), int(named[2]), int(named[3] or 0)
+    dealer = Dealer(record.rules, secret, table, int(named[4]) if named[4] else None)
+    if record.deal != dealer.deal_id(deal, rotation):
+        return "its deal is from another seed"
+    if record.deck != dealer.deck(deal, rotation):
+        return f"its deck is not what the seed gives for deal {deal} of table {table}"
+    if record.seeds not in (None, dealer.seeds(deal, rotation)):
+        return f"its bots' seeds are not what the seed gives for deal {deal} of table {table}"
+    return None
 
 
 @dataclass(frozen=True)

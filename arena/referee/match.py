@@ -72,6 +72,10 @@ class Referee:
             for deal in block:
                 yield [records.pop(deal) for records in rotations]
 
+    def timings(self) -> list[tuple[int, float]]:
+        """By entrant, its answers so far and the seconds that they took."""
+        return [player.timing() for player in self._players]
+
     def startup_failure(self, entrant: int) -> tuple[str, str] | None:
         """For an entrant that never said hello: how its last process ended, and what it printed."""
         return self._players[entrant].startup_failure

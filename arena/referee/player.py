@@ -38,6 +38,7 @@ class Player:
         self._suspects: set[LiveGame] = set()
         """Games that were open when a process died. While there are any, decisions go one at a time."""
         self._culprit_found = False
+        self._timing = 0, 0.0
 
     def start(self) -> None:
         if self.process is None and self._expulsion is None:
@@ -45,14 +46,22 @@ class Player:
 
     def dismiss(self) -> None:
         """Stop a process whose games are all over."""
-        if self.process and self.process.ready:
-            self.process.link.hang_up()
-        self.stop()
+        self.stop(hang_up=True)
 
-    def stop(self) -> None:
+    def stop(self, hang_up: bool = False) -> None:
+        self._timing = self.timing()
         process, self.process = self.process, None
         if process:
-            process.link.close()
+            try:
+                if hang_up and process.ready:
+                    process.link.hang_up()
+            finally:
+                process.link.close()
+
+    def timing(self) -> tuple[int, float]:
+        """The answers of all its processes so far, and the seconds that they took."""
+        answers, seconds = self.process.timing() if self.process else (0, 0)
+        return self._timing[0] + answers, self._timing[1] + seconds
 
     def ask(self, live: LiveGame) -> None:
         if self._expulsion:

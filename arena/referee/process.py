@@ -28,7 +28,8 @@ class BotProcess:
         self._game_numbers = count(1)
         self._outbox = ToBot()
         self._cpu_seconds = self._silence = self._free_lag = 0.0
-        self._answers = 0
+        self._answers = self._all_answers = 0
+        self._cpu_at_hello = self._seconds_on_turn = 0.0
         self._owed_an_answer = False
         self._inbox, self._asked, self._received = inbox, 0, 0
         self.link = entrant.start(self._deliver)
@@ -42,6 +43,15 @@ class BotProcess:
         self.ready = True
         self._clock = Clock(self._control, time_left) if self._control else None
         self._cpu_seconds, self._silence, self._owed_an_answer = self.link.cpu_seconds(), 0.0, False
+        self._cpu_at_hello = self._cpu_seconds
+
+    def timing(self) -> tuple[int, float]:
+        """Its answers, and the seconds since its hello: of CPU, or for a remote bot, of being waited for."""
+        if not self.ready:
+            return 0, 0
+        if self.link.lag_allowance is not None:
+            return self._all_answers, self._seconds_on_turn
+        return self._all_answers, max(self.link.cpu_seconds(), self._cpu_seconds) - self._cpu_at_hello
 
     def ask(self, live: LiveGame) -> None:
         briefing = self._briefings.get(live)
@@ -56,6 +66,7 @@ class BotProcess:
     def answered(self, decision_id: int) -> LiveGame | None:
         """The game that this answer belongs to, or None if no such decision is open."""
         self._answers += 1
+        self._all_answers += 1
         return self.open.pop(decision_id, None)
 
     def tell_result(self, live: LiveGame) -> None:
@@ -105,6 +116,7 @@ class BotProcess:
 
     def _wall_time(self, waited: float) -> float:
         on_turn = waited if self._owed_an_answer else 0
+        self._seconds_on_turn += on_turn
         free = min(on_turn, self._free_lag)
         self._free_lag -= free
         return on_turn - free

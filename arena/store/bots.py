@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from arena.hosting.bot_source import BotSource
 from arena.hosting.bundle import Files
+from arena.store import pools
 from arena.store.models import LARGEST_ID, BotRow, FileRow, VersionRow
 from arena.store.now import Now
 
@@ -37,6 +38,17 @@ def versions(session: Session, bot_id: int, limit: int, offset: int = 0) -> Sequ
     return session.scalars(newest_first.limit(limit).offset(offset)).all()
 
 
+def active_versions(session: Session) -> Sequence[VersionRow]:
+    """Of the submitted bots that are not retired."""
+    active = select(VersionRow).join(BotRow).where(VersionRow.number == BotRow.active_version)
+    return session.scalars(active.where(BotRow.owner_id.is_not(None), ~BotRow.retired).order_by(BotRow.name)).all()
+
+
+def house_version(session: Session, name: str) -> VersionRow:
+    """Needs an exclusive transaction."""
+    return ensure_version(session, name, BotSource(name, house_name=name))
+
+
 def add_version(session: Session, bot: BotRow, source: BotSource) -> VersionRow:
     """Needs an exclusive transaction."""
     session.add(bot)
@@ -55,7 +67,9 @@ def ensure_version(session: Session, name: str, source: BotSource) -> VersionRow
     bot = named(session, name) or BotRow(name=name, house=source.house_name is not None)
     latest = versions(session, bot.id, limit=1) if bot.id else []
     row = latest[0] if latest and latest[0].digest == source.digest else add_version(session, bot, source)
-    bot.active_version = row.number
+    if bot.active_version != row.number:
+        bot.active_version = row.number
+        pools.mark_changed(session)
     return row
 
 

@@ -19,6 +19,9 @@ def put(session: Session, key: str, value: str) -> None:
 
 def secret(store: Store, purpose: str) -> str:
     """Made at first use and shared through the database, so that none is built in or has to be set."""
+    with store.read() as session:
+        if value := get(session, f"{purpose}_secret"):
+            return value
     with store.write(exclusive=True) as session:
         value = get(session, f"{purpose}_secret") or secrets.token_hex(32)
         put(session, f"{purpose}_secret", value)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, and_, case, select, update
+from sqlalchemy import ColumnElement, Select, and_, case, select, update
 from sqlalchemy.orm import Session
 
 from arena.store.heartbeats import ALIVE_SECONDS
@@ -11,6 +11,7 @@ from arena.store.models import MatchRow, TableRow
 from arena.store.now import Now
 
 MAX_FAILURES = 4
+UNFINISHED = ("planned", "queued", "running")
 
 
 class Lease(NamedTuple):
@@ -48,6 +49,30 @@ def fail(session: Session, lease: Lease, error: str) -> None:
 def reclaim_expired(session: Session) -> Sequence[int]:
     expired = and_(MatchRow.state == "running", MatchRow.lease_until < Now())
     return _count_failure(session, expired, "its worker stopped answering")
+
+
+def release(session: Session, lease: Lease) -> None:
+    """Put the match back to be played again, which is no failure."""
+    _change(session, _held(lease), state="planned", games_played=0)
+
+
+def holds(session: Session, lease: Lease) -> bool:
+    return session.scalar(select(MatchRow.id).where(_held(lease))) is not None
+
+
+def cancel(session: Session, tables: Select[int]) -> None:
+    """A worker that is playing one of these tables loses its lease, and so stops."""
+    _change(session, MatchRow.table_id.in_(tables) & MatchRow.state.in_(UNFINISHED), state="cancelled", games_played=0)
+
+
+def recall(session: Session, tables: Select[int]) -> None:
+    _change(session, MatchRow.table_id.in_(tables) & (MatchRow.state == "queued"), state="planned")
+
+
+def retry(session: Session, tables: Select[int]) -> int:
+    """Returns how many failed matches are now to be tried again."""
+    failed = MatchRow.table_id.in_(tables) & (MatchRow.state == "failed")
+    return len(_change(session, failed, state="planned", failures=0, retry_at=0))
 
 
 def release_all(session: Session, worker: str) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 from arena.competition.pool import Pool
 from arena.hosting.bot_source import BotSource
 from arena.store import bots
-from arena.store.models import MatchRow
+from arena.store.models import MatchKind, MatchRow
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class StoredEntrant:
 
 @dataclass(frozen=True)
 class Assignment:
-    kind: str
+    kind: MatchKind
     pool: Pool
     secret: str
     table: int

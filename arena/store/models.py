@@ -3,20 +3,23 @@
 Times are seconds since the epoch on the database's clock, so machines need not agree on the time.
 """
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
-from sqlalchemy import JSON, Double, ForeignKey, Index, LargeBinary, MetaData, String, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, LargeBinary, MetaData, String, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, column_property, mapped_column, relationship
 
 from arena.competition.entry import Entry
 from arena.competition.pool import Pool
+from arena.competition.terms import Terms
 from arena.game.rules import RULE_SETS, TABLE_SIZES, Rules
 from arena.referee.clock import parse_clock
 from arena.store.now import Now
 
 LARGEST_ID = 2**31 - 1
 
-MatchState = Literal["planned", "queued", "running", "done", "failed"]
+MatchState = Literal["planned", "queued", "running", "done", "failed", "cancelled"]
+MatchKind = Literal["validation", "challenge", "tournament", "ladder"]
+TournamentState = Literal["scheduled", "running", "paused", "stalled", "finished", "cancelled"]
 TokenKind = Literal["api", "bot", "invite", "reset", "setup"]
 
 
@@ -30,7 +33,11 @@ class Base(DeclarativeBase):
             "ix": "ix_%(table_name)s_%(column_0_N_name)s",
         }
     )
-    type_annotation_map = {float: Double, bytes: LargeBinary, MatchState: String, TokenKind: String}  # noqa: RUF012
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        float: Double,
+        bytes: LargeBinary,
+        **dict.fromkeys([MatchState, MatchKind, TournamentState, TokenKind], String),
+    }
 
 
 class ConfigRow(Base):
@@ -88,6 +95,8 @@ class BotRow(Base):
     rules: Mapped[list[str]] = mapped_column(JSON, default=RULE_SETS)
     players: Mapped[list[int]] = mapped_column(JSON, default=tuple(TABLE_SIZES))
     online_until: Mapped[float] = mapped_column(default=0)
+    walkouts: Mapped[list[float]] = mapped_column(JSON, default=list)
+    """When it last left a match, and was excused."""
 
     online: Mapped[bool] = column_property(online_until > Now())
     owner: Mapped[AccountRow | None] = relationship(lazy="joined")
@@ -153,10 +162,15 @@ class PoolRow(Base):
     options: Mapped[str]
     """Sorted, and separated by spaces."""
     clock: Mapped[str]
-    games: Mapped[int] = mapped_column(default=0)
-    """Rated games stored."""
-    games_fitted: Mapped[int] = mapped_column(default=0)
+    games: Mapped[int] = mapped_column(BigInteger, default=0)
     """Rated games that the ratings reflect."""
+    changes: Mapped[int] = mapped_column(default=0)
+    """Raised by whatever may change its ranking."""
+    changes_fitted: Mapped[int] = mapped_column(default=0)
+    refit_at: Mapped[float] = mapped_column(default=0)
+    ladder_target: Mapped[int | None]
+    """The margin in Elo that its ladder plays for, or empty if it has none."""
+    ladder_rests_until: Mapped[float] = mapped_column(default=0)
 
     @property
     def pool(self) -> Pool:
@@ -170,29 +184,104 @@ class RatingRow(Base):
 
     pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), primary_key=True)
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
-    elo: Mapped[float]
-    low: Mapped[float]
-    high: Mapped[float]
-    games: Mapped[int]
-    forfeits: Mapped[int]
+    place: Mapped[int]
+    standing: Mapped[dict[str, Any]] = mapped_column(JSON)
+    next_version_id: Mapped[int | None]
+    """Whom the standing's `above_next` is about."""
+    meetings: Mapped[bytes] = mapped_column(deferred=True)
+    """For each opponent: its version id, the games and the points, as little-endian 32-bit integers."""
+    last_point: Mapped[list[float]] = mapped_column(JSON)
+    """The time, Elo and games of its latest row in the history."""
 
     version: Mapped[VersionRow] = relationship(lazy="joined", innerjoin=True)
 
 
+class HistoryRow(Base):
+    """A rating as it once stood."""
+
+    __tablename__ = "history"
+    __table_args__ = (Index(None, "version_id", "pool_id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"))
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
+    at: Mapped[float]
+    elo: Mapped[float]
+    low: Mapped[float]
+    high: Mapped[float]
+    games: Mapped[int]
+
+
+class StrikeRow(Base):
+    """A version whose latest ladder matches in a pool had too many faults."""
+
+    __tablename__ = "strikes"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), primary_key=True)
+    matches: Mapped[int]
+    reason: Mapped[str]
+    output: Mapped[str]
+
+    pool: Mapped[PoolRow] = relationship()
+
+
 class TournamentRow(Base):
+    """A tournament or a challenge. It gets its participants and tables when it starts."""
+
     __tablename__ = "tournaments"
+    __table_args__ = (UniqueConstraint("series_id", "starts_at"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
     pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"))
-    secret: Mapped[str]
+    stored_terms: Mapped[dict[str, Any]] = mapped_column("terms", JSON)
+    secret: Mapped[str] = mapped_column(index=True)
     rated: Mapped[bool]
-    games: Mapped[int]
+    priority: Mapped[int]
+    challenger_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"), index=True)
+    """Set for a challenge."""
+    series_id: Mapped[int | None]
+    """For one that recurs, the id of the first."""
+    state: Mapped[TournamentState] = mapped_column(index=True)
+    notes: Mapped[list[str]] = mapped_column(JSON, default=list)
+    """Who was left out at the start, or why it could not start."""
+    games: Mapped[int] = mapped_column(default=0)
     """How many it has when complete."""
     created_at: Mapped[float] = mapped_column(default=Now())
-    finished_at: Mapped[float | None] = mapped_column(index=True)
+    starts_at: Mapped[float]
+    finished_at: Mapped[float | None]
+    absence_deadline: Mapped[float | None]
+    deadline_gateway: Mapped[str | None]
+    """The gateway that was running when the deadline was set."""
 
     pool: Mapped[PoolRow] = relationship(lazy="joined", innerjoin=True)
+
+    @property
+    def terms(self) -> Terms:
+        return Terms.from_json(self.stored_terms)
+
+    @property
+    def over(self) -> bool:
+        return self.state in ("finished", "cancelled")
+
+
+class ParticipantRow(Base):
+    """The version that a tournament pinned, under the name that it has there."""
+
+    __tablename__ = "participants"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
+    challenger: Mapped[bool]
+    games: Mapped[int]
+    """Those scheduled for it at the start."""
+    games_missed: Mapped[int] = mapped_column(default=0)
+    disqualified: Mapped[str | None]
+    """The reason."""
+
+    version: Mapped[VersionRow] = relationship(lazy="joined", innerjoin=True)
 
 
 class TableRow(Base):
@@ -206,9 +295,13 @@ class TableRow(Base):
     number: Mapped[int]
     pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), index=True)
     secret: Mapped[str]
-    kind: Mapped[str]
+    kind: Mapped[MatchKind]
     priority: Mapped[int]
+    account_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"))
+    """For whose sake it is played, unless it is a tournament's."""
     rated: Mapped[bool]
+    void: Mapped[bool] = mapped_column(default=False)
+    """Whether a bot here was disqualified, so that none of its games count."""
     needs_sandbox: Mapped[bool]
     remote: Mapped[bool]
     """Whether a remote bot sits here."""
@@ -241,7 +334,7 @@ class MatchRow(Base):
     table_id: Mapped[int] = mapped_column(ForeignKey("tables.id"))
     first_deal: Mapped[int]
     deals: Mapped[int]
-    kind: Mapped[str]
+    kind: Mapped[MatchKind]
     priority: Mapped[int]
     """Higher goes first."""
     rated: Mapped[bool]
@@ -256,9 +349,10 @@ class MatchRow(Base):
     lease_until: Mapped[float | None]
     games_played: Mapped[int] = mapped_column(default=0)
     seconds: Mapped[float | None]
-    finished_at: Mapped[float | None]
-    sums: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
-    """The match's Tally, without the bots' names."""
+    finished_at: Mapped[float | None] = mapped_column(index=True)
+    mostly_forfeited: Mapped[bool] = mapped_column(default=False)
+    sums: Mapped[bytes | None] = mapped_column(deferred=True)
+    """The entrants' version ids and then `Tally.numbers()`, as little-endian 64-bit integers."""
 
     table: Mapped[TableRow] = relationship()
 

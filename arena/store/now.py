@@ -1,7 +1,8 @@
 """The database's clock."""
 
-from sqlalchemy import Double
+from sqlalchemy import Double, select
 from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.orm import Session
 from sqlalchemy.sql.functions import FunctionElement
 
 
@@ -10,6 +11,10 @@ class Now(FunctionElement[float]):
 
     type = Double()
     inherit_cache = True
+
+
+def now(session: Session) -> float:
+    return session.scalars(select(Now())).one()
 
 
 @compiles(Now, "sqlite")

@@ -1,13 +1,13 @@
-"""Queries about pools and their ratings."""
+"""Queries about pools."""
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
-from arena.rating.standing import Standing
-from arena.store.models import BotRow, PoolRow, RatingRow, VersionRow
+from arena.store.models import PoolRow, TournamentRow
+from arena.store.now import Now
 
 
 def find(session: Session, pool: Pool) -> PoolRow | None:
@@ -22,41 +22,30 @@ def ensure(session: Session, pool: Pool) -> PoolRow:
     return row
 
 
-def every(session: Session) -> Sequence[PoolRow]:
-    return session.scalars(select(PoolRow).order_by(PoolRow.players, PoolRow.id)).all()
+def ranked(session: Session) -> Sequence[PoolRow]:
+    """Those that have a ranking, or are about to."""
+    filling = exists().where(TournamentRow.pool_id == PoolRow.id, TournamentRow.state == "running", TournamentRow.rated)
+    shown = (PoolRow.games > 0) | PoolRow.ladder_target.is_not(None) | filling
+    return session.scalars(select(PoolRow).where(shown).order_by(PoolRow.players, PoolRow.id)).all()
 
 
-def stale(session: Session) -> Sequence[PoolRow]:
-    """The pools with games that their ratings do not reflect yet."""
-    return session.scalars(select(PoolRow).where(PoolRow.games != PoolRow.games_fitted)).all()
+def mark_changed(session: Session, pool_id: int | None = None) -> None:
+    """Have one pool, or all, fitted again."""
+    change = update(PoolRow).values(changes=PoolRow.changes + 1)
+    session.execute(change if pool_id is None else change.where(PoolRow.id == pool_id))
 
 
-def ratings(session: Session, pool_id: int) -> Sequence[RatingRow]:
-    best_first = RatingRow.elo.desc(), RatingRow.version_id
-    return session.scalars(select(RatingRow).where(RatingRow.pool_id == pool_id).order_by(*best_first)).all()
+def stale(session: Session, at_once: bool) -> Sequence[PoolRow]:
+    """Those with changes that their ratings do not reflect yet."""
+    changed = select(PoolRow).where(PoolRow.changes != PoolRow.changes_fitted)
+    return session.scalars(changed if at_once else changed.where(PoolRow.refit_at <= Now())).all()
 
 
-def house_version_id(session: Session, name: str) -> int | None:
-    return session.scalar(select(VersionRow.id).join(BotRow).where(BotRow.name == name, BotRow.house).limit(1))
-
-
-def save_ratings(session: Session, pool_id: int, games: int, standings: Sequence[Standing]) -> None:
-    """Store a fit of `games` games, unless one of more is there. A standing's `bot` is a version's id."""
-    newer = update(PoolRow).where(PoolRow.id == pool_id, PoolRow.games_fitted < games).values(games_fitted=games)
-    if session.scalar(newer.returning(PoolRow.id)):
-        session.execute(delete(RatingRow).where(RatingRow.pool_id == pool_id))
-        session.add_all(
-            RatingRow(
-                pool_id=pool_id,
-                version_id=int(s.bot),
-                elo=s.elo,
-                low=s.low,
-                high=s.high,
-                games=s.games,
-                forfeits=s.forfeits,
-            )
-            for s in standings
-        )
+def mark_fitted(session: Session, pool_id: int, changes: int, games: int, pause: float) -> bool:
+    """False if a fit at least as new is there. A new one wakes the pool's ladder."""
+    newer = update(PoolRow).where(PoolRow.id == pool_id, PoolRow.changes_fitted < changes)
+    marked = newer.values(changes_fitted=changes, games=games, refit_at=Now() + pause, ladder_rests_until=0)
+    return session.scalar(marked.returning(PoolRow.id)) is not None
 
 
 def _columns(pool: Pool) -> dict[str, object]:

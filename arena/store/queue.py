@@ -1,15 +1,53 @@
 """The scheduler's queries: what to play next, and what was lost. They need an exclusive transaction."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from sqlalchemy import ColumnElement, ColumnExpressionArgument, and_, func, select, true, update
-from sqlalchemy.orm import QueryableAttribute, Session
+from sqlalchemy import ColumnElement, Select, and_, case, func, literal, select, true, update
+from sqlalchemy.orm import Session, aliased
 
 from arena.competition.match_size import Pace
-from arena.store import heartbeats, validations
-from arena.store.models import BotRow, EntrantRow, MatchRow, TableRow, VersionRow
+from arena.store import heartbeats, tables
+from arena.store.models import BotRow, EntrantRow, MatchKind, MatchRow, TableRow, TournamentRow, VersionRow
 from arena.store.now import Now
+
+SHARE_SECONDS = 150
+SHARE_WINDOW_SECONDS = 600
+"""An account whose validations and challenges took over its share of the last window goes last."""
+
+_PERSONAL: tuple[MatchKind, ...] = ("validation", "challenge")
+_UNDER_WAY = MatchRow.state.in_(("queued", "running"))
+
+
+class Candidates:
+    """What could be played now, in the order in which it should be."""
+
+    def __init__(self, session: Session, tournament_id: int | None) -> None:
+        self._session = session
+        self._playable = _within(tournament_id) & _playable()
+        used = seconds_used(session, _PERSONAL)
+        self._over_share = {account for account, seconds in used.items() if seconds > SHARE_SECONDS}
+        personal = TableRow.kind.in_(_PERSONAL)
+        priority = case((personal & TableRow.account_id.in_(self._over_share), tables.LAST), else_=TableRow.priority)
+        served = [case(used, value=TableRow.account_id, else_=literal(0.0))] if used else []
+        self._order = [priority.desc(), *served]
+
+    def priority(self, table: TableRow) -> int:
+        return tables.LAST if table.kind in _PERSONAL and table.account_id in self._over_share else table.priority
+
+    def planned_match(self) -> MatchRow | None:
+        planned = select(MatchRow).join(TableRow).where(MatchRow.state == "planned", MatchRow.retry_at <= Now())
+        return self._session.scalar(planned.where(self._playable).order_by(*self._order, MatchRow.id).limit(1))
+
+    def tables(self, limit: int) -> Sequence[TableRow]:
+        """Those with deals to plan. All get their first match before any gets its second.
+
+        Tables of bots that are playing come last, so that a slow bot does not take every worker.
+        """
+        playing = self._session.scalars(_bots_under_way().where(~BotRow.house)).all()
+        idle_first = [tables.seats(BotRow.id.in_(playing))] if playing else []
+        order = *self._order, *idle_first, TableRow.matches_planned, TableRow.number, TableRow.id
+        unplanned = select(TableRow).where(TableRow.deals_unplanned > 0, self._playable)
+        return self._session.scalars(unplanned.order_by(*order).limit(limit)).all()
 
 
 def load(session: Session, tournament_id: int | None) -> tuple[int, int]:
@@ -20,31 +58,44 @@ def load(session: Session, tournament_id: int | None) -> tuple[int, int]:
     return session.scalar(queued) or 0, session.scalar(running) or 0
 
 
+def any_waiting(session: Session) -> bool:
+    """Far cheaper than asking for the candidates, which matters while the arena is idle."""
+    unplanned = select(TableRow.id).where(TableRow.deals_unplanned > 0).exists()
+    return bool(session.scalar(select(unplanned | select(MatchRow.id).where(MatchRow.state == "planned").exists())))
+
+
+def seconds_used(session: Session, kinds: Sequence[MatchKind]) -> dict[int, float]:
+    """By account, the workers' time that its matches of these kinds took in the last window."""
+    used = select(TableRow.account_id, func.sum(MatchRow.seconds)).join(TableRow).group_by(TableRow.account_id)
+    lately = MatchRow.finished_at > select(Now() - SHARE_WINDOW_SECONDS).scalar_subquery()
+    rows = session.execute(used.where(lately, MatchRow.kind.in_(kinds)))
+    return {account: seconds for account, seconds in rows if account and seconds}
+
+
+def remote_bots_playing(session: Session) -> set[int]:
+    return set(session.scalars(_bots_under_way().where(BotRow.remote)))
+
+
 def recall_queued(session: Session, seconds: float) -> None:
     """Take back matches that nobody has claimed for this long, since the broker may have lost them."""
     overdue = update(MatchRow).where(MatchRow.state == "queued", MatchRow.queued_at < Now() - seconds)
     session.execute(overdue.values(state="planned").execution_options(synchronize_session=False))
 
 
-def next_planned(session: Session, tournament_id: int | None) -> MatchRow | None:
-    planned = select(MatchRow).join(TableRow).where(MatchRow.state == "planned", MatchRow.retry_at <= Now())
-    playable = planned.where(_within(tournament_id), _playable())
-    return session.scalar(playable.order_by(MatchRow.priority.desc(), MatchRow.id).limit(1))
-
-
-def next_tables(session: Session, tournament_id: int | None, limit: int) -> Sequence[TableRow]:
-    """Tables with deals to plan. All get their first match before any gets its second."""
-    tables = select(TableRow).where(TableRow.deals_unplanned > 0, _within(tournament_id), _playable())
-    order = TableRow.priority.desc(), TableRow.matches_planned, TableRow.number, TableRow.id
-    return session.scalars(tables.order_by(*order).limit(limit)).all()
-
-
-def pace(session: Session, table_id: int) -> Pace | None:
-    done = select(MatchRow).where(MatchRow.table_id == table_id, MatchRow.state == "done")
+def pace(session: Session, table: TableRow) -> Pace | None:
+    done = select(MatchRow).where(MatchRow.table_id == table.id, MatchRow.state == "done")
     match = session.scalar(done.order_by(MatchRow.first_deal.desc()).limit(1))
-    if match is None or match.seconds is None or match.sums is None:
+    if match is None or match.seconds is None:
         return None
-    return Pace(match.deals, match.seconds, 2 * max(match.sums["forfeits"]) > match.games_played)
+    return Pace(match.deals, match.seconds, match.mostly_forfeited and not table.remote)
+
+
+def recent_matches(session: Session, pool_id: int, limit: int = 200) -> list[tuple[int, float]]:
+    """The games and seconds of each."""
+    done = select(MatchRow.games_played, MatchRow.seconds).join(TableRow).where(TableRow.pool_id == pool_id)
+    played = done.where(MatchRow.finished_at.is_not(None), MatchRow.games_played > 0)
+    rows = session.execute(played.order_by(MatchRow.finished_at.desc()).limit(limit))
+    return [(games, seconds or 0) for games, seconds in rows]
 
 
 def plan(session: Session, table: TableRow, deals: int) -> MatchRow:
@@ -72,18 +123,22 @@ def _within(tournament_id: int | None) -> ColumnElement[bool]:
 
 
 def _playable() -> ColumnElement[bool]:
-    """A table waits for a sandbox or the gateway if it needs one, and for what must go one at a time."""
+    """A table waits for its tournament, a sandbox, the gateway and its bots, and for what must go one at a time."""
+    paused = select(TournamentRow.id).where(TournamentRow.state == "paused")
+    other = aliased(TableRow)
+    same_account = select(MatchRow.id).join(other, other.id == MatchRow.table_id).where(_UNDER_WAY)
+    same_account = same_account.where(other.account_id == TableRow.account_id, other.kind == TableRow.kind)
     return and_(
+        TableRow.tournament_id.is_(None) | TableRow.tournament_id.not_in(paused),
         ~TableRow.needs_sandbox | heartbeats.any_sandbox(),
-        ~TableRow.remote | (heartbeats.any_gateway() & ~_busy(BotRow.id, BotRow.remote)),
-        # A build may take minutes, so one account's uploads must not fill every worker.
-        (TableRow.kind != validations.KIND) | ~_busy(BotRow.owner_id, MatchRow.kind == validations.KIND),
+        ~TableRow.remote | heartbeats.any_gateway(),
+        # A remote bot has one stream and one clock.
+        ~TableRow.remote | ~tables.seats(BotRow.remote & (~BotRow.online | BotRow.id.in_(_bots_under_way()))),
+        # A build may take minutes, so one account must not fill every worker.
+        TableRow.kind.not_in(_PERSONAL) | ~same_account.correlate(TableRow).exists(),
     )
 
 
-def _busy(key: QueryableAttribute[Any], which: ColumnExpressionArgument[bool]) -> ColumnElement[bool]:
-    """Whether a bot at this table shares `key` with one in a match under way that `which` selects."""
-    seated = select(key).select_from(EntrantRow).join(VersionRow).join(BotRow)
-    under_way = seated.join(MatchRow, MatchRow.table_id == EntrantRow.table_id)
-    keys = under_way.where(MatchRow.state.in_(("queued", "running")), which).correlate(None)
-    return seated.where(EntrantRow.table_id == TableRow.id, key.in_(keys)).correlate(TableRow).exists()
+def _bots_under_way() -> Select[int]:
+    seated = select(BotRow.id).select_from(EntrantRow).join(VersionRow).join(BotRow)
+    return seated.join(MatchRow, MatchRow.table_id == EntrantRow.table_id).where(_UNDER_WAY).correlate(None)

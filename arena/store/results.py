@@ -1,22 +1,24 @@
 """Writing and reading what was played: records in chunks, and tallies."""
 
 import bz2
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, String, cast, insert, select, update
-from sqlalchemy.orm import QueryableAttribute, Session
+import numpy as np
+from sqlalchemy import ColumnElement, Select, insert, select
+from sqlalchemy.orm import Session
 
-from arena.game.records import Record
+from arena.game.records import Fault, Record
+from arena.rating.sums import Ints, Sums
 from arena.rating.tally import Placing, Tally
-from arena.store import leases
+from arena.store import leases, pools
 from arena.store.database import Store
-from arena.store.models import ChunkRow, EntrantRow, GameRow, MatchRow, PoolRow, TableRow
+from arena.store.models import ChunkRow, EntrantRow, GameRow, MatchRow, TableRow
 
 CHUNK_DEALS = 64
 _CODEC = "jsonl+bz2"
+_NUMBER = "<i8"
 
 
 class Chunk(NamedTuple):
@@ -33,6 +35,9 @@ class MatchResult:
         self._games: list[dict[str, object]] = []
         self._chunks: list[Chunk] = []
         self._tally: Tally | None = None
+        self.first_faults: dict[str, Fault] = {}
+        self.forfeits: Counter[str] = Counter()
+        self.absences: Counter[str] = Counter()
 
     def add(self, deal: Sequence[Record]) -> None:
         placings = [Placing.of(record, self._names) for record in deal]
@@ -40,6 +45,14 @@ class MatchResult:
         for games in [placings] if shared_cards else [[placing] for placing in placings]:
             tally = Tally.of_deal(self._names, games)
             self._tally = self._tally + tally if self._tally else tally
+        for record in deal:
+            for fault in record.faults:
+                assert record.bots is not None
+                name = record.bots[fault.seat]
+                self.first_faults.setdefault(name, fault)
+                self.forfeits[name] += 1
+                if fault.kind == "absent":
+                    self.absences[name] += 1
         self._lines += [record.to_json() for record in deal]
         self._games += [
             {
@@ -48,32 +61,35 @@ class MatchResult:
                 "places": "".join(map(str, places)),
                 "forfeited": sum(flag << position for position, flag in enumerate(forfeited)),
             }
-            for rotation, (places, forfeited) in enumerate(placings)
+            for rotation, (places, forfeited, _, _) in enumerate(placings)
         ]
         self._next_deal += 1
         if len(self._games) >= CHUNK_DEALS * len(deal):
             self._pack()
 
-    def commit(self, store: Store, lease: leases.Lease, seconds: float) -> bool:
-        """Store everything in one transaction, or nothing if the lease is lost. Returns which."""
+    def close(self, timings: Sequence[tuple[int, float]]) -> None:
+        assert self._tally is not None
+        self._tally = self._tally.timed(timings)
         self._pack()
+
+    def save(self, session: Session, lease: leases.Lease, seconds: float) -> MatchRow | None:
+        """Store everything once it is closed, or nothing if the lease is lost."""
         assert self._tally is not None
         games = self._tally.games
-        sums = {key: value for key, value in asdict(self._tally).items() if key != "bots"}
-        with store.write() as session:
-            if not leases.finish(session, lease, games_played=games, seconds=seconds, sums=sums):
-                return False
-            match = session.get_one(MatchRow, lease.match_id)
-            for chunk in self._chunks:
-                row = ChunkRow(match_id=match.id, codec=_CODEC, data=chunk.data)
-                session.add(row)
-                session.flush()
-                place = {"table_id": match.table_id, "chunk_id": row.id}
-                session.execute(insert(GameRow), [game | place for game in chunk.games])
-            if match.rated:
-                pool = update(PoolRow).where(PoolRow.id == match.table.pool_id)
-                session.execute(pool.values(games=PoolRow.games + games))
-        return True
+        if not leases.finish(session, lease, games_played=games, seconds=seconds):
+            return None
+        match = session.get_one(MatchRow, lease.match_id)
+        match.sums = pack_sums([entrant.version_id for entrant in match.table.entrants], self._tally)
+        match.mostly_forfeited = 2 * max(self._tally.forfeits) > games
+        for chunk in self._chunks:
+            row = ChunkRow(match_id=match.id, codec=_CODEC, data=chunk.data)
+            session.add(row)
+            session.flush()
+            place = {"table_id": match.table_id, "chunk_id": row.id}
+            session.execute(insert(GameRow), [game | place for game in chunk.games])
+        if match.rated:
+            pools.mark_changed(session, match.table.pool_id)
+        return match
 
     def _pack(self) -> None:
         if self._lines:
@@ -82,8 +98,8 @@ class MatchResult:
 
 
 def tournament_records(store: Store, tournament_id: int) -> Iterator[Record]:
-    """The stored games by table, deal and rotation. No transaction stays open while the caller is slow."""
-    chunks = select(ChunkRow.id).join(MatchRow).join(TableRow).where(TableRow.tournament_id == tournament_id)
+    """The games that count, by table, deal and rotation. No transaction stays open while the caller is slow."""
+    chunks = select(ChunkRow.id).join(MatchRow).join(TableRow).where(_counts_in(tournament_id))
     with store.read() as session:
         chunk_ids = session.scalars(chunks.order_by(TableRow.number, MatchRow.first_deal, ChunkRow.id)).all()
     for chunk_id in chunk_ids:
@@ -92,28 +108,43 @@ def tournament_records(store: Store, tournament_id: int) -> Iterator[Record]:
         yield from map(Record.from_json, bz2.decompress(data).decode().split("\n"))
 
 
-def tournament_tallies(session: Session, tournament_id: int) -> Iterator[Tally]:
-    """One for each finished match, with the bots under their names in the tournament."""
-    return _tallies(session, TableRow.tournament_id == tournament_id, EntrantRow.name)
+def pack_sums(version_ids: Sequence[int], tally: Tally) -> bytes:
+    return np.array([*version_ids, *tally.numbers()], _NUMBER).tobytes()
 
 
-def pool_tallies(session: Session, pool_id: int) -> Iterator[Tally]:
-    """One for each finished, rated match, with version ids as the bots' names."""
-    return _tallies(session, TableRow.pool_id == pool_id, cast(EntrantRow.version_id, String), MatchRow.rated)
+def tournament_sums(session: Session, tournament_id: int) -> Sums | None:
+    """Of its finished matches, with the bots under their names in the tournament."""
+    rows = session.execute(_done(MatchRow.table_id, MatchRow.sums).where(_counts_in(tournament_id))).all()
+    if not rows:
+        return None
+    seated: dict[int, list[str]] = defaultdict(list)
+    entrants = select(EntrantRow.table_id, EntrantRow.name).join(TableRow).where(_counts_in(tournament_id))
+    for table_id, name in session.execute(entrants.order_by(EntrantRow.position)):
+        seated[table_id].append(name)
+    names = sorted({name for table_id, _ in rows for name in seated[table_id]})
+    index = {name: number for number, name in enumerate(names)}
+    bots = np.array([[index[name] for name in seated[table_id]] for table_id, _ in rows])
+    return Sums(names, bots, _unpacked([packed for _, packed in rows])[:, bots.shape[1] :])
 
 
-def _tallies(
-    session: Session,
-    tables: ColumnElement[bool],
-    label: ColumnElement[str] | QueryableAttribute[str],
-    *conditions: QueryableAttribute[bool],
-) -> Iterator[Tally]:
-    bots: dict[int, list[str]] = defaultdict(list)
-    entrants = select(EntrantRow.table_id, label).join(TableRow).where(tables).order_by(EntrantRow.position)
-    for table_id, name in session.execute(entrants):
-        bots[table_id].append(name)
-    matches = select(MatchRow.table_id, MatchRow.sums).join(TableRow).where(tables, *conditions)
-    for table_id, sums in session.execute(matches.where(MatchRow.state == "done")):
-        assert sums is not None
-        fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in sums.items()}
-        yield Tally(tuple(bots[table_id]), **fields)
+def pool_sums(session: Session, pool_id: int, seats: int) -> Sums | None:
+    """Of its finished, rated matches, with version ids as the bots' names."""
+    rated = _done(MatchRow.sums).where(TableRow.pool_id == pool_id, MatchRow.rated)
+    packed = session.connection().execute(rated).scalars().all()
+    if not packed:
+        return None
+    numbers = _unpacked(packed)
+    version_ids, bots = np.unique(numbers[:, :seats], return_inverse=True)
+    return Sums(list(map(str, version_ids.tolist())), bots.reshape(-1, seats), numbers[:, seats:])
+
+
+def _counts_in(tournament_id: int) -> ColumnElement[bool]:
+    return (TableRow.tournament_id == tournament_id) & ~TableRow.void
+
+
+def _done(*columns: Any) -> Select[*tuple[Any, ...]]:
+    return select(*columns).select_from(MatchRow).join(TableRow).where(MatchRow.state == "done")
+
+
+def _unpacked(packed: Sequence[bytes]) -> Ints:
+    return np.frombuffer(b"".join(packed), _NUMBER).reshape(len(packed), -1)

@@ -1,15 +1,15 @@
-"""Queries about tournaments."""
+"""Queries about tournaments and challenges."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import exists, func, select, update
+from sqlalchemy import ColumnElement, Select, exists, func, select
 from sqlalchemy.orm import Session
 
-from arena.store.models import LARGEST_ID, EntrantRow, MatchRow, TableRow, TournamentRow, VersionRow
-from arena.store.now import Now
+from arena.store import leases, tables
+from arena.store.models import LARGEST_ID, MatchRow, ParticipantRow, TableRow, TournamentRow, VersionRow
 
-_UNFINISHED = ("planned", "queued", "running")
+_NOT_OVER = TournamentRow.state.in_(("scheduled", "running", "paused", "stalled"))
 
 
 class Progress(NamedTuple):
@@ -19,46 +19,33 @@ class Progress(NamedTuple):
     failed_matches: int
 
 
-def create(
-    session: Session,
-    tournament: TournamentRow,
-    tables: Sequence[Sequence[tuple[str, VersionRow]]],
-    deals: int,
-    priority: int,
-) -> None:
-    """Store a tournament with its tables, each given as its entrants' names and versions."""
-    session.add(tournament)
-    session.flush()
-    shared = {"tournament_id": tournament.id, "pool_id": tournament.pool_id, "secret": tournament.secret}
-    session.add_all(
-        new_table(
-            entrants, deals, number=number, kind="tournament", priority=priority, rated=tournament.rated, **shared
-        )
-        for number, entrants in enumerate(tables)
-    )
-
-
-def new_table(entrants: Sequence[tuple[str, VersionRow]], deals: int, **columns: object) -> TableRow:
-    bots = [version.bot for _, version in entrants]
-    return TableRow(
-        deals=deals,
-        deals_unplanned=deals,
-        needs_sandbox=any(bot.stranger_id and not bot.remote for bot in bots),
-        remote=any(bot.remote for bot in bots),
-        entrants=[
-            EntrantRow(position=position, name=name, version_id=version.id)
-            for position, (name, version) in enumerate(entrants)
-        ],
-        **columns,
-    )
-
-
 def find(session: Session, tournament_id: int) -> TournamentRow | None:
     return session.get(TournamentRow, tournament_id) if 0 < tournament_id <= LARGEST_ID else None
 
 
 def newest(session: Session, limit: int, offset: int = 0) -> Sequence[TournamentRow]:
-    return session.scalars(select(TournamentRow).order_by(TournamentRow.id.desc()).limit(limit).offset(offset)).all()
+    """Without challenges."""
+    return _page(session, TournamentRow.challenger_id.is_(None), limit, offset)
+
+
+def challenges(session: Session, bot_id: int, limit: int, offset: int = 0) -> Sequence[TournamentRow]:
+    """Those that the bot made or got, newest first."""
+    played = select(ParticipantRow.tournament_id).join(VersionRow).where(VersionRow.bot_id == bot_id)
+    return _page(session, TournamentRow.challenger_id.is_not(None) & TournamentRow.id.in_(played), limit, offset)
+
+
+def open_challenges(session: Session, account_id: int) -> int:
+    return session.scalar(select(func.count()).where(TournamentRow.challenger_id == account_id, _NOT_OVER)) or 0
+
+
+def due(session: Session, now: float) -> Sequence[TournamentRow]:
+    waiting = select(TournamentRow).where(TournamentRow.state == "scheduled", TournamentRow.starts_at <= now)
+    return session.scalars(waiting.order_by(TournamentRow.starts_at, TournamentRow.id)).all()
+
+
+def running(session: Session, series_id: int | None = None) -> Sequence[TournamentRow]:
+    rows = select(TournamentRow).where(TournamentRow.state == "running")
+    return session.scalars(rows.where(TournamentRow.series_id == series_id) if series_id else rows).all()
 
 
 def name_exists(session: Session, name: str) -> bool:
@@ -71,11 +58,14 @@ def secret_was_used(session: Session, pool_id: int, secret: str) -> bool:
     )
 
 
-def entrants(session: Session, tournament_id: int) -> dict[str, VersionRow]:
-    pairs = select(EntrantRow.name, EntrantRow.version_id).join(TableRow).where(TableRow.tournament_id == tournament_id)
-    distinct = pairs.distinct().subquery()
-    versions = select(distinct.c.name, VersionRow).join(VersionRow, VersionRow.id == distinct.c.version_id)
-    return {name: version for name, version in session.execute(versions.order_by(distinct.c.name))}  # noqa: C416
+def secret_in_use(session: Session, secret: str) -> bool:
+    """Whether any tournament may still deal from it."""
+    return bool(session.scalar(select(exists().where(TournamentRow.secret == secret, _NOT_OVER))))
+
+
+def participants(session: Session, tournament_id: int) -> dict[str, ParticipantRow]:
+    rows = select(ParticipantRow).where(ParticipantRow.tournament_id == tournament_id).order_by(ParticipantRow.name)
+    return {row.name: row for row in session.scalars(rows)}
 
 
 def progress(session: Session, tournament_id: int) -> Progress:
@@ -84,25 +74,36 @@ def progress(session: Session, tournament_id: int) -> Progress:
         func.coalesce(func.sum(MatchRow.games_played), 0),
         func.count().filter(MatchRow.state == "failed"),
     )
-    return Progress(*session.execute(sums.join(TableRow).where(TableRow.tournament_id == tournament_id)).one())
+    return Progress(*session.execute(sums.where(MatchRow.table_id.in_(tables.of_tournament(tournament_id)))).one())
+
+
+def deals_left(session: Session, table_ids: Select[int]) -> int:
+    return _deals(session, table_ids, MatchRow.state.in_(leases.UNFINISHED))
+
+
+def recount(session: Session, tournament: TournamentRow) -> None:
+    """After tables were called off."""
+    deals = _deals(session, tables.of_tournament(tournament.id), MatchRow.state != "cancelled")
+    tournament.games = deals * tournament.pool.players
 
 
 def last_failure(session: Session, tournament_id: int) -> str | None:
-    errors = select(MatchRow.error).join(TableRow).where(TableRow.tournament_id == tournament_id)
+    errors = select(MatchRow.error).where(MatchRow.table_id.in_(tables.of_tournament(tournament_id)))
     return session.scalar(errors.where(MatchRow.state == "failed").order_by(MatchRow.id.desc()).limit(1))
 
 
-def complete(session: Session) -> Sequence[int]:
-    """The tournaments with nothing left to play that are not yet marked as finished."""
-    own = TableRow.tournament_id == TournamentRow.id
-    return session.scalars(
-        select(TournamentRow.id).where(
-            TournamentRow.finished_at.is_(None),
-            ~exists().where(own, TableRow.deals_unplanned > 0),
-            ~exists().where(own, MatchRow.table_id == TableRow.id, MatchRow.state.in_(_UNFINISHED)),
-        )
-    ).all()
+def has_left(session: Session, tournament_id: int, *which: ColumnElement[bool]) -> bool:
+    """Whether such a table of it still has games to play."""
+    own = select(TableRow.id).where(TableRow.tournament_id == tournament_id, *which, tables.unfinished())
+    return session.scalar(own.limit(1)) is not None
 
 
-def mark_finished(session: Session, tournament_ids: Sequence[int]) -> None:
-    session.execute(update(TournamentRow).where(TournamentRow.id.in_(tournament_ids)).values(finished_at=Now()))
+def _deals(session: Session, table_ids: Select[int], matches: ColumnElement[bool]) -> int:
+    unplanned = session.scalar(select(func.sum(TableRow.deals_unplanned)).where(TableRow.id.in_(table_ids)))
+    planned = session.scalar(select(func.sum(MatchRow.deals)).where(MatchRow.table_id.in_(table_ids), matches))
+    return (unplanned or 0) + (planned or 0)
+
+
+def _page(session: Session, which: ColumnElement[bool], limit: int, offset: int) -> Sequence[TournamentRow]:
+    newest_first = select(TournamentRow).where(which).order_by(TournamentRow.id.desc())
+    return session.scalars(newest_first.limit(limit).offset(offset)).all()

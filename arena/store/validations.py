@@ -2,15 +2,12 @@
 
 from typing import Literal, NamedTuple
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
 from arena.competition.entry import Entry
+from arena.store import pools, tables
 from arena.store.models import BotRow, MatchRow, ValidationRow, VersionRow
-from arena.store.tournaments import new_table
-
-KIND = "validation"
-_PRIORITY = 100
 
 State = Literal["waiting", "validating", "passed", "failed", "error"]
 
@@ -22,13 +19,9 @@ class Status(NamedTuple):
 
 
 def request(session: Session, version: VersionRow, entry: Entry, pool_id: int, secret: str) -> None:
-    entrant = (version.bot.name, version)
-    table = new_table(
-        [entrant], 1, number=0, kind=KIND, priority=_PRIORITY, rated=False, pool_id=pool_id, secret=secret
-    )
-    session.add(table)
-    session.flush()
-    session.add(ValidationRow(version_id=version.id, table_id=table.id, rules=entry.rules, players=entry.players))
+    shared = {"pool_id": pool_id, "secret": secret, "account_id": version.bot.owner_id, "rated": False}
+    (table_id,) = tables.create(session, "validation", [[(version.bot.name, version)]], 1, **shared)
+    session.add(ValidationRow(version_id=version.id, table_id=table_id, rules=entry.rules, players=entry.players))
 
 
 def status(session: Session, version_id: int) -> Status | None:
@@ -50,9 +43,17 @@ def entry(session: Session, version_id: int) -> Entry:
 
 
 def pending(session: Session, owner_id: int) -> int:
-    given_up = exists().where(MatchRow.table_id == ValidationRow.table_id, MatchRow.state == "failed")
-    count = select(func.count()).select_from(ValidationRow).join(VersionRow).join(BotRow)
-    return session.scalar(count.where(BotRow.owner_id == owner_id, ValidationRow.passed.is_(None), ~given_up)) or 0
+    return _count_pending(session, BotRow.owner_id == owner_id)
+
+
+def pending_since(session: Session, deadline: float) -> int:
+    """The uploads that were made by then, and have no verdict yet."""
+    return _count_pending(session, VersionRow.created_at <= deadline)
+
+
+def newest_passed(session: Session, bot_id: int, deadline: float) -> VersionRow | None:
+    passed = select(VersionRow).join(ValidationRow).where(VersionRow.bot_id == bot_id, ValidationRow.passed.is_(True))
+    return session.scalar(passed.where(VersionRow.created_at <= deadline).order_by(VersionRow.number.desc()).limit(1))
 
 
 def record(session: Session, version_id: int, passed: bool, **texts: str) -> None:
@@ -65,3 +66,10 @@ def record(session: Session, version_id: int, passed: bool, **texts: str) -> Non
     if passed and version.number > (version.bot.active_version or 0):
         version.bot.active_version = version.number
         version.bot.rules, version.bot.players = row.rules, row.players
+        pools.mark_changed(session)
+
+
+def _count_pending(session: Session, which: ColumnElement[bool]) -> int:
+    given_up = exists().where(MatchRow.table_id == ValidationRow.table_id, MatchRow.state == "failed")
+    count = select(func.count()).select_from(ValidationRow).join(VersionRow).join(BotRow)
+    return session.scalar(count.where(which, ValidationRow.passed.is_(None), ~given_up)) or 0

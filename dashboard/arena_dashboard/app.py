@@ -1,20 +1,25 @@
 """Putting the Flask app together."""
 
+import shlex
 import warnings
-from datetime import UTC, datetime
 
 from apiflask import APIFlask
 
+from arena.competition.timetable import spell_time
+from arena.game.rules import OPTIONS, RULE_SETS
+from arena.rating.standing import spell_chance, spell_seconds
+from arena.referee.clock import DEFAULT_CLOCK
 from arena.settings import Settings
 from arena.store.database import Store
 from arena_dashboard import charts, context, errors, security
 from arena_dashboard.api import accounts as accounts_api
 from arena_dashboard.api import bots as bots_api
-from arena_dashboard.api import results as results_api
-from arena_dashboard.pages import accounts, bots, organiser, results
+from arena_dashboard.api import rankings as rankings_api
+from arena_dashboard.api import tournaments as tournaments_api
+from arena_dashboard.pages import accounts, bots, organiser, rankings, tournaments
 
-_PAGES = results.blueprint, accounts.blueprint, bots.blueprint, organiser.blueprint
-_API = results_api.blueprint, accounts_api.blueprint, bots_api.blueprint
+_PAGES = rankings.blueprint, tournaments.blueprint, accounts.blueprint, bots.blueprint, organiser.blueprint
+_API = rankings_api.blueprint, tournaments_api.blueprint, accounts_api.blueprint, bots_api.blueprint
 
 
 def create_app(settings: Settings, store: Store) -> APIFlask:
@@ -31,13 +36,16 @@ def create_app(settings: Settings, store: Store) -> APIFlask:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(
         elo_axis=charts.EloAxis,
+        rule_sets=RULE_SETS,
+        rule_options=OPTIONS,
+        default_clock=DEFAULT_CLOCK,
         heat=charts.heat,
         pool_url=context.pool_url,
         bot_url=context.bot_url,
         address=context.address,
     )
     app.jinja_env.filters.update(
-        thousands="{:,}".format, moment=lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"
+        thousands="{:,}".format, moment=spell_time, chance=spell_chance, seconds=spell_seconds, shell_word=shlex.quote
     )
     # APIFlask registers a schema again when it is both nested and a whole answer, which does no harm.
     warnings.filterwarnings("ignore", ".* has already been added to the spec")

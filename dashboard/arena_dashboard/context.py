@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import TypeVar
 from urllib.parse import urlsplit
 
 from flask import Flask, current_app, request, url_for
 
 from arena.competition.pool import Pool
-from arena.errors import InputError, NotFoundError
+from arena.errors import InputError
 from arena.game.cards import quote
 from arena.game.rules import Rules
 from arena.operations.arena_status import ArenaStatus, arena_status
@@ -20,8 +19,6 @@ from arena_dashboard.rate_limits import RateLimits
 
 PAGE_SIZE = 20
 _POOL_KEYS = ("rules", "players", "option", "clock")
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -90,17 +87,11 @@ def requested_page() -> int:
     return number("page", 1)
 
 
-def found(tournament: T | None) -> T:
-    if tournament is None:
-        raise NotFoundError("there is no such tournament")
-    return tournament
+def number(name: str, default: int, least: int = 1) -> int:
+    return whole_number(name, request.values.get(name) or str(default), least)
 
 
-def number(name: str, default: int) -> int:
-    return whole_number(name, request.values.get(name) or str(default))
-
-
-def whole_number(name: str, text: str) -> int:
-    if not re.fullmatch("[1-9][0-9]{0,5}", text.strip()):
-        raise InputError(f"{name} must be a whole number from 1 to 999999, not {quote(text)}")
+def whole_number(name: str, text: str, least: int = 1) -> int:
+    if not re.fullmatch("[0-9]{1,7}", text.strip()) or int(text) < least:
+        raise InputError(f"{name} must be a whole number from {least} to 9999999, not {quote(text)}")
     return int(text)

@@ -13,7 +13,7 @@ from werkzeug.http import HTTP_STATUS_CODES
 
 from arena.errors import ArenaError, ForbiddenError, LoginError, NotFoundError
 from arena.store.database import cause_of
-from arena_dashboard.api.schemas import Error
+from arena_dashboard.api.schemas.common import Error
 from arena_dashboard.rate_limits import TooOftenError
 
 _STATUSES = {NotFoundError: 404, LoginError: 401, ForbiddenError: 403, TooOftenError: 429}

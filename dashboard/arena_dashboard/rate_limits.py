@@ -1,4 +1,4 @@
-"""How often logins may fail, and accounts may be made or upload."""
+"""How often logins may fail, and accounts may be made, upload or challenge."""
 
 import hashlib
 import logging
@@ -23,6 +23,7 @@ FAILURES_BY_NAME = parse("100 per hour")
 FAILURES_BY_ADDRESS = parse("1000 per 15 minutes")
 REGISTRATIONS_BY_ADDRESS = parse("500 per hour")
 UPLOADS_BY_ACCOUNT = parse("20 per 10 minutes")
+CHALLENGES_BY_ACCOUNT = parse("30 per hour")
 
 _Count = tuple[RateLimitItem, str]
 
@@ -63,6 +64,10 @@ class RateLimits:
     def upload(self, account: Account) -> None:
         if not account.organiser:
             self._check((UPLOADS_BY_ACCOUNT, account.name), "too many uploads")
+
+    def challenge(self, account: Account) -> None:
+        if not account.organiser:
+            self._check((CHALLENGES_BY_ACCOUNT, account.name), "too many challenges")
 
     def _check(self, count: _Count, complaint: str, cost: int = 1) -> None:
         try:

@@ -1,14 +1,17 @@
-"""Bots' files coming in and going out, the same for the pages and the API."""
+"""Files coming in and going out, the same for the pages and the API."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from flask import Response, send_file
 from werkzeug.datastructures import FileStorage
 
+from arena.competition.pool import Pool
 from arena.errors import InputError
 from arena.operations.accounts import Account
 from arena.operations.bot_report import version_source
+from arena.operations.rankings import VersionStanding
+from arena.operations.standings_csv import standings_csv
 from arena.operations.submit_bot import Upload, submit_bot
 from arena_dashboard.context import rate_limits, settings, store
 
@@ -29,3 +32,11 @@ def accept_upload(
 def source_download(account: Account, owner: str, name: str, number: int) -> Response:
     packed = io.BytesIO(version_source(store(), account, f"{owner}/{name}", number))
     return send_file(packed, "application/zip", as_attachment=True, download_name=f"{name}-v{number}.zip")
+
+
+def csv_download(standings: Sequence[VersionStanding], pool: Pool, stem: str) -> Response:
+    return streamed_download(standings_csv(standings, pool.rules.players), "text/csv", f"{stem}.csv")
+
+
+def streamed_download(lines: Iterator[str], media_type: str, filename: str) -> Response:
+    return Response(lines, mimetype=media_type, headers={"Content-Disposition": f"attachment; filename={filename}"})

@@ -62,3 +62,13 @@ def test_a_terminal_gets_a_progress_bar(user):
                 shown += chunk
     assert "━" in shown.decode()
     assert b"/10" in shown
+
+
+def test_details_show_the_time_that_a_bot_takes_and_its_head_to_head_results(user):
+    user.write("slow.py", bot_text("burn(0.005)"))
+    report = user.json("match", "slow.py", "greedy", "--deals", 2, "--clock", "none", "--details")
+    times = {s["bot"]: s["seconds_per_move"] for s in report["standings"]}
+    assert times["slow"] > 0.004  # CPU time, which a busy machine does not change.
+    assert times["greedy"] < times["slow"]
+    assert sum(met["wins"] for met in report["head_to_head"]) == 4
+    assert "from seat 1" in user.run("match", "mybot.py", "greedy", "--deals", 2, "--details").stdout

@@ -7,6 +7,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from arena import Rules
+from arena.competition.duration import estimate_seconds
+from arena.competition.gauntlet import gauntlet, gauntlet_size
 from arena.competition.match_size import Pace, next_match_deals
 from arena.competition.round_robin import round_robin
 from arena.errors import InputError
@@ -63,3 +65,23 @@ def test_an_impossible_size_is_refused(size, cause):
 )
 def test_the_first_match_is_small_and_later_ones_take_about_half_a_minute(remaining, pace, share, deals):
     assert next_match_deals(remaining, pace, share) == deals
+
+
+@settings(max_examples=30)
+@given(st.integers(1, 3), st.integers(4, 110), st.integers(2, 5))
+def test_in_a_gauntlet_all_challengers_get_the_same_tables_and_meet_everyone_equally_often(challengers, field, seats):
+    tables = gauntlet(challengers, field, seats, 1)
+    assert len(tables) == gauntlet_size(challengers, field, seats, 1) <= challengers * (100 + field)
+    assert all(table[0] < challengers <= table[1] and len(set(table)) == seats for table in tables)
+    rivals = [[table[1:] for table in tables if table[0] == own] for own in range(challengers)]
+    assert rivals == [rivals[0]] * challengers
+    meetings = Counter(rival for table in rivals[0] for rival in table)
+    assert (len(meetings), len(set(meetings.values()))) == (field, 1)
+
+
+def test_the_estimate_of_the_time_follows_the_pools_matches():
+    recent = [(16, 1 + 16 * 0.05), (200, 1 + 200 * 0.05)]
+    assert estimate_seconds(tables=10, deals=108, seats=2, slots=4, recent=recent) == pytest.approx(
+        10 * 12.8 / 4, abs=1
+    )
+    assert 0 < estimate_seconds(10, 108, 2, 4, []) < estimate_seconds(10, 108, 2, 1, [(16, 1)])

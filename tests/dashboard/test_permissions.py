@@ -17,6 +17,7 @@ ROLES = ("visitor", "author", "owner", "organiser")
 ANYONE, MEMBERS, MANAGERS, ORGANISERS, OWNER = ROLES, ROLES[1:], ROLES[2:], ROLES[3:], ("owner",)
 BOT = "/bots/<owner>/<name>"
 VERSION = f"{BOT}/versions/<int:number>"
+ACTION = "<any(pause,resume,retry,finish,cancel):action>"
 
 numbers = count()
 
@@ -41,6 +42,9 @@ ROUTES = {
     "GET /rankings": (ANYONE, None),
     "GET /tournaments": (ANYONE, None),
     "GET /tournaments/<int:number>": (ANYONE, None),
+    "GET /tournaments/new": (ORGANISERS, None),
+    "POST /tournaments/new": (ORGANISERS, lambda role: {"bots": "greedy\nrandom", "create": ""}),
+    "POST /tournaments/<int:number>": (ORGANISERS, lambda role: {"action": "pause"}),
     "GET /register": (ANYONE, None),
     "POST /register": (ANYONE, newcomer),
     "GET /login": (ANYONE, None),
@@ -60,6 +64,7 @@ ROUTES = {
     "POST /remote-bots": (MEMBERS, lambda role: {"remote_name": "far"}),
     f"GET {BOT}": (ANYONE, None),
     f"POST {BOT}": (MANAGERS, lambda role: {"retired": "no"}),
+    f"POST {BOT}/challenges": (MANAGERS, lambda role: {"opponent": "greedy"}),
     f"GET {VERSION}": (MANAGERS, None),
     f"GET {VERSION}/source": (MANAGERS, None),
     "GET /organiser": (ORGANISERS, None),
@@ -67,10 +72,21 @@ ROUTES = {
     "POST /organiser/invites": (ORGANISERS, None),
     "POST /organiser/invites/<int:number>/revoke": (ORGANISERS, None),
     "POST /organiser/accounts/<name>/reset": (ORGANISERS, None),
-    "POST /organiser/tournaments": (ORGANISERS, None),
+    "POST /organiser/ladders": (ORGANISERS, None),
     "GET /api/v1/openapi.json": (ANYONE, None),
     "GET /api/v1/arena": (ANYONE, None),
     "GET /api/v1/rankings": (ANYONE, None),
+    "GET /api/v1/rankings.csv": (ANYONE, None),
+    "GET /api/v1/rankings/head-to-head": (ANYONE, None),
+    "GET /api/v1/rankings/history": (ANYONE, None),
+    "PUT /api/v1/ladders": (ORGANISERS, lambda role: {"target": 30}),
+    "POST /api/v1/challenges": (MANAGERS, lambda role: {"bot": "owner/mybot", "opponent": "greedy"}),
+    "POST /api/v1/tournaments/preview": (ORGANISERS, None),
+    "GET /api/v1/tournaments/<int:number>/standings.csv": (ANYONE, None),
+    f"POST /api/v1/tournaments/<int:number>/{ACTION}": (ORGANISERS, None),
+    "POST /api/v1/tournaments/<int:number>/disqualify": (ORGANISERS, lambda role: {"bot": "random", "reason": "x"}),
+    f"GET /api/v1{BOT}/challenges": (ANYONE, None),
+    f"GET /api/v1{BOT}/benchings": (MANAGERS, None),
     "GET /api/v1/pools": (ANYONE, None),
     "GET /api/v1/tournaments": (ANYONE, None),
     "POST /api/v1/tournaments": (ORGANISERS, None),
@@ -98,6 +114,7 @@ def arena(tmp_path_factory):
         site = Site(settings, store)
         site.people = {role: site.member(role, organiser=role == "organiser") for role in MEMBERS}
         site.people["owner"].upload()
+        site.rule("owner/mybot", 1)
         new_tournament(store)
         yield site
 
@@ -114,6 +131,9 @@ def path_of(arena, rule):
     if "tokens/" in rule:
         person(arena, "owner").post("/account/tokens")
         number = arena.people["owner"].api("GET", "/tokens").json["tokens"][-1]["id"]
+    elif "tournaments/<" in rule:
+        number = new_tournament(arena.store)
+    rule = rule.replace(ACTION, "cancel").replace("/history", "/history?bot=greedy")
     values = {"<owner>/<name>": "owner/mybot", "<name>": "author", "<token>": "guess", "<path:filename>": "arena.css"}
     for variable, value in (values | {"<int:number>": str(number)}).items():
         rule = rule.replace(variable, value)
@@ -163,9 +183,10 @@ def test_the_api_takes_no_cookie_and_no_token_of_another_kind(arena):
 def test_the_openapi_document_has_every_api_route_and_marks_those_that_need_a_token(arena):
     document = arena.visitor().api("GET", "/openapi.json").json
     described = {
-        f"{method.upper()} {path}".replace("{number}", "<int:number>").replace("{", "<").replace("}", ">"): bool(
-            op.get("security")
-        )
+        f"{method.upper()} {path}".replace("{number}", "<int:number>")
+        .replace("{action}", ACTION)
+        .replace("{", "<")
+        .replace("}", ">"): bool(op.get("security"))
         for path, operations in document["paths"].items()
         for method, op in operations.items()
     }

@@ -20,7 +20,7 @@ def client(tmp_path_factory):
     (folder / f"{MARKUP}.py").write_text(bot_text("print('private'); self.note('private'); raise KeyError('private')"))
     settings = Settings(data=folder)
     with closing(Store.open(settings)) as store:
-        new_tournament(store, [folder / f"{MARKUP}.py", "greedy", "random"], deals=3, seed="private")
+        new_tournament(store, [folder / f"{MARKUP}.py", "greedy", "random"], deals=3, seed="shown")
         play_everything(store)
         for _ in range(PAGE_SIZE):
             new_tournament(store)
@@ -40,7 +40,7 @@ def test_a_pool_without_games_has_empty_standings(client):
     assert client.get("/api/v1/rankings?players=5&option=free-draw").json["standings"] == []
     assert "No rated games yet" in client.get("/rankings?players=5").text
     assert client.get("/api/v1/pools").json == {
-        "pools": [{"rules": "duel", "players": 2, "options": [], "clock": "5+0.1", "games": 18}]
+        "pools": [{"rules": "duel", "players": 2, "options": [], "clock": "5+0.1", "games": 18, "ladder_target": None}]
     }
 
 
@@ -88,7 +88,7 @@ def test_a_name_with_markup_stays_text(client, path):
     assert "default-src 'self'" in response.headers["Content-Security-Policy"]
 
 
-def test_the_seed_and_a_bots_own_words_are_not_published(client):
+def test_a_bots_own_words_are_not_published(client):
     games = client.get("/api/v1/tournaments/1/games").text
     assert json.loads(games.splitlines()[0])["faults"] == [{"seat": 0, "move": 0, "kind": "error"}]
     assert "private" not in games + client.get("/api/v1/tournaments/1").text + client.get("/tournaments/1").text

@@ -89,16 +89,19 @@ def test_a_round_robin_takes_the_bots_that_enter_it_and_keeps_one_authors_bots_a
         report = boss.api("GET", f"/tournaments/{start(boss, **wish).json['id']}").json
         return [bot for bot in report["bots"] if "/" in bot], report["games_scheduled"]
 
-    assert field() == (["ada/a", "ada/b"], 2 * (21 - 1))
-    assert field(players=3) == (["ada/a", "ada/b", "bob/c"], 3 * (56 - 6))
+    assert field() == (["ada/b"], 2 * 15)
+    assert field(bots=["ada/a"], open=True, challengers=["greedy"]) == (["ada/a"], 2)
+    assert field(bots_per_account=2) == (["ada/a", "ada/b"], 2 * (21 - 1))
+    assert field(players=3, bots_per_account=2) == (["ada/a", "ada/b", "bob/c"], 3 * (56 - 6))
     for bots, cause in [
-        (["ada/a", "ada/b"], "two bots of one author"),
+        (["ada/a", "ada/b"], "2 bots of ada are listed, but an account may enter 1"),
         (["bob/c", "greedy"], "it enters only classic at 3, 4 seats"),
-        (["bob/offline", "greedy"], "it is offline"),
         (["ada/a", "ada/a", "greedy"], "listed twice"),
         (["/etc/bot.py", "greedy"], "there is no bot called"),
     ]:
         assert cause in start(boss, bots=bots).json["error"]
+    assert "two bots of one author" in start(boss, bots=["ada/a", "ada/b"], bots_per_account=2).json["error"]
+    assert "remote bots are excluded" in start(boss, bots=["bob/offline", "greedy"], remote=False).json["error"]
     assert "need a clock" in start(boss, clock="none").json["error"]
 
 

@@ -11,13 +11,14 @@ import pytest
 from sqlalchemy import select, update
 
 from arena.competition.pool import Pool
-from arena.hosting.bot_source import find_bots
+from arena.competition.terms import Terms
+from arena.operations.announce_tournament import Wish, announce
 from arena.operations.play_stored_match import play_stored_match
-from arena.operations.start_tournament import start_tournament
 from arena.operations.tournament_report import report
+from arena.referee.deals import not_dealt_from
 from arena.referee.link import ArenaFailedError
 from arena.store.models import MatchRow
-from arena.store.results import tournament_records, tournament_tallies
+from arena.store.results import tournament_records, tournament_sums
 from arena.v1.bot_pb2 import Answer, FromBot
 from tests.support.bots import DUEL, bot_text, faults, house, play_match, seed_of
 from tests.support.servers import free_port
@@ -120,7 +121,7 @@ def test_a_second_worker_takes_the_bot_over_and_the_first_blames_nobody(gateway)
 
 
 def tournament(gateway, *house_bots, deals):
-    return start_tournament(gateway.store, Pool(DUEL), ["ada/far", *find_bots(house_bots)], deals, "seed")
+    return announce(gateway.store, Wish(Pool(DUEL), Terms(deals), ["ada/far", *house_bots], seed="seed"))
 
 
 def test_a_remote_bot_plays_one_match_at_a_time_and_only_while_a_gateway_runs(gateway):
@@ -154,13 +155,15 @@ def test_a_gateway_restart_is_retried_with_new_shuffles_and_the_bot_never_sees_a
     go_on.touch()
     gateway.port = free_port()
     gateway.start()
-    wait_for(lambda: play_everything(store) or report(store, tournament_id).summary.finished, "the retry")
+    wait_for(lambda: play_everything(store) or report(store, tournament_id).finished, "the retry")
     records = list(tournament_records(store, tournament_id))
     assert (len({record.deck for record in records}), faults(records)) == (8, [])
     assert len(set(diary.read_text().splitlines())) == len(diary.read_text().splitlines()) == 12
     with store.read() as session:
         assert session.scalars(select(MatchRow.attempt)).all() == [2]
-        assert [(t.deals, t.games_per_deal) for t in tournament_tallies(session, tournament_id)] == [(8, 1)]
+        sums = tournament_sums(session, tournament_id)
+    assert (list(sums.deals), list(sums.games_per_deal)) == ([8], [1])
+    assert not any(not_dealt_from("seed", record) for record in records)
 
 
 def test_reconnecting_often_costs_no_game_and_does_not_refill_the_bank(gateway):

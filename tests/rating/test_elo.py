@@ -7,14 +7,15 @@ import choix
 import numpy as np
 import pytest
 
-from arena.rating.elo import fit
-from arena.rating.tally import Placing, Tally, head_to_head, tally_records
-from benchmarks.simulation import coverage, simulated_deals, tallies_of
+from arena.rating.elo import Fit, fit
+from arena.rating.sums import Sums
+from arena.rating.tally import Placing, Tally, merged, tally_records
+from benchmarks.simulation import coverage, placing, simulated_deals, simulated_match, tallies_of
 from tests.support.bots import DUEL
 from tests.support.positions import random_record
 
 ELOS = {"greedy": 1500, "a": 1250, "b": 1480, "c": 1620, "d": 1800}
-WIN, LOSS, DRAW = (Placing(places, (False, False)) for places in [(1, 2), (2, 1), (1, 1)])
+WIN, LOSS, DRAW = map(placing, [(1, 2), (2, 1), (1, 1)])
 
 
 def duels(deals, bots=("new", "greedy")):
@@ -63,7 +64,7 @@ def test_three_wins_in_four_are_191_elo_and_a_shared_place_is_half_a_win():
     standings = by_name(tallies)
     assert standings["greedy"].elo == 1500
     assert standings["new"].elo == pytest.approx(1500 + 400 * log10(3), abs=0.1)
-    assert head_to_head(tallies) == {("new", "greedy"): (2000, 1500), ("greedy", "new"): (2000, 500)}
+    assert Sums.of(tallies).head_to_head() == {("new", "greedy"): (2000, 1500), ("greedy", "new"): (2000, 500)}
 
 
 def test_without_greedy_the_mean_is_1500():
@@ -102,10 +103,63 @@ def test_a_newcomer_does_not_widen_the_intervals_of_established_bots():
 
 @pytest.mark.parametrize("seats", [2, 4])
 def test_the_intervals_cover_the_truth_about_95_times_in_100(seats):
-    assert 0.93 <= coverage(ELOS, seats, deals=40, runs=200, rng=np.random.default_rng(4)) <= 0.97
+    assert 0.93 <= coverage(ELOS, seats, deals=40, runs=400, rng=np.random.default_rng(4)) <= 0.97
 
 
 def test_a_bot_that_meets_itself_learns_nothing_from_that():
     others = duels([[WIN, DRAW]] * 50)
     with_itself = by_name(others + duels([[WIN, WIN]] * 50, ("new", "new")))
     assert with_itself["new"].elo == by_name(others)["new"].elo
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_the_quick_simulation_sums_the_same_as_deal_by_deal(seats):
+    elos = dict(sorted(ELOS.items())[:seats])
+    (slow,) = merged(tallies_of(simulated_deals(elos, seats, 20, np.random.default_rng(5))))
+    assert simulated_match(list(elos), elos, 20, np.random.default_rng(5)) == slow
+
+
+def test_the_chance_of_being_above_the_next_comes_from_the_variance_of_the_difference():
+    # 5,100 of 10,000 games is two standard errors above a half, and the two intervals do not overlap by much.
+    first, last = fit(duels([[WIN]] * 5100 + [[LOSS]] * 4900))
+    assert (first.above_next, last.above_next) == (0.977, None)
+
+
+def test_bots_that_have_met_often_are_told_apart_though_their_intervals_overlap():
+    tallies = duels([[WIN]] * 5300 + [[LOSS]] * 4700, ("a", "b")) + duels([[WIN], [LOSS]] * 20, ("b", "greedy"))
+    a, b = (by_name(tallies)[name] for name in "ab")
+    assert a.low < b.elo < a.elo < b.high
+    assert Fit(Sums.of(tallies)).chance_above("a", "b") == 1
+
+
+def test_bots_that_no_chain_of_games_connects_are_marked_last_and_blur_nobody():
+    known = duels([[WIN, DRAW]] * 50)
+    standings = fit(known + duels([[WIN, WIN]] * 90 + [[LOSS, LOSS]] * 10, ("x", "y")))
+    assert [(s.bot, s.comparable) for s in standings] == [("new", True), ("greedy", True), ("x", False), ("y", False)]
+    assert standings[:2] == fit(known)
+    assert standings[2].above_next > 0.99
+    assert all(s.comparable for s in fit(known + duels([[WIN]], ("x", "y")) + duels([[WIN]], ("y", "new"))))
+
+
+def test_a_bot_that_loses_everything_does_not_widen_the_others_intervals():
+    known = tallies_of(simulated_deals(ELOS, 2, 300, np.random.default_rng(3)))
+    before, after = by_name(known), by_name(known + duels([[LOSS, LOSS]] * 500))
+    assert margin(after["c"]) == pytest.approx(margin(before["c"]), abs=0.5)
+
+
+def test_win_rates_scores_faults_and_times_are_means_over_a_bots_games():
+    games = [
+        Placing((1, 2, 3), (False, False, True), (9, 3, -6), (0, 1, 2)),
+        Placing((1, 1, 3), (False, False, False), (4, 4, 0), (1, 2, 0)),
+    ]
+    a, b, c = fit([Tally.of_deal("abc", games).timed([(10, 0.5), (4, 0.001), (0, 0)])])
+    assert (a.win_rate, a.win_rate_by_seat, a.mean_score, a.seconds_per_move) == (0.75, (1, 0.5, None), 6.5, 0.05)
+    assert (b.win_rate, b.win_rate_by_seat, b.seconds_per_move) == (0.25, (None, 0, 0.5), 0.00025)
+    assert (c.mean_score, c.fault_rate, c.seconds_per_move) == (-3, 0.5, None)
+
+
+def test_a_tie_goes_to_the_higher_mean_score_and_then_to_fewer_faults():
+    def order(scores, forfeited):
+        return [s.bot for s in fit([Tally.of_deal("ab", [Placing((1, 1), forfeited, scores, (0, 1))])])]
+
+    assert order((1, 2), (False, True)) == order((2, 2), (True, False)) == ["b", "a"]

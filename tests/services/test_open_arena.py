@@ -68,6 +68,8 @@ def test_register_upload_build_validate_play_with_a_remote_bot_and_be_ranked(use
 
     again = user.run("tournament", "ada/fast", "bob/mybot", "mybot.py", "--deals", 1, "--json")
     assert {s["bot"] for s in json.loads(again.stdout)["standings"]} == {"ada/fast", "bob/mybot", "mybot"}
+    duel = user.json("challenge", "fast", "bob/mybot", "--deals", 2, **ada)
+    assert {s["bot"]: s["games"] for s in duel["standings"]} == {"ada/fast": 4, "bob/mybot": 4}
     remote.send_signal(signal.SIGINT)
     assert remote.wait() == 0
     wait_for(lambda: "remote, offline" in user.run("status", **bob).stdout, "the bot to be offline")

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 
 import psycopg
 import redis
@@ -40,6 +41,7 @@ def test_on_redis_and_postgresql_with_separate_services(user, redis_url, postgre
     assert user.run("verify", "games.jsonl").stdout == "48 records: 48 finished\n"
     ranked = dashboard.get("/api/v1/rankings?rules=classic&players=3")["standings"]
     assert [{key: s[key] for key in report["standings"][0]} for s in ranked] == report["standings"]
+    assert all(s["seconds_per_move"] is not None for s in ranked)
     assert redis.Redis.from_url(redis_url).info("commandstats")["cmdstat_lpush"]["calls"] >= 4
     assert not (user.folder / "arena-data").exists()
     for service in services:
@@ -64,4 +66,49 @@ def test_an_interrupted_tournament_leaves_nothing_running_and_no_match_claimed(u
     assert command.wait() == 130
     assert user.processes() == []
     assert user.query("SELECT * FROM matches WHERE state = 'running' OR failures > 0") == []
-    assert "`arena up` plays the rest" in user.read("stderr.log")
+    assert "`arena tournament --resume 1` or `arena up` plays the rest" in user.read("stderr.log")
+
+
+def test_a_resumed_tournament_has_the_games_of_an_undisturbed_one_and_they_came_from_its_seed(user):
+    seeded = ["tournament", "mybot.py", "greedy", "random", "--deals", 20, "--seed", "two words"]
+    command = user.start(*seeded, ARENA_WORKERS="1")
+    wait_for(lambda: "hash" in user.read("stderr.log") and user.query("SELECT * FROM games"), "the first games")
+    os.killpg(command.pid, signal.SIGINT)
+    assert command.wait() == 130
+    assert user.run("organise", "pause", 1).stdout == "Tournament 1 is paused.\n"
+    assert "does not go with --deals" in user.run("tournament", "--resume", 1, "--deals", 5).stderr
+    resumed = user.json("tournament", "--resume", 1, "--out", "resumed.jsonl")
+    assert resumed == user.json(*seeded, "--out", "whole.jsonl", ARENA_DATA="other")
+    assert (
+        user.read("resumed.jsonl")
+        == user.read("whole.jsonl")
+        == user.run("organise", "export", 1, "--format", "records").stdout
+    )
+    assert (resumed["state"], resumed["winner"]) == ("finished", resumed["standings"][0]["bot"])
+    assert resumed["seed_hash"] in user.read("stderr.log")
+    checked = user.run("verify", "resumed.jsonl", "--seed", resumed["seed"], "--seed-hash", resumed["seed_hash"])
+    assert checked.stdout == "120 records: 120 finished, all dealt from that seed\n"
+
+
+def test_a_recurring_tournament_fires_once_with_two_schedulers_and_across_a_restart(user):
+    def states():
+        return [state for (state,) in user.query("SELECT state FROM tournaments ORDER BY id")]
+
+    def come_due():
+        user.query(f"UPDATE tournaments SET starts_at = {time.time()} WHERE state = 'scheduled'")
+
+    made = user.run("tournament", "mybot.py", "greedy", "--deals", 1, "--cron", "0 3 1 1 *")
+    assert ("is scheduled" in made.stdout, "No scheduler is running" in made.stderr) == (True, True)
+    user.start("worker")
+    schedulers = [user.start("scheduler") for _ in range(2)]
+    wait_for(lambda: len(user.query("SELECT * FROM heartbeats")) == 3, "the services")
+    come_due()
+    wait_for(lambda: states()[0] == "finished", "the first")
+    for scheduler in schedulers:
+        scheduler.kill()
+        scheduler.wait()
+    come_due()
+    schedulers = [user.start("scheduler") for _ in range(2)]
+    wait_for(lambda: states()[1] == "finished", "the second")
+    assert states() == ["finished", "finished", "scheduled"]
+    assert user.query("SELECT count(*), count(DISTINCT secret) FROM tables") == [(2, 2)]

@@ -59,7 +59,7 @@ def test_a_file_named_after_a_house_bot_does_not_take_its_place(store, tmp_path)
 def test_deals_that_were_played_before_are_not_rated_again(store):
     numbers = [new_tournament(store, deals=1, seed="7") for _ in range(2)]
     play_everything(store)
-    assert [(report(store, n).summary.rated, report(store, n).summary.games) for n in numbers] == [
+    assert [(report(store, n).rated, report(store, n).games) for n in numbers] == [
         (True, 2),
         (False, 2),
     ]

@@ -2,20 +2,20 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from sqlalchemy import select, update
+from sqlalchemy import update
 
 from arena.bots import REVISIONS
 from arena.operations import play_stored_match as playing
+from arena.operations.announce_tournament import start_openers
 from arena.operations.play_stored_match import play_stored_match
-from arena.operations.start_tournament import start_openers
 from arena.operations.tournament_report import report
 from arena.store import leases
 from arena.store.models import GameRow, MatchRow
 from arena.store.results import MatchResult
 from arena_worker.planning import schedule
-from tests.support.bots import DUEL
+from tests.support.bots import BIGGEST, DUEL
 from tests.support.positions import random_record
-from tests.support.stores import dispatch, new_tournament, play_everything, worker_of
+from tests.support.stores import dispatch, new_tournament, play_everything, rows, worker_of
 
 
 def claim(store, match_id, seconds=60):
@@ -23,15 +23,12 @@ def claim(store, match_id, seconds=60):
         return leases.claim(session, match_id, "worker", seconds, sandboxed=False)
 
 
-def rows(store, *columns):
-    with store.read() as session:
-        return [tuple(row) for row in session.execute(select(*columns).order_by(*columns))]
-
-
-def result():
+def commit(store, lease):
     games = MatchResult(["greedy", "random"], 0)
     games.add([random_record(DUEL, 1, bots=("greedy", "random")), random_record(DUEL, 2, bots=("random", "greedy"))])
-    return games
+    games.close([(0, 0), (0, 0)])
+    with store.write() as session:
+        return games.save(session, lease, 1) is not None
 
 
 def test_nothing_is_queued_until_a_worker_is_alive_and_then_the_queue_stays_shallow(store):
@@ -67,7 +64,7 @@ def test_a_worker_that_lost_its_lease_can_neither_renew_nor_commit(store):
     fresh = claim(store, match_id)
     with store.write() as session:
         assert not leases.renew(session, stale, 60, 0)
-    assert [result().commit(store, lease, 1) for lease in (stale, fresh, fresh)] == [False, True, False]
+    assert [commit(store, lease) for lease in (stale, fresh, fresh)] == [False, True, False]
     assert rows(store, GameRow.deal, GameRow.rotation) == [(0, 0), (0, 1)]
 
 
@@ -92,7 +89,7 @@ def test_our_own_failure_is_retried_then_shown_and_never_charged_to_a_bot(store,
         raise OSError("cannot fork")
 
     number = new_tournament(store)
-    monkeypatch.setattr(playing, "play_deals", out_of_processes)
+    monkeypatch.setattr(playing, "referee_for", out_of_processes)
     for attempt in range(1, leases.MAX_FAILURES + 1):
         play_everything(store)
         assert rows(store, MatchRow.attempt) == [(attempt,)], "it is not retried before a pause"
@@ -100,7 +97,7 @@ def test_our_own_failure_is_retried_then_shown_and_never_charged_to_a_bot(store,
             session.execute(update(MatchRow).values(retry_at=0))
     outcome = report(store, number)
     assert rows(store, MatchRow.state, MatchRow.attempt) == [("failed", leases.MAX_FAILURES)]
-    assert (outcome.summary.finished, outcome.summary.failed_matches, outcome.standings) == (True, 1, [])
+    assert (outcome.state, outcome.failed_matches, outcome.standings) == ("stalled", 1, [])
     assert outcome.last_failure == "OSError: cannot fork"
 
 
@@ -128,3 +125,12 @@ def test_a_scheduler_started_for_one_tournament_leaves_the_others_alone(store):
     new_tournament(store)
     mine = new_tournament(store)
     assert tournaments_of(store, dispatch(store, slots=4, only_tournament=mine)) == [mine]
+
+
+def test_a_bot_that_is_playing_does_not_take_a_second_worker_while_other_tables_wait(store, tmp_path):
+    (tmp_path / "slow.py").write_text(BIGGEST)
+    new_tournament(store, [tmp_path / "slow.py", "greedy", "random", "rusher"], deals=8)
+    sent = dispatch(store, slots=4)
+    with store.read() as session:
+        seated = [session.get_one(MatchRow, match_id).table.entrants[0].name for match_id in sent]
+    assert seated == ["slow", "greedy", "greedy", "random", "slow"]

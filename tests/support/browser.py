@@ -18,4 +18,5 @@ def page():
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
         page.on("pageerror", lambda error: errors.append(str(error)))
         yield page
-        assert errors == []
+        # Chromium also logs a form that was rightly refused.
+        assert [error for error in errors if "status of 400" not in error] == []

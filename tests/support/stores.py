@@ -3,11 +3,13 @@
 from contextlib import closing
 
 import pytest
+from sqlalchemy import select, update
 
 from arena.competition.pool import Pool
+from arena.competition.terms import Terms
 from arena.hosting.bot_source import find_bots
+from arena.operations.announce_tournament import Wish, announce
 from arena.operations.play_stored_match import Worker, play_stored_match
-from arena.operations.start_tournament import start_tournament
 from arena.settings import Settings
 from arena.store import heartbeats
 from arena.store.database import Store
@@ -29,8 +31,18 @@ def store(settings):
         yield store
 
 
-def new_tournament(store, bots=("greedy", "random"), deals=4, seed=None, rules=DUEL):
-    return start_tournament(store, Pool(rules), find_bots(list(map(str, bots))), deals, seed)
+def new_tournament(store, bots=("greedy", "random"), deals=4, seed=None, rules=DUEL, **terms):
+    return announce(store, Wish(Pool(rules), Terms(deals, **terms), find_bots(list(map(str, bots))), seed=seed))
+
+
+def rows(store, *columns):
+    with store.read() as session:
+        return [tuple(row) for row in session.execute(select(*columns).order_by(*columns))]
+
+
+def change(store, model, *conditions, **values):
+    with store.write() as session:
+        session.execute(update(model).where(*conditions).values(**values))
 
 
 def dispatch(store, slots=1, sandboxed=False, **options):

@@ -13,7 +13,7 @@ from urllib.request import urlopen
 import psutil
 import pytest
 
-from arena.operations.start_tournament import start_openers
+from arena.operations.announce_tournament import start_openers
 from arena.settings import Settings
 from arena.store.database import Store
 from tests.support.bots import BIGGEST

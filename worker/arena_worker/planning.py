@@ -1,4 +1,4 @@
-"""One round of the scheduler: reclaim, plan, dispatch, rate."""
+"""One round of the scheduler: rate, reclaim, start, plan, dispatch, conclude."""
 
 import logging
 from collections.abc import Callable
@@ -7,10 +7,16 @@ from math import ceil
 from sqlalchemy.orm import Session
 
 from arena.competition.match_size import next_match_deals
+from arena.operations.absence import enforce_deadlines
+from arena.operations.control_tournament import conclude, played_out
 from arena.operations.refit import refit_stale_pools
-from arena.store import heartbeats, leases, queue, tournaments
+from arena.operations.run_ladders import plan_ladder_match
+from arena.operations.start_tournament import start_due
+from arena.store import heartbeats, leases, queue
 from arena.store.database import Store
 from arena.store.models import MatchRow
+from arena.store.now import now
+from arena.store.tables import PRIORITIES
 
 _log = logging.getLogger(__name__)
 
@@ -19,20 +25,28 @@ RECALL_SECONDS = 5
 
 def schedule(store: Store, send: Callable[[int], object], only_tournament: int | None = None) -> bool:
     """Returns whether matches are queued or running. Any number of schedulers may do this at once."""
+    # First, so that the ladders choose by the latest results.
+    refit_stale_pools(store)
     with store.write(exclusive=True) as session:
         for match_id in leases.reclaim_expired(session):
             _log.warning("match %d: its worker stopped answering", match_id)
         heartbeats.forget_the_dead(session)
+        moment = now(session)
+        if only_tournament is None:
+            start_due(session, moment)
+        enforce_deadlines(session, moment)
         match_ids, busy = _fill_queue(session, only_tournament)
-        complete = tournaments.complete(session)
+        complete = {row.id for row in played_out(session)}
     # Sent after the commit, or a worker could look for a match that it cannot see yet.
     for match_id in match_ids:
         send(match_id)
-    # Before marking, so that whoever sees a tournament finished sees its games in the rankings.
-    refit_stale_pools(store)
     if complete:
-        with store.write() as session:
-            tournaments.mark_finished(session, complete)
+        # Whoever sees a tournament finished must see its games in the rankings.
+        refit_stale_pools(store, at_once=True)
+        with store.write(exclusive=True) as session:
+            for row in played_out(session):
+                if row.id in complete:
+                    conclude(session, row)
     return busy
 
 
@@ -42,22 +56,31 @@ def _fill_queue(session: Session, tournament_id: int | None) -> tuple[list[int],
     if queued and running < slots:
         queue.recall_queued(session, RECALL_SECONDS)
         queued, running = queue.load(session, tournament_id)
-    # One more than the workers can start: none waits for the next round, and the order is decided late.
-    room = slots + 1 - queued - running if slots else 0
+    free = slots - queued - running
     match_ids: list[int] = []
-    while len(match_ids) < room and (match := _next_match(session, tournament_id, slots)):
+    # One more than the workers can start: none waits for the next round, and the order is decided late.
+    while slots and len(match_ids) <= free:
+        match = _next_match(session, tournament_id, slots, starts_now=len(match_ids) < free)
+        if match is None:
+            break
         queue.mark_queued(session, match)
         match_ids.append(match.id)
     return match_ids, bool(queued or running or match_ids)
 
 
-def _next_match(session: Session, tournament_id: int | None, slots: int) -> MatchRow | None:
-    waiting = queue.next_planned(session, tournament_id)
-    tables = queue.next_tables(session, tournament_id, limit=slots)
-    if not tables or (waiting and waiting.priority >= tables[0].priority):
+def _next_match(session: Session, tournament_id: int | None, slots: int, starts_now: bool) -> MatchRow | None:
+    # A ladder's match is never queued ahead, where it would keep a later validation waiting.
+    ladders_may_play = starts_now and tournament_id is None
+    if not queue.any_waiting(session):
+        return plan_ladder_match(session) if ladders_may_play else None
+    candidates = queue.Candidates(session, tournament_id)
+    waiting, tables = candidates.planned_match(), candidates.tables(limit=slots)
+    of_waiting = candidates.priority(waiting.table) if waiting else -1
+    of_table = candidates.priority(tables[0]) if tables else -1
+    if ladders_may_play and max(of_waiting, of_table) < PRIORITIES["ladder"] and (match := plan_ladder_match(session)):
+        return match
+    if of_waiting >= of_table:
         return waiting
     table = tables[0]
     fair_share = ceil(table.deals * len(tables) / slots)
-    return queue.plan(
-        session, table, next_match_deals(table.deals_unplanned, queue.pace(session, table.id), fair_share)
-    )
+    return queue.plan(session, table, next_match_deals(table.deals_unplanned, queue.pace(session, table), fair_share))

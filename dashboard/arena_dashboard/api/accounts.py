@@ -5,7 +5,7 @@ from typing import Any
 from apiflask import APIBlueprint
 
 from arena.operations import accounts, tokens
-from arena_dashboard.api import schemas
+from arena_dashboard.api.schemas import accounts as schemas
 from arena_dashboard.context import client_address, rate_limits, status, store
 from arena_dashboard.security import bearer, caller
 

@@ -8,7 +8,9 @@ from flask import Response
 from arena.operations import bot_report
 from arena.operations.manage_bot import change_bot
 from arena.operations.remote_bots import enrol_remote_bot
-from arena_dashboard.api import schemas
+from arena_dashboard.api.schemas import bots as schemas
+from arena_dashboard.api.schemas.accounts import NewToken
+from arena_dashboard.api.schemas.common import PageQuery
 from arena_dashboard.context import PAGE_SIZE, settings, store
 from arena_dashboard.security import bearer, caller
 from arena_dashboard.transfers import accept_upload, source_download
@@ -37,7 +39,7 @@ def submit(upload: dict[str, Any]) -> Any:
 @blueprint.post("/remote-bots")
 @blueprint.auth_required(bearer)
 @blueprint.input(schemas.NewRemoteBot, arg_name="wish")
-@blueprint.output(schemas.NewToken, 201)
+@blueprint.output(NewToken, 201)
 def enrol(wish: dict[str, Any]) -> Any:
     """Make a remote bot, or replace its token."""
     name, token = enrol_remote_bot(store(), settings(), caller(), **wish)
@@ -45,7 +47,7 @@ def enrol(wish: dict[str, Any]) -> Any:
 
 
 @blueprint.get("/bots/<owner>/<name>")
-@blueprint.input(schemas.PageQuery, location="query", arg_name="query")
+@blueprint.input(PageQuery, location="query", arg_name="query")
 @blueprint.output(schemas.Bot)
 def bot(owner: str, name: str, query: dict[str, int]) -> Any:
     """A bot and a page of its versions."""
@@ -60,6 +62,14 @@ def change(owner: str, name: str, changes: dict[str, Any]) -> Any:
     """Change what a bot enters, roll it back or retire it. For its owner and organisers."""
     change_bot(store(), settings(), caller(), f"{owner}/{name}", **changes)
     return bot_report.bot_info(store(), caller(), f"{owner}/{name}", 1, PAGE_SIZE)
+
+
+@blueprint.get("/bots/<owner>/<name>/benchings")
+@blueprint.auth_required(bearer)
+@blueprint.output(schemas.Benchings)
+def benchings(owner: str, name: str) -> Any:
+    """Why ladders have benched a bot. For its owner and organisers."""
+    return {"benchings": bot_report.benchings(store(), caller(), f"{owner}/{name}")}
 
 
 @blueprint.get("/bots/<owner>/<name>/versions/<int:number>")

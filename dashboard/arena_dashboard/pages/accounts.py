@@ -43,7 +43,7 @@ def log_in() -> ResponseReturnValue:
 @blueprint.post("/logout")
 def log_out() -> ResponseReturnValue:
     session.clear()
-    return redirect(url_for("results.home"))
+    return redirect(url_for("rankings.home"))
 
 
 @blueprint.route("/setup/<token>", methods=["GET", "POST"])

@@ -1,15 +1,28 @@
 """Submitting bots, and looking after them."""
 
 from apiflask import APIBlueprint
-from flask import Response, flash, redirect, render_template, request
+from flask import Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
+from arena.competition.terms import DEFAULT_DEALS
 from arena.hosting import bundle
-from arena.operations import bot_report
+from arena.operations import bot_report, tournament_report
+from arena.operations.challenge import challenge
 from arena.operations.manage_bot import change_bot
 from arena.operations.remote_bots import enrol_remote_bot
-from arena_dashboard.context import PAGE_SIZE, bot_url, requested_page, settings, status, store, whole_number
+from arena_dashboard.context import (
+    PAGE_SIZE,
+    bot_url,
+    number,
+    rate_limits,
+    requested_page,
+    requested_pool,
+    settings,
+    status,
+    store,
+    whole_number,
+)
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import member, reader
 from arena_dashboard.transfers import accept_upload, source_download
@@ -36,10 +49,10 @@ def bots() -> str:
 def submit() -> ResponseReturnValue:
     if request.method == "POST":
         with shown_on_the_form():
-            name, number = accept_upload(
-                member(), request.files.get("file"), request.form.get("name"), *_ticked_entry()
-            )
-            return redirect(bot_url(name, "bots.version", number=number))
+            # Boxes that are left empty keep what the bot enters, as a command without the flags does.
+            (rules, players), file = _ticked_entry(), request.files.get("file")
+            name, uploaded = accept_upload(member(), file, request.form.get("name"), rules or None, players or None)
+            return redirect(bot_url(name, "bots.version", number=uploaded))
     return _submit_page()
 
 
@@ -54,10 +67,24 @@ def enrol() -> str:
 
 @blueprint.get("/bots/<owner>/<name>")
 def bot(owner: str, name: str) -> str:
-    page = requested_page()
+    page, full_name = requested_page(), f"{owner}/{name}"
+    found = bot_report.bot_info(store(), reader(), full_name, page, PAGE_SIZE)
+    challenges, more = tournament_report.page_of_challenges(store(), full_name, page, PAGE_SIZE)
+    benchings = bot_report.benchings(store(), member(), full_name) if found.managed else []
     return render_template(
-        "bot.html", bot=bot_report.bot_info(store(), reader(), f"{owner}/{name}", page, PAGE_SIZE), page=page
+        "bot.html", bot=found, page=page, challenges=challenges, more_challenges=more, benchings=benchings
     )
+
+
+@blueprint.post("/bots/<owner>/<name>/challenges")
+@login_required
+def new_challenge(owner: str, name: str) -> ResponseReturnValue:
+    with shown_on_the_form():
+        rate_limits().challenge(member())
+        opponent, deals = request.form.get("opponent", "").strip(), number("deals", DEFAULT_DEALS)
+        made = challenge(store(), member(), f"{owner}/{name}", opponent, requested_pool().rules, deals)
+        return redirect(url_for("tournaments.tournament", number=made))
+    return bot(owner, name)
 
 
 @blueprint.post("/bots/<owner>/<name>")
@@ -74,6 +101,7 @@ def change(owner: str, name: str) -> ResponseReturnValue:
             players=players,
             active_version=whole_number("version", form["activate"]) if "activate" in form else None,
             retired=form["retired"] == "yes" if "retired" in form else None,
+            unbench="unbench" in form,
         )
         flash("Saved.")
         return redirect(bot_url(f"{owner}/{name}"))

@@ -5,8 +5,9 @@ from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
+from arena.competition.ladder import DEFAULT_TARGET
 from arena.operations import accounts, admission
-from arena.operations.start_tournament import start_for_organiser
+from arena.operations.run_ladders import all_ladders, switch_ladder
 from arena_dashboard.context import PAGE_SIZE, address, number, requested_page, requested_pool, status, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import member
@@ -54,11 +55,12 @@ def reset_link(name: str) -> str:
     return _desk(secret=(f"Give this link to {name}. It sets a new password once, within a day.", link))
 
 
-@blueprint.post("/tournaments")
-def start_tournament() -> ResponseReturnValue:
+@blueprint.post("/ladders")
+def set_ladder() -> ResponseReturnValue:
     with shown_on_the_form():
-        started = start_for_organiser(store(), member(), requested_pool(), None, number("deals", 100))
-        return redirect(url_for("results.tournament", number=started))
+        switch_ladder(store(), requested_pool(), None if "off" in request.form else number("target", DEFAULT_TARGET))
+        flash("Saved.")
+        return redirect(url_for("organiser.desk"))
     return _desk()
 
 
@@ -70,6 +72,8 @@ def _desk(secret: tuple[str, str] | None = None) -> str:
         status=status(),
         registration=accounts.registration(store()),
         invites=admission.invites(store(), member()),
+        ladders=all_ladders(store()),
+        usual_target=DEFAULT_TARGET,
         accounts=listed,
         page=page,
         more=more,

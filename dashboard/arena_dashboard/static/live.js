@@ -1,18 +1,21 @@
 // Keeps a page current: fetches it again as often as its <main> asks, and swaps in what has changed.
 
 const main = document.querySelector("main");
-let shown = main.innerHTML;
+// A form's token differs in every answer, which is no news.
+const content = (element) => element.innerHTML.replace(/name="csrf_token" value="[^"]*"/g, "");
+let shown = content(main);
 
 async function refresh() {
   const response = await fetch(location.href);
   if (!response.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
   main.dataset.refreshSeconds = fresh.dataset.refreshSeconds;
-  if (fresh.innerHTML === shown) return;
-  shown = fresh.innerHTML;
+  // Nothing is swapped under someone who is filling in a form.
+  if (content(fresh) === shown || main.querySelector("form :is(input, select):focus, input:checked")) return;
+  shown = content(fresh);
 
   // The reader keeps their place: the focused element, and how far a wide table is scrolled.
-  const stops = () => [...main.querySelectorAll("a, [tabindex]")];
+  const stops = () => [...main.querySelectorAll("a, button, [tabindex]")];
   const focused = stops().indexOf(document.activeElement);
   const offsets = stops().map((element) => element.scrollLeft);
   main.replaceChildren(...fresh.childNodes);

@@ -42,8 +42,12 @@ def upgrade() -> None:
         sa.Column("players", sa.Integer(), nullable=False),
         sa.Column("options", sa.String(), nullable=False),
         sa.Column("clock", sa.String(), nullable=False),
-        sa.Column("games", sa.Integer(), nullable=False),
-        sa.Column("games_fitted", sa.Integer(), nullable=False),
+        sa.Column("games", sa.BigInteger(), nullable=False),
+        sa.Column("changes", sa.Integer(), nullable=False),
+        sa.Column("changes_fitted", sa.Integer(), nullable=False),
+        sa.Column("refit_at", sa.Double(), nullable=False),
+        sa.Column("ladder_target", sa.Integer(), nullable=True),
+        sa.Column("ladder_rests_until", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_pools")),
         sa.UniqueConstraint("rules", "players", "options", "clock", name=op.f("uq_pools_rules_players_options_clock")),
     )
@@ -59,6 +63,7 @@ def upgrade() -> None:
         sa.Column("rules", sa.JSON(), nullable=False),
         sa.Column("players", sa.JSON(), nullable=False),
         sa.Column("online_until", sa.Double(), nullable=False),
+        sa.Column("walkouts", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["owner_id"], ["accounts.id"], name=op.f("fk_bots_owner_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_bots")),
         sa.UniqueConstraint("name", name=op.f("uq_bots_name")),
@@ -71,16 +76,29 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("pool_id", sa.Integer(), nullable=False),
+        sa.Column("terms", sa.JSON(), nullable=False),
         sa.Column("secret", sa.String(), nullable=False),
         sa.Column("rated", sa.Boolean(), nullable=False),
+        sa.Column("priority", sa.Integer(), nullable=False),
+        sa.Column("challenger_id", sa.Integer(), nullable=True),
+        sa.Column("series_id", sa.Integer(), nullable=True),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("notes", sa.JSON(), nullable=False),
         sa.Column("games", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("starts_at", sa.Double(), nullable=False),
         sa.Column("finished_at", sa.Double(), nullable=True),
+        sa.Column("absence_deadline", sa.Double(), nullable=True),
+        sa.Column("deadline_gateway", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["challenger_id"], ["accounts.id"], name=op.f("fk_tournaments_challenger_id")),
         sa.ForeignKeyConstraint(["pool_id"], ["pools.id"], name=op.f("fk_tournaments_pool_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tournaments")),
+        sa.UniqueConstraint("series_id", "starts_at", name=op.f("uq_tournaments_series_id_starts_at")),
     )
     with op.batch_alter_table("tournaments", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_tournaments_finished_at"), ["finished_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_tournaments_challenger_id"), ["challenger_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_tournaments_secret"), ["secret"], unique=False)
+        batch_op.create_index(batch_op.f("ix_tournaments_state"), ["state"], unique=False)
 
     op.create_table(
         "tables",
@@ -91,12 +109,15 @@ def upgrade() -> None:
         sa.Column("secret", sa.String(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("priority", sa.Integer(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=True),
         sa.Column("rated", sa.Boolean(), nullable=False),
+        sa.Column("void", sa.Boolean(), nullable=False),
         sa.Column("needs_sandbox", sa.Boolean(), nullable=False),
         sa.Column("remote", sa.Boolean(), nullable=False),
         sa.Column("deals", sa.Integer(), nullable=False),
         sa.Column("deals_unplanned", sa.Integer(), nullable=False),
         sa.Column("matches_planned", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_tables_account_id")),
         sa.ForeignKeyConstraint(["pool_id"], ["pools.id"], name=op.f("fk_tables_pool_id")),
         sa.ForeignKeyConstraint(["tournament_id"], ["tournaments.id"], name=op.f("fk_tables_tournament_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tables")),
@@ -159,6 +180,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("version_id", "built", "path", name=op.f("pk_files")),
     )
     op.create_table(
+        "history",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("pool_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("elo", sa.Double(), nullable=False),
+        sa.Column("low", sa.Double(), nullable=False),
+        sa.Column("high", sa.Double(), nullable=False),
+        sa.Column("games", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["pool_id"], ["pools.id"], name=op.f("fk_history_pool_id")),
+        sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_history_version_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_history")),
+    )
+    with op.batch_alter_table("history", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_history_version_id_pool_id"), ["version_id", "pool_id"], unique=False)
+
+    op.create_table(
         "matches",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_id", sa.Integer(), nullable=False),
@@ -178,26 +216,55 @@ def upgrade() -> None:
         sa.Column("games_played", sa.Integer(), nullable=False),
         sa.Column("seconds", sa.Double(), nullable=True),
         sa.Column("finished_at", sa.Double(), nullable=True),
-        sa.Column("sums", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("mostly_forfeited", sa.Boolean(), nullable=False),
+        sa.Column("sums", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(["table_id"], ["tables.id"], name=op.f("fk_matches_table_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_matches")),
         sa.UniqueConstraint("table_id", "first_deal", name=op.f("uq_matches_table_id_first_deal")),
     )
     with op.batch_alter_table("matches", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_matches_finished_at"), ["finished_at"], unique=False)
         batch_op.create_index(batch_op.f("ix_matches_state_priority"), ["state", "priority"], unique=False)
+
+    op.create_table(
+        "participants",
+        sa.Column("tournament_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("challenger", sa.Boolean(), nullable=False),
+        sa.Column("games", sa.Integer(), nullable=False),
+        sa.Column("games_missed", sa.Integer(), nullable=False),
+        sa.Column("disqualified", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["tournament_id"], ["tournaments.id"], name=op.f("fk_participants_tournament_id")),
+        sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_participants_version_id")),
+        sa.PrimaryKeyConstraint("tournament_id", "name", name=op.f("pk_participants")),
+    )
+    with op.batch_alter_table("participants", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_participants_version_id"), ["version_id"], unique=False)
 
     op.create_table(
         "ratings",
         sa.Column("pool_id", sa.Integer(), nullable=False),
         sa.Column("version_id", sa.Integer(), nullable=False),
-        sa.Column("elo", sa.Double(), nullable=False),
-        sa.Column("low", sa.Double(), nullable=False),
-        sa.Column("high", sa.Double(), nullable=False),
-        sa.Column("games", sa.Integer(), nullable=False),
-        sa.Column("forfeits", sa.Integer(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("standing", sa.JSON(), nullable=False),
+        sa.Column("next_version_id", sa.Integer(), nullable=True),
+        sa.Column("meetings", sa.LargeBinary(), nullable=False),
+        sa.Column("last_point", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["pool_id"], ["pools.id"], name=op.f("fk_ratings_pool_id")),
         sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_ratings_version_id")),
         sa.PrimaryKeyConstraint("pool_id", "version_id", name=op.f("pk_ratings")),
+    )
+    op.create_table(
+        "strikes",
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("pool_id", sa.Integer(), nullable=False),
+        sa.Column("matches", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("output", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["pool_id"], ["pools.id"], name=op.f("fk_strikes_pool_id")),
+        sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_strikes_version_id")),
+        sa.PrimaryKeyConstraint("version_id", "pool_id", name=op.f("pk_strikes")),
     )
     op.create_table(
         "validations",

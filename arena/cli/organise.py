@@ -1,0 +1,123 @@
+"""`arena organise`: the organiser's controls, for whoever has the arena's database."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from arena.cli import options as o
+from arena.competition.ladder import DEFAULT_TARGET
+from arena.referee.clock import DEFAULT_CLOCK
+
+if TYPE_CHECKING:
+    from arena.operations.control_tournament import Action
+
+app = typer.Typer(help="List, steer and export tournaments, and switch ladders.", no_args_is_help=True)
+
+Number = Annotated[int, typer.Argument(metavar="ID", help="The tournament's number.")]
+
+_PAGE_SIZE = 50
+_ACTIONS: "dict[Action, str]" = {
+    "pause": "Start no more of a tournament's matches.",
+    "resume": "Go on with a paused tournament.",
+    "retry": "Play a tournament's failed matches again.",
+    "finish": "End a stalled tournament without its failed matches.",
+    "cancel": "End a tournament now, or stop one from recurring.",
+}
+
+
+@app.command("list")
+def list_all(page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)] = 1) -> None:
+    """List the tournaments, newest first, and the ladders."""
+    from arena.cli.arena_store import open_arena
+    from arena.competition.timetable import spell_time
+    from arena.operations.run_ladders import all_ladders
+    from arena.operations.tournament_report import page_of_summaries
+
+    with open_arena(needs_broker=False) as (_, store):
+        (summaries, more), ladders = page_of_summaries(store, page, _PAGE_SIZE), all_ladders(store)
+    for s in summaries:
+        due = spell_time(s.starts_at, s.terms.timetable.timezone)
+        progress = due if s.state == "scheduled" else f"{s.games_played:,} of {s.games_scheduled:,} games"
+        print(f"{s.id:>4}  {s.state:<9}  {s.name} ({s.pool}): {progress}")
+    if more or not summaries:
+        print(f"There are more: add --page {page + 1}" if more else "There are no tournaments here.")
+    for ladder in ladders:
+        print(f"Ladder ({ladder.pool}): plays until every bot is known to {ladder.target} Elo either way")
+
+
+def _add_action(action: "Action", explanation: str) -> None:
+    @app.command(action, help=explanation)
+    def act(number: Number) -> None:
+        from arena.cli.arena_store import open_arena
+        from arena.operations.control_tournament import control
+        from arena.operations.tournament_report import summary
+
+        with open_arena(needs_broker=False) as (_, store):
+            control(store, number, action)
+            print(f"Tournament {number} is {summary(store, number).state}.")
+
+
+for _action, _explanation in _ACTIONS.items():
+    _add_action(_action, _explanation)
+
+
+@app.command()
+def disqualify(
+    number: Number,
+    bot: Annotated[str, typer.Argument(metavar="NAME", help="As in the standings.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Everyone will see it.")],
+) -> None:
+    """Take a bot and all its tables out of a tournament, for good."""
+    from arena.cli.arena_store import open_arena
+    from arena.cli.follow_tournament import print_report
+    from arena.operations import control_tournament, tournament_report
+
+    with open_arena(needs_broker=False) as (_, store):
+        control_tournament.disqualify(store, number, bot, reason)
+        print_report(tournament_report.report(store, number), as_json=False, details=False)
+
+
+@app.command()
+def export(
+    number: Number,
+    kind: Annotated[
+        Literal["csv", "json", "records"], typer.Option("--format", help="The standings, or the games as records.")
+    ] = "csv",
+) -> None:
+    """Write a tournament's standings or games to standard output."""
+    from arena.cli.arena_store import open_arena
+    from arena.cli.follow_tournament import print_report
+    from arena.operations.standings_csv import standings_csv
+    from arena.operations.tournament_report import report
+    from arena.store.results import tournament_records
+
+    with open_arena(needs_broker=False) as (_, store):
+        stored = report(store, number)
+        if kind == "json":
+            print_report(stored, as_json=True, details=True)
+            return
+        games = (record.public().to_json() + "\n" for record in tournament_records(store, number))
+        lines = standings_csv(stored.standings, stored.pool.rules.players) if kind == "csv" else games
+        sys.stdout.buffer.writelines(line.encode() for line in lines)
+
+
+@app.command()
+def ladder(
+    switch: Annotated[Literal["on", "off"], typer.Argument(metavar="on|off")],
+    players: o.Players = 2,
+    rules: o.RuleSet = None,
+    option: o.Options = None,
+    clock: o.Clock = DEFAULT_CLOCK,
+    target: Annotated[
+        int, typer.Option(metavar="ELO", help="Play until every interval is this close.")
+    ] = DEFAULT_TARGET,
+) -> None:
+    """Switch a pool's standing ladder on or off."""
+    from arena.cli.arena_store import open_arena
+    from arena.operations.run_ladders import switch_ladder
+
+    pool = o.pool_from(rules, players, option, clock)
+    with open_arena(needs_broker=False) as (_, store):
+        switch_ladder(store, pool, target if switch == "on" else None)
+    print(f"The ladder ({pool}) is {switch}.{' It plays while `arena up` runs.' * (switch == 'on')}")

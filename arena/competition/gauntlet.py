@@ -1,0 +1,28 @@
+"""The gauntlet: each challenger plays the same tables of the field, and the field does not play itself."""
+
+from itertools import combinations
+from math import ceil, comb
+
+from arena.competition.balanced_tables import balanced_tables
+from arena.competition.round_robin import check_size
+from arena.errors import InputError
+
+SMALL_FIELD_TABLES = 100
+
+
+def gauntlet(challengers: int, field: int, seats: int, deals: int) -> list[tuple[int, ...]]:
+    """The tables, each as the numbers of its entrants. The challengers have the first numbers."""
+    count = gauntlet_size(challengers, field, seats, deals) // challengers
+    whole = count == comb(field, seats - 1)
+    rivals = list(combinations(range(field), seats - 1)) if whole else balanced_tables(field, seats - 1, count)
+    return [(own, *(challengers + rival for rival in table)) for table in rivals for own in range(challengers)]
+
+
+def gauntlet_size(challengers: int, field: int, seats: int, deals: int) -> int:
+    """The number of tables. Raises InputError for a size that is impossible."""
+    if not challengers:
+        raise InputError("too few bots: no challenger of the gauntlet can play")
+    if field < seats - 1:
+        raise InputError(f"too few bots: at a table of {seats}, a challenger needs {seats - 1} others, not {field}")
+    tables = challengers * min(comb(field, seats - 1), field * ceil(SMALL_FIELD_TABLES / field))
+    return check_size(challengers + field, seats, tables, deals)

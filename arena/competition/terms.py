@@ -1,0 +1,85 @@
+"""What a tournament is announced with."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal, NamedTuple
+
+from arena.competition.gauntlet import gauntlet, gauntlet_size
+from arena.competition.round_robin import round_robin, table_count
+from arena.competition.timetable import Timetable
+from arena.errors import InputError
+
+Format = Literal["round-robin", "gauntlet", "challenge"]
+
+DEFAULT_DEALS = 100
+MAX_DEALS = 1_000_000
+MAX_NAME = 80
+MAX_WAIT_MINUTES = 7 * 24 * 60
+
+
+class Listed(NamedTuple):
+    """A bot that is entered by name."""
+
+    name: str
+    """Unique in the tournament."""
+    bot: str
+    """Its name in the arena."""
+    challenger: bool = False
+    version: int | None = None
+    """None stands for the one that is active at the start."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    deals: int = DEFAULT_DEALS
+    name: str = ""
+    format: Format = "round-robin"
+    listed: tuple[Listed, ...] = ()
+    open: bool = False
+    """Whether every submitted bot that is ready plays too."""
+    bots_per_account: int = 1
+    remote: bool = True
+    wait_minutes: int = 10
+    """How long offline bots are waited for, once nothing else is left to play."""
+    forfeit_limit: float = 0.1
+    """The share of its games that a bot may miss."""
+    timetable: Timetable = field(default_factory=Timetable)
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.deals <= MAX_DEALS:
+            raise InputError(f"a table plays 1 to {MAX_DEALS:,} deals, not {self.deals:,}")
+        if not self.name.isprintable() or len(self.name) > MAX_NAME:
+            raise InputError(f"a tournament's name has up to {MAX_NAME} printable characters")
+        if not 1 <= self.bots_per_account <= 1000:
+            raise InputError("an account may enter 1 to 1,000 bots")
+        if not 0 <= self.wait_minutes <= MAX_WAIT_MINUTES:
+            raise InputError(f"the wait for offline bots is 0 to {MAX_WAIT_MINUTES:,} minutes")
+        if not 0 <= self.forfeit_limit <= 1:
+            raise InputError("the forfeit limit is a share from 0 to 1, such as 0.1 for 10%")
+
+    def table_count(self, entrants: int, challengers: int, seats: int) -> int:
+        """Raises InputError for a size that is impossible."""
+        if self.format == "gauntlet":
+            return gauntlet_size(challengers, entrants - challengers, seats, self.deals)
+        return table_count(entrants, seats, self.deals)
+
+    def tables(self, entrants: int, challengers: int, seats: int) -> list[tuple[int, ...]]:
+        """Each as the numbers of its entrants, of which the challengers have the first."""
+        if self.format == "gauntlet":
+            return gauntlet(challengers, entrants - challengers, seats, self.deals)
+        return round_robin(entrants, seats, self.deals)
+
+    @property
+    def win_rule(self) -> str:
+        who = "The challenger" if self.format == "gauntlet" else "The bot"
+        return (
+            f"{who} with the highest Elo from these games wins. "
+            "A tie, to a tenth of a point, goes to the higher mean score, then to the lower fault rate."
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"listed": [listed._asdict() for listed in self.listed]}
+
+    @classmethod
+    def from_json(cls, keys: dict[str, Any]) -> "Terms":
+        listed = tuple(Listed(**entry) for entry in keys["listed"])
+        return replace(cls(**keys), listed=listed, timetable=Timetable(**keys["timetable"]))

@@ -1,0 +1,96 @@
+"""When a tournament starts: at a set time, or by a cron line, in a named time zone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from difflib import get_close_matches
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from cronsim import CronSim, CronSimError
+
+from arena.errors import InputError
+from arena.game.cards import quote
+
+MAX_DAYS_AHEAD = 731
+_MAX_CRON = 200
+_CRON_HELP = 'write minute, hour, day, month and weekday, such as "0 18 * * fri"'
+
+
+@dataclass(frozen=True)
+class Timetable:
+    """With neither `at` nor `cron`, it starts at once."""
+
+    at: str | None = None
+    cron: str | None = None
+    timezone: str = "UTC"
+
+    def first_start(self, now: float) -> float | None:
+        """In seconds since the epoch, or None for at once. Raises InputError for anything wrong."""
+        zone = time_zone(self.timezone)
+        if self.at is not None and self.cron is not None:
+            raise InputError("give a start time or a cron line, not both")
+        if self.cron is not None:
+            start = next(self.slots(now), None)
+            if start is None:
+                raise InputError(f"bad cron line {quote(self.cron)}: that time never comes")
+        elif self.at is not None:
+            start = _moment(self.at, zone)
+        else:
+            return None
+        if start <= now:
+            raise InputError(f"the start {quote(self.at or '')} is in the past: it is now {spell_time(now, zone.key)}")
+        if start > now + MAX_DAYS_AHEAD * 86400:
+            raise InputError("the start is more than two years away")
+        return start
+
+    def slots(self, after: float) -> Iterator[float]:
+        """The cron line's times. One that the clocks skip comes after the jump, and one that they repeat, once."""
+        line = self.cron or ""
+        try:
+            if len(line.split()) != 5 or len(line) > _MAX_CRON or not line.isascii():
+                raise CronSimError("it needs five fields")
+            for slot in CronSim(line, datetime.fromtimestamp(after, time_zone(self.timezone))):
+                # Asked during a repeated hour, CronSim names a time in the first pass of it.
+                if slot.timestamp() > after:
+                    yield (after := slot.timestamp())
+        except (CronSimError, ValueError) as error:
+            raise InputError(f"bad cron line {quote(line)} ({str(error).lower()}): {_CRON_HELP}") from None
+
+    def in_words(self) -> str:
+        return f"{CronSim(self.cron or '', datetime(2000, 1, 1)).explain()}, {time_zone(self.timezone).key}"
+
+
+def time_zone(name: str) -> ZoneInfo:
+    typed = name.strip().lower().replace(" ", "_")
+    if typed in zone_names():
+        return ZoneInfo(zone_names()[typed])
+    cities = {known.rpartition("/")[2]: zone for known, zone in zone_names().items()}
+    guesses = [cities[city] for city in get_close_matches(typed[-60:].rpartition("/")[2], cities, n=1, cutoff=0.8)]
+    hint = f"did you mean {guesses[0]}?" if guesses else "name one such as Europe/Berlin or UTC"
+    raise InputError(f"unknown time zone {quote(name)}: {hint}")
+
+
+@cache
+def zone_names() -> dict[str, str]:
+    """By their spelling in lower case. Not "localtime", which differs between machines."""
+    return {name.lower(): name for name in sorted(available_timezones() - {"localtime"})}
+
+
+def spell_time(seconds: float, timezone: str = "UTC") -> str:
+    zone = time_zone(timezone)
+    return f"{datetime.fromtimestamp(seconds, zone):%Y-%m-%d %H:%M} {zone.key}"
+
+
+def _moment(text: str, zone: ZoneInfo) -> float:
+    try:
+        moment = datetime.fromisoformat(text.strip())
+        if moment.tzinfo:
+            return moment.timestamp()
+        early, late = (moment.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+    except (ValueError, OverflowError):
+        raise InputError(f"bad start time {quote(text)}: write it as YYYY-MM-DD HH:MM") from None
+    if early != late:
+        how = "comes twice" if early < late else "does not exist"
+        raise InputError(f"{quote(text)} {how} in {zone.key}, as the clocks change: choose another time")
+    return early.timestamp()

@@ -1,0 +1,39 @@
+"""How large a tournament will be, and how long it will take."""
+
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from arena.competition.duration import estimate_seconds, spell_duration
+from arena.competition.terms import Terms
+from arena.errors import InputError
+from arena.operations.field import Field
+from arena.store import heartbeats, queue
+from arena.store.models import PoolRow
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """With the bots that are ready now. Tables of one author's bots are counted, though they will not play."""
+
+    bots: list[str]
+    tables: int
+    games: int
+    seconds: int
+    notes: list[str]
+
+    def __str__(self) -> str:
+        tables = f"{self.tables:,} table{'s' * (self.tables != 1)}"
+        return f"{len(self.bots)} bots, {tables}, {self.games:,} games, {spell_duration(self.seconds)}"
+
+
+def forecast(session: Session, pool: PoolRow, terms: Terms, field: Field, spare_slots: int = 1) -> Forecast:
+    """`spare_slots` is how many matches will be played at once if no worker is running now."""
+    notes = field.refused + field.left_out
+    try:
+        tables = terms.table_count(len(field.bots), field.challengers, pool.players)
+    except InputError as error:
+        tables, notes = 0, [f"as things stand it cannot start: {error}", *notes]
+    slots = heartbeats.slots(session, "worker") or spare_slots
+    seconds = estimate_seconds(tables, terms.deals, pool.players, slots, queue.recent_matches(session, pool.id))
+    return Forecast([bot.name for bot in field.bots], tables, tables * terms.deals * pool.players, seconds, notes)

@@ -1,0 +1,67 @@
+"""How long the scheduler takes to refit a large pool: reading its matches, the fit, and storing the ratings."""
+
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import insert
+
+from arena.competition.pool import Pool
+from arena.game.rules import Rules
+from arena.hosting.bot_source import BotSource
+from arena.operations.rankings import ranking
+from arena.operations.refit import refit_stale_pools
+from arena.settings import Settings
+from arena.store import bots, pools, tables
+from arena.store.database import Store
+from arena.store.models import MatchRow
+from arena.store.results import pack_sums
+from benchmarks.simulation import simulated_match
+
+BOTS = 500
+GAMES = 10_000_000
+GAMES_A_MATCH = 100
+
+
+def fill(store: Store, pool: Pool, rng: np.random.Generator) -> None:
+    """Matches at random tables, stored as workers store them, but without their games, which no fit reads."""
+    seats = pool.rules.players
+    deals, elos = GAMES_A_MATCH // seats, {f"bot{number}": rng.normal(0, 200) for number in range(BOTS)}
+    lineups = [[f"bot{n}" for n in rng.choice(BOTS, seats, replace=False)] for _ in range(GAMES // GAMES_A_MATCH)]
+    with store.write(exclusive=True) as session:
+        versions = {name: bots.ensure_version(session, name, BotSource(name)) for name in elos}
+        shared = {"pool_id": pools.ensure(session, pool).id, "secret": "bench", "rated": True, "deals_unplanned": 0}
+        ids = tables.create(
+            session, "ladder", [[(n, versions[n]) for n in names] for names in lineups], deals, **shared
+        )
+        done = {"first_deal": 0, "deals": deals, "kind": "ladder", "priority": 0, "rated": True, "state": "done"}
+        sums = (
+            pack_sums([versions[n].id for n in names], simulated_match(names, elos, deals, rng)) for names in lineups
+        )
+        session.execute(insert(MatchRow), [done | {"table_id": t, "sums": s} for t, s in zip(ids, sums, strict=True)])
+
+
+def timed_refit(store: Store) -> float:
+    with store.write() as session:
+        pools.mark_changed(session)
+    began = time.perf_counter()
+    refit_stale_pools(store, at_once=True)
+    return time.perf_counter() - began
+
+
+if __name__ == "__main__":
+    for rules in (Rules("duel", 2), Rules("classic", 4)):
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            closing(Store.open(Settings(data=Path(folder), database_url=None))) as store,
+        ):
+            fill(store, Pool(rules), np.random.default_rng(1))
+            seconds = sorted(timed_refit(store) for _ in range(3))
+            ranked = ranking(store, Pool(rules))
+            print(
+                f"{rules}: {len(ranked.standings)} bots and {ranked.games:,} games refitted in {seconds[0]:.2f} to "
+                f"{seconds[-1]:.2f} s, at most {seconds[-1] / 2:.2f} of the 2 s allowed",
+                flush=True,
+            )

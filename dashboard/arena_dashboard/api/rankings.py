@@ -1,0 +1,79 @@
+"""Rankings and ladders."""
+
+from typing import Any
+
+from apiflask import APIBlueprint, FileSchema
+from flask import Response, request
+
+from arena.operations import rankings
+from arena.operations.run_ladders import switch_ladder
+from arena_dashboard.api.schemas import rankings as schemas
+from arena_dashboard.api.schemas.common import PoolQuery, chosen_pool
+from arena_dashboard.context import requested_page, requested_pool, store
+from arena_dashboard.security import bearer, caller
+from arena_dashboard.transfers import csv_download
+
+blueprint = APIBlueprint("rankings_api", __name__, tag="Rankings")
+
+_HISTORY_PAGE_SIZE = 500
+
+
+@blueprint.get("/healthz")
+@blueprint.output(schemas.Health)
+def health() -> dict[str, str]:
+    """Whether the dashboard can reach its database."""
+    store().ping()
+    return {"status": "ok"}
+
+
+@blueprint.get("/api/v1/pools")
+@blueprint.output(schemas.Pools)
+def pools() -> Any:
+    """The pools that have a ranking."""
+    return {"pools": rankings.all_rankings(store())}
+
+
+@blueprint.get("/api/v1/rankings")
+@blueprint.input(PoolQuery, location="query", arg_name="_", validation=False)
+@blueprint.output(schemas.Ranking)
+def ranking(_: object) -> Any:
+    """One pool's ranking, best first."""
+    return rankings.ranking(store(), requested_pool())
+
+
+@blueprint.get("/api/v1/rankings.csv")
+@blueprint.input(PoolQuery, location="query", arg_name="_", validation=False)
+@blueprint.output(FileSchema(), content_type="text/csv")
+def ranking_csv(_: object) -> Response:
+    """One pool's ranking, for a spreadsheet."""
+    pool = requested_pool()
+    return csv_download(rankings.ranking(store(), pool).standings, pool, f"{pool.rules.name}-{pool.rules.players}")
+
+
+@blueprint.get("/api/v1/rankings/head-to-head")
+@blueprint.input(schemas.HeadToHeadQuery, location="query", arg_name="_", validation=False)
+@blueprint.output(schemas.HeadToHead)
+def head_to_head(_: object) -> Any:
+    """Results between the bots of one pool's ranking."""
+    meetings = rankings.head_to_head(store(), requested_pool(), request.args.get("bot"))
+    return {"head_to_head": schemas.meeting_rows(meetings)}
+
+
+@blueprint.get("/api/v1/rankings/history")
+@blueprint.input(schemas.HistoryQuery, location="query", arg_name="_", validation=False)
+@blueprint.output(schemas.History)
+def history(_: object) -> Any:
+    """A bot's ratings in one pool over time and across versions, newest first."""
+    bot = request.args.get("bot", "")
+    points, more = rankings.rating_history(store(), requested_pool(), bot, requested_page(), _HISTORY_PAGE_SIZE)
+    return {"history": points, "more": more}
+
+
+@blueprint.put("/api/v1/ladders")
+@blueprint.auth_required(bearer)
+@blueprint.input(schemas.LadderChange, arg_name="wish")
+@blueprint.output(schemas.Ladder)
+def set_ladder(wish: dict[str, Any]) -> Any:
+    """Switch a pool's ladder on or off, or change its target. For organisers."""
+    caller().require_organiser()
+    return switch_ladder(store(), chosen_pool(wish), wish["target"])

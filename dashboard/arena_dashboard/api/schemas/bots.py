@@ -1,0 +1,78 @@
+"""Submitted bots."""
+
+from apiflask import Schema
+from apiflask.fields import Boolean, File, Float, Integer, List, Nested, String
+from marshmallow import EXCLUDE
+
+from arena_dashboard.api.schemas.common import InPool, PageQuery, about
+
+
+class BotsQuery(PageQuery):
+    owner = String(load_default=None)
+
+
+class Entering(Schema):
+    rules = List(String(), load_default=None)
+    players = List(Integer(), load_default=None)
+
+
+class Upload(Entering):
+    class Meta:
+        unknown = EXCLUDE
+
+    file = File(required=True, metadata=about("A .py file, or a zip with a bot.toml."))  # type: ignore[no-untyped-call]
+    name = String(load_default=None)
+
+
+class NewRemoteBot(Entering):
+    name = String(required=True)
+
+
+class BotChange(Entering):
+    active_version = Integer(load_default=None, strict=True)
+    retired = Boolean(load_default=None)
+    unbench = Boolean(load_default=False, metadata=about("Puts it back on the ladders that have benched it."))
+
+
+class Version(Schema):
+    number = Integer()
+    state = String(metadata=about("waiting, validating, passed, failed, or error if the arena failed."))
+    created_at = Float(metadata=about("Seconds since the epoch."))
+
+
+class Bot(Schema):
+    name = String()
+    remote = Boolean()
+    online = Boolean()
+    retired = Boolean()
+    benched = Boolean(metadata=about("Whether a ladder has stopped playing it."))
+    rules = List(String(), attribute="entry.rules")
+    players = List(Integer(), attribute="entry.players")
+    active_version = Integer(allow_none=True)
+    versions = List(Nested(Version), metadata=about("Newest first. In a list of bots, only the newest."))
+    more_versions = Boolean()
+
+
+class Bots(Schema):
+    bots = List(Nested(Bot))
+    more = Boolean()
+
+
+class VersionReport(Version):
+    bot = String()
+    active_version = Integer(allow_none=True)
+    summary = String()
+    stuck = Boolean(metadata=about("Whether it waits for something that only the organiser can provide."))
+    position = String()
+    output = String()
+    build_log = String()
+
+
+class Benching(InPool):
+    pool = String()
+    reason = String()
+    output = String()
+
+
+class Benchings(Schema):
+    benchings = List(Nested(Benching))

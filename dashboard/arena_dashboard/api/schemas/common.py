@@ -1,0 +1,55 @@
+"""What several parts of the API share."""
+
+from typing import Any
+
+from apiflask import Schema
+from apiflask.fields import Integer, List, String
+from apiflask.validators import Range
+
+from arena.competition.pool import Pool
+from arena.game.rules import Rules
+from arena.referee.clock import DEFAULT_CLOCK, parse_clock
+
+
+def about(text: str) -> dict[str, str]:
+    return {"description": text}
+
+
+class Error(Schema):
+    error = String(required=True)
+
+
+class PageQuery(Schema):
+    page = Integer(load_default=1, validate=Range(1, 999_999))
+
+
+class PoolQuery(Schema):
+    rules = String(metadata=about("classic or duel. Default: duel at two seats, else classic."))
+    players = Integer(load_default=2)
+    option = List(String())
+    clock = String(load_default=DEFAULT_CLOCK)
+
+
+class InPool(Schema):
+    rules = String(attribute="pool.rules.name")
+    players = Integer(attribute="pool.rules.players")
+    options = List(String(), attribute="pool.rules.options")
+    clock = String(attribute="pool.clock")
+
+
+class GameChoice(Schema):
+    rules = String(load_default=None)
+    players = Integer(load_default=2, strict=True)
+    options = List(String(), load_default=list)
+
+
+class PoolChoice(GameChoice):
+    clock = String(load_default=DEFAULT_CLOCK)
+
+
+def chosen_rules(keys: dict[str, Any]) -> Rules:
+    return Rules.of(keys["rules"], keys["players"], keys["options"])
+
+
+def chosen_pool(keys: dict[str, Any]) -> Pool:
+    return Pool(chosen_rules(keys), parse_clock(keys["clock"]))

@@ -1,0 +1,100 @@
+"""Tournaments and challenges."""
+
+from apiflask import Schema
+from apiflask.fields import Boolean, Float, Integer, List, Nested, String
+
+from arena.competition.terms import DEFAULT_DEALS, Terms
+from arena_dashboard.api.schemas.common import GameChoice, InPool, PoolChoice, about
+from arena_dashboard.api.schemas.rankings import Meetings, Standing
+
+
+class NewTournament(PoolChoice):
+    name = String(load_default="")
+    deals = Integer(load_default=DEFAULT_DEALS, strict=True)
+    bots = List(String(), load_default=None, metadata=about("House bots and OWNER/NAME. Default: the house bots."))
+    challengers = List(String(), load_default=list, metadata=about("With any, it is their gauntlet against the rest."))
+    open = Boolean(load_default=None, metadata=about("Adds every submitted bot that is ready. Default: without bots."))
+    bots_per_account = Integer(load_default=Terms.bots_per_account, strict=True)
+    remote = Boolean(load_default=True, metadata=about("Whether remote bots may play."))
+    wait_minutes = Integer(load_default=Terms.wait_minutes, strict=True, metadata=about("For offline bots."))
+    forfeit_limit = Float(load_default=Terms.forfeit_limit, metadata=about("The share of games that a bot may miss."))
+    at = String(load_default=None, metadata=about("The start, as YYYY-MM-DD HH:MM. Default: now."))
+    cron = String(load_default=None, metadata=about("Five fields. It makes the tournament recur."))
+    timezone = String(load_default="UTC")
+
+
+class NewChallenge(GameChoice):
+    bot = String(required=True, metadata=about("One's own, as OWNER/NAME."))
+    opponent = String(required=True, metadata=about("A house bot, or OWNER/NAME."))
+    deals = Integer(load_default=DEFAULT_DEALS, strict=True)
+
+
+class Disqualification(Schema):
+    bot = String(required=True)
+    reason = String(required=True)
+
+
+class Forecast(Schema):
+    bots = List(String())
+    tables = Integer()
+    games = Integer()
+    seconds = Integer(metadata=about("An estimate."))
+    notes = List(String())
+
+
+class Preview(Schema):
+    forecast = Nested(Forecast)
+    win_rule = String()
+    starts = List(Float(), metadata=about("The next few, in seconds since the epoch. Empty if it starts at once."))
+
+
+class TournamentSummary(InPool):
+    id = Integer()
+    name = String()
+    format = String(attribute="terms.format", metadata=about("round-robin, gauntlet or challenge."))
+    state = String(metadata=about("scheduled, running, paused, stalled, finished or cancelled."))
+    rated = Boolean()
+    finished = Boolean(metadata=about("Whether it is over: finished or cancelled."))
+    provisional = Boolean(metadata=about("Whether games are missing from the standings."))
+    starts_at = Float(metadata=about("Seconds since the epoch."))
+    finished_at = Float(allow_none=True)
+    cron = String(attribute="terms.timetable.cron", allow_none=True)
+    timezone = String(attribute="terms.timetable.timezone")
+    games = Integer()
+    games_played = Integer(metadata=about("Unlike games, includes those of matches under way."))
+    games_scheduled = Integer()
+    failed_matches = Integer()
+
+
+class Tournaments(Schema):
+    tournaments = List(Nested(TournamentSummary))
+    more = Boolean()
+
+
+class Participant(Schema):
+    bot = String()
+    version = Integer()
+    remote = Boolean(metadata=about("A remote bot's code cannot be pinned."))
+    challenger = Boolean()
+    games_missed = Integer()
+    disqualified = String(allow_none=True, metadata=about("The reason."))
+
+
+class Tournament(TournamentSummary):
+    deals = Integer(attribute="terms.deals")
+    open = Boolean(attribute="terms.open")
+    bots_per_account = Integer(attribute="terms.bots_per_account")
+    remote = Boolean(attribute="terms.remote")
+    wait_minutes = Integer(attribute="terms.wait_minutes")
+    forfeit_limit = Float(attribute="terms.forfeit_limit")
+    win_rule = String(attribute="terms.win_rule")
+    forecast = Nested(Forecast, allow_none=True, metadata=about("Until it starts."))
+    notes = List(String())
+    waiting_for = String(allow_none=True)
+    seed_hash = String(metadata=about("The seed's SHA-256."))
+    seed = String(allow_none=True, metadata=about("Once it is over."))
+    winner = String(allow_none=True)
+    bots = List(String())
+    participants = List(Nested(Participant))
+    standings = List(Nested(Standing))
+    head_to_head = List(Nested(Meetings))

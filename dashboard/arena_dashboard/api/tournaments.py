@@ -1,0 +1,130 @@
+"""Tournaments and challenges."""
+
+from typing import Any
+
+from apiflask import APIBlueprint, FileSchema
+from flask import Response
+
+from arena.bots import REVISIONS
+from arena.competition.terms import Terms
+from arena.competition.timetable import Timetable
+from arena.operations import control_tournament, tournament_report
+from arena.operations.announce_tournament import Wish, announce, preview
+from arena.operations.challenge import challenge
+from arena.store.results import tournament_records
+from arena_dashboard.api.schemas import tournaments as schemas
+from arena_dashboard.api.schemas.common import PageQuery, chosen_pool, chosen_rules
+from arena_dashboard.api.schemas.rankings import meeting_rows
+from arena_dashboard.context import PAGE_SIZE, rate_limits, store
+from arena_dashboard.security import bearer, caller
+from arena_dashboard.transfers import csv_download, streamed_download
+
+blueprint = APIBlueprint("tournaments_api", __name__, tag="Tournaments", url_prefix="/api/v1")
+
+
+@blueprint.get("/tournaments")
+@blueprint.input(PageQuery, location="query", arg_name="query")
+@blueprint.output(schemas.Tournaments)
+def tournaments(query: dict[str, Any]) -> Any:
+    """Tournaments, newest first."""
+    summaries, more = tournament_report.page_of_summaries(store(), query["page"], PAGE_SIZE)
+    return {"tournaments": summaries, "more": more}
+
+
+@blueprint.post("/tournaments")
+@blueprint.auth_required(bearer)
+@blueprint.input(schemas.NewTournament, arg_name="keys")
+@blueprint.output(schemas.Tournament, 201)
+def create(keys: dict[str, Any]) -> Any:
+    """Start or schedule a tournament. For organisers."""
+    return _report(announce(store(), _wish(keys)))
+
+
+@blueprint.post("/tournaments/preview")
+@blueprint.auth_required(bearer)
+@blueprint.input(schemas.NewTournament, arg_name="keys")
+@blueprint.output(schemas.Preview)
+def look_ahead(keys: dict[str, Any]) -> Any:
+    """A tournament's size and time, without storing it. For organisers."""
+    return preview(store(), _wish(keys))
+
+
+@blueprint.get("/tournaments/<int:number>")
+@blueprint.output(schemas.Tournament)
+def tournament(number: int) -> Any:
+    """A tournament's or a challenge's terms, progress, standings and head-to-head results."""
+    return _report(number)
+
+
+@blueprint.get("/tournaments/<int:number>/standings.csv")
+@blueprint.output(FileSchema(), content_type="text/csv")
+def standings(number: int) -> Response:
+    """A tournament's standings, for a spreadsheet."""
+    report = tournament_report.report(store(), number)
+    return csv_download(report.standings, report.pool, f"tournament-{number}{'-provisional' * report.provisional}")
+
+
+@blueprint.get("/tournaments/<int:number>/games")
+@blueprint.output(FileSchema(), content_type="application/jsonl")
+def games(number: int) -> Response:
+    """The games behind a tournament's standings, one record a line."""
+    tournament_report.summary(store(), number)
+    lines = (record.public().to_json() + "\n" for record in tournament_records(store(), number))
+    return streamed_download(lines, "application/jsonl", f"tournament-{number}.jsonl")
+
+
+@blueprint.post(f"/tournaments/<int:number>/<any({','.join(control_tournament.ACTIONS)}):action>")
+@blueprint.auth_required(bearer)
+@blueprint.output(schemas.Tournament)
+def control(number: int, action: control_tournament.Action) -> Any:
+    """The action is pause, resume, retry, finish or cancel. For organisers; a challenger may cancel."""
+    control_tournament.control(store(), number, action, caller())
+    return _report(number)
+
+
+@blueprint.post("/tournaments/<int:number>/disqualify")
+@blueprint.auth_required(bearer)
+@blueprint.input(schemas.Disqualification, arg_name="keys")
+@blueprint.output(schemas.Tournament)
+def disqualify(number: int, keys: dict[str, str]) -> Any:
+    """Take a bot and all its tables out of a tournament, for good. For organisers."""
+    control_tournament.disqualify(store(), number, keys["bot"], keys["reason"], caller())
+    return _report(number)
+
+
+@blueprint.post("/challenges")
+@blueprint.auth_required(bearer)
+@blueprint.input(schemas.NewChallenge, arg_name="keys")
+@blueprint.output(schemas.Tournament, 201)
+def new_challenge(keys: dict[str, Any]) -> Any:
+    """Play an unrated match against any bot. Follow it by its id, as a tournament."""
+    rate_limits().challenge(caller())
+    return _report(challenge(store(), caller(), keys["bot"], keys["opponent"], chosen_rules(keys), keys["deals"]))
+
+
+@blueprint.get("/bots/<owner>/<name>/challenges")
+@blueprint.input(PageQuery, location="query", arg_name="query")
+@blueprint.output(schemas.Tournaments)
+def challenges(owner: str, name: str, query: dict[str, int]) -> Any:
+    """The challenges that a bot has made or got, newest first."""
+    summaries, more = tournament_report.page_of_challenges(store(), f"{owner}/{name}", query["page"], PAGE_SIZE)
+    return {"tournaments": summaries, "more": more}
+
+
+def _wish(keys: dict[str, Any]) -> Wish:
+    caller().require_organiser()
+    terms = Terms(
+        name=keys["name"].strip(),
+        open=keys["bots"] is None if keys["open"] is None else keys["open"],
+        timetable=Timetable(keys["at"], keys["cron"], keys["timezone"]),
+        **{key: keys[key] for key in ("deals", "bots_per_account", "remote", "wait_minutes", "forfeit_limit")},
+    )
+    return Wish(
+        chosen_pool(keys), terms, list(REVISIONS) if keys["bots"] is None else keys["bots"], keys["challengers"]
+    )
+
+
+def _report(number: int) -> dict[str, object]:
+    report = tournament_report.report(store(), number)
+    derived = {key: getattr(report, key) for key in ("finished", "provisional", "winner", "bots")}
+    return vars(report) | derived | {"head_to_head": meeting_rows(report.meetings)}
