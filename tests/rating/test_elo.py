@@ -127,6 +127,7 @@ def test_the_chance_of_being_above_the_next_comes_from_the_variance_of_the_diffe
 
 def test_bots_that_have_met_often_are_told_apart_though_their_intervals_overlap():
     tallies = duels([[WIN]] * 5300 + [[LOSS]] * 4700, ("a", "b")) + duels([[WIN], [LOSS]] * 20, ("b", "greedy"))
+    tallies += duels([[WIN], [LOSS]] * 5000, ("c", "greedy"))
     a, b = (by_name(tallies)[name] for name in "ab")
     assert a.low < b.elo < a.elo < b.high
     assert Fit(Sums.of(tallies)).chance_above("a", "b") == 1

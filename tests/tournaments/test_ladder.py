@@ -26,7 +26,7 @@ def queued(site, slots=1):
     with site.store.read() as session:
         matches = [session.get_one(MatchRow, match_id) for match_id in sent]
         found = [(match.kind, match.table.entrants[0].name) for match in matches]
-    change(site.store, MatchRow, MatchRow.id.in_(sent), state="done")
+    change(site.store, MatchRow, MatchRow.id.in_(sent), state="done", rated=False)
     return found
 
 
