@@ -128,7 +128,8 @@ def _most_likely(model: _Model) -> Floats:
     for _ in range(100):
         curvature = model.information(strengths) + _PRIOR_PRECISION * np.eye(len(strengths))
         step = np.linalg.solve(curvature, model.gradient(strengths) - _PRIOR_PRECISION * strengths)
-        while np.abs(step).max() > 1e-3 and posterior(strengths + step) < posterior(strengths):
+        # Over so short a step the curvature hardly changes, so it cannot overshoot.
+        while np.abs(step).max() > 0.1 and posterior(strengths + step) < posterior(strengths):
             step /= 2
         strengths = strengths + step
         if np.abs(step).max() < 1e-7:

@@ -23,11 +23,14 @@ class Sums:
         # Adding whole numbers first, in a fixed order, keeps the order of the results out of any rounding.
         keys = np.column_stack([bots, numbers[:, 0]])
         order = np.lexsort(keys.T)
-        firsts = np.flatnonzero(np.diff(keys[order], axis=0, prepend=-1).any(axis=1))
-        totals = np.add.reduceat(numbers[order], firsts)
+        first = np.diff(keys[order], axis=0, prepend=-1).any(axis=1)
+        totals = numbers[order[first]]
+        # Most tables of a large pool have one match, and reduceat is slow for each table that it is given.
+        repeated, starts = np.unique(np.cumsum(first)[~first] - 1, return_index=True)
+        totals[repeated, 1:] += np.add.reduceat(numbers[order[~first], 1:], starts)
         self.names, self.size, self.seats = list(names), len(names), bots.shape[1]
-        self.bots: Ints = bots[order[firsts]]
-        self.games_per_deal: Ints = numbers[order[firsts], 0]
+        self.bots: Ints = bots[order[first]]
+        self.games_per_deal: Ints = totals[:, 0]
         self.deals: Ints = totals[:, 1]
         self.games: Ints = self.deals * self.games_per_deal
         self.pairs = np.array(list(combinations(range(self.seats), 2)))
