@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PROTOC := PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iproto proto/arena/v1/*.proto
 generate = $(PROTOC) --python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
-BENCHMARKS ?= batching first_rankings idle_remote_bots trust duplicates placement refit
+BENCHMARKS ?= batching first_rankings idle_remote_bots trust duplicates placement refit search_strength
 
 .PHONY: run install test lint format stubs check-stubs lock bench
 
@@ -40,7 +40,7 @@ check-stubs: .venv/.installed-dev
 
 lock: .venv/.installed-dev
 	$(LOCK) -o requirements/run.txt
-	$(LOCK) --group dev -c requirements/run.txt -o requirements/dev.txt
+	$(LOCK) --group dev --extra rl -c requirements/run.txt -o requirements/dev.txt
 
 bench: install
 	for name in $(BENCHMARKS); do OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit; done

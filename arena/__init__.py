@@ -1,14 +1,28 @@
 """Write a bot for the Abluxxen arena: subclass `Bot` and define `choose`.
 
-The names below are the public SDK. The subpackages are internal.
+The names below are the public SDK, with `arena.rl` for learning. The other subpackages are internal.
 """
 
 from arena.game.cards import JOKER, CardSet
+from arena.game.engine import Game, IllegalMoveError
 from arena.game.events import Event
 from arena.game.moves import Move
 from arena.game.outcome import Outcome
+from arena.game.positions import position
 from arena.game.rules import Rules
 from arena.game.view import View
 from arena.sdk.bot import Bot
 
-__all__ = ["JOKER", "Bot", "CardSet", "Event", "Move", "Outcome", "Rules", "View"]
+__all__ = [
+    "JOKER",
+    "Bot",
+    "CardSet",
+    "Event",
+    "Game",
+    "IllegalMoveError",
+    "Move",
+    "Outcome",
+    "Rules",
+    "View",
+    "position",
+]

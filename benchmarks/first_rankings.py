@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 from urllib.request import urlopen
 
-from arena.bots import REVISIONS
+from arena.bots import QUICK, REVISIONS
 
-LIMIT_SECONDS = 120
+LIMIT_SECONDS = 300
 
 
 def bots_ranked(address: str, pool: str) -> int:
@@ -23,7 +23,11 @@ def main() -> None:
     goals = {
         (pool, bots): f"{pool}: {label}"
         for pool in ("rules=duel&players=2", "rules=classic&players=4")
-        for bots, label in ((1, "first rankings"), (len(REVISIONS), "all house bots ranked"))
+        for bots, label in (
+            (1, "first rankings"),
+            (len(QUICK), "the quick bots ranked"),
+            (len(REVISIONS), "all ranked"),
+        )
     }
     with tempfile.TemporaryDirectory() as data:
         began = time.monotonic()

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,10 +12,31 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/bots.md"])
-def test_the_bot_on_the_page_plays_without_faults(user, page):
-    user.write("shown.py", re.search(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1])
-    assert [s["forfeits"] for s in user.json("match", "shown.py", "greedy", "--deals", 5)["standings"]] == [0, 0]
+@pytest.mark.parametrize("page", ["README.md", "docs/bots.md", "docs/learning.md"])
+def test_the_code_on_the_page_runs_and_its_bots_play_without_faults(user, page):
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
+        assert subprocess.run([sys.executable, user.write("shown.py", code)]).returncode == 0
+        if "Bot):" in code:
+            standings = user.json("match", "shown.py", "greedy", "--deals", 2)["standings"]
+            assert [s["forfeits"] for s in standings] == [0, 0]
+
+
+def test_the_tutorial_works_as_written(user, sandbox):
+    user.skip_openers()
+    address, printed = user.serve().address, ""
+    env = user.env | {"PATH": f"{Path(sys.executable).parent}:{user.env['PATH']}"}
+    steps = re.findall(r"(.*?)```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+    for prose, kind, block in steps:
+        if kind == "python":
+            user.write(re.findall(r"this as `(.*?)`", prose)[-1], block)
+        elif kind == "sh":
+            script = ["sh", "-ec", block.replace("http://127.0.0.1:8000", address)]
+            ran = subprocess.run(script, cwd=user.folder, env=env, input=b"ada\ncorrect horse\n", capture_output=True)
+            assert ran.returncode == 0, ran
+            printed = ran.stdout.decode()
+        else:
+            assert block in printed
+    assert "note: merit" in user.run("replay", "lost.jsonl").stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

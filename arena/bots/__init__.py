@@ -2,4 +2,7 @@
 
 # Ratings belong to a version, so raise a bot's revision whenever its play changes. `greedy` anchors the
 # Elo scale and never changes.
-REVISIONS = {"random": 1, "greedy": 1, "baiter": 1, "counter": 1, "rusher": 1}
+REVISIONS = {"random": 1, "greedy": 1, "baiter": 1, "counter": 1, "rusher": 1, "search": 1}
+
+# `search` takes a hundred times as long as the others, so a tournament has it only on request.
+QUICK = tuple(name for name in REVISIONS if name != "search")

@@ -30,7 +30,7 @@ def challenge(
     details: o.Details = False,
 ) -> None:
     """Play an unrated match against any bot on an arena."""
-    from arena.cli.client import client_for, logged_in
+    from arena.cli.client import client_for, full_name, logged_in
     from arena.cli.progress import progress_bar
     from arena.cli.standings import print_standings
     from arena.rating.standing import Meetings, Results, Standing
@@ -38,7 +38,7 @@ def challenge(
 
     game = o.pool_from(rules, players, option, DEFAULT_CLOCK).rules
     client = logged_in(client_for(server, token, insecure, tls_ca))
-    own = bot if "/" in bot else f"{client.call('GET', '/account')['name']}/{bot}"
+    own = full_name(client, bot)
     wish = {"rules": game.name, "players": players, "options": game.options, "deals": deals}
     made = client.call("POST", "/challenges", json={"bot": own, "opponent": opponent, **wish})
     path, title = f"/tournaments/{made['id']:d}", printable(made["name"])

@@ -22,5 +22,7 @@ def check(bot: o.OwnBot, rules: o.EnteredRules = None, players: o.EnteredPlayers
         print(f"Testing without a sandbox, so without its limits. To get one, {problem}", file=sys.stderr)
     # Fixed deals, so that a fault comes again until it is mended.
     verdict = validate(source, entry, None if problem else sandbox, "check")
-    print_verdict(f"{source.name} {'passed' if verdict.passed else 'failed'}.", vars(verdict), passed=verdict.passed)
+    print_verdict(
+        f"{source.name} {'passed' if verdict.passed else 'failed'}.", vars(verdict), source, passed=verdict.passed
+    )
     raise typer.Exit(0 if verdict.passed else 1)

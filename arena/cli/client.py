@@ -37,6 +37,10 @@ def logged_in(client: ApiClient) -> ApiClient:
     return client
 
 
+def full_name(client: ApiClient, bot: str) -> str:
+    return bot if "/" in bot else f"{client.call('GET', '/account')['name']}/{bot}"
+
+
 def log_in(client: ApiClient, name: str | None = None, *, register: bool = False, invite: str = "") -> None:
     client.check_safe_for_secrets()
     client.call("GET", "/arena", public=True)  # A wrong address shows before any typing.

@@ -48,7 +48,7 @@ def compare(
             show(f"deal {test.deals:,}: {_difference(test)}; {evidence}")
 
         compare_bots(test, pool, sources, deals, seed, cores, on_deal)
-    log.print_faults()
+    log.print_faults(sources)
     games = test.deals * players
     if as_json:
         result = {"verdict": test.conclusion, "games": games, **test.difference._asdict(), "identical": test.identical}

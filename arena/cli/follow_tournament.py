@@ -1,11 +1,14 @@
 """Watching a stored tournament to its end, and printing how it went."""
 
 import sys
+from collections.abc import Sequence
 
 from arena.cli.game_log import GameLog
+from arena.cli.options import word
 from arena.cli.progress import progress_bar
 from arena.cli.standings import print_standings
 from arena.errors import ArenaError
+from arena.hosting.bot_source import BotSource
 from arena.operations import tournament_report
 from arena.operations.await_tournament import await_tournament
 from arena.rating.standing import Results
@@ -14,8 +17,17 @@ from arena.store.database import Store
 from arena.store.results import tournament_records
 
 
-def follow(settings: Settings, store: Store, number: int, log: GameLog, as_json: bool, details: bool) -> None:
+def follow(
+    settings: Settings,
+    store: Store,
+    number: int,
+    log: GameLog,
+    as_json: bool,
+    details: bool,
+    sources: Sequence[BotSource] = (),
+) -> None:
     before, again = tournament_report.report(store, number), f"arena tournament --resume {number}"
+    again += f" --out {word(log.file.name)}" if log.file else ""
     _say(f"The seed's hash is {before.seed_hash}")
     try:
         with progress_bar(f"Tournament {number} ({before.pool})", before.games_scheduled) as on_progress:
@@ -25,7 +37,7 @@ def follow(settings: Settings, store: Store, number: int, log: GameLog, as_json:
         raise
     if log.file or any(standing.forfeits for standing in report.standings):
         log.add(tournament_records(store, number))
-    log.print_faults()
+    log.print_faults(sources)
     if not report.rated and report.terms.format != "challenge":
         _say("This seed was used before, so these games do not count in the pool's ranking.")
     if report.seed:

@@ -9,8 +9,11 @@ from pathlib import Path
 from textwrap import indent
 from typing import TextIO
 
+from arena.cli.fault_commands import commands_for
 from arena.errors import ArenaError, InputError
 from arena.game.records import Fault, Record
+from arena.hosting.bot_source import BotSource
+from arena.referee.live_game import printable
 
 _OUTPUT_LINES = 8
 
@@ -22,7 +25,7 @@ class GameLog:
         self.file = file
         self._games = 0
         self._kinds: dict[str, Counter[str]] = defaultdict(Counter)
-        self._first: dict[str, tuple[int, Fault]] = {}
+        self._first: dict[str, tuple[int, Fault, Record]] = {}
 
     def add(self, records: Iterable[Record]) -> None:
         for record in records:
@@ -31,10 +34,14 @@ class GameLog:
             for fault in record.faults:
                 assert record.bots is not None
                 self._kinds[record.bots[fault.seat]][fault.kind] += 1
-                self._first.setdefault(record.bots[fault.seat], (self._games, fault))
+                self._first.setdefault(record.bots[fault.seat], (self._games, fault, record))
 
-    def print_faults(self) -> None:
-        for bot, (game, fault) in self._first.items():
+    def print_faults(self, sources: Iterable[BotSource] = (), only: str | None = None) -> None:
+        """`sources` are the bots whose files are at hand."""
+        by_name = {source.name: source for source in sources}
+        for bot, (game, fault, record) in self._first.items():
+            if only not in (None, bot):
+                continue
             reason = "it raised an error\n" + indent(fault.reason, "    ") if fault.kind == "error" else fault.reason
             lines = [f"{bot} forfeited game {game} at move {fault.move}: {reason}"]
             if output := [line[:200] for line in fault.output.splitlines()[-_OUTPUT_LINES:]]:
@@ -43,7 +50,9 @@ class GameLog:
                 counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
                 where = f"{self.file.name} has them all" if self.file else "--out FILE keeps them all"
                 lines.append(f"  It has {kinds.total():,} faults ({counts}); {where}.")
-            print("\n".join(lines), end="\n\n", file=sys.stderr)
+            kept = (self.file.name, game) if self.file and os.path.isfile(self.file.name) else None
+            lines += [f"  {line}" for line in commands_for(record, fault, by_name.get(bot), kept)]
+            print(printable("\n".join(lines)), end="\n\n", file=sys.stderr)
 
     def _write(self, record: Record) -> None:
         if self.file:

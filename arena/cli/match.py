@@ -37,5 +37,5 @@ def match(
     games = deals * len(sources)
     with game_log(out) as log, progress_bar(str(pool), games) as on_progress:
         results = play_local_match(pool, sources, deals, seed, log.add, on_progress)
-    log.print_faults()
+    log.print_faults(sources)
     print_standings(str(pool), games, results, as_json, details, **pool.as_json())

@@ -1,5 +1,6 @@
 """Arguments and flags that several commands share."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -45,6 +46,7 @@ Details = Annotated[
     bool, typer.Option("--details", help="Also show win rates, scores, times and head-to-head results.")
 ]
 Records = Annotated[Path, typer.Argument(metavar="FILE", help="A file of records, or - for standard input.")]
+GameNumber = Annotated[int, typer.Option("--game", metavar="N", min=1, help="Which game of the file, from 1.")]
 Host = Annotated[str, typer.Option(metavar="H", help="The address to listen on.")]
 Port = Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="The dashboard's port; 0 picks a free one.")]
 GrpcPort = Annotated[
@@ -87,3 +89,8 @@ def pool_from(rules: str | None, players: int, options: Sequence[str] | None, cl
 def check_seed(seed: str | None) -> None:
     if seed is not None and not (seed.isprintable() and 0 < len(seed) <= 1000):
         raise InputError("bad --seed: give 1 to 1,000 printable characters")
+
+
+def word(path: Path | str) -> str:
+    """A path as it must be typed in a command."""
+    return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))

@@ -34,7 +34,7 @@ def list_all(page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)]
     from arena.operations.run_ladders import all_ladders
     from arena.operations.tournament_report import page_of_summaries
 
-    with open_arena(needs_broker=False) as (_, store):
+    with open_arena(needs_broker=False, must_exist=True) as (_, store):
         (summaries, more), ladders = page_of_summaries(store, page, _PAGE_SIZE), all_ladders(store)
     for s in summaries:
         due = spell_time(s.starts_at, s.terms.timetable.timezone)
@@ -43,7 +43,9 @@ def list_all(page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)]
     if more or not summaries:
         print(f"There are more: add --page {page + 1}" if more else "There are no tournaments here.")
     for ladder in ladders:
-        print(f"Ladder ({ladder.pool}): plays until every bot is known to {ladder.target} Elo either way")
+        print(
+            f"Ladder ({ladder.pool}), to {ladder.target} Elo either way: {'playing' if ladder.playing else 'at rest'}"
+        )
 
 
 def _add_action(action: "Action", explanation: str) -> None:
@@ -51,11 +53,13 @@ def _add_action(action: "Action", explanation: str) -> None:
     def act(number: Number) -> None:
         from arena.cli.arena_store import open_arena
         from arena.operations.control_tournament import control
-        from arena.operations.tournament_report import summary
+        from arena.operations.tournament_report import summary, waiting_for
 
-        with open_arena(needs_broker=False) as (_, store):
+        with open_arena(needs_broker=False, must_exist=True) as (_, store):
             control(store, number, action)
             print(f"Tournament {number} is {summary(store, number).state}.")
+            if waiting_for(store, number) == "a worker":
+                print(f"No worker is running. To play it: arena tournament --resume {number}")
 
 
 for _action, _explanation in _ACTIONS.items():
@@ -73,7 +77,7 @@ def disqualify(
     from arena.cli.follow_tournament import print_report
     from arena.operations import control_tournament, tournament_report
 
-    with open_arena(needs_broker=False) as (_, store):
+    with open_arena(needs_broker=False, must_exist=True) as (_, store):
         control_tournament.disqualify(store, number, bot, reason)
         print_report(tournament_report.report(store, number), as_json=False, details=False)
 
@@ -92,7 +96,7 @@ def export(
     from arena.operations.tournament_report import report
     from arena.store.results import tournament_records
 
-    with open_arena(needs_broker=False) as (_, store):
+    with open_arena(needs_broker=False, must_exist=True) as (_, store):
         stored = report(store, number)
         if kind == "json":
             print_report(stored, as_json=True, details=True)
@@ -118,6 +122,6 @@ def ladder(
     from arena.operations.run_ladders import switch_ladder
 
     pool = o.pool_from(rules, players, option, clock)
-    with open_arena(needs_broker=False) as (_, store):
+    with open_arena(needs_broker=False, must_exist=True) as (_, store):
         switch_ladder(store, pool, target if switch == "on" else None)
     print(f"The ladder ({pool}) is {switch}.{' It plays while `arena up` runs.' * (switch == 'on')}")

@@ -12,6 +12,6 @@ def reset_password(name: Annotated[str, typer.Argument(metavar="ACCOUNT")]) -> N
     from arena.cli.arena_store import open_arena
     from arena.operations.accounts import reset_token
 
-    with open_arena(needs_broker=False) as (settings, store):
+    with open_arena(needs_broker=False, must_exist=True) as (settings, store):
         address = settings.public_url or f"http://{o.DEFAULT_HOST}:{o.DEFAULT_PORT}"
         print(f"{address.rstrip('/')}/reset/{reset_token(store, name)}")

@@ -48,7 +48,11 @@ def _print_details(results: Results) -> None:
     rows = [
         [
             *map(_percent, (s.win_rate, *s.win_rate_by_seat)),
-            *(f"{s.mean_score:.1f}", _percent(s.fault_rate), spell_seconds(s.seconds_per_move)),
+            *(
+                "" if s.mean_score is None else f"{s.mean_score:.1f}",
+                _percent(s.fault_rate),
+                spell_seconds(s.seconds_per_move),
+            ),
         ]
         for s in standings
     ]

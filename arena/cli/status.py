@@ -9,6 +9,8 @@ import typer
 from arena.cli import options as o
 from arena.competition.entry import Entry
 
+_ONE_FAULT = {"result": "forfeited", "limit": 1}
+
 
 def status(
     bot: Annotated[str | None, typer.Argument(metavar="NAME", help="Show this bot's latest verdict in full.")] = None,
@@ -53,6 +55,8 @@ def status(
             print("    Submit a new version, or put it back on its page.")
         if latest := found.get("latest"):
             print_verdict(f"\nVersion {latest['number']}:", latest, passed=False)
+        if bot and client.call("GET", f"{bot_path(found['name'])}/games", params=_ONE_FAULT)["games"]:
+            print(f"\nIt has forfeited games. To see why: arena games {o.word(bot)} --only forfeited")
 
 
 def _condition(bot: dict[str, Any]) -> str:

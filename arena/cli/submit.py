@@ -39,7 +39,7 @@ def submit(
         print(json.dumps(report))
     else:
         outcome = {"passed": "passed.", "failed": "failed."}.get(report["state"], "was not tested.")
-        print_verdict(f"{title} {outcome}", report, passed=passed)
+        print_verdict(f"{title} {outcome}", report, source, passed=passed)
         if active and active != report["number"]:
             print(f"\nVersion {active} stays active.")
     raise typer.Exit(0 if passed else 1)

@@ -61,6 +61,7 @@ def tournament(
     from arena.cli.arena_store import open_arena
     from arena.cli.follow_tournament import follow
     from arena.cli.game_log import game_log
+    from arena.hosting.bot_source import BotSource
     from arena.operations.announce_tournament import Wish, announce, preview
     from arena.store import heartbeats
 
@@ -80,11 +81,15 @@ def tournament(
     with open_arena() as (settings, store):
         print(f"Using the arena in {store.url if settings.database_url else settings.data.absolute()}", file=sys.stderr)
         ahead = preview(store, wish, settings.workers)
-        print("\n".join(_describe(ahead, timezone)), file=sys.stdout if dry_run and not as_json else sys.stderr)
+        print(
+            "\n".join(_describe(ahead, timezone, dry_run)), file=sys.stdout if dry_run and not as_json else sys.stderr
+        )
         with game_log(None if dry_run else out) as log:
             number = None if dry_run else announce(store, wish)
             if number and not ahead.starts:
-                follow(settings, store, number, log, as_json, details)
+                follow(
+                    settings, store, number, log, as_json, details, [e for e in entrants if isinstance(e, BotSource)]
+                )
             elif as_json:
                 print(json.dumps({"tournament": number, "starts": ahead.starts, **asdict(ahead.forecast)}))
             elif number:
@@ -105,7 +110,7 @@ def _resume(context: typer.Context, number: int, out: Path | None, as_json: bool
         source = context.get_parameter_source(parameter.name or "")
         if source and source.name == "COMMANDLINE" and parameter.name not in _GOES_WITH_RESUME:
             raise InputError(f"a tournament keeps its terms, so --resume does not go with {parameter.opts[0]}")
-    with open_arena() as (settings, store), game_log(out) as log:
+    with open_arena(must_exist=True) as (settings, store), game_log(out) as log:
         stored = summary(store, number)
         if stored.state == "scheduled":
             raise InputError(f"tournament {number} has not started: it is due at {spell_time(stored.starts_at)}")
@@ -128,10 +133,16 @@ def _entrants(arguments: list[str], round_robin: Terms | None, seats: int) -> "B
     return [next(ready) if argument in local else argument for argument in arguments]
 
 
-def _describe(ahead: "Preview", timezone: str) -> list[str]:
+def _describe(ahead: "Preview", timezone: str, with_bots: bool) -> list[str]:
     starts = ", ".join(spell_time(start, timezone) for start in ahead.starts)
+    bots = [f"The bots: {', '.join(ahead.forecast.bots)}"] if with_bots else []
     when = [f"It starts at {starts}{', and so on' * (len(ahead.starts) > 1)}."] if starts else []
-    return [f"{'With the bots that are ready now: ' if starts else ''}{ahead.forecast}.", *ahead.forecast.notes, *when]
+    return [
+        f"{'With the bots that are ready now: ' if starts else ''}{ahead.forecast}.",
+        *bots,
+        *ahead.forecast.notes,
+        *when,
+    ]
 
 
 def _names_a_submitted_bot(argument: str) -> bool:

@@ -1,6 +1,7 @@
 """`arena verify`."""
 
 import json
+import sys
 from collections import Counter
 from dataclasses import asdict
 from typing import Annotated
@@ -36,6 +37,8 @@ def verify(
             print(json.dumps({"status": line.verdict.status, **asdict(line.verdict)}))
         elif line.verdict.status != "finished":
             print(line)
+    if seed and set(statuses) == {"mismatch"}:
+        print("No game fits. Is that the tournament's seed, and not its hash or another's?", file=sys.stderr)
     all_true = set(statuses) == {"finished"}
     if not as_json:
         counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())

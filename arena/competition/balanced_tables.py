@@ -8,6 +8,8 @@ from collections import Counter
 from random import Random
 
 _ROUNDS = 60
+# The search holds up the scheduler, so the largest fields get fewer rounds.
+_MOST_PLACES_TRIED = 500_000
 
 
 def balanced_tables(entrants: int, seats: int, tables: int) -> list[tuple[int, ...]]:
@@ -30,7 +32,7 @@ def _base_tables(entrants: int, seats: int, count: int) -> list[list[int]]:
 
     bases: list[list[int]] = [[] for _ in range(count)]
     meetings: Counter[int] = Counter()
-    for _ in range(_ROUNDS):
+    for _ in range(min(_ROUNDS, _MOST_PLACES_TRIED // (count * seats * entrants) + 1)):
         for base in bases:
             for _ in range(seats):
                 if len(base) == seats:

@@ -1,25 +1,42 @@
 """How long a tournament will take."""
 
 from collections.abc import Sequence
-from math import ceil
-from statistics import linear_regression
+from math import ceil, comb
+from statistics import median
+from typing import NamedTuple
 
 from arena.competition.match_size import FIRST_DEALS, TARGET_SECONDS
 
 # Until a pool has matches to go by: what quick Python bots take, for each seat.
-_START_SECONDS = 0.3
+_START_SECONDS = 0.4
 _GAME_SECONDS = 0.002
 
 
-def estimate_seconds(tables: int, deals: int, seats: int, slots: int, recent: Sequence[tuple[int, float]]) -> int:
-    """`recent` has the games and seconds of the pool's latest matches, and `slots` is how many are played at once."""
-    per_game, per_match = _GAME_SECONDS * seats, _START_SECONDS * seats
-    if len({games for games, _ in recent}) > 1:
-        slope, intercept = linear_regression(*zip(*recent, strict=True))
-        if slope > 0:
-            per_game, per_match = slope, max(intercept, 0)
+class Played(NamedTuple):
+    versions: Sequence[int]
+    games: int
+    seconds: float
+
+
+def estimate_seconds(
+    tables: int, deals: int, seats: int, versions: Sequence[int], challengers: int, recent: Sequence[Played]
+) -> float:
+    """Of one worker's time. The first `challengers` of the `versions` run a gauntlet.
+
+    A table goes at the pace of its slowest bot, and a bot's pace is that of its quickest `recent` match.
+    """
+    start = _START_SECONDS * seats
+    paces = [(match, max(match.seconds - start, 0) / match.games) for match in recent]
+    # Small matches are mostly start-up, so they say little about the usual pace.
+    usual = median([pace for match, pace in paces if match.games > FIRST_DEALS * seats] or [_GAME_SECONDS * seats])
+    own = [max(usual, min((pace for m, pace in paces if version in m.versions), default=0)) for version in versions]
+    if challengers:
+        field = _slowest_of(own[challengers:], seats - 1)
+        per_game = sum(max(pace, field) for pace in own[:challengers]) / challengers
+    else:
+        per_game = _slowest_of(own, seats)
     matches = 1 + ceil(max(deals - FIRST_DEALS, 0) * seats * per_game / TARGET_SECONDS)
-    return ceil(tables * (matches * per_match + deals * seats * per_game) / slots)
+    return tables * (matches * start + deals * seats * per_game)
 
 
 def spell_duration(seconds: float) -> str:
@@ -27,3 +44,8 @@ def spell_duration(seconds: float) -> str:
         if seconds >= 1.5 * length:
             return f"about {round(seconds / length):,} {unit}"
     return "about a minute" if seconds >= 45 else "under a minute"
+
+
+def _slowest_of(paces: Sequence[float], seats: int) -> float:
+    """On average over all tables of that many."""
+    return sum(pace * comb(quicker, seats - 1) for quicker, pace in enumerate(sorted(paces))) / comb(len(paces), seats)

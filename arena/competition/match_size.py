@@ -5,6 +5,8 @@ from typing import NamedTuple
 FIRST_DEALS = 8
 MAX_DEALS = 1000
 TARGET_SECONDS = 30
+# Anyone can start a challenge, with a bot that is quick only in its first match.
+MAX_CHALLENGE_DEALS = 64
 
 
 class Pace(NamedTuple):

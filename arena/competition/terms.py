@@ -70,10 +70,12 @@ class Terms:
 
     @property
     def win_rule(self) -> str:
+        if self.format == "gauntlet" and sum(listed.challenger for listed in self.listed) == 1:
+            return "Nobody wins: the games measure the one challenger against the field."
         who = "The challenger" if self.format == "gauntlet" else "The bot"
         return (
             f"{who} with the highest Elo from these games wins. "
-            "A tie, to a tenth of a point, goes to the higher mean score, then to the lower fault rate."
+            "A tie, to a tenth of a point, goes to the lower fault rate, then to the higher mean score."
         )
 
     def as_json(self) -> dict[str, Any]:

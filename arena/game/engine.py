@@ -49,8 +49,10 @@ class SeatFacts:
 class Game:
     """The whole table, hidden cards included, dealt from `deck` (top card first).
 
+    A bot gets one from `view.sample`, and a test from `position`. Read its attributes, and change it only by `apply`.
+
     >>> game = Game(Rules("classic", 2), Rules("classic", 2).deck)
-    >>> game.apply(Move.parse("play 1 1"))
+    >>> game.apply("play 1 1")
     >>> game.to_move
     1
     """
@@ -60,7 +62,8 @@ class Game:
         self.rules = rules
         self.deck = list(reversed(deck))
         """The top card is the last."""
-        given = [JOKER] * DUEL_JOKERS if rules.duel else []
+        self._open_jokers = DUEL_JOKERS if rules.duel else 0
+        given = [JOKER] * self._open_jokers
         self.hands = [
             sorted(given + [self.deck.pop() for _ in range(HAND_SIZE - len(given))]) for _ in range(rules.players)
         ]
@@ -78,6 +81,7 @@ class Game:
         self.draws_left = 0
         self._has_snatched = False
         self._legal: tuple[Move, ...] | None = None
+        self._histories: dict[int, History] = {}
         self._fill_display()
         if rules.duel:
             self._fill_npc()
@@ -86,14 +90,28 @@ class Game:
     def over(self) -> bool:
         return self.phase == "over"
 
+    def copy(self) -> "Game":
+        """One that can be played on without changing this one."""
+        twin = object.__new__(Game)
+        vars(twin).update(vars(self))
+        twin.hands, twin.stacks = [hand[:] for hand in self.hands], [stack[:] for stack in self.stacks]
+        twin.deck, twin.display, twin.npc, twin.discards = self.deck[:], self.display[:], self.npc[:], self.discards[:]
+        twin.moves, twin.events, twin._histories = self.moves[:], self.events[:], {}
+        return twin
+
+    __copy__ = copy
+
     def legal_moves(self) -> tuple[Move, ...]:
+        """Those of the seat `to_move`, and none once the game is over."""
         if self._legal is None:
             self._legal = self._list_moves()
         return self._legal
 
-    def apply(self, move: Move) -> None:
+    def apply(self, move: Move | str) -> None:
         """Make a move for the seat `to_move`. Raises IllegalMoveError, and then changes nothing."""
-        if move not in self.legal_moves():
+        if isinstance(move, str):
+            move = Move.parse(move)
+        if not self._allows(move):
             raise IllegalMoveError(f'"{move}" is illegal, {self._objection(move)}')
         self._legal = None
         self.moves.append(move)
@@ -139,11 +157,18 @@ class Game:
     def events_seen(self, seat: int, start: int = 0) -> list[str]:
         return [happened.seen_by(seat).text for happened in self.events[start:]]
 
-    def view(self, seat: int) -> View:
-        history = History(self.rules)
-        history.lines += self.events_seen(seat)
+    def view(self, seat: int, time_left: float | None = None) -> View:
+        history = self._histories.get(seat) or self._histories.setdefault(seat, History(self.rules, self._open_jokers))
+        history.lines += self.events_seen(seat, len(history.lines))
         legal = self.legal_moves() if seat == self.to_move else ()
-        return View(self.rules, seat, legal, self.facts(seat), history)
+        return View(self.rules, seat, legal, self.facts(seat), history, time_left)
+
+    def _allows(self, move: Move) -> bool:
+        if self._legal is None and move.kind == self.phase == "play":
+            # A playout knows its move, and listing all the others would be a third of its time.
+            hand, cards = self.hands[self.turn], move.cards
+            return hand.count(cards[0]) >= cards.count(cards[0]) and hand.count(cards[-1]) >= cards.count(cards[-1])
+        return move in self.legal_moves()
 
     def _list_moves(self) -> tuple[Move, ...]:
         if self.phase == "play":

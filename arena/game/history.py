@@ -10,7 +10,9 @@ _OPEN_PICKUPS = frozenset({"take", "reclaim", "draw", "grab"})
 class History:
     """The events that a seat has seen, as text. Nothing is parsed until a bot asks."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, open_jokers: int | None = None) -> None:
+        self.open_jokers = DUEL_JOKERS * rules.duel if open_jokers is None else open_jokers
+        """How many each seat was given for all to see."""
         self.lines: list[str] = []
         self._rules = rules
         self._known: list[list[int]]
@@ -38,6 +40,5 @@ class History:
         return tuple(tuple(sorted(cards)) for cards in self._known)
 
     def _rewind(self) -> None:
-        dealt_openly = [JOKER] * DUEL_JOKERS if self._rules.duel else []
-        self._known = [list(dealt_openly) for _ in range(self._rules.players)]
+        self._known = [[JOKER] * self.open_jokers for _ in range(self._rules.players)]
         self._counted = 0

@@ -52,6 +52,10 @@ class Record:
     def forfeited(self) -> frozenset[int]:
         return frozenset(fault.seat for fault in self.faults)
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.bots or tuple(f"seat {seat}" for seat in range(self.rules.players))
+
     def public(self) -> "Record":
         """Without what the bots wrote themselves, which is for their owners."""
         return replace(self, notes={}, faults=tuple(Fault(f.seat, f.move, f.kind) for f in self.faults))

@@ -1,10 +1,10 @@
 """Replaying a record to see whether it is true."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from arena.errors import InputError
 from arena.game.cards import NotationError
 from arena.game.engine import Game, IllegalMoveError
-from arena.game.moves import Move
 from arena.game.outcome import Outcome
 from arena.game.records import Record
 
@@ -55,7 +55,7 @@ def replay(record: Record) -> Verdict:
     game = Game(record.rules, record.deck)
     for index, text in enumerate(record.moves):
         try:
-            game.apply(Move.parse(text))
+            game.apply(text)
         except (NotationError, IllegalMoveError) as error:
             return Illegal(index, str(error))
     if not game.over:
@@ -65,3 +65,27 @@ def replay(record: Record) -> Verdict:
         if claimed is not None and claimed != true:
             return Mismatch(f"the record's {key} are {list(claimed[:9])}, but the moves give {list(true)}")
     return Finished(*outcome)
+
+
+def game_before(record: Record, move: int) -> Game:
+    """Raises InputError if the record does not get that far."""
+    if move > len(record.moves):
+        raise InputError(f"the game has the moves 0 to {len(record.moves) - 1}, and no move {move}")
+    game = Game(record.rules, record.deck)
+    for index, text in enumerate(record.moves[:move]):
+        try:
+            game.apply(text)
+        except (NotationError, IllegalMoveError) as error:
+            raise InputError(f"the record goes wrong at move {index}: {error}") from None
+    return game
+
+
+def as_told_to(record: Record, seat: int) -> Record:
+    """A true record with what that seat's bot wrote, and without what the others did."""
+    game, notes = Game(record.rules, record.deck), {}
+    for index, text in enumerate(record.moves[: max(record.notes, default=-1) + 1]):
+        if game.to_move == seat and index in record.notes:
+            notes[index] = record.notes[index]
+        game.apply(text)
+    pairs = zip(record.faults, record.public().faults, strict=True)
+    return replace(record, notes=notes, faults=tuple(full if full.seat == seat else bare for full, bare in pairs))

@@ -4,13 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, islice
-from typing import Literal, Protocol, cast
+from random import Random
+from typing import TYPE_CHECKING, Literal, Protocol, cast
 
 from arena.game.cards import ALL_CARDS, Cards, CardSet, spell_cards
 from arena.game.events import Event
 from arena.game.history import History
 from arena.game.moves import Move
 from arena.game.rules import Rules
+
+if TYPE_CHECKING:
+    from arena.game.engine import Game
 
 Phase = Literal["play", "grab", "take-or-leave", "reclaim-or-discard", "draw", "over"]
 
@@ -169,6 +173,18 @@ class View:
         placed = [facts.set_cards, facts.display, facts.display_pairs, facts.npc, facts.discards, facts.snatched]
         seen = Counter(chain(*self.known, *(cards[:] for cards in placed)))
         return tuple((_FULL_COUNT - seen).elements())
+
+    def sample(self, rng: Random) -> "Game":
+        """A whole game that fits all that this seat knows, with the `unseen` cards dealt at random."""
+        from arena.game.sampling import deal_the_rest  # The engine imports this module.
+
+        return deal_the_rest(self._known_part, self, rng)
+
+    @cached_property
+    def _known_part(self) -> "Game":
+        from arena.game.sampling import known_part
+
+        return known_part(self, self._history.open_jokers)
 
     def __str__(self) -> str:
         rows = [

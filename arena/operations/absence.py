@@ -1,6 +1,6 @@
 """Remote bots that are not there. Their absence must not hand wins to whoever happens to be due to meet them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from sqlalchemy.orm import Session
 
@@ -11,6 +11,7 @@ from arena.store.now import now
 
 WALKOUTS_A_DAY = 3
 """Without a limit, a bot could leave every match that goes badly."""
+_LEAST_WAIT_SECONDS = 60
 
 
 def excused(session: Session, match: MatchRow, absent: Collection[str]) -> bool:
@@ -26,6 +27,7 @@ def excused(session: Session, match: MatchRow, absent: Collection[str]) -> bool:
 
 
 def charge_missed(session: Session, row: TournamentRow, games: Mapping[str, int]) -> None:
+    """What such a bot did play stays in the pool's ranking, or leaving would wipe out a bad tournament."""
     participants, limit = tournaments.participants(session, row.id), row.terms.forfeit_limit
     for name, missed in games.items():
         bot = participants[name]
@@ -39,30 +41,39 @@ def charge_missed(session: Session, row: TournamentRow, games: Mapping[str, int]
 
 def awaited(session: Session, row: TournamentRow) -> list[ParticipantRow]:
     """The offline bots that still have games to play."""
-    everyone = tournaments.participants(session, row.id).values()
-    offline = [bot for bot in everyone if bot.version.bot.remote and not bot.version.bot.online]
-    return [bot for bot in offline if _games_left(session, row, bot)]
+    remote = tournaments.remote_participants(session, row.id)
+    return [bot for bot in remote if not bot.version.bot.online and _games_left(session, row, bot)]
 
 
 def enforce_deadlines(session: Session, moment: float) -> None:
-    """The wait begins when only offline bots' tables are left. At its end, nobody plays or wins those games."""
+    """A bot's wait runs while only offline bots' tables are left. At its end, nobody plays or wins its games."""
     for row in tournaments.running(session):
-        if not tournaments.has_left(session, row.id, tables.awaits_a_bot()):
+        remote = tournaments.remote_participants(session, row.id)
+        if not remote:
             continue
-        if tournaments.has_left(session, row.id, ~tables.awaits_a_bot()):
-            continue
-        # While the gateway is down no bot can be here, so a new gateway starts the wait anew.
+        stuck = not tournaments.has_left(session, row.id, ~tables.awaits_a_bot() | tables.under_way())
+        waited_for = awaited(session, row) if stuck else []
         gateways = [gateway.name for gateway in heartbeats.alive(session, "gateway")]
-        if not gateways:
-            row.absence_deadline = None
-        elif row.absence_deadline is None or row.deadline_gateway not in gateways:
-            row.absence_deadline, row.deadline_gateway = moment + 60 * row.terms.wait_minutes, gateways[0]
-        elif moment >= row.absence_deadline:
-            missed = {bot.name: _games_left(session, row, bot) for bot in awaited(session, row)}
+        for bot in remote:
+            _keep_time(bot, bot in waited_for, gateways, 60 * row.terms.wait_minutes, moment)
+        missed = {bot.name: _games_left(session, row, bot) for bot in remote if bot.deadline and bot.deadline <= moment}
+        if missed:
             for name in missed:
                 tables.call_off(session, tables.of_tournament(row.id, name))
             tournaments.recount(session, row)
             charge_missed(session, row, missed)
+
+
+def _keep_time(bot: ParticipantRow, waited_for: bool, gateways: Sequence[str], allowance: float, moment: float) -> None:
+    # While the gateway is down no bot can be here, so a new gateway starts the wait anew.
+    if bot.deadline and bot.deadline_gateway not in gateways:
+        bot.deadline = bot.wait_left = None
+    if bot.deadline is not None and not waited_for:
+        bot.wait_left = min(allowance, max(bot.deadline - moment, _LEAST_WAIT_SECONDS))
+        bot.deadline = None
+    elif not bot.deadline and waited_for and gateways:
+        bot.deadline = moment + (allowance if bot.wait_left is None else bot.wait_left)
+        bot.deadline_gateway = gateways[0]
 
 
 def _games_left(session: Session, row: TournamentRow, bot: ParticipantRow) -> int:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from sqlalchemy.orm import Session
 
-from arena.bots import REVISIONS
+from arena.bots import QUICK, REVISIONS
 from arena.competition.pool import Pool
 from arena.competition.terms import Listed, Terms
 from arena.errors import InputError
@@ -28,6 +28,7 @@ Bots = Sequence[BotSource | Listed | str]
 
 MAX_LISTED = 1000
 _OPENERS = {"House duel": (Rules("duel", 2), 300), "House classic": (Rules("classic", 4), 150)}
+_SLOW_OPENER_DEALS = 16
 _SLOTS_SHOWN = 3
 
 
@@ -35,7 +36,7 @@ _SLOTS_SHOWN = 3
 class Wish:
     pool: Pool
     terms: Terms
-    bots: Bots = tuple(REVISIONS)
+    bots: Bots = QUICK
     challengers: Bots = ()
     """With any, it is a gauntlet."""
     seed: str | None = None
@@ -69,11 +70,17 @@ def preview(store: Store, wish: Wish, spare_slots: int = 1) -> Preview:
 
 
 def start_openers(store: Store) -> None:
-    """On an arena's first start, let the house bots play, so that there are rankings to look at."""
+    """On an arena's first start, let the house bots play, so that there are rankings to look at.
+
+    The slow ones come after the rest.
+    """
     with store.write(exclusive=True) as session:
         for name, (rules, deals) in _OPENERS.items():
             if not tournaments.name_exists(session, name):
                 create(session, Wish(Pool(rules), Terms(deals, name)), tables.LAST)
+                slow = [bot for bot in REVISIONS if bot not in QUICK]
+                terms = Terms(_SLOW_OPENER_DEALS, f"{name}: {', '.join(slow)} joins")
+                create(session, Wish(Pool(rules), terms, challengers=slow), tables.LAST - 1)
 
 
 def create(

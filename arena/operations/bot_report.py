@@ -63,6 +63,7 @@ class VersionReport(VersionInfo):
     position: str
     output: str
     build_log: str
+    record: str
 
 
 def page_of_bots(
@@ -98,7 +99,7 @@ def version_report(store: Store, reader: Account, name: str, number: int) -> Ver
         elif state == "waiting":
             summary, stuck = _what_it_waits_for(session, version.bot)
         bot = version.bot
-        texts = row.position, row.output, row.build_log
+        texts = row.position, row.output, row.build_log, row.record
         return VersionReport(number, state, version.created_at, bot.name, bot.active_version, summary, stuck, *texts)
 
 

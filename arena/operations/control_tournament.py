@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from arena.errors import ForbiddenError, InputError, NotFoundError
 from arena.game.cards import quote
 from arena.operations.accounts import Account
+from arena.operations.ownership import did_you_mean
 from arena.operations.refit import refit_stale_pools
 from arena.store import leases, pools, tables, tournaments
 from arena.store.database import Store
@@ -47,6 +48,8 @@ def control(store: Store, tournament_id: int, action: Action, account: Account |
         row = stored_tournament(session, tournament_id)
         if account and not _may(account, row, action):
             raise ForbiddenError("only an organiser may do that")
+        if row.over and (upcoming := tournaments.next_of_series(session, row)):
+            raise InputError(f"tournament {row.id} is {row.state}. To end its series, cancel the next: {upcoming}")
         if row.over:
             raise InputError(f"tournament {row.id} is {row.state}, and nothing is played once its seed is public")
         if row.state not in _ALLOWED[action]:
@@ -54,7 +57,9 @@ def control(store: Store, tournament_id: int, action: Action, account: Account |
             raise InputError(f"tournament {row.id} is {row.state}, and {action} is for one that is {states}")
         own = tables.of_tournament(row.id)
         if action == "pause":
-            row.state, row.absence_deadline = "paused", None
+            row.state = "paused"
+            for participant in tournaments.participants(session, row.id).values():
+                participant.deadline = participant.wait_left = None
             leases.recall(session, own)
         elif action == "resume":
             row.state = "running"
@@ -76,11 +81,12 @@ def disqualify(store: Store, tournament_id: int, name: str, reason: str, account
         raise InputError(f"give a reason of up to {MAX_REASON} printable characters: everyone will see it")
     with store.write(exclusive=True) as session:
         row = stored_tournament(session, tournament_id)
-        participant = tournaments.participants(session, row.id).get(normalize("NFC", name))
+        everyone = tournaments.participants(session, row.id)
+        participant = everyone.get(normalize("NFC", name))
         if participant is None:
-            raise InputError(f"no bot called {quote(name)} plays in tournament {row.id}")
-        if participant.disqualified:
-            raise InputError(f"{participant.name} is disqualified already")
+            raise InputError(f"no bot called {quote(name)} plays in tournament {row.id}{did_you_mean(name, everyone)}")
+        tables.unrate(session, row.id, participant.name)
+        pools.mark_changed(session, row.pool_id)
         strike_off(session, row, participant, reason)
     refit_stale_pools(store, at_once=True)
 
@@ -89,7 +95,6 @@ def strike_off(session: Session, row: TournamentRow, participant: ParticipantRow
     """Its tables go whole, since at three or more seats it has shaped the others' results too."""
     participant.disqualified = reason
     tables.void(session, tables.of_tournament(row.id, participant.name))
-    pools.mark_changed(session, row.pool_id)
     if row.state != "cancelled":
         tournaments.recount(session, row)
     if row.state == "stalled" and not tournaments.progress(session, row.id).failed_matches:

@@ -1,6 +1,7 @@
 """How large a tournament will be, and how long it will take."""
 
 from dataclasses import dataclass
+from math import ceil
 
 from sqlalchemy.orm import Session
 
@@ -30,10 +31,12 @@ class Forecast:
 def forecast(session: Session, pool: PoolRow, terms: Terms, field: Field, spare_slots: int = 1) -> Forecast:
     """`spare_slots` is how many matches will be played at once if no worker is running now."""
     notes = field.refused + field.left_out
+    names, seats = [bot.name for bot in field.bots], pool.players
     try:
-        tables = terms.table_count(len(field.bots), field.challengers, pool.players)
+        tables = terms.table_count(len(names), field.challengers, seats)
     except InputError as error:
-        tables, notes = 0, [f"as things stand it cannot start: {error}", *notes]
+        return Forecast(names, 0, 0, 0, [f"as things stand it cannot start: {error}", *notes])
+    versions, recent = [bot.version.id for bot in field.bots], queue.recent_matches(session, pool.id)
+    seconds = estimate_seconds(tables, terms.deals, seats, versions, field.challengers, recent)
     slots = heartbeats.slots(session, "worker") or spare_slots
-    seconds = estimate_seconds(tables, terms.deals, pool.players, slots, queue.recent_matches(session, pool.id))
-    return Forecast([bot.name for bot in field.bots], tables, tables * terms.deals * pool.players, seconds, notes)
+    return Forecast(names, tables, tables * terms.deals * seats, ceil(seconds / slots), notes)

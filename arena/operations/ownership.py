@@ -1,5 +1,7 @@
 """Whose bot it is, and how many bots an account may have."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
 from unicodedata import normalize
 
 from sqlalchemy.orm import Session
@@ -19,8 +21,12 @@ _RETIRED_PER_PLACE = 10
 def submitted_bot(session: Session, name: str) -> BotRow:
     bot = bots.named(session, normalize("NFC", name))
     if bot is None or bot.owner_id is None:
-        raise NotFoundError(f"there is no bot called {quote(name)}")
+        raise NotFoundError(f"there is no bot called {quote(name)}{did_you_mean(name, bots.entry_names(session))}")
     return bot
+
+
+def did_you_mean(typed: str, names: Iterable[str]) -> str:
+    return "".join(f": did you mean {near}?" for near in get_close_matches(typed[:100], list(names), n=1, cutoff=0.7))
 
 
 def may_manage(account: Account | None, bot: BotRow) -> bool:

@@ -83,7 +83,7 @@ def play_stored_match(worker: Worker, match_id: int) -> None:
 
 
 def _play(worker: Worker, lease: leases.Lease, job: matches.Assignment) -> None:
-    began, renewal = time.monotonic(), _Renewal(worker, lease)
+    renewal = _Renewal(worker, lease)
     attempt = lease.attempt if any(entrant.remote for entrant in job.entrants) else None
     dealer = Dealer(job.pool.rules, job.secret, job.table, attempt)
     result = MatchResult([entrant.source.name for entrant in job.entrants], job.deals.start)
@@ -94,20 +94,19 @@ def _play(worker: Worker, lease: leases.Lease, job: matches.Assignment) -> None:
             result.add([_with_versions(record, job) for record in deal])
             renewal(len(job.deals) * len(entrants))
         result.close(referee.timings())
-    seconds = time.monotonic() - began
     with worker.store.write(exclusive=True) as session:
-        _commit(session, lease, result, seconds)
-    _log.info("match %d: %d deals in %.1f s", lease.match_id, len(job.deals), seconds)
+        _commit(session, lease, result)
+    _log.info("match %d: %d deals played", lease.match_id, len(job.deals))
 
 
-def _commit(session: Session, lease: leases.Lease, result: MatchResult, seconds: float) -> None:
+def _commit(session: Session, lease: leases.Lease, result: MatchResult) -> None:
     if result.absences and leases.holds(session, lease):
         if excused(session, session.get_one(MatchRow, lease.match_id), result.absences):
             _log.info("match %d will be played again, as a remote bot left it", lease.match_id)
             leases.release(session, lease)
             return
         session.expire_all()
-    match = result.save(session, lease, seconds)
+    match = result.save(session, lease)
     if match is None:
         raise _LeaseLostError
     if match.kind == "ladder":
@@ -131,13 +130,13 @@ def _with_versions(record: Record, job: matches.Assignment) -> Record:
 
 
 def _validate(worker: Worker, lease: leases.Lease, job: matches.Assignment) -> None:
-    (entrant,), began = job.entrants, time.monotonic()
+    (entrant,) = job.entrants
     with worker.store.read() as session:
         entry = validations.entry(session, entrant.version_id)
     verdict = validate(entrant.source, entry, worker.sandbox, job.secret, _Renewal(worker, lease))
-    texts = {name: getattr(verdict, name) for name in ("summary", "position", "output", "build_log")}
+    texts = {name: getattr(verdict, name) for name in ("summary", "position", "output", "build_log", "record")}
     with worker.store.write(exclusive=True) as session:
-        if not leases.finish(session, lease, seconds=time.monotonic() - began):
+        if not leases.finish(session, lease):
             raise _LeaseLostError
         bots.add_files(session, entrant.version_id, verdict.built, built=True)
         validations.record(session, entrant.version_id, verdict.passed, **texts)

@@ -10,7 +10,7 @@ from arena.competition.pool import Pool
 from arena.errors import NotFoundError
 from arena.game.cards import quote
 from arena.rating.standing import Meetings, Standing
-from arena.store import bots, pools, ratings
+from arena.store import bots, ladders, pools, ratings
 from arena.store.database import Store
 from arena.store.models import PoolRow, RatingRow, VersionRow
 
@@ -48,6 +48,7 @@ class Ranking:
     games: int
     standings: list[VersionStanding]
     ladder_target: int | None = None
+    ladder_playing: bool = False
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def rating_history(store: Store, pool: Pool, name: str, page: int, size: int) ->
 
 def _listed(session: Session, pool: PoolRow) -> list[RatingRow]:
     rows = ratings.of_pool(session, pool.id)
-    shown = ratings.shown(row.version for row in rows)
+    shown = ratings.shown((row.version for row in rows), pool.pool.rules)
     return [row for row in rows if row.version_id in shown]
 
 
@@ -114,4 +115,4 @@ def _ranking(session: Session, pool: PoolRow) -> Ranking:
         if below is None or below.version_id != row.next_version_id:
             standing = replace(standing, above_next=None)
         standings.append(VersionStanding.of(standing, row.version))
-    return Ranking(pool.pool, pool.games, standings, pool.ladder_target)
+    return Ranking(pool.pool, pool.games, standings, pool.ladder_target, ladders.playing(session, pool.id))

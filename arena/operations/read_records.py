@@ -50,6 +50,18 @@ def check_file(path: Path, seed: str | None = None) -> Iterator[CheckedLine]:
         raise InputError(f"{path} holds no records")
 
 
+def read_game(path: Path, number: int) -> Record:
+    """Games count from 1, and blank lines do not count."""
+    games = 0
+    for games, (line_number, line) in enumerate(_lines(path), 1):
+        if games == number:
+            try:
+                return _parse(line)
+            except MalformedRecordError as error:
+                raise InputError(f"line {line_number} of {path} is no record: {error}") from None
+    raise InputError(f"{path} holds {games:,} game{'s' * (games != 1)}, so there is no game {number:,}")
+
+
 def _parse(line: str) -> Record:
     if len(line) > MAX_LINE_CHARACTERS:
         raise MalformedRecordError(f"it is over the limit of {MAX_LINE_CHARACTERS:,} characters")

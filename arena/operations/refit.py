@@ -25,7 +25,8 @@ def _refit(store: Store, pool_id: int) -> None:
     with store.read() as session:
         pool = session.get_one(PoolRow, pool_id)
         changes, sums = pool.changes, results.pool_sums(session, pool_id, pool.players)
-        shown = set(map(str, ratings.shown(ratings.versions(session, list(map(int, sums.names)) if sums else []))))
+        versions = ratings.versions(session, list(map(int, sums.names)) if sums else [])
+        shown = set(map(str, ratings.shown(versions, pool.pool.rules)))
         anchor = str(ratings.house_version_id(session, ANCHOR))
     standings = Fit(sums, anchor).standings(shown) if sums else []
     seconds = time.process_time() - began

@@ -12,7 +12,7 @@ from arena.referee.link import ArenaFailedError
 from arena.remote.endpoint import Endpoint
 from arena.remote.relay import RemoteBot
 from arena.settings import Settings
-from arena.store import bots, config, heartbeats, pools, tokens
+from arena.store import bots, config, heartbeats, ladders, pools, tokens
 from arena.store.database import Store
 
 
@@ -49,8 +49,12 @@ def bot_with_token(store: Store, token: str) -> Dialler | None:
 def report_online(store: Store, token_ids: Mapping[int, int]) -> set[int]:
     """Given each connected bot's token, returns the tokens that are still valid."""
     with store.write() as session:
-        bots.mark_online(session, list(token_ids), heartbeats.ALIVE_SECONDS)
-        return tokens.still_valid(session, list(token_ids.values()))
+        arrived = bots.mark_online(session, list(token_ids), heartbeats.ALIVE_SECONDS)
+        valid = tokens.still_valid(session, list(token_ids.values()))
+    if arrived:
+        with store.write(exclusive=True) as session:
+            ladders.wake(session)
+    return valid
 
 
 def through_the_gateway(store: Store, settings: Settings, name: str, bot_id: int) -> RemoteBot:

@@ -19,15 +19,17 @@ from arena.store.results import MatchResult
 
 FAULTY_SHARE = 0.1
 
-# A fit wakes a ladder at once. These are for what no fit announces, such as a remote bot that comes online.
+# A fit or a bot that comes online wakes a ladder at once. These are for what nothing announces: the end of a remote
+# bot's match in another pool, or a new worker with a sandbox.
 _WAITING_SECONDS = 3
-_RESTING_SECONDS = 300
+_RESTING_SECONDS = 60
 
 
 @dataclass(frozen=True)
 class Ladder:
     pool: Pool
     target: int | None
+    playing: bool = False
 
 
 class _Choice(NamedTuple):
@@ -45,13 +47,19 @@ def switch_ladder(store: Store, pool: Pool, target: int | None) -> Ladder:
         raise InputError("a ladder needs a clock, or a bot that hangs would hold a worker for ever")
     with store.write(exclusive=True) as session:
         row = pools.ensure(session, pool)
+        if target is None and row.ladder_target is None:
+            others = "; ".join(str(other.pool) for other in ladders.switched_on(session)) or "none"
+            raise InputError(f"no ladder is on for {pool}. Those that are on: {others}")
         row.ladder_target, row.ladder_rests_until = target, 0
     return Ladder(pool, target)
 
 
 def all_ladders(store: Store) -> list[Ladder]:
     with store.read() as session:
-        return [Ladder(row.pool, row.ladder_target) for row in ladders.switched_on(session)]
+        return [
+            Ladder(row.pool, row.ladder_target, ladders.playing(session, row.id))
+            for row in ladders.switched_on(session)
+        ]
 
 
 def plan_ladder_match(session: Session) -> MatchRow | None:
@@ -99,7 +107,8 @@ def _choose(session: Session, pool: PoolRow, served: dict[int, float]) -> _Choic
         met = {other: m.games for other, m in ratings.meetings(rated[bot.id]).items()} if bot.id in rated else {}
         if found := next_table(bot, present, met, pool.players, pool.ladder_target):
             return _Choice(urgency(bot), pool, [versions[member.id] for member in found[0]], found[1])
-    pool.ladder_rests_until = now(session) + (_WAITING_SECONDS if needy else _RESTING_SECONDS)
+    soon = waiting and queue.remote_bots_playing(session)
+    pool.ladder_rests_until = now(session) + (_WAITING_SECONDS if soon else _RESTING_SECONDS)
     return None
 
 

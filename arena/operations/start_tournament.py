@@ -22,20 +22,27 @@ def start_due(session: Session, now: float) -> None:
     """Needs an exclusive transaction. Since it also stores a series' next tournament, each slot fires once."""
     for row in tournaments.due(session, now):
         # An upload that was in time counts, though the queue for validation is longest just then.
-        if now < row.starts_at + VERDICT_WAIT_SECONDS and validations.pending_since(session, row.starts_at):
+        if now < row.starts_at + VERDICT_WAIT_SECONDS and awaits_verdicts(session, row):
             continue
         if row.series_id and len(tournaments.running(session, row.series_id)) >= MAX_RUNNING_OF_A_SERIES:
             continue
-        _schedule_the_next(session, row, now)
         for listed in row.terms.listed:
             if listed.bot in REVISIONS:
                 bots.house_version(session, listed.bot)
         field = field_of(session, row.pool.pool, row.terms, row.starts_at)
         try:
+            _schedule_the_next(session, row, now)
             start(session, row, field)
         except InputError as error:
             row.state, row.finished_at = "cancelled", now
             row.notes = [f"it could not start: {error}", *field.refused, *field.left_out]
+
+
+def awaits_verdicts(session: Session, row: TournamentRow) -> bool:
+    terms, rules = row.terms, row.pool.pool.rules
+    listed = {entry.bot for entry in terms.listed}
+    pending = validations.pending_since(session, row.starts_at)
+    return any(entry.admits(rules) and (terms.open or name in listed) for name, entry in pending)
 
 
 def start(session: Session, row: TournamentRow, field: Field) -> None:

@@ -15,10 +15,11 @@ from arena.operations.field import field_of
 from arena.operations.forecast import Forecast, forecast
 from arena.operations.ownership import submitted_bot
 from arena.operations.rankings import VersionStanding
+from arena.operations.start_tournament import awaits_verdicts
 from arena.rating.elo import results_of
 from arena.rating.standing import Meetings
 from arena.referee.deals import seed_hash
-from arena.store import heartbeats, results, tournaments, validations
+from arena.store import heartbeats, results, tournaments
 from arena.store.database import Store
 from arena.store.models import TableRow, TournamentRow, TournamentState
 from arena.store.now import now
@@ -68,6 +69,8 @@ class Report(Summary):
     notes: list[str]
     forecast: Forecast | None
     """Before the start."""
+    next_id: int | None
+    """The next of its series."""
     waiting_for: str | None
     seed_hash: str
     seed: str | None
@@ -85,7 +88,7 @@ class Report(Summary):
     def winner(self) -> str | None:
         eligible = {p.bot for p in self.participants if p.challenger or self.terms.format != "gauntlet"}
         best = (standing.bot for standing in self.standings if standing.bot in eligible and standing.comparable)
-        return next(best, None) if self.state == "finished" else None
+        return next(best, None) if self.state == "finished" and len(eligible) > 1 else None
 
 
 def summary(store: Store, tournament_id: int) -> Summary:
@@ -131,6 +134,7 @@ def report(store: Store, tournament_id: int, reader: Account | None = None) -> R
             meetings=meetings,
             notes=ahead.notes if ahead else row.notes,
             forecast=ahead,
+            next_id=tournaments.next_of_series(session, row),
             waiting_for=_waiting_for(session, row),
             seed_hash=seed_hash(row.secret),
             seed=None if tournaments.secret_in_use(session, row.secret) else row.secret,
@@ -148,7 +152,7 @@ def _summary(session: Session, row: TournamentRow) -> Summary:
 def _waiting_for(session: Session, row: TournamentRow) -> str | None:
     """What holds it up, or some of its tables."""
     if row.state == "scheduled" and row.starts_at <= now(session):
-        if validations.pending_since(session, row.starts_at):
+        if awaits_verdicts(session, row):
             return "the verdicts on uploads that were made in time"
         return "earlier tournaments of its series" if heartbeats.slots(session, "scheduler") else "a scheduler"
     if row.state != "running":
@@ -162,8 +166,7 @@ def _waiting_for(session: Session, row: TournamentRow) -> str | None:
     if offline := awaited(session, row):
         if not heartbeats.alive(session, "gateway"):
             return "the gateway, without which its remote bots cannot connect"
-        until = (
-            f", until {spell_time(row.absence_deadline, row.terms.timetable.timezone)}" if row.absence_deadline else ""
-        )
+        deadline = max(bot.deadline or 0 for bot in offline)
+        until = f", until {spell_time(deadline, row.terms.timetable.timezone)}" if deadline else ""
         return f"{', '.join(bot.name for bot in offline)} to come online{until}"
     return None

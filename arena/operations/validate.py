@@ -7,9 +7,8 @@ from arena.bots.greedy import Greedy
 from arena.bots.random import Random
 from arena.competition.entry import Entry
 from arena.competition.pool import Pool
-from arena.game.engine import Game
-from arena.game.moves import Move
 from arena.game.records import Fault, Record
+from arena.game.replay import game_before
 from arena.game.rules import OPTIONS, Rules
 from arena.hosting.bot_source import BotSource
 from arena.hosting.build import BuildError, build
@@ -34,6 +33,8 @@ class Verdict:
     position: str = ""
     output: str = ""
     build_log: str = ""
+    record: str = ""
+    """The game of the fault."""
     built: Files = field(default_factory=dict)
 
 
@@ -73,9 +74,7 @@ def _first_failure(bot: HostedBot, dealer: Dealer, on_tick: Callable[[], None]) 
 
 
 def _explain(record: Record, fault: Fault) -> Verdict:
-    game = Game(record.rules, record.deck)
-    for move in record.moves[: fault.move]:
-        game.apply(Move.parse(move))
+    game = game_before(record, fault.move)
     reason = f"it raised an error.\n{fault.reason}" if fault.kind == "error" else f"{fault.reason}."
     summary = f"It forfeited a test game ({record.rules}) at move {fault.move}: {reason}"
-    return Verdict(False, summary, str(game.view(fault.seat)), fault.output)
+    return Verdict(False, summary, str(game.view(fault.seat)), fault.output, record=record.to_json())

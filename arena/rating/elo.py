@@ -85,7 +85,7 @@ class Fit:
                 self._standings.append(
                     Standing(name, *rating, comparable=number == 0, above_next=None, **statistics[bot])
                 )
-        self._standings.sort(key=lambda s: (self._group_of[s.bot], -s.elo, -s.mean_score, s.fault_rate, s.bot))
+        self._standings.sort(key=lambda s: (self._group_of[s.bot], -s.elo, s.fault_rate, -(s.mean_score or 0), s.bot))
 
     def standings(self, shown: Collection[str] | None = None) -> list[Standing]:
         """Best first, and those that are not comparable last. Each that is `shown` is weighed against the next such."""

@@ -23,7 +23,7 @@ class Standing:
     """The chance that it is really stronger than the bot in the next row."""
     win_rate: float
     win_rate_by_seat: tuple[float | None, ...]
-    mean_score: float
+    mean_score: float | None
     fault_rate: float
     seconds_per_move: float | None
 

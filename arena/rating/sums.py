@@ -99,7 +99,7 @@ class Sums:
                 "fault_rate": _mean(forfeits[bot], games[bot], 6),
                 "win_rate": _mean(wins[bot].sum(), games[bot], 4),
                 "win_rate_by_seat": tuple(_mean(*seat, 4) for seat in zip(wins[bot], sittings[bot], strict=True)),
-                "mean_score": _mean(scores[bot], games[bot], 2),
+                "mean_score": _mean(scores[bot], games[bot] - forfeits[bot], 2),
                 "seconds_per_move": _mean(used[bot] / 1e6, moves[bot], 6),
             }
             for bot in range(self.size)

@@ -60,6 +60,7 @@ class Tally:
     forfeits: tuple[int, ...]
     """By bot, as are the next three."""
     scores: tuple[int, ...]
+    """Without forfeited games, whose score is the stand-in's."""
     moves: tuple[int, ...]
     """The answers that were timed."""
     microseconds: tuple[int, ...]
@@ -88,7 +89,7 @@ class Tally:
             points=points,
             products=tuple([a * b for a in points for b in points]),
             forfeits=tuple(map(sum, zip(*(game.forfeited for game in games), strict=True))),
-            scores=tuple(map(sum, zip(*(game.scores for game in games), strict=True))),
+            scores=tuple(sum(game.scores[bot] for game in games if not game.forfeited[bot]) for bot in range(size)),
             moves=(0,) * size,
             microseconds=(0,) * size,
             sittings=tuple(sittings),

@@ -1,16 +1,15 @@
 """A bot's side of the protocol, apart from any transport."""
 
-import random
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from arena.game.history import History
 from arena.game.moves import Move
 from arena.game.outcome import Outcome
 from arena.game.rules import Rules
 from arena.game.view import View
-from arena.sdk.bot import Bot
+from arena.sdk.bot import Bot, new_instance, take_note, takes_batches
 from arena.sdk.loader import authors_traceback
 from arena.v1.bot_pb2 import Answer, Decision, FromBot, GameEnd, GameStart, Hello, ToBot
 
@@ -31,18 +30,23 @@ class _Seat:
         self._history = History(self._rules)
         self._seat, self._seed, self._timed = start.seat, start.seed, start.bank > 0
 
-    def answer(self, decision: Decision, answer: Answer) -> None:
-        answer.id = decision.id
+    def bot(self) -> Bot:
+        # Made at the first decision, so that a slow constructor is paid for by that increment.
+        if self._bot is None:
+            self._bot = new_instance(self._bot_class, self._seed)
+        return self._bot
+
+    def view(self, decision: Decision) -> View:
         self._history.lines += decision.events[:]
         legal = tuple(map(Move.parse, decision.legal[:]))
-        time_left = decision.time_left if self._timed else None
+        return View(
+            self._rules, self._seat, legal, decision, self._history, decision.time_left if self._timed else None
+        )
+
+    def answer(self, view: View, answer: Answer) -> None:
         try:
-            # Made at the first decision, so that a slow constructor is paid for by that increment.
-            bot = self._bot = self._bot or self._make_bot()
-            move = bot.choose(View(self._rules, self._seat, legal, decision, self._history, time_left))
-            answer.move = move.text if isinstance(move, Move) else _sendable(str(move)[:_TEXT_LIMIT])
-            if bot._arena_note:
-                answer.note, bot._arena_note = _sendable(bot._arena_note[:_TEXT_LIMIT]), ""
+            bot = self.bot()
+            _write(answer, bot, bot.choose(view))
         except Exception as error:
             answer.error = _sendable(authors_traceback(error)[-_ERROR_LIMIT:])
 
@@ -53,12 +57,6 @@ class _Seat:
         except Exception as error:
             print(authors_traceback(error), file=sys.stderr)
 
-    def _make_bot(self) -> Bot:
-        bot = self._bot_class.__new__(self._bot_class)
-        bot.rng = random.Random(self._seed)
-        self._bot_class.__init__(bot)
-        return bot
-
 
 class Conversation:
     """Turns the arena's messages into calls of a Bot class, and its moves into replies."""
@@ -67,6 +65,7 @@ class Conversation:
         self._bot_class = bot_class
         self._seats: dict[int, _Seat] = {}
         self._slice = _SLICE_SECONDS
+        self._batch_size = bot_class.max_games
 
     def hello(self) -> FromBot:
         return FromBot(hello=Hello(max_games=self._bot_class.max_games))
@@ -78,16 +77,49 @@ class Conversation:
             self._seats[start.game] = _Seat(self._bot_class, start)
             if start.bank:
                 self._slice = min(_SLICE_SECONDS, start.bank / _SLICES_PER_BANK)
+            # A batch that takes the increment for each decision must leave half of the bank.
+            affordable = int(start.bank / 2 / start.increment) if start.increment else self._bot_class.max_games
+            self._batch_size = max(affordable, 1)
+        decisions = message.decisions
+        if not takes_batches(self._bot_class):
+            yield from self._one_by_one(decisions, (self._seats[d.game].view(d) for d in decisions))
+            return
+        for first in range(0, len(decisions), self._batch_size):
+            yield from self._together(decisions[first : first + self._batch_size])
+
+    def _together(self, decisions: Sequence[Decision]) -> Iterator[FromBot]:
+        seats = [self._seats[decision.game] for decision in decisions]
+        views = [seat.view(decision) for seat, decision in zip(seats, decisions, strict=True)]
+        reply = FromBot()
+        try:
+            bots = [seat.bot() for seat in seats]
+            moves = self._bot_class.choose_batch(bots[:], views[:])
+            for decision, bot, move in zip(decisions, bots, moves, strict=True):
+                _write(reply.answers.add(id=decision.id), bot, move)
+        except Exception as error:
+            # Only the game that causes it is to be forfeited.
+            print(f"A batch failed, so its games are asked one by one:\n{authors_traceback(error)}", file=sys.stderr)
+            yield from self._one_by_one(decisions, iter(views))
+        else:
+            yield reply
+
+    def _one_by_one(self, decisions: Sequence[Decision], views: Iterator[View]) -> Iterator[FromBot]:
         reply, due = FromBot(), time.monotonic() + self._slice
-        for decision in message.decisions:
-            answer = reply.answers.add()
-            self._seats[decision.game].answer(decision, answer)
+        for decision, view in zip(decisions, views, strict=True):
+            answer = reply.answers.add(id=decision.id)
+            self._seats[decision.game].answer(view, answer)
             # Tracebacks go at once, since many together could be over the limit for a message.
             if answer.error or time.monotonic() >= due:
                 yield reply
                 reply, due = FromBot(), time.monotonic() + self._slice
         if reply.answers:
             yield reply
+
+
+def _write(answer: Answer, bot: Bot, move: Move | str) -> None:
+    answer.move = move.text if isinstance(move, Move) else _sendable(str(move)[:_TEXT_LIMIT])
+    if note := take_note(bot):
+        answer.note = _sendable(note[:_TEXT_LIMIT])
 
 
 def _sendable(text: str) -> str:

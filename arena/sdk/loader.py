@@ -6,10 +6,10 @@ import os
 import sys
 import traceback
 from importlib.machinery import SourceFileLoader
-from types import ModuleType
+from types import MethodType, ModuleType
 
 from arena.errors import InputError
-from arena.sdk.bot import Bot
+from arena.sdk.bot import Bot, takes_batches
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
@@ -57,7 +57,9 @@ def _bot_in(module: ModuleType, name: str) -> type[Bot]:
         names = ", ".join(bot.__name__ for bot in bots)
         raise BotLoadError(f"{name} has several Bot classes ({names}): keep one, and import the others")
     bot = bots[0]
-    if bot.choose is Bot.choose:
+    if takes_batches(bot) and not isinstance(bot.choose_batch, MethodType):
+        raise BotLoadError(f"{bot.__name__}.choose_batch needs @classmethod above it")
+    if bot.choose is Bot.choose and not takes_batches(bot):
         raise BotLoadError(f"the class {bot.__name__} in {name} has no method choose(self, view)")
     if not isinstance(bot.max_games, int) or not 1 <= bot.max_games < 2**32:
         raise BotLoadError(f"{bot.__name__}.max_games must be a whole number from 1 up")

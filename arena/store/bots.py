@@ -27,6 +27,11 @@ def submitted(
     return session.scalars(select(BotRow).where(owned).order_by(BotRow.name).limit(limit).offset(offset)).all()
 
 
+def entry_names(session: Session) -> Sequence[str]:
+    """Of the bots that can be entered by name."""
+    return session.scalars(select(BotRow.name).where(BotRow.house | BotRow.owner_id.is_not(None))).all()
+
+
 def version(session: Session, bot_id: int, number: int) -> VersionRow | None:
     if not 0 < number <= LARGEST_ID:
         return None
@@ -96,8 +101,10 @@ def storage_used(session: Session, owner_id: int) -> int:
     return session.scalar(total.where(BotRow.owner_id == owner_id)) or 0
 
 
-def mark_online(session: Session, bot_ids: Collection[int], seconds: float) -> None:
-    """These remote bots count as online for that long, and no others do."""
+def mark_online(session: Session, bot_ids: Collection[int], seconds: float) -> bool:
+    """These remote bots count as online for that long, and no others do. Returns whether one of them is new."""
+    arrived = session.scalar(select(BotRow.id).where(BotRow.id.in_(bot_ids), ~BotRow.online).limit(1))
     change = update(BotRow).execution_options(synchronize_session=False)
     session.execute(change.where(BotRow.online_until > 0, BotRow.id.not_in(bot_ids)).values(online_until=0))
     session.execute(change.where(BotRow.id.in_(bot_ids)).values(online_until=Now() + seconds))
+    return arrived is not None

@@ -17,6 +17,8 @@ from arena.errors import ArenaError, InputError
 from arena.settings import Settings
 from arena.store.models import PoolRow
 
+SQLITE_FILE = "arena.sqlite"
+
 _BUSY_SECONDS = 30
 _POSTGRESQL_LOCK = 0xAB1_0000
 
@@ -91,7 +93,7 @@ def migration_config(connection: Connection) -> Config:
 
 def _database_url(settings: Settings) -> URL:
     if not settings.database_url:
-        return URL.create("sqlite", database=str(settings.data_file("arena.sqlite")))
+        return URL.create("sqlite", database=str(settings.data_file(SQLITE_FILE)))
     try:
         url = make_url(settings.database_url)
         if url.get_backend_name() in ("postgres", "postgresql"):

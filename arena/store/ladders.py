@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from arena.store.models import EntrantRow, MatchRow, PoolRow, StrikeRow, TableRow
@@ -20,6 +20,15 @@ def switched_on(session: Session) -> Sequence[PoolRow]:
 def awake(session: Session) -> Sequence[PoolRow]:
     pools = select(PoolRow).where(PoolRow.ladder_target.is_not(None), PoolRow.ladder_rests_until <= Now())
     return session.scalars(pools.order_by(PoolRow.id)).all()
+
+
+def wake(session: Session) -> None:
+    session.execute(update(PoolRow).where(PoolRow.ladder_target.is_not(None)).values(ladder_rests_until=0))
+
+
+def playing(session: Session, pool_id: int) -> bool:
+    own = select(MatchRow.id).join(TableRow).where(MatchRow.kind == "ladder", TableRow.pool_id == pool_id)
+    return session.scalar(own.where(MatchRow.state.in_(("queued", "running"))).limit(1)) is not None
 
 
 def being_measured(session: Session, pool_id: int) -> set[int]:

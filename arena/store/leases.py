@@ -13,6 +13,9 @@ from arena.store.now import Now
 MAX_FAILURES = 4
 UNFINISHED = ("planned", "queued", "running")
 
+# Booked as it goes, so that a match counts against its account even if it is cancelled.
+_WORKED: dict[str, object] = {"worked_at": Now(), "seconds": Now() - MatchRow.claimed_at}
+
 
 class Lease(NamedTuple):
     match_id: int
@@ -24,21 +27,20 @@ def claim(session: Session, match_id: int, worker: str, seconds: float, *, sandb
     free = and_(MatchRow.id == match_id, MatchRow.state == "queued")
     if not sandboxed:
         free &= ~MatchRow.table.has(TableRow.needs_sandbox)
-    if _change(
-        session, free, state="running", attempt=MatchRow.attempt + 1, worker=worker, lease_until=Now() + seconds
-    ):
+    times = {"claimed_at": Now(), "lease_until": Now() + seconds}
+    if _change(session, free, state="running", attempt=MatchRow.attempt + 1, worker=worker, **times):
         return Lease(match_id, session.scalars(select(MatchRow.attempt).where(MatchRow.id == match_id)).one())
     return None
 
 
 def renew(session: Session, lease: Lease, seconds: float, games_played: int) -> bool:
     """Returns whether the lease is still held."""
-    return bool(_change(session, _held(lease), lease_until=Now() + seconds, games_played=games_played))
+    return bool(_change(session, _held(lease), lease_until=Now() + seconds, games_played=games_played, **_WORKED))
 
 
 def finish(session: Session, lease: Lease, **results: object) -> bool:
     """Mark the match as done, if the lease is still held."""
-    return bool(_change(session, _held(lease), state="done", finished_at=Now(), error=None, **results))
+    return bool(_change(session, _held(lease), state="done", error=None, **_WORKED | results))
 
 
 def fail(session: Session, lease: Lease, error: str) -> None:

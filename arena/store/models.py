@@ -150,6 +150,7 @@ class ValidationRow(Base):
     position: Mapped[str] = mapped_column(default="")
     output: Mapped[str] = mapped_column(default="")
     build_log: Mapped[str] = mapped_column(default="")
+    record: Mapped[str] = mapped_column(default="")
 
 
 class PoolRow(Base):
@@ -251,9 +252,6 @@ class TournamentRow(Base):
     created_at: Mapped[float] = mapped_column(default=Now())
     starts_at: Mapped[float]
     finished_at: Mapped[float | None]
-    absence_deadline: Mapped[float | None]
-    deadline_gateway: Mapped[str | None]
-    """The gateway that was running when the deadline was set."""
 
     pool: Mapped[PoolRow] = relationship(lazy="joined", innerjoin=True)
 
@@ -280,6 +278,12 @@ class ParticipantRow(Base):
     games_missed: Mapped[int] = mapped_column(default=0)
     disqualified: Mapped[str | None]
     """The reason."""
+    wait_left: Mapped[float | None]
+    """The seconds that it may still keep everyone waiting, if it has used some."""
+    deadline: Mapped[float | None]
+    """Set while it does."""
+    deadline_gateway: Mapped[str | None]
+    """The gateway that was running when the deadline was set."""
 
     version: Mapped[VersionRow] = relationship(lazy="joined", innerjoin=True)
 
@@ -301,7 +305,7 @@ class TableRow(Base):
     """For whose sake it is played, unless it is a tournament's."""
     rated: Mapped[bool]
     void: Mapped[bool] = mapped_column(default=False)
-    """Whether a bot here was disqualified, so that none of its games count."""
+    """Whether a bot here was disqualified, so that its games do not count in the tournament."""
     needs_sandbox: Mapped[bool]
     remote: Mapped[bool]
     """Whether a remote bot sits here."""
@@ -348,8 +352,11 @@ class MatchRow(Base):
     worker: Mapped[str | None]
     lease_until: Mapped[float | None]
     games_played: Mapped[int] = mapped_column(default=0)
+    claimed_at: Mapped[float | None]
+    worked_at: Mapped[float | None] = mapped_column(index=True)
+    """When a worker last reported on it, which for one that is done is its end."""
     seconds: Mapped[float | None]
-    finished_at: Mapped[float | None] = mapped_column(index=True)
+    """What its latest attempt has taken."""
     mostly_forfeited: Mapped[bool] = mapped_column(default=False)
     sums: Mapped[bytes | None] = mapped_column(deferred=True)
     """The entrants' version ids and then `Tally.numbers()`, as little-endian 64-bit integers."""

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Select, and_, case, func, literal, select, true, update
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Session, aliased, contains_eager
 
+from arena.competition.duration import Played
 from arena.competition.match_size import Pace
 from arena.store import heartbeats, tables
 from arena.store.models import BotRow, EntrantRow, MatchKind, MatchRow, TableRow, TournamentRow, VersionRow
@@ -67,7 +68,7 @@ def any_waiting(session: Session) -> bool:
 def seconds_used(session: Session, kinds: Sequence[MatchKind]) -> dict[int, float]:
     """By account, the workers' time that its matches of these kinds took in the last window."""
     used = select(TableRow.account_id, func.sum(MatchRow.seconds)).join(TableRow).group_by(TableRow.account_id)
-    lately = MatchRow.finished_at > select(Now() - SHARE_WINDOW_SECONDS).scalar_subquery()
+    lately = MatchRow.worked_at > select(Now() - SHARE_WINDOW_SECONDS).scalar_subquery()
     rows = session.execute(used.where(lately, MatchRow.kind.in_(kinds)))
     return {account: seconds for account, seconds in rows if account and seconds}
 
@@ -90,12 +91,11 @@ def pace(session: Session, table: TableRow) -> Pace | None:
     return Pace(match.deals, match.seconds, match.mostly_forfeited and not table.remote)
 
 
-def recent_matches(session: Session, pool_id: int, limit: int = 200) -> list[tuple[int, float]]:
-    """The games and seconds of each."""
-    done = select(MatchRow.games_played, MatchRow.seconds).join(TableRow).where(TableRow.pool_id == pool_id)
-    played = done.where(MatchRow.finished_at.is_not(None), MatchRow.games_played > 0)
-    rows = session.execute(played.order_by(MatchRow.finished_at.desc()).limit(limit))
-    return [(games, seconds or 0) for games, seconds in rows]
+def recent_matches(session: Session, pool_id: int, limit: int = 500) -> list[Played]:
+    done = select(MatchRow).join(TableRow).where(TableRow.pool_id == pool_id, MatchRow.state == "done")
+    latest = done.where(MatchRow.games_played > 0).order_by(MatchRow.worked_at.desc()).limit(limit)
+    rows = session.scalars(latest.options(contains_eager(MatchRow.table).selectinload(TableRow.entrants)))
+    return [Played([e.version_id for e in row.table.entrants], row.games_played, row.seconds or 0) for row in rows]
 
 
 def plan(session: Session, table: TableRow, deals: int) -> MatchRow:

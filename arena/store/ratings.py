@@ -8,6 +8,7 @@ import numpy as np
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
+from arena.game.rules import Rules
 from arena.rating.standing import Meetings, Standing
 from arena.rating.sums import Sums
 from arena.store.models import BotRow, HistoryRow, RatingRow, VersionRow
@@ -38,10 +39,11 @@ def meetings(row: RatingRow) -> dict[int, Meetings]:
     return {version_id: Meetings(games, points / 2) for version_id, games, points in numbers}
 
 
-def shown(versions: Iterable[VersionRow]) -> set[int]:
+def shown(versions: Iterable[VersionRow], rules: Rules) -> set[int]:
     """Of the versions rated in a pool, the ids of those in its ranking: a bot's active one, or else its newest."""
-    ordered = sorted(versions, key=lambda version: (version.number == version.bot.active_version, version.number))
-    return set({version.bot_id: version.id for version in ordered if not version.bot.retired}.values())
+    entering = (version for version in versions if not version.bot.retired and version.bot.entry.admits(rules))
+    ordered = sorted(entering, key=lambda version: (version.number == version.bot.active_version, version.number))
+    return set({version.bot_id: version.id for version in ordered}.values())
 
 
 def versions(session: Session, version_ids: Collection[int]) -> Sequence[VersionRow]:

@@ -72,11 +72,11 @@ class MatchResult:
         self._tally = self._tally.timed(timings)
         self._pack()
 
-    def save(self, session: Session, lease: leases.Lease, seconds: float) -> MatchRow | None:
+    def save(self, session: Session, lease: leases.Lease) -> MatchRow | None:
         """Store everything once it is closed, or nothing if the lease is lost."""
         assert self._tally is not None
         games = self._tally.games
-        if not leases.finish(session, lease, games_played=games, seconds=seconds):
+        if not leases.finish(session, lease, games_played=games):
             return None
         match = session.get_one(MatchRow, lease.match_id)
         match.sums = pack_sums([entrant.version_id for entrant in match.table.entrants], self._tally)
@@ -105,7 +105,12 @@ def tournament_records(store: Store, tournament_id: int) -> Iterator[Record]:
     for chunk_id in chunk_ids:
         with store.read() as session:
             data = session.get_one(ChunkRow, chunk_id).data
-        yield from map(Record.from_json, bz2.decompress(data).decode().split("\n"))
+        yield from map(Record.from_json, chunk_lines(data))
+
+
+def chunk_lines(data: bytes) -> list[str]:
+    """By deal and rotation."""
+    return bz2.decompress(data).decode().split("\n")
 
 
 def pack_sums(version_ids: Sequence[int], tally: Tally) -> bytes:

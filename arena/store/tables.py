@@ -56,10 +56,22 @@ def call_off(session: Session, tables: Select[int]) -> None:
 
 
 def void(session: Session, tables: Select[int]) -> None:
-    """Call them off, and take what they have played out of every ranking. The games stay stored."""
+    """Call them off, and take what they have played out of the tournament. The games stay stored."""
     call_off(session, tables)
-    session.execute(update(MatchRow).where(MatchRow.table_id.in_(tables)).values(rated=False))
-    session.execute(update(TableRow).where(TableRow.id.in_(tables)).values(void=True, rated=False))
+    session.execute(update(TableRow).where(TableRow.id.in_(tables)).values(void=True))
+
+
+def unrate(session: Session, tournament_id: int, bot: str) -> None:
+    """Take the bot's tables out of the pool's ranking."""
+    own = select(EntrantRow.table_id).join(TableRow).where(TableRow.tournament_id == tournament_id)
+    session.execute(
+        update(MatchRow).where(MatchRow.table_id.in_(own.where(EntrantRow.name == bot))).values(rated=False)
+    )
+
+
+def under_way() -> ColumnElement[bool]:
+    matches = exists().where(MatchRow.table_id == TableRow.id, MatchRow.state.in_(("queued", "running")))
+    return matches.correlate(TableRow)
 
 
 def unfinished() -> ColumnElement[bool]:

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Select, exists, func, select
 from sqlalchemy.orm import Session
 
 from arena.store import leases, tables
-from arena.store.models import LARGEST_ID, MatchRow, ParticipantRow, TableRow, TournamentRow, VersionRow
+from arena.store.models import LARGEST_ID, BotRow, MatchRow, ParticipantRow, TableRow, TournamentRow, VersionRow
 
 _NOT_OVER = TournamentRow.state.in_(("scheduled", "running", "paused", "stalled"))
 
@@ -48,13 +48,21 @@ def running(session: Session, series_id: int | None = None) -> Sequence[Tourname
     return session.scalars(rows.where(TournamentRow.series_id == series_id) if series_id else rows).all()
 
 
+def next_of_series(session: Session, row: TournamentRow) -> int | None:
+    upcoming = select(TournamentRow.id).where(TournamentRow.state == "scheduled")
+    return session.scalar(upcoming.where(TournamentRow.series_id == row.series_id)) if row.series_id else None
+
+
 def name_exists(session: Session, name: str) -> bool:
     return bool(session.scalar(select(exists().where(TournamentRow.name == name))))
 
 
 def secret_was_used(session: Session, pool_id: int, secret: str) -> bool:
-    return bool(
-        session.scalar(select(exists().where(TournamentRow.pool_id == pool_id, TournamentRow.secret == secret)))
+    """Whether the pool has, or will get, games dealt from it."""
+    same = select(TournamentRow).where(TournamentRow.pool_id == pool_id, TournamentRow.secret == secret)
+    return any(
+        not row.over or row.state == "finished" or progress(session, row.id).games_stored
+        for row in session.scalars(same)
     )
 
 
@@ -66,6 +74,11 @@ def secret_in_use(session: Session, secret: str) -> bool:
 def participants(session: Session, tournament_id: int) -> dict[str, ParticipantRow]:
     rows = select(ParticipantRow).where(ParticipantRow.tournament_id == tournament_id).order_by(ParticipantRow.name)
     return {row.name: row for row in session.scalars(rows)}
+
+
+def remote_participants(session: Session, tournament_id: int) -> Sequence[ParticipantRow]:
+    rows = select(ParticipantRow).join(VersionRow).join(BotRow).where(ParticipantRow.tournament_id == tournament_id)
+    return session.scalars(rows.where(BotRow.remote).order_by(ParticipantRow.name)).all()
 
 
 def progress(session: Session, tournament_id: int) -> Progress:

@@ -1,8 +1,9 @@
 """Queries about the tests of uploaded versions."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import ColumnElement, exists, select
 from sqlalchemy.orm import Session
 
 from arena.competition.entry import Entry
@@ -43,12 +44,14 @@ def entry(session: Session, version_id: int) -> Entry:
 
 
 def pending(session: Session, owner_id: int) -> int:
-    return _count_pending(session, BotRow.owner_id == owner_id)
+    return len(_pending(session, BotRow.owner_id == owner_id))
 
 
-def pending_since(session: Session, deadline: float) -> int:
-    """The uploads that were made by then, and have no verdict yet."""
-    return _count_pending(session, VersionRow.created_at <= deadline)
+def pending_since(session: Session, deadline: float) -> list[tuple[str, Entry]]:
+    """For each upload that was made by then and has no verdict yet: its bot's name, and what it would enter."""
+    return [
+        (name, Entry(rules, players)) for name, rules, players in _pending(session, VersionRow.created_at <= deadline)
+    ]
 
 
 def newest_passed(session: Session, bot_id: int, deadline: float) -> VersionRow | None:
@@ -69,7 +72,8 @@ def record(session: Session, version_id: int, passed: bool, **texts: str) -> Non
         pools.mark_changed(session)
 
 
-def _count_pending(session: Session, which: ColumnElement[bool]) -> int:
+def _pending(session: Session, which: ColumnElement[bool]) -> Sequence[Any]:
     given_up = exists().where(MatchRow.table_id == ValidationRow.table_id, MatchRow.state == "failed")
-    count = select(func.count()).select_from(ValidationRow).join(VersionRow).join(BotRow)
-    return session.scalar(count.where(which, ValidationRow.passed.is_(None), ~given_up)) or 0
+    uploads = select(BotRow.name, ValidationRow.rules, ValidationRow.players).select_from(ValidationRow)
+    undecided = uploads.join(VersionRow).join(BotRow).where(ValidationRow.passed.is_(None), ~given_up)
+    return session.execute(undecided.where(which)).all()

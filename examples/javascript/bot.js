@@ -1,7 +1,7 @@
 // A bot that speaks gRPC from bot.proto alone.
+// To play from your own machine:
 //
-//   hosted:  arena match examples/javascript greedy
-//   remote:  ARENA_ADDRESS=127.0.0.1:50051 ARENA_TOKEN=bot_... node bot.js    (ARENA_TLS=1 for TLS)
+//   ARENA_ADDRESS=127.0.0.1:50051 ARENA_TOKEN=bot_... node bot.js    (ARENA_TLS=1 for TLS)
 
 const grpc = require("@grpc/grpc-js");
 const protoLoader = require("@grpc/proto-loader");

@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from arena import Rules
-from arena.competition.duration import estimate_seconds
+from arena.competition.duration import Played, estimate_seconds
 from arena.competition.gauntlet import gauntlet, gauntlet_size
 from arena.competition.match_size import Pace, next_match_deals
 from arena.competition.round_robin import round_robin
@@ -79,9 +79,12 @@ def test_in_a_gauntlet_all_challengers_get_the_same_tables_and_meet_everyone_equ
     assert (len(meetings), len(set(meetings.values()))) == (field, 1)
 
 
-def test_the_estimate_of_the_time_follows_the_pools_matches():
-    recent = [(16, 1 + 16 * 0.05), (200, 1 + 200 * 0.05)]
-    assert estimate_seconds(tables=10, deals=108, seats=2, slots=4, recent=recent) == pytest.approx(
-        10 * 12.8 / 4, abs=1
-    )
-    assert 0 < estimate_seconds(10, 108, 2, 4, []) < estimate_seconds(10, 108, 2, 1, [(16, 1)])
+def test_the_estimate_of_the_time_goes_by_the_slowest_bot_of_each_table():
+    quick, slow = [Played([1, 2], 200, 0.8 + 200 * 0.01)] * 3, [Played([3, 1], 16, 0.8 + 16 * 0.1)]
+
+    def estimate(tables, versions, challengers=0):
+        return estimate_seconds(tables, 100, 2, versions, challengers, quick + slow)
+
+    assert estimate(1, [1, 2]) == estimate(1, [1, 9]) == pytest.approx(1.6 + 2)
+    assert estimate(3, [1, 2, 3]) == pytest.approx(3 * 1.6 + 2 + 2 * 20)
+    assert estimate(2, [3, 1, 2], challengers=1) == pytest.approx(2 * (1.6 + 20))

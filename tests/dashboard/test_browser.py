@@ -6,10 +6,10 @@ from tests.support.bots import bot_text
 def test_the_rankings_fill_in_without_a_reload_and_lead_to_a_cross_table(user, page):
     page.goto(user.serve().address)
     page.evaluate("window.neverReloaded = true")
-    expect(page.locator(".standings tbody tr")).to_have_count(10)
+    expect(page.get_by_role("rowheader", name="rusher")).to_have_count(2)
     assert page.evaluate("window.neverReloaded")
     expect(page.get_by_role("row").filter(has_text="greedy").first).to_contain_text("1500")
-    page.get_by_role("link", name="House duel").click()
+    page.get_by_role("link", name="House duel", exact=True).click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     expect(page.locator(".cross td", has_text="%")).to_have_count(20)
 
@@ -55,4 +55,4 @@ def test_an_organiser_previews_starts_pauses_and_cancels_a_tournament(user, page
     expect(page.locator(".progress")).to_contain_text("Paused at")
     page.get_by_label("end it for good").check()
     page.get_by_role("button", name="Cancel it").click()
-    expect(page.locator("pre")).to_contain_text("arena verify tournament-3.jsonl --seed=")
+    expect(page.locator("pre")).to_contain_text("arena verify tournament-5.jsonl --seed=")

@@ -40,7 +40,17 @@ def test_a_pool_without_games_has_empty_standings(client):
     assert client.get("/api/v1/rankings?players=5&option=free-draw").json["standings"] == []
     assert "No rated games yet" in client.get("/rankings?players=5").text
     assert client.get("/api/v1/pools").json == {
-        "pools": [{"rules": "duel", "players": 2, "options": [], "clock": "5+0.1", "games": 18, "ladder_target": None}]
+        "pools": [
+            {
+                "rules": "duel",
+                "players": 2,
+                "options": [],
+                "clock": "5+0.1",
+                "games": 18,
+                "ladder_target": None,
+                "ladder_playing": False,
+            }
+        ]
     }
 
 

@@ -26,9 +26,9 @@ def test_any_part_of_a_group_may_be_laid_with_any_jokers():
         ("X X", "12 12", ["jokers13"], True),
         ("13 13", "X X", ["jokers13"], False),
         ("12 12 X", "6 6 6", [], True),
-        ("8 8", "12 12", [], False),
-        ("8 8", "8 X", [], False),
-        ("8 8", "3", [], False),
+        ("7 7", "12 12", [], False),
+        ("7 7", "7 X", [], False),
+        ("7 7", "3", [], False),
     ],
 )
 def test_a_set_snatches_a_lower_one_of_the_same_size(laid, top, options, snatches):
@@ -94,7 +94,7 @@ def test_seats_that_forfeited_keep_their_scores_and_share_the_last_place():
     ],
 )
 def test_an_illegal_move_says_why_and_changes_nothing(move, message):
-    game = position(["7 8", "1"])
+    game = position(["7 9", "1"])
     with pytest.raises(IllegalMoveError, match=f"^{message}$"):
         play(game, move)
-    assert (hand(game, 0), game.moves) == ("7 8", [])
+    assert (hand(game, 0), game.moves) == ("7 9", [])

@@ -28,7 +28,8 @@ def test_the_opponent_is_checked_after_the_npc():
 
 
 def test_a_pair_is_one_draw_and_is_written_lower_card_first():
-    game = position(["5 5 7", "1"], ["", "2 2"], display="1+13 1+13 1+13 1+13 1+13 X", deck="13 X 8 8 8", npc=NPC)
+    npc = NPC.replace("1 1 1", "10 10 10")
+    game = position(["5 5 7", "1"], ["", "2 2"], display="1+13 1+13 1+13 1+13 1+13 X", deck="13 X 8 8 8", npc=npc)
     play(game, "play 5 5", "grab 3", "take")
     assert game.discards == [JOKER]
     assert legal(game) == ["draw 1+13", "draw 13+X", "draw deck"]

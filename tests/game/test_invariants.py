@@ -6,31 +6,23 @@ from collections import Counter
 from itertools import chain
 
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from arena import View
 from arena.game.cards import ALL_CARDS
 from arena.game.engine import Game
 from arena.game.events import parse_event
 from arena.referee.wire import Briefing
 from arena.v1.bot_pb2 import ToBot
-from tests.support.positions import ALL_RULES, play, position, shuffled
-
-any_rules = st.sampled_from(ALL_RULES) | st.just(ALL_RULES[0])
-seeds = st.integers(0, 2**32)
-
-
-def positions(rules, rng):
-    game = Game(rules, shuffled(rules, rng))
-    while not game.over:
-        yield game
-        game.apply(rng.choice(game.legal_moves()))
-    yield game
-
-
-def everything_in(view):
-    names = [name for name in {*dir(View), *vars(view)} if not name.startswith("_")]
-    return {name: getattr(view, name) for name in names} | {"printed": str(view)}
+from tests.support.positions import (
+    ALL_RULES,
+    any_rules,
+    every_card,
+    everything_in,
+    play,
+    position,
+    positions,
+    seeds,
+    shuffled,
+)
 
 
 def on_the_wire(game, seat):
@@ -47,8 +39,7 @@ def on_the_wire(game, seat):
 @given(any_rules, seeds)
 def test_no_card_is_ever_lost_and_every_game_ends(rules, seed):
     for game in positions(rules, random.Random(seed)):
-        sets = chain(*game.stacks, game.display, game.hands, [game.deck, game.npc, game.discards, game.snatched])
-        assert tuple(sorted(chain(*sets))) == ALL_CARDS
+        assert every_card(game) == ALL_CARDS
         assert len(game.moves) < 2000
     assert not all(game.hands) or not (game.deck or game.display)
 

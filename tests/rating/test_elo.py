@@ -156,11 +156,11 @@ def test_win_rates_scores_faults_and_times_are_means_over_a_bots_games():
     a, b, c = fit([Tally.of_deal("abc", games).timed([(10, 0.5), (4, 0.001), (0, 0)])])
     assert (a.win_rate, a.win_rate_by_seat, a.mean_score, a.seconds_per_move) == (0.75, (1, 0.5, None), 6.5, 0.05)
     assert (b.win_rate, b.win_rate_by_seat, b.seconds_per_move) == (0.25, (None, 0, 0.5), 0.00025)
-    assert (c.mean_score, c.fault_rate, c.seconds_per_move) == (-3, 0.5, None)
+    assert (c.mean_score, c.fault_rate, c.seconds_per_move) == (0, 0.5, None)
 
 
-def test_a_tie_goes_to_the_higher_mean_score_and_then_to_fewer_faults():
+def test_a_tie_goes_to_fewer_faults_and_then_to_the_higher_mean_score():
     def order(scores, forfeited):
         return [s.bot for s in fit([Tally.of_deal("ab", [Placing((1, 1), forfeited, scores, (0, 1))])])]
 
-    assert order((1, 2), (False, True)) == order((2, 2), (True, False)) == ["b", "a"]
+    assert order((1, 2), (False, False)) == order((9, -2), (True, False)) == ["b", "a"]

@@ -126,3 +126,43 @@ def test_importing_arena_loads_nothing_heavy():
     code = "import arena, sys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"celery", "flask", "sqlalchemy", "numpy", "grpc", "google.protobuf"} & set(loaded)
+
+
+class Batched(Bot):
+    sizes = None
+
+    @classmethod
+    def choose_batch(cls, bots, views):
+        cls.sizes.append(len(views))
+        for bot, view in zip(bots, views, strict=True):
+            bot.note(f"{bot.rng.random() / view.deck_size:.3f}")
+        return [view.legal[1] for view in views]
+
+
+def ask_in_batches(games, empty_deck=None, **clock):
+    Batched.sizes = []
+    decisions = [decision(n, n, deck_size=int(n != empty_deck)) for n in range(1, games + 1)]
+    message = ToBot(starts=[start(n, seed=n, **clock) for n in range(1, games + 1)], decisions=decisions)
+    return [list(reply.answers) for reply in Conversation(Batched).replies(message)]
+
+
+def test_a_batch_has_each_games_own_instance_and_never_more_than_half_the_bank_can_pay_for():
+    (together,) = ask_in_batches(60)
+    assert [(a.id, a.move, a.note) for a in together] == [
+        (n, "leave", f"{random.Random(n).random():.3f}") for n in range(1, 61)
+    ]
+    assert list(map(len, ask_in_batches(60, bank=5, increment=0.1))) == Batched.sizes == [25, 25, 10]
+
+
+def test_a_batch_that_fails_costs_only_the_guilty_game():
+    failed = {a.id: "ZeroDivision" in a.error for reply in ask_in_batches(3, empty_deck=2) for a in reply}
+    assert (failed, Batched.sizes) == ({1: False, 2: True, 3: False}, [3, 1, 1, 1])
+
+
+def test_a_subclass_that_overrides_choose_is_asked_by_it_and_can_fall_back_on_the_batch():
+    class Child(Batched):
+        def choose(self, view):
+            return f"{super().choose(view)}!"
+
+    Batched.sizes = []
+    assert answers(Conversation(Child), starts=[start(1)], decisions=[decision(1, 1, deck_size=1)])[0].move == "leave!"

@@ -4,7 +4,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from arena.bots import REVISIONS
+from arena.bots import QUICK
 from tests.support.waiting import wait_for
 
 
@@ -13,7 +13,7 @@ def test_the_first_start_ranks_the_house_bots_and_ctrl_c_stops_everything(user):
     assert arena.get("/healthz") == {"status": "ok"}
     for pool in ("rules=duel&players=2", "rules=classic&players=4"):
         path = f"/api/v1/rankings?{pool}"
-        wait_for(lambda path=path: {s["bot"] for s in arena.get(path)["standings"]} == set(REVISIONS), pool)
+        wait_for(lambda path=path: {s["bot"] for s in arena.get(path)["standings"]} >= set(QUICK), pool)
     wait_for(lambda: user.processes("arena.sdk"), "bots as processes of their own")
     os.killpg(arena.pid, signal.SIGINT)
     assert arena.wait(20) == 0
@@ -36,18 +36,18 @@ def test_after_kill_9_of_everything_a_restart_stores_each_game_exactly_once(user
     user.json(*tournament, "--out", "undisturbed.jsonl", ARENA_DATA="elsewhere")
     arena = user.serve()
     user.start(*tournament)
-    own = "SELECT count(*) FROM matches JOIN tables t ON t.id = table_id WHERE tournament_id = 3 AND "
+    own = "SELECT count(*) FROM matches JOIN tables t ON t.id = table_id WHERE tournament_id = 5 AND "
     midway = [own + "state = 'done'", own + "state = 'running' AND matches.deals > 8"]
     wait_for(lambda: all(user.query(sql)[0][0] for sql in midway), "the tournament to be under way")
     user.kill_everything()
     assert user.query(own + "state = 'running'")[0][0] > 0
 
     arena = user.serve()
-    wait_for(lambda: arena.get("/api/v1/tournaments/3")["finished"], "the tournament to finish", seconds=180)
-    with urlopen(f"{arena.address}/api/v1/tournaments/3/games") as download:
+    wait_for(lambda: arena.get("/api/v1/tournaments/5")["finished"], "the tournament to finish", seconds=180)
+    with urlopen(f"{arena.address}/api/v1/tournaments/5/games") as download:
         assert download.read().decode() == user.read("undisturbed.jsonl")
-    assert user.query("SELECT count(*) FROM games JOIN tables t ON t.id = table_id WHERE tournament_id = 3") == [(720,)]
-    assert user.query("SELECT count(*) FROM tournaments") == [(3,)]
+    assert user.query("SELECT count(*) FROM games JOIN tables t ON t.id = table_id WHERE tournament_id = 5") == [(720,)]
+    assert user.query("SELECT count(*) FROM tournaments") == [(5,)]
 
 
 def test_a_service_that_dies_is_started_again(user):

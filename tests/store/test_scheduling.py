@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from sqlalchemy import update
 
-from arena.bots import REVISIONS
+from arena.bots import QUICK
 from arena.operations import play_stored_match as playing
 from arena.operations.announce_tournament import start_openers
 from arena.operations.play_stored_match import play_stored_match
@@ -28,11 +28,11 @@ def commit(store, lease):
     games.add([random_record(DUEL, 1, bots=("greedy", "random")), random_record(DUEL, 2, bots=("random", "greedy"))])
     games.close([(0, 0), (0, 0)])
     with store.write() as session:
-        return games.save(session, lease, 1) is not None
+        return games.save(session, lease) is not None
 
 
 def test_nothing_is_queued_until_a_worker_is_alive_and_then_the_queue_stays_shallow(store):
-    new_tournament(store, REVISIONS, deals=100)
+    new_tournament(store, QUICK, deals=100)
     schedule(store, lambda match_id: None)
     assert rows(store, MatchRow.id) == []
     assert len(dispatch(store, slots=2)) == 3
@@ -117,8 +117,8 @@ def tournaments_of(store, match_ids):
 def test_the_openers_start_once_share_the_workers_and_yield_to_a_users_tournament(store):
     start_openers(store)
     start_openers(store)
-    assert new_tournament(store) == 3
-    assert tournaments_of(store, dispatch(store, slots=4)) == [3, 1, 2, 1, 2]
+    assert new_tournament(store) == 5
+    assert tournaments_of(store, dispatch(store, slots=4)) == [5, 1, 3, 1, 3]
 
 
 def test_a_scheduler_started_for_one_tournament_leaves_the_others_alone(store):

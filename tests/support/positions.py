@@ -1,9 +1,13 @@
 """Positions written as text, and games played without a referee."""
 
 import random
+from itertools import chain
 
-from arena import Move, Rules
-from arena.game.cards import parse_cards, spell_cards
+from hypothesis import strategies as st
+
+import arena
+from arena import Rules, View
+from arena.game.cards import spell_cards
 from arena.game.engine import Game
 from arena.game.records import Record
 
@@ -17,22 +21,16 @@ ALL_RULES = [
 ]
 
 
-def position(hands, stacks=None, display="1 2 3 4 5 6", deck="8 8 8 8 8 8 8 8", npc=None, options=()):
-    """Seat 0 is to play. Stacks read from bottom to top and the deck from the top. With an NPC it is a Duel."""
-    rules = Rules.of("classic" if npc is None else "duel", len(hands), options)
-    game = Game(rules, rules.deck)
-    game.hands = [sorted(parse_cards(hand)) for hand in hands]
-    game.stacks = [[parse_cards(cards) for cards in text.split("|") if cards] for text in stacks or [""] * len(hands)]
-    game.display = sorted(parse_cards(slot.replace("+", " ")) for slot in display.split())
-    game.deck = list(reversed(parse_cards(deck)))
-    game.npc = sorted(parse_cards(npc or ""))
-    game.discards, game.events = [], []
+def position(hands, stacks=None, display="1 2 3 4 5 6", deck="8 8 8 8 8 8 8 8", **more):
+    """With few enough cards in play that a test can follow them all."""
+    game = arena.position(hands, stacks, display=display, deck=deck, **more)
+    game.discards = []
     return game
 
 
 def play(game, *moves):
     for move in moves:
-        game.apply(Move.parse(move))
+        game.apply(move)
     return game
 
 
@@ -64,3 +62,25 @@ def random_record(rules, seed, **keys):
         game.apply(rng.choice(game.legal_moves()))
     scores, places = game.outcome({fault.seat for fault in keys.get("faults", ())})
     return Record(rules, deck, tuple(map(str, game.moves)), scores=scores, places=places, **keys)
+
+
+any_rules = st.sampled_from(ALL_RULES) | st.just(ALL_RULES[0])
+seeds = st.integers(0, 2**32)
+
+
+def positions(rules, rng):
+    game = Game(rules, shuffled(rules, rng))
+    while not game.over:
+        yield game
+        game.apply(rng.choice(game.legal_moves()))
+    yield game
+
+
+def everything_in(view):
+    names = [name for name in {*dir(View), *vars(view)} if not name.startswith("_") and name != "sample"]
+    return {name: getattr(view, name) for name in names} | {"printed": str(view)}
+
+
+def every_card(game):
+    sets = chain(*game.stacks, game.display, game.hands, [game.deck, game.npc, game.discards, game.snatched])
+    return tuple(sorted(chain(*sets)))

@@ -9,9 +9,10 @@ from arena.operations.rankings import ranking
 from arena.operations.run_ladders import switch_ladder
 from arena.operations.tournament_report import report
 from arena.settings import Settings
-from arena.store.models import EntrantRow, MatchRow, TournamentRow
+from arena.store.models import EntrantRow, MatchRow, ParticipantRow
 from tests.support.bots import DUEL
 from tests.support.stores import change, dispatch, play_everything, rows
+from tests.support.waiting import wait_for
 
 
 def with_an_offline_bot(gateway, **terms):
@@ -21,7 +22,7 @@ def with_an_offline_bot(gateway, **terms):
 
 
 def pass_the_deadline(store):
-    change(store, TournamentRow, absence_deadline=0)
+    change(store, ParticipantRow, ParticipantRow.deadline > 0, deadline=1)
     dispatch(store)
     return report(store, 1)
 
@@ -66,6 +67,24 @@ def test_the_wait_does_not_run_while_the_gateway_is_down_and_begins_anew_with_th
     assert pass_the_deadline(gateway.store).state == "running"
 
 
+def test_a_bot_that_came_back_is_waited_for_again_and_a_match_under_way_is_never_called_off(gateway):
+    store, token = gateway.store, with_an_offline_bot(gateway)
+    play_everything(store)
+    stream, _ = gateway.dial(token)
+    gateway.await_online()
+    assert pass_the_deadline(store).state == "running"
+    stream.cancel()
+    gateway.await_online(online=False)
+    dispatch(store)
+    assert rows(store, ParticipantRow.deadline) == [(None,)] * 3
+    change(store, MatchRow, MatchRow.state == "queued", state="planned")
+    dispatch(store)
+    assert (report(store, 1).state, max(left or 0 for (left,) in rows(store, ParticipantRow.wait_left))) == (
+        "running",
+        60,
+    )
+
+
 def test_a_match_that_it_leaves_is_played_again_but_only_so_often(gateway):
     store = gateway.store
     token = with_an_offline_bot(gateway)
@@ -82,7 +101,7 @@ def test_a_match_that_it_leaves_is_played_again_but_only_so_often(gateway):
     assert rows(store, MatchRow.failures) == [(0,)] * 2
     dispatch(store)
     ended = report(store, 1)
-    assert (ended.state, ended.games, ranking(store, Pool(DUEL)).games) == ("finished", 4, 4)
+    assert (ended.state, ended.games, ranking(store, Pool(DUEL)).games) == ("finished", 4, 8)
     assert "absent for 4 of its 8 games" in ended.participants[0].disqualified
 
 
@@ -95,7 +114,5 @@ def test_the_ladder_skips_it_until_it_is_online(gateway):
     assert dispatch(gateway.store, slots=20)
     assert not sits()
     gateway.dial(token)
-    gateway.await_online()
-    switch_ladder(gateway.store, Pool(DUEL), 25)
-    dispatch(gateway.store, slots=20)
+    wait_for(lambda: dispatch(gateway.store, slots=20), "the ladder to wake")
     assert rows(gateway.store, EntrantRow.name).count(("ada/far",)) == 1

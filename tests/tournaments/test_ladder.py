@@ -1,12 +1,20 @@
 """The standing ladder, challenges, and whose turn it is."""
 
-from arena.bots import REVISIONS
+import pytest
+
+from arena.bots import QUICK
+from arena.operations import run_ladders
 from arena.operations.challenge import MAX_OPEN
-from arena.store import queue
+from arena.store import leases, queue
 from arena.store.models import HistoryRow, MatchRow, TableRow
 from arena.store.now import Now
 from tests.support.bots import bot_text
 from tests.support.stores import change, dispatch, new_tournament, play_everything, rows
+
+
+@pytest.fixture(autouse=True)
+def without_the_slow_house_bot(monkeypatch):
+    monkeypatch.setattr(run_ladders, "REVISIONS", QUICK)
 
 
 def entered(site, author, content=bot_text("pass"), **fields):  # noqa: B008
@@ -39,7 +47,7 @@ def test_it_plays_until_every_interval_is_on_target_rests_and_places_a_new_versi
     boss = site.member("boss", organiser=True)
     assert boss.api("PUT", "/ladders", json={"target": 150}).json["target"] == 150
     play_everything(site.store)
-    assert set(ranked(site)) == set(REVISIONS)
+    assert set(ranked(site)) == set(QUICK)
     at_rest = rows(site.store, MatchRow.id), rows(site.store, HistoryRow.id)
     assert [dispatch(site.store, slots=4) for _ in range(3)] == [[]] * 3
     assert (rows(site.store, MatchRow.id), rows(site.store, HistoryRow.id)) == at_rest
@@ -49,14 +57,16 @@ def test_it_plays_until_every_interval_is_on_target_rests_and_places_a_new_versi
         play_everything(site.store)
         mine = ranked(site)["boss/mybot"]
         assert (mine["version"], mine["comparable"], mine["high"] - mine["low"] <= 300) == (number, True, True)
-    assert [s["above_next"] is None for s in ranked(site).values()] == [False] * len(REVISIONS) + [True]
+    assert [s["above_next"] is None for s in ranked(site).values()] == [False] * len(QUICK) + [True]
     history = boss.api("GET", "/rankings/history?bot=boss/mybot").json["history"]
     assert (history[0]["version"], history[-1]["version"], history[-1]["games"]) == (2, 1, 16)
     met = boss.api("GET", "/rankings/head-to-head?bot=boss/mybot").json["head_to_head"]
     assert sum(row["games"] for row in met) == mine["games"]
 
+    boss.api("PATCH", "/bots/boss/mybot", json={"players": [3]})
+    assert set(ranked(site)) == set(QUICK)
     boss.post("/organiser/ladders", off="")
-    entered(site, boss)
+    entered(site, boss, players=[2])
     assert dispatch(site.store) == []
 
 
@@ -92,7 +102,7 @@ def test_no_account_can_starve_the_others(site):
         challenge(ada)
     assert "wait for one to end" in challenge(ada)["error"]
     assert queued(site, slots=9) == [("challenge", "ada/mybot")]
-    change(site.store, MatchRow, seconds=1, finished_at=Now())
+    change(site.store, MatchRow, seconds=1, worked_at=Now())
     challenge(bob)
     assert queued(site) == [("challenge", "bob/mybot"), ("challenge", "ada/mybot")]
     change(site.store, MatchRow, MatchRow.id == 1, seconds=queue.SHARE_SECONDS + 1)
@@ -100,14 +110,29 @@ def test_no_account_can_starve_the_others(site):
     assert queued(site) == [("tournament", "greedy"), ("challenge", "ada/mybot")]
 
 
+def test_a_challenge_that_is_cancelled_still_counts_against_its_account(site):
+    ada = site.member("ada")
+    entered(site, ada)
+    challenge(ada)
+    (match_id,) = dispatch(site.store, sandboxed=True)
+    with site.store.write() as session:
+        lease = leases.claim(session, match_id, "worker", 60, sandboxed=True)
+    change(site.store, MatchRow, claimed_at=Now() - 200)
+    with site.store.write() as session:
+        leases.renew(session, lease, 60, 0)
+    ada.api("POST", "/tournaments/1/cancel")
+    with site.store.read() as session:
+        assert queue.seconds_used(session, ["challenge"])[ada.account.id] >= 200
+
+
 def test_the_ladder_serves_the_account_that_has_had_least(site):
     ada, bob, boss = site.member("ada"), site.member("bob"), site.member("boss", organiser=True)
     for author, name in (ada, "a"), (ada, "b"), (bob, "c"):
         entered(site, author, name=name)
     boss.api("PUT", "/ladders", json={"target": 25})
-    queued(site, slots=len(REVISIONS) + 1)
-    change(site.store, MatchRow, seconds=5, finished_at=Now())
-    order = [name for _, name in queued(site, slots=len(REVISIONS) + 3) if "/" in name]
+    queued(site, slots=len(QUICK) + 1)
+    change(site.store, MatchRow, seconds=5, worked_at=Now())
+    order = [name for _, name in queued(site, slots=len(QUICK) + 3) if "/" in name]
     assert order == ["bob/c", "ada/a", "ada/b"]
 
 

@@ -37,7 +37,7 @@ def pinned(boss, number=1):
 def test_before_the_start_it_shows_its_size_its_rule_and_the_hash_but_not_the_seed(site, boss):
     preview = boss.api("POST", "/tournaments/preview", json={"at": TOMORROW, "deals": 7}).json
     assert rows(site.store, PoolRow.id) == rows(site.store, BotRow.id) == []
-    made = announce(boss, at=TOMORROW, deals=7, bots=["greedy", "random", "rusher"], challengers=["rusher"])
+    made = announce(boss, at=TOMORROW, deals=7, bots=["greedy", "rusher"], challengers=["rusher", "random"])
     assert (made["state"], made["seed"], len(made["seed_hash"])) == ("scheduled", None, 64)
     assert (made["forecast"]["tables"], made["forecast"]["games"], preview["starts"]) == (2, 28, [made["starts_at"]])
     page = site.visitor().get("/tournaments/1").text
@@ -50,7 +50,8 @@ def test_before_the_start_it_shows_its_size_its_rule_and_the_hash_but_not_the_se
     tick(site.store, made["starts_at"])
     play_everything(site.store)
     played = boss.api("GET", "/tournaments/1").json
-    assert (played["winner"], played["games"], len(played["head_to_head"])) == ("rusher", 28, 4)
+    best = next(s["bot"] for s in played["standings"] if s["bot"] != "greedy")
+    assert (played["winner"], played["games"], len(played["head_to_head"])) == (best, 28, 4)
 
 
 def test_the_start_is_a_deadline_for_uploads_and_waits_for_their_verdicts(site, boss):
@@ -66,6 +67,14 @@ def test_the_start_is_a_deadline_for_uploads_and_waits_for_their_verdicts(site, 
     site.rule("ada/mybot", 1)
     tick(site.store, start + 61)
     assert pinned(boss) == {"greedy": 1, "ada/mybot": 1, "bob/mybot": 1}
+
+
+def test_an_upload_that_could_not_play_does_not_delay_the_start_and_a_lone_challenger_wins_nothing(site, boss):
+    site.member("ada").upload()
+    tick(site.store, announce(boss, at=TOMORROW, bots=["greedy"], challengers=["random"])["starts_at"])
+    play_everything(site.store)
+    report = boss.api("GET", "/tournaments/1").json
+    assert (report["state"], report["winner"], report["win_rule"][:11]) == ("finished", None, "Nobody wins")
 
 
 def test_a_verdict_that_never_comes_delays_it_only_so_long_and_too_few_bots_cancel_it(site, boss):
@@ -164,5 +173,7 @@ def test_a_bad_wish_gets_a_clear_message_and_stores_nothing(site, boss):
 def test_the_command_refuses_the_same_and_stores_nothing(user, flags, cause):
     result = user.run("tournament", "mybot.py", "greedy", *flags)
     assert (result.returncode, cause in result.stderr) == (2, True), result.stderr
-    assert "no tournaments" in user.run("organise", "list").stdout
-    assert user.query("SELECT * FROM bots") == []
+    if (user.folder / "arena-data").exists():
+        assert user.query("SELECT id FROM bots UNION SELECT id FROM tournaments") == []
+    else:
+        assert "there is no arena in" in user.run("organise", "list").stderr

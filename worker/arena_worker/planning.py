@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Callable
-from math import ceil
+from math import ceil, inf
 
 from sqlalchemy.orm import Session
 
-from arena.competition.match_size import next_match_deals
+from arena.competition.match_size import MAX_CHALLENGE_DEALS, next_match_deals
 from arena.operations.absence import enforce_deadlines
 from arena.operations.control_tournament import conclude, played_out
 from arena.operations.refit import refit_stale_pools
@@ -75,12 +75,14 @@ def _next_match(session: Session, tournament_id: int | None, slots: int, starts_
         return plan_ladder_match(session) if ladders_may_play else None
     candidates = queue.Candidates(session, tournament_id)
     waiting, tables = candidates.planned_match(), candidates.tables(limit=slots)
-    of_waiting = candidates.priority(waiting.table) if waiting else -1
-    of_table = candidates.priority(tables[0]) if tables else -1
+    of_waiting = candidates.priority(waiting.table) if waiting else -inf
+    of_table = candidates.priority(tables[0]) if tables else -inf
     if ladders_may_play and max(of_waiting, of_table) < PRIORITIES["ladder"] and (match := plan_ladder_match(session)):
         return match
     if of_waiting >= of_table:
         return waiting
     table = tables[0]
     fair_share = ceil(table.deals * len(tables) / slots)
+    if table.kind == "challenge":
+        fair_share = min(fair_share, MAX_CHALLENGE_DEALS)
     return queue.plan(session, table, next_match_deals(table.deals_unplanned, queue.pace(session, table), fair_share))

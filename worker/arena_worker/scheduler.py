@@ -20,6 +20,7 @@ _log = logging.getLogger(__name__)
 
 _BUSY_SECONDS = 0.1
 _IDLE_SECONDS = 0.5
+_AFTER_FAILURE_SECONDS = 5
 
 
 def run(only_tournament: int | None) -> None:
@@ -40,6 +41,9 @@ def run(only_tournament: int | None) -> None:
                 busy = schedule(store, send, only_tournament)
             except OperationalError as error:
                 _log.warning("cannot reach the database: %s", cause_of(error))
+            except Exception:
+                _log.exception("a round failed")
+                time.sleep(_AFTER_FAILURE_SECONDS)
             time.sleep(_BUSY_SECONDS if busy else _IDLE_SECONDS)
 
 

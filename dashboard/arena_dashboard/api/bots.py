@@ -1,11 +1,13 @@
 """Submitted bots."""
 
+import json
 from typing import Any
 
 from apiflask import APIBlueprint, FileSchema
 from flask import Response
 
 from arena.operations import bot_report
+from arena.operations.bot_games import latest_games
 from arena.operations.manage_bot import change_bot
 from arena.operations.remote_bots import enrol_remote_bot
 from arena_dashboard.api.schemas import bots as schemas
@@ -62,6 +64,16 @@ def change(owner: str, name: str, changes: dict[str, Any]) -> Any:
     """Change what a bot enters, roll it back or retire it. For its owner and organisers."""
     change_bot(store(), settings(), caller(), f"{owner}/{name}", **changes)
     return bot_report.bot_info(store(), caller(), f"{owner}/{name}", 1, PAGE_SIZE)
+
+
+@blueprint.get("/bots/<owner>/<name>/games")
+@blueprint.auth_required(bearer)
+@blueprint.input(schemas.GamesQuery, location="query", arg_name="query")
+@blueprint.output(schemas.Games)
+def games(owner: str, name: str, query: dict[str, Any]) -> Any:
+    """A bot's latest games, with its own notes and the details of its faults. For its owner and organisers."""
+    records = latest_games(store(), caller(), f"{owner}/{name}", query["result"], query["limit"])
+    return {"games": [json.loads(record.to_json()) for record in records]}
 
 
 @blueprint.get("/bots/<owner>/<name>/benchings")

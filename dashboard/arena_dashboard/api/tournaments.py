@@ -5,7 +5,7 @@ from typing import Any
 from apiflask import APIBlueprint, FileSchema
 from flask import Response
 
-from arena.bots import REVISIONS
+from arena.bots import QUICK
 from arena.competition.terms import Terms
 from arena.competition.timetable import Timetable
 from arena.operations import control_tournament, tournament_report
@@ -119,9 +119,7 @@ def _wish(keys: dict[str, Any]) -> Wish:
         timetable=Timetable(keys["at"], keys["cron"], keys["timezone"]),
         **{key: keys[key] for key in ("deals", "bots_per_account", "remote", "wait_minutes", "forfeit_limit")},
     )
-    return Wish(
-        chosen_pool(keys), terms, list(REVISIONS) if keys["bots"] is None else keys["bots"], keys["challengers"]
-    )
+    return Wish(chosen_pool(keys), terms, QUICK if keys["bots"] is None else keys["bots"], keys["challengers"])
 
 
 def _report(number: int) -> dict[str, object]:

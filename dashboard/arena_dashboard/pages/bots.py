@@ -8,6 +8,7 @@ from flask_login import login_required
 from arena.competition.terms import DEFAULT_DEALS
 from arena.hosting import bundle
 from arena.operations import bot_report, tournament_report
+from arena.operations.bot_games import latest_fault
 from arena.operations.challenge import challenge
 from arena.operations.manage_bot import change_bot
 from arena.operations.remote_bots import enrol_remote_bot
@@ -25,7 +26,7 @@ from arena_dashboard.context import (
 )
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import member, reader
-from arena_dashboard.transfers import accept_upload, source_download
+from arena_dashboard.transfers import accept_upload, source_download, streamed_download
 
 blueprint = APIBlueprint("bots", __name__, enable_openapi=False)
 
@@ -71,8 +72,15 @@ def bot(owner: str, name: str) -> str:
     found = bot_report.bot_info(store(), reader(), full_name, page, PAGE_SIZE)
     challenges, more = tournament_report.page_of_challenges(store(), full_name, page, PAGE_SIZE)
     benchings = bot_report.benchings(store(), member(), full_name) if found.managed else []
+    latest = latest_fault(store(), member(), full_name) if found.managed else None
     return render_template(
-        "bot.html", bot=found, page=page, challenges=challenges, more_challenges=more, benchings=benchings
+        "bot.html",
+        latest=latest,
+        bot=found,
+        page=page,
+        challenges=challenges,
+        more_challenges=more,
+        benchings=benchings,
     )
 
 
@@ -120,6 +128,13 @@ def version(owner: str, name: str, number: int) -> str:
 @login_required
 def source(owner: str, name: str, number: int) -> Response:
     return source_download(member(), owner, name, number)
+
+
+@blueprint.get("/bots/<owner>/<name>/versions/<int:number>/fault")
+@login_required
+def fault(owner: str, name: str, number: int) -> Response:
+    record = bot_report.version_report(store(), member(), f"{owner}/{name}", number).record
+    return streamed_download(iter([f"{record}\n"] if record else []), "application/jsonl", "fault.jsonl")
 
 
 def _submit_page() -> str:

@@ -6,13 +6,15 @@ from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
 from arena.competition.ladder import DEFAULT_TARGET
-from arena.operations import accounts, admission
+from arena.operations import accounts, admission, tournament_report
 from arena.operations.run_ladders import all_ladders, switch_ladder
 from arena_dashboard.context import PAGE_SIZE, address, number, requested_page, requested_pool, status, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import member
 
 blueprint = APIBlueprint("organiser", __name__, url_prefix="/organiser", enable_openapi=False)
+
+_RECENT_TOURNAMENTS = 5
 
 
 @blueprint.before_request
@@ -72,6 +74,7 @@ def _desk(secret: tuple[str, str] | None = None) -> str:
         status=status(),
         registration=accounts.registration(store()),
         invites=admission.invites(store(), member()),
+        summaries=tournament_report.page_of_summaries(store(), 1, _RECENT_TOURNAMENTS)[0],
         ladders=all_ladders(store()),
         usual_target=DEFAULT_TARGET,
         accounts=listed,

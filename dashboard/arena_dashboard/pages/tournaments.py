@@ -5,7 +5,7 @@ from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
-from arena.bots import REVISIONS
+from arena.bots import QUICK
 from arena.competition.terms import DEFAULT_DEALS, Terms
 from arena.competition.timetable import Timetable, zone_names
 from arena.errors import InputError
@@ -35,7 +35,7 @@ def new() -> ResponseReturnValue:
             if "create" in request.form:
                 return redirect(url_for("tournaments.tournament", number=announce(store(), _wish())))
             ahead = preview(store(), _wish())
-    return render_template("new_tournament.html", preview=ahead, house=REVISIONS, zones=zone_names(), usual=Terms())
+    return render_template("new_tournament.html", preview=ahead, house=QUICK, zones=zone_names(), usual=Terms())
 
 
 @blueprint.get("/<int:number>")

@@ -88,8 +88,6 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("starts_at", sa.Double(), nullable=False),
         sa.Column("finished_at", sa.Double(), nullable=True),
-        sa.Column("absence_deadline", sa.Double(), nullable=True),
-        sa.Column("deadline_gateway", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["challenger_id"], ["accounts.id"], name=op.f("fk_tournaments_challenger_id")),
         sa.ForeignKeyConstraint(["pool_id"], ["pools.id"], name=op.f("fk_tournaments_pool_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tournaments")),
@@ -214,8 +212,9 @@ def upgrade() -> None:
         sa.Column("worker", sa.String(), nullable=True),
         sa.Column("lease_until", sa.Double(), nullable=True),
         sa.Column("games_played", sa.Integer(), nullable=False),
+        sa.Column("claimed_at", sa.Double(), nullable=True),
+        sa.Column("worked_at", sa.Double(), nullable=True),
         sa.Column("seconds", sa.Double(), nullable=True),
-        sa.Column("finished_at", sa.Double(), nullable=True),
         sa.Column("mostly_forfeited", sa.Boolean(), nullable=False),
         sa.Column("sums", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(["table_id"], ["tables.id"], name=op.f("fk_matches_table_id")),
@@ -223,8 +222,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("table_id", "first_deal", name=op.f("uq_matches_table_id_first_deal")),
     )
     with op.batch_alter_table("matches", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_matches_finished_at"), ["finished_at"], unique=False)
         batch_op.create_index(batch_op.f("ix_matches_state_priority"), ["state", "priority"], unique=False)
+        batch_op.create_index(batch_op.f("ix_matches_worked_at"), ["worked_at"], unique=False)
 
     op.create_table(
         "participants",
@@ -235,6 +234,9 @@ def upgrade() -> None:
         sa.Column("games", sa.Integer(), nullable=False),
         sa.Column("games_missed", sa.Integer(), nullable=False),
         sa.Column("disqualified", sa.String(), nullable=True),
+        sa.Column("wait_left", sa.Double(), nullable=True),
+        sa.Column("deadline", sa.Double(), nullable=True),
+        sa.Column("deadline_gateway", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["tournament_id"], ["tournaments.id"], name=op.f("fk_participants_tournament_id")),
         sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_participants_version_id")),
         sa.PrimaryKeyConstraint("tournament_id", "name", name=op.f("pk_participants")),
@@ -277,6 +279,7 @@ def upgrade() -> None:
         sa.Column("position", sa.String(), nullable=False),
         sa.Column("output", sa.String(), nullable=False),
         sa.Column("build_log", sa.String(), nullable=False),
+        sa.Column("record", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["table_id"], ["tables.id"], name=op.f("fk_validations_table_id")),
         sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_validations_version_id")),
         sa.PrimaryKeyConstraint("version_id", name=op.f("pk_validations")),

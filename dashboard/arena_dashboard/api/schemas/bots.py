@@ -1,7 +1,8 @@
 """Submitted bots."""
 
 from apiflask import Schema
-from apiflask.fields import Boolean, File, Float, Integer, List, Nested, String
+from apiflask.fields import Boolean, Dict, File, Float, Integer, List, Nested, String
+from apiflask.validators import OneOf, Range
 from marshmallow import EXCLUDE
 
 from arena_dashboard.api.schemas.common import InPool, PageQuery, about
@@ -66,6 +67,7 @@ class VersionReport(Version):
     position = String()
     output = String()
     build_log = String()
+    record = String(metadata=about("The game of the fault, as one line of a file of records."))
 
 
 class Benching(InPool):
@@ -76,3 +78,12 @@ class Benching(InPool):
 
 class Benchings(Schema):
     benchings = List(Nested(Benching))
+
+
+class GamesQuery(Schema):
+    result = String(load_default=None, validate=OneOf(["lost", "forfeited"]), metadata=about("Lost means not first."))
+    limit = Integer(load_default=100, validate=Range(1, 1000))
+
+
+class Games(Schema):
+    games = List(Dict(), metadata=about("Records, newest first."))

@@ -16,6 +16,7 @@ class Health(Schema):
 class RankedPool(InPool):
     games = Integer()
     ladder_target = Integer(allow_none=True, metadata=about("The margin that its ladder plays for, if it has one."))
+    ladder_playing = Boolean(metadata=about("Whether a match of its ladder is under way."))
 
 
 class Pools(Schema):
@@ -33,7 +34,7 @@ class Standing(Schema):
     above_next = Float(allow_none=True, metadata=about("The chance that it is really stronger than the next bot."))
     win_rate = Float(metadata=about("Its share of first places."))
     win_rate_by_seat = List(Float(allow_none=True))
-    mean_score = Float()
+    mean_score = Float(allow_none=True, metadata=about("Of the games that it did not forfeit."))
     fault_rate = Float()
     seconds_per_move = Float(allow_none=True)
     version = Integer()

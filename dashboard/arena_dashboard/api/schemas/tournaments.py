@@ -11,7 +11,9 @@ from arena_dashboard.api.schemas.rankings import Meetings, Standing
 class NewTournament(PoolChoice):
     name = String(load_default="")
     deals = Integer(load_default=DEFAULT_DEALS, strict=True)
-    bots = List(String(), load_default=None, metadata=about("House bots and OWNER/NAME. Default: the house bots."))
+    bots = List(
+        String(), load_default=None, metadata=about("House bots and OWNER/NAME. Default: all house bots but search.")
+    )
     challengers = List(String(), load_default=list, metadata=about("With any, it is their gauntlet against the rest."))
     open = Boolean(load_default=None, metadata=about("Adds every submitted bot that is ready. Default: without bots."))
     bots_per_account = Integer(load_default=Terms.bots_per_account, strict=True)
@@ -90,6 +92,7 @@ class Tournament(TournamentSummary):
     win_rule = String(attribute="terms.win_rule")
     forecast = Nested(Forecast, allow_none=True, metadata=about("Until it starts."))
     notes = List(String())
+    next_id = Integer(allow_none=True, metadata=about("The scheduled one of its series."))
     waiting_for = String(allow_none=True)
     seed_hash = String(metadata=about("The seed's SHA-256."))
     seed = String(allow_none=True, metadata=about("Once it is over."))

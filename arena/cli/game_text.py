@@ -1,0 +1,88 @@
+"""A recorded game as text for a terminal."""
+
+from textwrap import indent
+
+from arena.game.cards import NotationError, spell_cards
+from arena.game.engine import Game, IllegalMoveError
+from arena.game.narration import narrate
+from arena.game.records import Record
+
+
+class GameText:
+    """As `seat` saw it, or without one, with all cards open."""
+
+    def __init__(self, record: Record, seat: int | None) -> None:
+        self._record, self._seat = record, seat
+        self._names = [
+            name if record.names.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(record.names)
+        ]
+        self.positions = [Game(record.rules, record.deck)]
+        """Before each move, and after the last that is legal."""
+        self.problem: str | None = None
+        for index, text in enumerate(record.moves):
+            game = self.positions[-1].copy()
+            try:
+                game.apply(text)
+            except (NotationError, IllegalMoveError) as error:
+                self.problem = f"the record goes wrong at move {index}: {error}"
+                break
+            self.positions.append(game)
+
+    @property
+    def moves(self) -> int:
+        return len(self.positions) - 1
+
+    def table(self, index: int) -> str:
+        game, lines = self.positions[index], []
+        for seat, stack in enumerate(game.stacks):
+            mark = ">" if seat == game.to_move and not game.over else " "
+            lines.append(f"{mark} seat {seat}: {self._record.names[seat]}")
+            lines.append(f"    hand     {self._hand(game, seat)}")
+            lines.append(f"    stack    {' | '.join(map(spell_cards, stack)) or '-'}")
+        rows = {
+            "display": "  ".join(spell_cards(slot, "+") for slot in game.display),
+            "deck": f"{len(game.deck)} cards",
+        }
+        if game.rules.duel:
+            rows["npc"] = spell_cards(game.npc)
+        rows["discards"] = spell_cards(game.discards)
+        if game.snatched:
+            rows["snatched"] = f"{spell_cards(game.snatched)} from seat {game.victim}"
+        if not game.over and self._sees(game.to_move):
+            rows["legal"] = ", ".join(map(str, game.legal_moves()))
+        return "\n".join([*lines, *(f"  {label:<11}{text or '-'}" for label, text in rows.items())])
+
+    def move(self, index: int) -> str:
+        before, after = self.positions[index : index + 2]
+        mover, lines = before.to_move, []
+        for fault in self._record.faults:
+            if fault.move == index:
+                reason = f": {fault.reason}" if fault.reason and self._sees(fault.seat) else "."
+                lines.append(f"{self._names[fault.seat]} forfeits ({fault.kind}){reason}")
+                lines.append("A stand-in plays that seat from here.")
+        events = after.events[len(before.events) :]
+        lines += narrate([e if self._seat is None else e.seen_by(self._seat) for e in events], self._names)
+        if self._sees(mover):
+            if note := self._record.notes.get(index):
+                lines.append(f"  note: {note}")
+            lines.append(f"  hand: {spell_cards(after.hands[mover]) or '-'}")
+        return f"{index:>4}  " + indent("\n".join(lines), " " * 6).lstrip()
+
+    def result(self) -> str:
+        game, forfeited = self.positions[-1], self._record.forfeited
+        if not game.over:
+            return "The record ends before the game does."
+        scores, places = game.outcome(forfeited)
+        return "\n".join(
+            f"{places[seat]}. {self._names[seat]}: {scores[seat]} points{', forfeited' * (seat in forfeited)}"
+            for seat in sorted(range(len(places)), key=places.__getitem__)
+        )
+
+    def _sees(self, seat: int) -> bool:
+        return self._seat in (None, seat)
+
+    def _hand(self, game: Game, seat: int) -> str:
+        if self._seat is None:
+            return spell_cards(game.hands[seat]) or "-"
+        known = game.view(self._seat).known[seat]
+        return " ".join([*spell_cards(known).split(), *"?" * (len(game.hands[seat]) - len(known))]) or "-"

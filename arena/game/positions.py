@@ -1,0 +1,87 @@
+"""Positions written as text, for trying a bot on them."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from arena.errors import InputError
+from arena.game.cards import ALL_CARDS, JOKER, Cards, parse_cards, quote, spell_cards
+from arena.game.engine import DISPLAY_SIZE, Game
+from arena.game.moves import DRAWS, PLAYS
+from arena.game.rules import Rules
+
+
+def position(
+    hands: Sequence[str],
+    stacks: Sequence[str] | None = None,
+    *,
+    display: str | None = None,
+    deck: str | None = None,
+    npc: str | None = None,
+    options: Iterable[str] = (),
+    turn: int = 0,
+) -> Game:
+    """A game in which seat `turn` is to play. With an `npc` it is a Duel. Raises ValueError if it is impossible.
+
+    A stack reads from the bottom up, and the deck from the top. The cards that are not named fill the display and the
+    deck in a fixed order, or if both are given, are out of the game. Nobody knows a card of another's hand.
+
+    >>> game = position(["9 9 1", "4"], ["", "2 2 | 5 5"])
+    >>> game.apply("play 9 9")
+    >>> game.view(0).snatched
+    (5, 5)
+    """
+    if isinstance(hands, str) or isinstance(stacks, str) or len(stacks or hands) != len(hands):
+        raise InputError('give one hand and one stack for each seat, as in position(["9 9 1", "4"], ["", "5 5"])')
+    rules = Rules.of("classic" if npc is None else "duel", len(hands), options)
+    game = Game(rules, rules.deck)
+    game.hands = [sorted(parse_cards(hand)) for hand in hands]
+    game.stacks = [[_set(text) for text in stack.split("|") if text.strip()] for stack in stacks or [""] * len(hands)]
+    game.display = sorted(_slot(text, rules) for text in (display or "").split())
+    game.deck, game.npc = list(reversed(parse_cards(deck or ""))), sorted(parse_cards(npc or ""))
+    rest = _unnamed(game)
+    if display is None:
+        game.display, rest = sorted((card,) for card in rest[:DISPLAY_SIZE]), rest[DISPLAY_SIZE:]
+    if deck is None:
+        game.deck, rest = rest, []
+    game.discards, game.events, game._open_jokers = sorted(rest), [], 0
+    game.turn = game.to_move = turn
+    _check(game)
+    return game
+
+
+def _set(text: str) -> Cards:
+    move = PLAYS.get(tuple(sorted(parse_cards(text))))
+    if move is None:
+        raise InputError(f"{quote(text.strip())} is not a set: separate a stack's sets with |")
+    return move.cards
+
+
+def _slot(text: str, rules: Rules) -> Cards:
+    slot = tuple(sorted(parse_cards(text.replace("+", " "))))
+    if slot not in DRAWS or (len(slot) > 1 and not rules.duel):
+        raise InputError(f"{quote(text)} is not a slot of the display: only a Duel has pairs, each with a 13 or an X")
+    return slot
+
+
+def _unnamed(game: Game) -> list[int]:
+    named = Counter(chain(*game.hands, *chain(*game.stacks), *game.display, game.deck, game.npc))
+    if extra := named - Counter(ALL_CARDS):
+        raise InputError(
+            f"there are eight of each number and five jokers, so {spell_cards(extra.elements())} is too many"
+        )
+    # Not shuffle(), which may change between versions of Python.
+    rng = random.Random(0)
+    return sorted((Counter(ALL_CARDS) - named).elements(), key=lambda _: rng.random())
+
+
+def _check(game: Game) -> None:
+    if game.turn not in range(game.rules.players):
+        raise InputError(f"the seats are 0 to {game.rules.players - 1}, so it cannot be the turn of {game.turn}")
+    if not all(game.hands) or not (game.deck or game.display):
+        raise InputError("that game is over: every seat needs a card, and so does the deck or the display")
+    if len(game.display) > DISPLAY_SIZE:
+        raise InputError(f"the display has at most {DISPLAY_SIZE} slots")
+    if {13, JOKER} & set(game.npc):
+        raise InputError("the NPC holds no 13 and no joker")

@@ -1,0 +1,25 @@
+"""The adapter from a trained policy to a bot."""
+
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.game.moves import Move
+from arena.game.view import View
+from arena.rl.encoding import action_mask, move_of, observe
+from arena.sdk.bot import Bot
+
+
+class PolicyBot(Bot):
+    """Subclass it and define `policy`. It is given just what the environment gives, for many games at once."""
+
+    def policy(self, observations: NDArray[np.float32], masks: NDArray[np.int8]) -> Iterable[int]:
+        """An action for each row. `self` is the instance of the first row's game."""
+        raise NotImplementedError(f"{type(self).__name__} must define policy(self, observations, masks)")
+
+    @classmethod
+    def choose_batch(cls, bots: Sequence[Self], views: Sequence[View]) -> Sequence[Move]:
+        actions = bots[0].policy(np.stack(list(map(observe, views))), np.stack(list(map(action_mask, views))))
+        return [move_of(action) for action in np.asarray(actions).tolist()]

@@ -1,0 +1,46 @@
+"""How strong `search` is, through the real commands and on the default clock."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from arena.bots import QUICK
+from arena.game.records import Record
+from arena.rating.elo import Fit
+from arena.rating.sums import Sums
+from arena.rating.tally import tally_records
+
+GAMES = 1000
+ARENA = Path(sys.executable).with_name("arena")
+
+
+def run(*arguments: object) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [str(ARENA), *map(str, arguments), "--seed", "bench", "--json", "--details", "--out", "games"]
+        done = subprocess.run(command, cwd=folder, env={"ARENA_DATA": "data"}, capture_output=True, check=True)
+        return json.loads(done.stdout), list(map(Record.from_json, Path(folder, "games").read_text().splitlines()))
+
+
+def about_search(report: Any) -> str:
+    own = next(standing for standing in report["standings"] if standing["bot"] == "search")
+    return f"{own['games']:,} games, {own['forfeits']} forfeits, {1000 * own['seconds_per_move']:.0f} ms a move"
+
+
+if __name__ == "__main__":
+    for rules in ("duel", "classic"):
+        report, _ = run("tournament", "search", "greedy", "--rules", rules, "--deals", GAMES // 2)
+        wins = next(met["wins"] for met in report["head_to_head"] if met["bot"] == "search")
+        print(f"{rules}, 2 seats: scores {wins / GAMES:.1%} against greedy; {about_search(report)}", flush=True)
+    # Ten tables, and each of the others sits at six of them.
+    report, records = run("tournament", "--gauntlet", "search", *QUICK, "--players", 4, "--deals", 42)
+    fit, elos = Fit(Sums.of(tally_records(records))), {s["bot"]: s["elo"] for s in report["standings"]}
+    print(f"classic, 4 seats: {about_search(report)}")
+    for met in (met for met in report["head_to_head"] if met["bot"] == "search"):
+        other = met["opponent"]
+        print(
+            f"  {other}: scores {met['wins'] / met['games']:.1%} in {met['games']:,} games, "
+            f"{elos['search'] - elos[other]:.0f} Elo ahead, really ahead with chance {fit.chance_above('search', other)}"
+        )

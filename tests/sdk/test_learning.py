@@ -1,0 +1,78 @@
+"""The PettingZoo environment, its adapter, and the example that trains in it."""
+
+import hashlib
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from pettingzoo.test import api_test, seed_test
+
+from arena import IllegalMoveError, position, rl
+from tests.support.examples import EXAMPLES
+from tests.support.positions import ALL_RULES, play
+
+
+# It advises against a dict with an action mask, except for its own games, which it knows by name.
+@pytest.mark.filterwarnings("ignore:Observation (is not a NumPy array|space for each agent probably)")
+@pytest.mark.filterwarnings("ignore:Action mask numpy array is all zeros")
+@pytest.mark.parametrize("rules", ALL_RULES, ids=str)
+def test_pettingzoos_own_tests_pass(rules):
+    def make():
+        return rl.env(rules.name, rules.players, rules.options)
+
+    api_test(make(), num_cycles=200)
+    seed_test(make, num_cycles=200)
+
+
+def test_the_observation_counts_what_the_seat_knows_with_its_own_seat_first():
+    game = play(position(["4 4", "9 9 1 X", "7"], ["2 | 5 X", "", "3"], display="6 6 X", turn=1), "play 9 9")
+    numbers = rl.observe(game.view(1))
+    parts = {name: {int(n): numbers[at][n] for n in np.flatnonzero(numbers[at])} for name, at in rl.OBSERVATION.items()}
+    assert sum(parts.pop("unseen").values()) == len(game.deck) + 3
+    assert {name: part for name, part in parts.items() if part} == {
+        "phase": {2: 1},
+        "deck_size": {0: len(game.deck)},
+        "hand": {0: 1, 13: 1},
+        "display": {5: 2, 13: 1},
+        "snatched": {4: 1, 13: 1},
+        "seated": {0: 1, 1: 1, 2: 1},
+        "turn": {0: 1},
+        "victim": {2: 1},
+        "hand_sizes": {0: 2, 1: 1, 2: 2},
+        "laid": {0: 2, 1: 1, 2: 1},
+        "tops": {8: 2, 14 + 2: 1, 28 + 1: 1},
+        "known": {0: 1, 13: 1},
+    }
+    assert [str(rl.ACTIONS[n]) for n in np.flatnonzero(rl.action_mask(game.view(1)))] == ["take", "leave"]
+
+
+def test_the_layout_that_trained_policies_rely_on_stays_as_it_is():
+    layout = repr([list(map(str, rl.ACTIONS)), [(name, at.start, at.stop) for name, at in rl.OBSERVATION.items()]])
+    assert (len(rl.ACTIONS), rl.OBSERVATION["known"].stop) == (688, 343)
+    assert hashlib.sha256(layout.encode()).hexdigest()[:12] == "0f02c51ec082"
+
+
+def test_rewards_follow_the_places_and_an_illegal_action_changes_nothing():
+    env, rng = rl.env(players=4), random.Random(1)
+    env.reset(seed=1)
+    with pytest.raises(IllegalMoveError):
+        env.step(0)
+    with pytest.raises(ValueError, match="0 to 687"):
+        env.step(-1)
+    paid = {}
+    for agent in env.agent_iter():
+        seen, reward, over, _, info = env.last()
+        paid[agent] = info.get("place"), reward
+        assert over or reward == 0
+        env.step(None if over else rng.choice(np.flatnonzero(seen["action_mask"])))
+    assert sorted(paid.values()) == [(1, 1), (2, 1 / 3), (3, -1 / 3), (4, -1)]
+
+
+def test_the_trained_example_beats_random_through_the_protocol_and_runs_in_the_sandbox(user, sandbox):
+    train = [sys.executable, EXAMPLES / "learning/train.py", "learner", "--games", "320"]
+    subprocess.run(train, cwd=user.folder, check=True, capture_output=True)
+    best, _ = user.json("match", "learner", "random", "--deals", 50, "--seed", 1)["standings"]
+    assert (best["bot"], best["forfeits"], best["win_rate"] > 0.9) == ("learner", 0, True)
+    assert user.run("check", "learner", "--players", 2).returncode == 0
