@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PROTOC := PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iproto proto/arena/v1/*.proto
 generate = $(PROTOC) --python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
-BENCHMARKS ?= batching first_rankings idle_remote_bots trust duplicates placement refit search_strength
+BENCHMARKS ?= batching first_rankings idle_remote_bots trust duplicates placement refit pages search_strength
 
 .PHONY: run install test lint format stubs check-stubs lock bench
 

@@ -12,12 +12,12 @@ from arena.competition.pool import Pool
 from arena.game.rules import Rules
 from arena.hosting.bot_source import BotSource
 from arena.operations.rankings import ranking
-from arena.operations.refit import refit_stale_pools
+from arena.operations.refit import refit_stale
 from arena.settings import Settings
 from arena.store import bots, pools, tables
 from arena.store.database import Store
 from arena.store.models import MatchRow
-from arena.store.results import pack_sums
+from arena.store.packing import pack_sums
 from benchmarks.simulation import simulated_match
 
 BOTS = 500
@@ -47,7 +47,7 @@ def timed_refit(store: Store) -> float:
     with store.write() as session:
         pools.mark_changed(session)
     began = time.perf_counter()
-    refit_stale_pools(store, at_once=True)
+    refit_stale(store, at_once=True)
     return time.perf_counter() - began
 
 

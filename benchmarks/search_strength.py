@@ -42,5 +42,5 @@ if __name__ == "__main__":
         other = met["opponent"]
         print(
             f"  {other}: scores {met['wins'] / met['games']:.1%} in {met['games']:,} games, "
-            f"{elos['search'] - elos[other]:.0f} Elo ahead, really ahead with chance {fit.chance_above('search', other)}"
+            f"{elos['search'] - elos[other]:.0f} Elo ahead, with chance {fit.chance_above('search', other)}"
         )

@@ -13,7 +13,7 @@ FULL_EFFORT_SECONDS = 2.0
 # A lead of this many points counts as most of a win. That is far less noisy than counting wins.
 _CLEAR_LEAD = 8
 # What the habit's own move starts with, in wins. Without it, noise would often pick a worse one.
-_HEAD_START = 0.5
+_HEAD_START = 2.0
 
 _TAKE, _LEAVE, _RECLAIM, _DISCARD = map(Move.parse, ("take", "leave", "reclaim", "discard"))
 
@@ -32,10 +32,10 @@ class Search(Bot):
         # Successive halving: each round spends as much as the last, on the better half of the moves.
         totals, rounds = dict.fromkeys(moves, 0.0) | {usual: _HEAD_START}, ceil(log2(len(moves)))
         while len(moves) > 1:
-            for _ in range(max(round(playouts / rounds / len(moves)), 1)):
+            for number in range(max(round(playouts / rounds / len(moves)), 1)):
                 world = view.sample(self.rng)  # The same for every move, so that its luck cancels out.
                 for move in moves:
-                    totals[move] += play_out(world.copy(), move)
+                    totals[move] += play_out(world.copy(), move, alert=number % 2 == 1)
             moves = sorted(moves, key=totals.__getitem__, reverse=True)[: ceil(len(moves) / 2)]
         return moves[0]
 
@@ -50,12 +50,12 @@ def is_likely(view: View, move: Move) -> bool:
     return any(top and view.rules.beats(cards, top) for top in (view.tops[seat] for seat in view.opponents))
 
 
-def play_out(game: Game, move: Move) -> float:
+def play_out(game: Game, move: Move, alert: bool) -> float:
     """How well it ends for the seat that makes the move, from -1 to 1."""
     seat = game.to_move
     game.apply(move)
     while not game.over:
-        game.apply(habit(game))
+        game.apply(habit(game) if game.to_move == seat else guess(game, alert))
     scores = game.outcome().scores
     return sum(tanh((scores[seat] - score) / _CLEAR_LEAD) for score in scores) / (len(scores) - 1)
 
@@ -78,6 +78,23 @@ def habit(game: Game) -> Move:
         if worth and worth >= most:
             best, most = move, worth
     return best
+
+
+def guess(game: Game, alert: bool) -> Move:
+    """An opponent's move. It lays its largest group, unless it is `alert` and a group snatches."""
+    hand = game.hands[game.to_move]
+    if game.phase == "reclaim-or-discard" and len(game.snatched) >= 3:
+        return _RECLAIM
+    numbers = hand[: len(hand) - hand.count(JOKER)]
+    if game.phase != "play" or not numbers or numbers[0] == numbers[-1]:
+        return habit(game)
+    for seat, stack in enumerate(game.stacks if alert else ()):
+        if stack and seat != game.to_move and len(top := stack[-1]) > 1:
+            for number in dict.fromkeys(numbers):
+                if number > top[0] and hand.count(number) == len(top):
+                    return _lay(number, len(top), 0)
+    number = max(numbers, key=hand.count)
+    return _lay(number, hand.count(number), 0)
 
 
 def _usual_set(game: Game, hand: list[int]) -> Move:

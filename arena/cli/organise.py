@@ -31,11 +31,12 @@ def list_all(page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)]
     """List the tournaments, newest first, and the ladders."""
     from arena.cli.arena_store import open_arena
     from arena.competition.timetable import spell_time
+    from arena.operations.paging import Page
     from arena.operations.run_ladders import all_ladders
     from arena.operations.tournament_report import page_of_summaries
 
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
-        (summaries, more), ladders = page_of_summaries(store, page, _PAGE_SIZE), all_ladders(store)
+        (summaries, more), ladders = page_of_summaries(store, Page(page, _PAGE_SIZE)), all_ladders(store)
     for s in summaries:
         due = spell_time(s.starts_at, s.terms.timetable.timezone)
         progress = due if s.state == "scheduled" else f"{s.games_played:,} of {s.games_scheduled:,} games"

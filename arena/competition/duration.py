@@ -39,6 +39,13 @@ def estimate_seconds(
     return tables * (matches * start + deals * seats * per_game)
 
 
+def seconds_left(games: int, deals: int, seats: int, done: Sequence[tuple[int, float]]) -> float:
+    """Of one worker's time, for the rest of a tournament whose latest matches took these games and seconds."""
+    start = _START_SECONDS * seats
+    pace = sum(max(seconds - start, 0) for _, seconds in done) / sum(played for played, _ in done)
+    return games * (max(pace, _GAME_SECONDS * seats) + start / (deals * seats))
+
+
 def spell_duration(seconds: float) -> str:
     for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 1.5 * length:

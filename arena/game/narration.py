@@ -1,10 +1,13 @@
 """A game in plain words."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
 from arena.game.cards import spell_cards
 from arena.game.events import Event
+
+YOU = "You"
 
 _SENTENCES = {
     "play": "{who} lays {cards}.",
@@ -32,5 +35,8 @@ def narrate(events: Sequence[Event], names: Sequence[str]) -> list[str]:
         for parts in [run] if kind in ("display", "npc") else [[event] for event in run]:
             who, victim = ("" if seat is None else names[seat] for seat in (parts[0].seat, parts[0].victim))
             cards = spell_cards(card for event in parts for card in event.cards) or "a card"
-            sentences.append(_SENTENCES[kind].format(who=who, victim=victim, cards=cards))
+            sentence = _SENTENCES[kind]
+            if who == YOU:
+                sentence = re.sub(r"(?<={who} )(?:(do)es|(\w+)s)", r"\1\2", sentence)
+            sentences.append(sentence.format(who=who, victim="you" if victim == YOU else victim, cards=cards))
     return sentences

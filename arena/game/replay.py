@@ -1,5 +1,6 @@
 """Replaying a record to see whether it is true."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from arena.errors import InputError
@@ -80,12 +81,12 @@ def game_before(record: Record, move: int) -> Game:
     return game
 
 
-def as_told_to(record: Record, seat: int) -> Record:
-    """A true record with what that seat's bot wrote, and without what the others did."""
+def as_told_to(record: Record, seats: Collection[int]) -> Record:
+    """A true record with what those seats' bots wrote, and without what the others did."""
     game, notes = Game(record.rules, record.deck), {}
     for index, text in enumerate(record.moves[: max(record.notes, default=-1) + 1]):
-        if game.to_move == seat and index in record.notes:
+        if game.to_move in seats and index in record.notes:
             notes[index] = record.notes[index]
         game.apply(text)
     pairs = zip(record.faults, record.public().faults, strict=True)
-    return replace(record, notes=notes, faults=tuple(full if full.seat == seat else bare for full, bare in pairs))
+    return replace(record, notes=notes, faults=tuple(full if full.seat in seats else bare for full, bare in pairs))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from sqlalchemy.orm import Session
 
 from arena.operations.control_tournament import strike_off
-from arena.store import heartbeats, tables, tournaments
+from arena.store import heartbeats, participants, tables, tournaments
 from arena.store.models import MatchRow, ParticipantRow, TournamentRow
 from arena.store.now import now
 
@@ -28,9 +28,9 @@ def excused(session: Session, match: MatchRow, absent: Collection[str]) -> bool:
 
 def charge_missed(session: Session, row: TournamentRow, games: Mapping[str, int]) -> None:
     """What such a bot did play stays in the pool's ranking, or leaving would wipe out a bad tournament."""
-    participants, limit = tournaments.participants(session, row.id), row.terms.forfeit_limit
+    everyone, limit = participants.by_name(session, row.id), row.terms.forfeit_limit
     for name, missed in games.items():
-        bot = participants[name]
+        bot = everyone[name]
         bot.games_missed += missed
         if bot.games_missed > limit * bot.games and not bot.disqualified and row.challenger_id is None:
             reason = (
@@ -41,14 +41,14 @@ def charge_missed(session: Session, row: TournamentRow, games: Mapping[str, int]
 
 def awaited(session: Session, row: TournamentRow) -> list[ParticipantRow]:
     """The offline bots that still have games to play."""
-    remote = tournaments.remote_participants(session, row.id)
+    remote = participants.remote(session, row.id)
     return [bot for bot in remote if not bot.version.bot.online and _games_left(session, row, bot)]
 
 
 def enforce_deadlines(session: Session, moment: float) -> None:
     """A bot's wait runs while only offline bots' tables are left. At its end, nobody plays or wins its games."""
     for row in tournaments.running(session):
-        remote = tournaments.remote_participants(session, row.id)
+        remote = participants.remote(session, row.id)
         if not remote:
             continue
         stuck = not tournaments.has_left(session, row.id, ~tables.awaits_a_bot() | tables.under_way())

@@ -4,6 +4,7 @@ from typing import get_args
 
 from arena.errors import InputError
 from arena.operations.accounts import Account, Registration
+from arena.operations.paging import Page
 from arena.operations.tokens import TokenInfo, checked_label
 from arena.store import accounts, config, tokens
 from arena.store.database import Store
@@ -38,8 +39,8 @@ def revoke_invite(store: Store, organiser: Account, invite_id: int) -> None:
             tokens.revoke(session, id=invite_id)
 
 
-def page_of_accounts(store: Store, organiser: Account, page: int, size: int) -> tuple[list[Account], bool]:
+def page_of_accounts(store: Store, organiser: Account, page: Page) -> tuple[list[Account], bool]:
     organiser.require_organiser()
     with store.read() as session:
-        rows = accounts.by_name(session, size + 1, (page - 1) * size)
-        return list(map(Account.of, rows[:size])), len(rows) > size
+        rows, more = page.cut(accounts.by_name(session, *page.window))
+        return list(map(Account.of, rows)), more

@@ -1,35 +1,62 @@
-"""A bot's own games, for its owner."""
+"""A bot's games: as a list for anyone, and as records with its own words for its owner."""
 
 from dataclasses import dataclass
 
+from sqlalchemy.orm import Session
+
+from arena.competition.pool import Pool
 from arena.game.records import Fault, Record
 from arena.game.replay import as_told_to
 from arena.game.rules import Rules
 from arena.operations.accounts import Account
-from arena.operations.ownership import managed_bot
-from arena.store import games
+from arena.operations.game_report import GameLine, game_lines
+from arena.operations.ownership import any_bot, managed_bot
+from arena.operations.paging import Page
+from arena.store import bots, games, pools
 from arena.store.database import Store
+from arena.store.models import EntrantRow
 
 
 @dataclass(frozen=True)
 class LatestFault:
     rules: Rules
-    version: int | None
     fault: Fault
+    game: GameLine
+
+
+def page_of_games(
+    store: Store, name: str, version: int, pool: Pool, opponent: str | None, result: games.Result | None, page: Page
+) -> tuple[list[GameLine], bool]:
+    with store.read() as session:
+        row, pool_row = bots.version(session, any_bot(session, name).id, version), pools.find(session, pool)
+        if row is None or pool_row is None:
+            return [], False
+        wanted = games.Filter(result, pool_row.id, any_bot(session, opponent).id if opponent else None)
+        found, more = page.cut(games.of_versions(session, [row.id], wanted, *page.window))
+        return game_lines(session, [game for game, _ in found]), more
 
 
 def latest_fault(store: Store, reader: Account, name: str) -> LatestFault | None:
+    """Of its active version."""
     with store.read() as session:
-        found = games.latest(session, managed_bot(session, reader, name).id, "forfeited", 1)
-    for record, seated_as in found:
-        seat = record.names.index(seated_as)
-        fault = next(fault for fault in record.faults if fault.seat == seat)
-        return LatestFault(record.rules, record.versions[seat] if record.versions else None, fault)
+        bot = managed_bot(session, reader, name)
+        active = bots.version(session, bot.id, bot.active_version or 0)
+        for game, position in games.of_versions(session, [active.id], games.Filter("forfeited"), 1) if active else ():
+            (record,) = games.records(session, [game])
+            seat = _seat(session, record, game.table_id, position)
+            fault = next(fault for fault in record.faults if fault.seat == seat)
+            return LatestFault(record.rules, fault, game_lines(session, [game])[0])
     return None
 
 
-def latest_games(store: Store, reader: Account, name: str, only: games.Only | None, limit: int) -> list[Record]:
-    """Newest first, with what the bot wrote itself and nothing that its opponents did."""
+def latest_games(store: Store, reader: Account, name: str, result: games.Result | None, limit: int) -> list[Record]:
+    """Of all its versions, with what the bot wrote itself and nothing that its opponents did."""
     with store.read() as session:
-        found = games.latest(session, managed_bot(session, reader, name).id, only, limit)
-    return [as_told_to(record, record.names.index(seated_as)) for record, seated_as in found]
+        versions = bots.version_ids(session, managed_bot(session, reader, name).id)
+        found = games.of_versions(session, versions, games.Filter(result), limit)
+        pairs = zip(found, games.records(session, [game for game, _ in found]), strict=True)
+        return [as_told_to(record, [_seat(session, record, game.table_id, at)]) for (game, at), record in pairs]
+
+
+def _seat(session: Session, record: Record, table_id: int, position: int) -> int:
+    return record.names.index(session.get_one(EntrantRow, (table_id, position)).name)

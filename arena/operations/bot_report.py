@@ -12,6 +12,7 @@ from arena.hosting.archive import pack
 from arena.operations.accounts import Account, account_name
 from arena.operations.arena_status import sandbox_problem
 from arena.operations.ownership import managed_bot, may_manage, submitted_bot
+from arena.operations.paging import Page
 from arena.store import accounts, bots, heartbeats, ladders, validations
 from arena.store.database import Store
 from arena.store.models import BotRow, StrikeRow, VersionRow
@@ -66,20 +67,18 @@ class VersionReport(VersionInfo):
     record: str
 
 
-def page_of_bots(
-    store: Store, reader: Account | None, owner: str | None, page: int, size: int
-) -> tuple[list[BotInfo], bool]:
+def page_of_bots(store: Store, reader: Account | None, owner: str | None, page: Page) -> tuple[list[BotInfo], bool]:
     with store.read() as session:
         account = accounts.named(session, account_name(owner)) if owner else None
         if owner and account is None:
             return [], False
-        rows = bots.submitted(session, account.id if account else None, size + 1, (page - 1) * size)
-        return [_bot_info(session, reader, row, 1, 1) for row in rows[:size]], len(rows) > size
+        rows, more = page.cut(bots.submitted(session, account.id if account else None, *page.window))
+        return [_bot_info(session, reader, row, Page(1, 1)) for row in rows], more
 
 
-def bot_info(store: Store, reader: Account | None, name: str, page: int, size: int) -> BotInfo:
+def bot_info(store: Store, reader: Account | None, name: str, page: Page) -> BotInfo:
     with store.read() as session:
-        return _bot_info(session, reader, submitted_bot(session, name), page, size)
+        return _bot_info(session, reader, submitted_bot(session, name), page)
 
 
 def benchings(store: Store, reader: Account, name: str) -> list[Benching]:
@@ -133,13 +132,13 @@ def _what_it_waits_for(session: Session, bot: BotRow) -> tuple[str, bool]:
     return "It waits for a free worker.", False
 
 
-def _bot_info(session: Session, reader: Account | None, bot: BotRow, page: int, size: int) -> BotInfo:
-    rows = [] if bot.remote else bots.versions(session, bot.id, size + 1, (page - 1) * size)
+def _bot_info(session: Session, reader: Account | None, bot: BotRow, page: Page) -> BotInfo:
+    rows, more = page.cut([] if bot.remote else bots.versions(session, bot.id, *page.window))
     versions = [
         VersionInfo(row.number, status.state, row.created_at)
-        for row in rows[:size]
+        for row in rows
         if (status := validations.status(session, row.id))
     ]
     flags = bot.remote, bot.online, bot.retired
-    more = len(rows) > size, may_manage(reader, bot), bool(_benchings(session, bot))
-    return BotInfo(bot.name, *flags, bot.entry, bot.active_version, versions, *more)
+    rest = more, may_manage(reader, bot), bool(_benchings(session, bot))
+    return BotInfo(bot.name, *flags, bot.entry, bot.active_version, versions, *rest)

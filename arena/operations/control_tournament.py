@@ -9,8 +9,8 @@ from arena.errors import ForbiddenError, InputError, NotFoundError
 from arena.game.cards import quote
 from arena.operations.accounts import Account
 from arena.operations.ownership import did_you_mean
-from arena.operations.refit import refit_stale_pools
-from arena.store import leases, pools, tables, tournaments
+from arena.operations.refit import refit_stale
+from arena.store import leases, participants, pools, tables, tournaments
 from arena.store.database import Store
 from arena.store.models import ParticipantRow, TournamentRow, TournamentState
 from arena.store.now import now
@@ -58,7 +58,7 @@ def control(store: Store, tournament_id: int, action: Action, account: Account |
         own = tables.of_tournament(row.id)
         if action == "pause":
             row.state = "paused"
-            for participant in tournaments.participants(session, row.id).values():
+            for participant in participants.by_name(session, row.id).values():
                 participant.deadline = participant.wait_left = None
             leases.recall(session, own)
         elif action == "resume":
@@ -70,6 +70,7 @@ def control(store: Store, tournament_id: int, action: Action, account: Account |
         else:
             tables.call_off(session, own)
             row.state, row.finished_at = "finished" if action == "finish" else "cancelled", now(session)
+    refit_stale(store, at_once=action in ("finish", "cancel"))
 
 
 def disqualify(store: Store, tournament_id: int, name: str, reason: str, account: Account | None = None) -> None:
@@ -81,23 +82,22 @@ def disqualify(store: Store, tournament_id: int, name: str, reason: str, account
         raise InputError(f"give a reason of up to {MAX_REASON} printable characters: everyone will see it")
     with store.write(exclusive=True) as session:
         row = stored_tournament(session, tournament_id)
-        everyone = tournaments.participants(session, row.id)
+        everyone = participants.by_name(session, row.id)
         participant = everyone.get(normalize("NFC", name))
         if participant is None:
             raise InputError(f"no bot called {quote(name)} plays in tournament {row.id}{did_you_mean(name, everyone)}")
         tables.unrate(session, row.id, participant.name)
         pools.mark_changed(session, row.pool_id)
         strike_off(session, row, participant, reason)
-    refit_stale_pools(store, at_once=True)
+    refit_stale(store, at_once=True)
 
 
 def strike_off(session: Session, row: TournamentRow, participant: ParticipantRow, reason: str) -> None:
     """Its tables go whole, since at three or more seats it has shaped the others' results too."""
     participant.disqualified = reason
     tables.void(session, tables.of_tournament(row.id, participant.name))
-    if row.state != "cancelled":
-        tournaments.recount(session, row)
-    if row.state == "stalled" and not tournaments.progress(session, row.id).failed_matches:
+    tournaments.recount(session, row)
+    if row.state == "stalled" and not tournaments.progress(session, row).failed_matches:
         row.state, row.finished_at = "finished", now(session)
 
 
@@ -107,7 +107,7 @@ def played_out(session: Session) -> list[TournamentRow]:
 
 def conclude(session: Session, row: TournamentRow) -> None:
     """With failed matches it stalls, and keeps its seed secret so that an organiser can have them retried."""
-    if row.challenger_id is None and tournaments.progress(session, row.id).failed_matches:
+    if row.challenger_id is None and tournaments.progress(session, row).failed_matches:
         row.state = "stalled"
     else:
         row.state, row.finished_at = "finished", now(session)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from arena.errors import InputError
 from arena.operations.accounts import Account
 from arena.operations.ownership import check_room_for_a_bot, managed_bot
+from arena.operations.refit import refit_stale
 from arena.settings import Settings
 from arena.store import bots, ladders, pools, tokens, validations
 from arena.store.database import Store
@@ -42,6 +43,7 @@ def change_bot(
         if unbench and (active := bots.version(session, bot.id, bot.active_version or 0)):
             ladders.forgive(session, active.id)
         pools.mark_changed(session)
+    refit_stale(store)
 
 
 def change_entry(bot: BotRow, rules: Sequence[str] | None, players: Sequence[int] | None) -> None:

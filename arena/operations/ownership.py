@@ -18,10 +18,17 @@ MAX_NAME = 40
 _RETIRED_PER_PLACE = 10
 
 
-def submitted_bot(session: Session, name: str) -> BotRow:
+def any_bot(session: Session, name: str) -> BotRow:
     bot = bots.named(session, normalize("NFC", name))
-    if bot is None or bot.owner_id is None:
+    if bot is None:
         raise NotFoundError(f"there is no bot called {quote(name)}{did_you_mean(name, bots.entry_names(session))}")
+    return bot
+
+
+def submitted_bot(session: Session, name: str) -> BotRow:
+    bot = any_bot(session, name)
+    if bot.owner_id is None:
+        raise NotFoundError(f"there is no bot called {quote(name)} among the submitted ones")
     return bot
 
 

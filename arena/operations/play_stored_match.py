@@ -89,7 +89,7 @@ def _play(worker: Worker, lease: leases.Lease, job: matches.Assignment) -> None:
     result = MatchResult([entrant.source.name for entrant in job.entrants], job.deals.start)
     with ExitStack() as stack:
         entrants = [_seat(worker, entrant, stack) for entrant in job.entrants]
-        referee = stack.enter_context(referee_for(dealer, entrants, job.pool.control, renewal))
+        referee = stack.enter_context(referee_for(dealer, entrants, job.pool.control, renewal, result.watch))
         for deal in referee.play(job.deals):
             result.add([_with_versions(record, job) for record in deal])
             renewal(len(job.deals) * len(entrants))
@@ -112,7 +112,7 @@ def _commit(session: Session, lease: leases.Lease, result: MatchResult) -> None:
     if match.kind == "ladder":
         note_conduct(session, match, result)
     elif result.absences:
-        charge_missed(session, session.get_one(TournamentRow, match.table.tournament_id), result.absences)
+        charge_missed(session, session.get_one(TournamentRow, match.tournament_id), result.absences)
 
 
 def _seat(worker: Worker, entrant: matches.StoredEntrant, stack: ExitStack) -> Entrant:

@@ -1,7 +1,7 @@
 """Reading pools' rankings."""
 
-from dataclasses import dataclass, replace
-from itertools import zip_longest
+from dataclasses import dataclass, field, replace
+from typing import Any
 from unicodedata import normalize
 
 from sqlalchemy.orm import Session
@@ -9,16 +9,21 @@ from sqlalchemy.orm import Session
 from arena.competition.pool import Pool
 from arena.errors import NotFoundError
 from arena.game.cards import quote
-from arena.rating.standing import Meetings, Standing
-from arena.store import bots, ladders, pools, ratings
+from arena.operations.ownership import any_bot
+from arena.operations.paging import Page
+from arena.rating.standing import PROVISIONAL_MARGIN, Meetings, Standing
+from arena.store import ladders, pools, ratings
 from arena.store.database import Store
-from arena.store.models import PoolRow, RatingRow, VersionRow
+from arena.store.models import ParticipantRow, PoolRow, RatingRow
+from arena.store.packing import unpack_meetings
 
 CROSS_TABLE_BOTS = 20
 
 
 @dataclass(frozen=True)
 class VersionStanding(Standing):
+    rank: int | None
+    trend: float | None
     arena_name: str
     """Without any #2 that it has in a tournament."""
     version: int
@@ -27,26 +32,31 @@ class VersionStanding(Standing):
     remote: bool
     online: bool
 
+    @property
+    def provisional(self) -> bool:
+        return not self.comparable or self.high - self.low > 2 * PROVISIONAL_MARGIN
+
     @classmethod
-    def of(cls, standing: Standing, version: VersionRow) -> "VersionStanding":
-        bot = version.bot
-        owner = bot.owner.name if bot.owner else None
-        return cls(
-            **vars(standing),
-            arena_name=bot.name,
-            version=version.number,
-            house=bot.house,
-            owner=owner,
-            remote=bot.remote,
-            online=bot.online,
+    def of(cls, row: RatingRow | ParticipantRow) -> "VersionStanding":
+        bot = row.version.bot
+        standing, trend = (
+            (replace(row.standing, bot=bot.name), row.trend) if isinstance(row, RatingRow) else (row.standing, None)
         )
+        about: dict[str, Any] = {
+            "arena_name": bot.name,
+            "version": row.version.number,
+            "owner": bot.owner.name if bot.owner else None,
+        }
+        about |= {"house": bot.house, "remote": bot.remote, "online": bot.online}
+        return cls(**vars(standing) | about, rank=row.rank, trend=trend)
 
 
 @dataclass(frozen=True)
 class Ranking:
     pool: Pool
-    games: int
-    standings: list[VersionStanding]
+    games: int = 0
+    standings: list[VersionStanding] = field(default_factory=list)
+    more: bool = False
     ladder_target: int | None = None
     ladder_playing: bool = False
 
@@ -61,58 +71,65 @@ class Point:
     games: int
 
 
-def ranking(store: Store, pool: Pool) -> Ranking:
-    """Empty for a pool in which nothing has been played."""
+def ranking(
+    store: Store,
+    pool: Pool,
+    page: Page | None = None,
+    search: str = "",
+    order: ratings.Order = "elo",
+    descending: bool = True,
+) -> Ranking:
+    """Whole, unless a `page` is given. Empty for a pool in which nothing has been played."""
     with store.read() as session:
         row = pools.find(session, pool)
-        return _ranking(session, row) if row else Ranking(pool, 0, [])
+        if row is None or not search.isprintable():
+            return Ranking(pool)
+        return _ranking(session, row, page, normalize("NFC", search.strip()), order, descending)
 
 
-def all_rankings(store: Store) -> list[Ranking]:
+def all_rankings(store: Store, best: int) -> list[Ranking]:
     with store.read() as session:
-        return [_ranking(session, row) for row in pools.ranked(session)]
+        return [_ranking(session, row, Page(1, best)) for row in pools.ranked(session)]
+
+
+def ranked_pools(store: Store) -> list[Pool]:
+    with store.read() as session:
+        return [row.pool for row in pools.ranked(session)]
 
 
 def head_to_head(store: Store, pool: Pool, bot: str | None = None) -> dict[tuple[str, str], Meetings]:
     """Between the versions in the ranking: of one bot with all others, or of the best few with each other."""
     with store.read() as session:
         row = pools.find(session, pool)
-        listed = _listed(session, row) if row else []
-        if bot is None:
-            listed = own = listed[:CROSS_TABLE_BOTS]
-        elif not (own := [rating for rating in listed if rating.version.bot.name == normalize("NFC", bot)]):
+        own = listed = ratings.ranked(session, row.id, CROSS_TABLE_BOTS if bot is None else None) if row else []
+        if bot is not None and not (own := [r for r in listed if r.version.bot.name == normalize("NFC", bot)]):
             raise NotFoundError(f"this ranking has no bot called {quote(bot)}")
         names = {rating.version_id: rating.version.bot.name for rating in listed}
         return {
             (names[rating.version_id], names[opponent]): met
             for rating in own
-            for opponent, met in ratings.meetings(rating).items()
-            if opponent in names
+            for opponent, met in unpack_meetings(rating.meetings, list(names)).items()
         }
 
 
-def rating_history(store: Store, pool: Pool, name: str, page: int, size: int) -> tuple[list[Point], bool]:
+def rating_history(store: Store, pool: Pool, name: str, page: Page) -> tuple[list[Point], bool]:
     """Of all the bot's versions, newest first. Also says whether another page follows."""
     with store.read() as session:
-        row, bot = pools.find(session, pool), bots.named(session, normalize("NFC", name))
-        if bot is None:
-            raise NotFoundError(f"there is no bot called {quote(name)}")
-        points = ratings.history(session, row.id, bot.id, size + 1, (page - 1) * size) if row else []
-        return [Point(n, p.at, p.elo, p.low, p.high, p.games) for n, p in points[:size]], len(points) > size
+        row, bot = pools.find(session, pool), any_bot(session, name)
+        points, more = page.cut(ratings.history(session, row.id, bot.id, *page.window) if row else [])
+        return [Point(number, p.at, p.elo, p.low, p.high, p.games) for number, p in points], more
 
 
-def _listed(session: Session, pool: PoolRow) -> list[RatingRow]:
-    rows = ratings.of_pool(session, pool.id)
-    shown = ratings.shown((row.version for row in rows), pool.pool.rules)
-    return [row for row in rows if row.version_id in shown]
-
-
-def _ranking(session: Session, pool: PoolRow) -> Ranking:
-    listed, standings = _listed(session, pool), []
-    for row, below in zip_longest(listed, listed[1:]):
-        standing = replace(ratings.standing(row), bot=row.version.bot.name)
-        # A bot was retired or rolled back a moment ago, and the fit has yet to follow.
-        if below is None or below.version_id != row.next_version_id:
-            standing = replace(standing, above_next=None)
-        standings.append(VersionStanding.of(standing, row.version))
-    return Ranking(pool.pool, pool.games, standings, pool.ladder_target, ladders.playing(session, pool.id))
+def _ranking(
+    session: Session,
+    pool: PoolRow,
+    page: Page | None,
+    search: str = "",
+    order: ratings.Order = "elo",
+    descending: bool = True,
+) -> Ranking:
+    limit, offset = page.window if page else (None, 0)
+    found = ratings.ranked(session, pool.id, limit, offset, search, order, descending)
+    rows, more = page.cut(found) if page else (found, False)
+    playing = pool.ladder_target is not None and ladders.playing(session, pool.id)
+    return Ranking(pool.pool, pool.games_fitted, list(map(VersionStanding.of, rows)), more, pool.ladder_target, playing)

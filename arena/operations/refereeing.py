@@ -6,10 +6,15 @@ from arena.bots.greedy import Greedy
 from arena.referee.clock import TimeControl
 from arena.referee.deals import Dealer
 from arena.referee.link import Entrant
+from arena.referee.live_game import LiveGame
 from arena.referee.match import Referee
 
 
 def referee_for(
-    dealer: Dealer, entrants: Sequence[Entrant], control: TimeControl | None, on_tick: Callable[[int], None]
+    dealer: Dealer,
+    entrants: Sequence[Entrant],
+    control: TimeControl | None,
+    on_tick: Callable[[int], None],
+    on_game: Callable[[LiveGame], None] = lambda live: None,
 ) -> Referee:
-    return Referee(dealer, entrants, control, Greedy().choose, on_tick=on_tick)
+    return Referee(dealer, entrants, control, Greedy().choose, on_tick=on_tick, on_game=on_game)

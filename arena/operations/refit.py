@@ -1,40 +1,59 @@
-"""Bringing pools' ratings up to date with their matches."""
+"""Bringing the standings of pools and tournaments up to date with their matches."""
 
 import time
 
+from sqlalchemy.orm import Session
+
 from arena.rating.elo import Fit
 from arena.rating.standing import ANCHOR
-from arena.store import pools, ratings, results
+from arena.rating.sums import Sums
+from arena.store import fits, ladders, participants, ratings, results
 from arena.store.database import Store
-from arena.store.models import PoolRow
+from arena.store.models import PoolRow, TournamentRow
 
 _SLOW_SECONDS = 0.25
-# After a slow fit the pool waits this many times as long, so that the scheduler's time goes to its matches.
+# After a slow fit comes a pause of this many times as long, so that the scheduler's time goes to its matches.
 _PAUSE_FACTOR = 4
 
 
-def refit_stale_pools(store: Store, at_once: bool = False) -> None:
+def refit_stale(store: Store, at_once: bool = False) -> None:
     with store.read() as session:
-        stale = [pool.id for pool in pools.stale(session, at_once)]
-    for pool_id in stale:
-        _refit(store, pool_id)
+        pool_ids, tournament_ids = fits.stale(session, PoolRow, at_once), fits.stale(session, TournamentRow, at_once)
+    for pool_id in pool_ids:
+        _refit_pool(store, pool_id)
+    for tournament_id in tournament_ids:
+        _refit_tournament(store, tournament_id)
 
 
-def _refit(store: Store, pool_id: int) -> None:
-    began = time.process_time()
+def _refit_pool(store: Store, pool_id: int) -> None:
+    began = time.thread_time()
     with store.read() as session:
         pool = session.get_one(PoolRow, pool_id)
-        changes, sums = pool.changes, results.pool_sums(session, pool_id, pool.players)
+        sums = results.pool_sums(session, pool_id, pool.players)
         versions = ratings.versions(session, list(map(int, sums.names)) if sums else [])
-        shown = set(map(str, ratings.shown(versions, pool.pool.rules)))
-        anchor = str(ratings.house_version_id(session, ANCHOR))
-    standings = Fit(sums, anchor).standings(shown) if sums else []
-    seconds = time.process_time() - began
-    pause = _PAUSE_FACTOR * seconds if seconds > _SLOW_SECONDS else 0
+        shown, anchor = ratings.shown(versions, pool.pool.rules), str(ratings.house_version_id(session, ANCHOR))
+    standings = Fit(sums, anchor).standings(set(map(str, shown))) if sums else []
     with store.write() as session:
-        if not pools.mark_fitted(session, pool_id, changes, int(sums.games.sum()) if sums else 0, pause):
+        if not _claim(session, pool, sums, began):
             return
         if sums:
-            ratings.save(session, pool_id, sums, standings, shown)
+            ratings.save(session, pool_id, sums, standings, {v.id: v.bot_id for v in versions if v.id in shown})
         else:
             ratings.clear(session, pool_id)
+        ladders.wake(session, pool_id)
+
+
+def _refit_tournament(store: Store, tournament_id: int) -> None:
+    began = time.thread_time()
+    with store.read() as session:
+        row, sums = session.get_one(TournamentRow, tournament_id), results.tournament_sums(session, tournament_id)
+    standings = Fit(sums).standings() if sums else []
+    with store.write(exclusive=True) as session:
+        if _claim(session, row, sums, began):
+            participants.save_standings(session, tournament_id, sums, standings)
+
+
+def _claim(session: Session, row: PoolRow | TournamentRow, sums: Sums | None, began: float) -> bool:
+    seconds, games = time.thread_time() - began, int(sums.games.sum()) if sums else 0
+    pause = _PAUSE_FACTOR * seconds if seconds > _SLOW_SECONDS else 0
+    return fits.mark_fitted(session, type(row), row.id, row.changes, games, pause)

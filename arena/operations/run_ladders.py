@@ -15,6 +15,7 @@ from arena.store import bots, heartbeats, ladders, pools, queue, ratings, tables
 from arena.store.database import Store
 from arena.store.models import MatchRow, PoolRow, RatingRow, TableRow, VersionRow
 from arena.store.now import now
+from arena.store.packing import unpack_meetings
 from arena.store.results import MatchResult
 
 FAULTY_SHARE = 0.1
@@ -104,7 +105,9 @@ def _choose(session: Session, pool: PoolRow, served: dict[int, float]) -> _Choic
         return served.get(versions[member.id].bot.owner_id or 0, 0), -member.margin
 
     for bot in sorted((member for member in present if member.id in waiting), key=urgency):
-        met = {other: m.games for other, m in ratings.meetings(rated[bot.id]).items()} if bot.id in rated else {}
+        met = (
+            {other: m.games for other, m in unpack_meetings(rated[bot.id].meetings).items()} if bot.id in rated else {}
+        )
         if found := next_table(bot, present, met, pool.players, pool.ladder_target):
             return _Choice(urgency(bot), pool, [versions[member.id] for member in found[0]], found[1])
     soon = waiting and queue.remote_bots_playing(session)
@@ -131,6 +134,6 @@ def _present(session: Session, versions: Sequence[VersionRow]) -> Iterator[Versi
 def _member(version: VersionRow, rating: RatingRow | None) -> Member:
     if rating is None:
         return Member(version.id, version.bot.stranger_id)
-    s = ratings.standing(rating)
+    s = rating.standing
     margin = (s.high - s.low) / 2
     return Member(version.id, version.bot.stranger_id, s.elo, margin, s.games, s.comparable, s.seconds_per_move or 0)

@@ -58,6 +58,7 @@ def start(session: Session, row: TournamentRow, field: Field) -> None:
         ParticipantRow(
             tournament_id=row.id,
             name=bot.name,
+            number=number,
             version_id=bot.version.id,
             challenger=bot.challenger,
             games=sittings[number] * terms.deals * seats,

@@ -1,9 +1,11 @@
 """Reading a tournament's terms, progress and results."""
 
 from dataclasses import dataclass
+from math import ceil
 
 from sqlalchemy.orm import Session
 
+from arena.competition.duration import seconds_left
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.competition.timetable import spell_time
@@ -14,15 +16,17 @@ from arena.operations.control_tournament import Action, actions_for, stored_tour
 from arena.operations.field import field_of
 from arena.operations.forecast import Forecast, forecast
 from arena.operations.ownership import submitted_bot
-from arena.operations.rankings import VersionStanding
+from arena.operations.paging import Page
+from arena.operations.rankings import CROSS_TABLE_BOTS, VersionStanding
 from arena.operations.start_tournament import awaits_verdicts
-from arena.rating.elo import results_of
 from arena.rating.standing import Meetings
 from arena.referee.deals import seed_hash
-from arena.store import heartbeats, results, tournaments
+from arena.store import heartbeats, matches, participants, tournaments
 from arena.store.database import Store
-from arena.store.models import TableRow, TournamentRow, TournamentState
+from arena.store.models import ParticipantRow, TableRow, TournamentRow, TournamentState
 from arena.store.now import now
+
+_MATCHES_FOR_THE_PACE = 50
 
 
 @dataclass(frozen=True)
@@ -60,10 +64,23 @@ class Participant:
     games_missed: int
     disqualified: str | None
 
+    @classmethod
+    def of(cls, row: ParticipantRow) -> "Participant":
+        return cls(
+            row.name, row.version.number, row.version.bot.remote, row.challenger, row.games_missed, row.disqualified
+        )
+
 
 @dataclass(frozen=True)
 class Report(Summary):
+    winner: str | None
+    bot_count: int
     participants: list[Participant]
+    """Like the standings and the meetings, only those of one page if one was asked for."""
+    more: bool
+    absentees: list[Participant]
+    """All who missed games or are disqualified."""
+    seconds_left: int | None
     standings: list[VersionStanding]
     meetings: dict[tuple[str, str], Meetings]
     notes: list[str]
@@ -84,29 +101,23 @@ class Report(Summary):
         playing = (participant.bot for participant in self.participants if not participant.disqualified)
         return list(dict.fromkeys([*(standing.bot for standing in self.standings), *playing]))
 
-    @property
-    def winner(self) -> str | None:
-        eligible = {p.bot for p in self.participants if p.challenger or self.terms.format != "gauntlet"}
-        best = (standing.bot for standing in self.standings if standing.bot in eligible and standing.comparable)
-        return next(best, None) if self.state == "finished" and len(eligible) > 1 else None
-
 
 def summary(store: Store, tournament_id: int) -> Summary:
     with store.read() as session:
         return _summary(session, stored_tournament(session, tournament_id))
 
 
-def page_of_summaries(store: Store, page: int, size: int) -> tuple[list[Summary], bool]:
-    """Newest first, with pages counted from 1. Also says whether another page follows."""
+def page_of_summaries(store: Store, page: Page) -> tuple[list[Summary], bool]:
+    """Newest first. Also says whether another page follows."""
     with store.read() as session:
-        rows = tournaments.newest(session, size + 1, (page - 1) * size)
-        return [_summary(session, row) for row in rows[:size]], len(rows) > size
+        rows, more = page.cut(tournaments.newest(session, *page.window))
+        return [_summary(session, row) for row in rows], more
 
 
-def page_of_challenges(store: Store, bot: str, page: int, size: int) -> tuple[list[Summary], bool]:
+def page_of_challenges(store: Store, bot: str, page: Page) -> tuple[list[Summary], bool]:
     with store.read() as session:
-        rows = tournaments.challenges(session, submitted_bot(session, bot).id, size + 1, (page - 1) * size)
-        return [_summary(session, row) for row in rows[:size]], len(rows) > size
+        rows, more = page.cut(tournaments.challenges(session, submitted_bot(session, bot).id, *page.window))
+        return [_summary(session, row) for row in rows], more
 
 
 def waiting_for(store: Store, tournament_id: int) -> str | None:
@@ -114,39 +125,59 @@ def waiting_for(store: Store, tournament_id: int) -> str | None:
         return _waiting_for(session, stored_tournament(session, tournament_id))
 
 
-def report(store: Store, tournament_id: int, reader: Account | None = None) -> Report:
+def report(store: Store, tournament_id: int, reader: Account | None = None, page: Page | None = None) -> Report:
     with store.read() as session:
         row = stored_tournament(session, tournament_id)
-        brief, pinned = _summary(session, row), tournaments.participants(session, row.id)
-        standings, meetings = results_of(results.tournament_sums(session, row.id))
+        brief, (limit, offset) = _summary(session, row), page.window if page else (None, 0)
+        found = participants.best_first(session, row.id, limit=limit, offset=offset)
+        listed, more = page.cut(found) if page else (found, False)
+        missed = ParticipantRow.disqualified.is_not(None) | (ParticipantRow.games_missed > 0)
         ahead = None
         if row.state == "scheduled":
             ahead = forecast(session, row.pool, brief.terms, field_of(session, brief.pool, brief.terms, row.starts_at))
         return Report(
             **vars(brief),
-            participants=[
-                Participant(
-                    p.name, p.version.number, p.version.bot.remote, p.challenger, p.games_missed, p.disqualified
-                )
-                for p in pinned.values()
-            ],
-            standings=[VersionStanding.of(standing, pinned[standing.bot].version) for standing in standings],
-            meetings=meetings,
+            winner=_winner(session, row),
+            bot_count=participants.count(session, row.id),
+            participants=list(map(Participant.of, listed)),
+            more=more,
+            absentees=list(map(Participant.of, participants.best_first(session, row.id, missed))),
+            seconds_left=_seconds_left(session, brief),
+            standings=[VersionStanding.of(bot) for bot in listed if bot.rank],
+            meetings=participants.meetings(listed[:CROSS_TABLE_BOTS] if page else listed),
             notes=ahead.notes if ahead else row.notes,
             forecast=ahead,
             next_id=tournaments.next_of_series(session, row),
             waiting_for=_waiting_for(session, row),
             seed_hash=seed_hash(row.secret),
             seed=None if tournaments.secret_in_use(session, row.secret) else row.secret,
-            last_failure=tournaments.last_failure(session, row.id),
+            last_failure=tournaments.last_failure(session, row.id) if brief.failed_matches else None,
             actions=actions_for(reader, row, brief.failed_matches),
         )
 
 
+def _winner(session: Session, row: TournamentRow) -> str | None:
+    if row.state != "finished":
+        return None
+    eligible = [ParticipantRow.challenger.is_(True)] if row.terms.format == "gauntlet" else []
+    best = participants.best_first(session, row.id, *eligible, limit=2)
+    return best[0].name if len(best) > 1 and best[0].rank and best[0].standing.comparable else None
+
+
+def _seconds_left(session: Session, brief: Summary) -> int | None:
+    slots = heartbeats.slots(session, "worker") if brief.state == "running" else 0
+    if not slots:
+        return None
+    latest = matches.of_tournament(session, brief.id, _MATCHES_FOR_THE_PACE)
+    done = [(match.games_played, match.seconds or 0) for match in latest if match.state == "done"]
+    left = brief.games_scheduled - brief.games_played
+    return ceil(seconds_left(left, brief.terms.deals, brief.pool.rules.players, done) / slots) if done else None
+
+
 def _summary(session: Session, row: TournamentRow) -> Summary:
-    stored, played, failed = tournaments.progress(session, row.id)
+    played, failed = tournaments.progress(session, row)
     about = row.id, row.name, row.pool.pool, row.terms, row.state, row.rated, row.starts_at, row.finished_at
-    return Summary(*about, stored, played, row.games, failed)
+    return Summary(*about, row.games_fitted, played, row.games, failed)
 
 
 def _waiting_for(session: Session, row: TournamentRow) -> str | None:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 ANCHOR = "greedy"
 ANCHOR_ELO = 1500
+PROVISIONAL_MARGIN = 50
+"""A rating whose interval reaches further either way is marked as provisional."""
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class Referee:
     """One match. Use it in a `with` block, which stops the bots however it ends.
 
     `stand_in` moves for a seat that has forfeited. `on_tick` is given the number of games finished, about
-    20 times a second, and may raise to abandon the match.
+    20 times a second, and may raise to abandon the match. `on_game` is given each game as it ends.
     """
 
     def __init__(
@@ -40,12 +40,13 @@ class Referee:
         stand_in: Callable[[View], Move],
         *,
         on_tick: Callable[[int], None] = lambda games: None,
+        on_game: Callable[[LiveGame], None] = lambda live: None,
         in_flight: int = GAMES_IN_FLIGHT,
         startup_seconds: float = STARTUP_SECONDS,
         max_deaths: int = MAX_DEATHS,
     ) -> None:
         self._dealer, self._entrants, self._stand_in = dealer, entrants, stand_in
-        self._on_tick, self._in_flight = on_tick, in_flight
+        self._on_tick, self._on_game, self._in_flight = on_tick, on_game, in_flight
         self._inbox: Inbox = Inbox()
         self._moved: deque[LiveGame] = deque()
         self._players = [
@@ -118,6 +119,7 @@ class Referee:
         for player in self._players:
             player.tell_result(live)
         self._games_finished += 1
+        self._on_game(live)
         if live.faults:  # The stand-in can play a whole block without the referee ever listening.
             self._on_tick(self._games_finished)
         return True

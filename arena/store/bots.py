@@ -43,6 +43,10 @@ def versions(session: Session, bot_id: int, limit: int, offset: int = 0) -> Sequ
     return session.scalars(newest_first.limit(limit).offset(offset)).all()
 
 
+def version_ids(session: Session, bot_id: int) -> Sequence[int]:
+    return session.scalars(select(VersionRow.id).where(VersionRow.bot_id == bot_id)).all()
+
+
 def active_versions(session: Session) -> Sequence[VersionRow]:
     """Of the submitted bots that are not retired."""
     active = select(VersionRow).join(BotRow).where(VersionRow.number == BotRow.active_version)

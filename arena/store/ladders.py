@@ -22,8 +22,10 @@ def awake(session: Session) -> Sequence[PoolRow]:
     return session.scalars(pools.order_by(PoolRow.id)).all()
 
 
-def wake(session: Session) -> None:
-    session.execute(update(PoolRow).where(PoolRow.ladder_target.is_not(None)).values(ladder_rests_until=0))
+def wake(session: Session, pool_id: int | None = None) -> None:
+    """One pool's, or all."""
+    resting = update(PoolRow).where(PoolRow.ladder_rests_until > 0).values(ladder_rests_until=0)
+    session.execute(resting if pool_id is None else resting.where(PoolRow.id == pool_id))
 
 
 def playing(session: Session, pool_id: int) -> bool:

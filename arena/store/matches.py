@@ -1,13 +1,15 @@
-"""Reading what a worker needs to play a match."""
+"""Queries about matches: what a worker needs to play one, and lists of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
 from arena.hosting.bot_source import BotSource
-from arena.store import bots
-from arena.store.models import MatchKind, MatchRow
+from arena.store import bots, leases
+from arena.store.models import LARGEST_ID, MatchKind, MatchRow
 
 
 @dataclass(frozen=True)
@@ -42,3 +44,30 @@ def assignment(session: Session, match_id: int) -> Assignment:
         entrants.append(StoredEntrant(source, bot.id, version.id, version.number, submitted, bot.remote))
     deals = range(match.first_deal, match.first_deal + match.deals)
     return Assignment(match.kind, table.pool.pool, table.secret, table.number, deals, entrants)
+
+
+def find(session: Session, match_id: int) -> MatchRow | None:
+    return session.get(MatchRow, match_id) if match_id <= LARGEST_ID else None
+
+
+def of_tournament(session: Session, tournament_id: int, limit: int, offset: int = 0) -> Sequence[MatchRow]:
+    return _newest(session, MatchRow.tournament_id == tournament_id, limit, offset)
+
+
+def failed(session: Session, limit: int, offset: int) -> Sequence[MatchRow]:
+    return _newest(session, MatchRow.state == "failed", limit, offset)
+
+
+def unfinished(session: Session) -> Sequence[MatchRow]:
+    return session.scalars(select(MatchRow).where(MatchRow.state.in_(leases.UNFINISHED))).all()
+
+
+def latest(session: Session, limit: int) -> Sequence[MatchRow]:
+    """Of those that have stored games."""
+    # Asked by its sums and not its state, or SQLite would take the index of states and sort every match.
+    played = select(MatchRow).where(MatchRow.worked_at.is_not(None), MatchRow.sums.is_not(None))
+    return session.scalars(played.order_by(MatchRow.worked_at.desc()).limit(limit)).all()
+
+
+def _newest(session: Session, which: ColumnElement[bool], limit: int, offset: int) -> Sequence[MatchRow]:
+    return session.scalars(select(MatchRow).where(which).order_by(MatchRow.id.desc()).limit(limit).offset(offset)).all()

@@ -3,6 +3,7 @@
 Times are seconds since the epoch on the database's clock, so machines need not agree on the time.
 """
 
+from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, LargeBinary, MetaData, String, UniqueConstraint
@@ -12,6 +13,7 @@ from arena.competition.entry import Entry
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.game.rules import RULE_SETS, TABLE_SIZES, Rules
+from arena.rating.standing import Standing
 from arena.referee.clock import parse_clock
 from arena.store.now import Now
 
@@ -153,7 +155,34 @@ class ValidationRow(Base):
     record: Mapped[str] = mapped_column(default="")
 
 
-class PoolRow(Base):
+class _Fitted:
+    """Has standings, which the scheduler brings up to date."""
+
+    changes: Mapped[int] = mapped_column(default=0)
+    """Raised by whatever may change them."""
+    changes_fitted: Mapped[int] = mapped_column(default=0)
+    games_fitted: Mapped[int] = mapped_column(BigInteger, default=0)
+    refit_at: Mapped[float] = mapped_column(default=0)
+
+
+class _Ranked:
+    """A row of the latest fit, which can always be rebuilt from the matches."""
+
+    rank: Mapped[int | None]
+    """From 1. Empty if it is not listed."""
+    stored_standing: Mapped[dict[str, Any] | None] = mapped_column("standing", JSON(none_as_null=True))
+    meetings: Mapped[bytes | None] = mapped_column(deferred=True)
+    """For each opponent: its version id in a pool or its number in a tournament, the games and the points, as
+    little-endian 32-bit integers."""
+
+    @property
+    def standing(self) -> Standing:
+        assert self.stored_standing is not None
+        stored = Standing(**self.stored_standing)
+        return replace(stored, win_rate_by_seat=tuple(stored.win_rate_by_seat))
+
+
+class PoolRow(_Fitted, Base):
     __tablename__ = "pools"
     __table_args__ = (UniqueConstraint("rules", "players", "options", "clock"),)
 
@@ -163,12 +192,6 @@ class PoolRow(Base):
     options: Mapped[str]
     """Sorted, and separated by spaces."""
     clock: Mapped[str]
-    games: Mapped[int] = mapped_column(BigInteger, default=0)
-    """Rated games that the ratings reflect."""
-    changes: Mapped[int] = mapped_column(default=0)
-    """Raised by whatever may change its ranking."""
-    changes_fitted: Mapped[int] = mapped_column(default=0)
-    refit_at: Mapped[float] = mapped_column(default=0)
     ladder_target: Mapped[int | None]
     """The margin in Elo that its ladder plays for, or empty if it has none."""
     ladder_rests_until: Mapped[float] = mapped_column(default=0)
@@ -178,19 +201,14 @@ class PoolRow(Base):
         return Pool(Rules.of(self.rules, self.players, self.options.split()), parse_clock(self.clock))
 
 
-class RatingRow(Base):
-    """The latest fit, which can always be rebuilt from the matches."""
-
+class RatingRow(_Ranked, Base):
     __tablename__ = "ratings"
+    __table_args__ = (Index(None, "pool_id", "rank"),)
 
     pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), primary_key=True)
-    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
-    place: Mapped[int]
-    standing: Mapped[dict[str, Any]] = mapped_column(JSON)
-    next_version_id: Mapped[int | None]
-    """Whom the standing's `above_next` is about."""
-    meetings: Mapped[bytes] = mapped_column(deferred=True)
-    """For each opponent: its version id, the games and the points, as little-endian 32-bit integers."""
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True, index=True)
+    games: Mapped[int]
+    trend: Mapped[float | None]
     last_point: Mapped[list[float]] = mapped_column(JSON)
     """The time, Elo and games of its latest row in the history."""
 
@@ -213,6 +231,16 @@ class HistoryRow(Base):
     games: Mapped[int]
 
 
+class StyleRow(Base):
+    """What `count_style` has counted in a version's rated games."""
+
+    __tablename__ = "styles"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), primary_key=True)
+    counts: Mapped[dict[str, int]] = mapped_column(JSON)
+
+
 class StrikeRow(Base):
     """A version whose latest ladder matches in a pool had too many faults."""
 
@@ -227,7 +255,7 @@ class StrikeRow(Base):
     pool: Mapped[PoolRow] = relationship()
 
 
-class TournamentRow(Base):
+class TournamentRow(_Fitted, Base):
     """A tournament or a challenge. It gets its participants and tables when it starts."""
 
     __tablename__ = "tournaments"
@@ -249,6 +277,7 @@ class TournamentRow(Base):
     """Who was left out at the start, or why it could not start."""
     games: Mapped[int] = mapped_column(default=0)
     """How many it has when complete."""
+    games_stored: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[float] = mapped_column(default=Now())
     starts_at: Mapped[float]
     finished_at: Mapped[float | None]
@@ -264,13 +293,14 @@ class TournamentRow(Base):
         return self.state in ("finished", "cancelled")
 
 
-class ParticipantRow(Base):
+class ParticipantRow(_Ranked, Base):
     """The version that a tournament pinned, under the name that it has there."""
 
     __tablename__ = "participants"
 
     tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
     name: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int]
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
     challenger: Mapped[bool]
     games: Mapped[int]
@@ -321,21 +351,28 @@ class EntrantRow(Base):
     """A version at a table, under the name that it has in that table's records."""
 
     __tablename__ = "entrants"
+    __table_args__ = (Index(None, "version_id", "table_id", "position"),)
 
     table_id: Mapped[int] = mapped_column(ForeignKey("tables.id"), primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
-    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
     name: Mapped[str]
+    forfeits: Mapped[int] = mapped_column(default=0)
 
     version: Mapped[VersionRow] = relationship()
 
 
 class MatchRow(Base):
     __tablename__ = "matches"
-    __table_args__ = (UniqueConstraint("table_id", "first_deal"), Index(None, "state", "priority"))
+    __table_args__ = (
+        UniqueConstraint("table_id", "first_deal"),
+        Index(None, "state", "priority"),
+        Index(None, "tournament_id", "id"),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     table_id: Mapped[int] = mapped_column(ForeignKey("tables.id"))
+    tournament_id: Mapped[int | None] = mapped_column(ForeignKey("tournaments.id"))
     first_deal: Mapped[int]
     deals: Mapped[int]
     kind: Mapped[MatchKind]
@@ -389,6 +426,23 @@ class GameRow(Base):
     """One digit for each entrant, by position."""
     forfeited: Mapped[int]
     """One bit for each entrant, by position."""
+
+
+class PlayRow(Base):
+    """A visitor's game against copies of a house bot."""
+
+    __tablename__ = "plays"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    """What the visitor's cookie holds."""
+    secret: Mapped[str]
+    rules: Mapped[str]
+    players: Mapped[int]
+    options: Mapped[list[str]] = mapped_column(JSON)
+    opponent: Mapped[str]
+    seat: Mapped[int]
+    moves: Mapped[str]
+    moved_at: Mapped[float] = mapped_column(default=Now(), index=True)
 
 
 class HeartbeatRow(Base):

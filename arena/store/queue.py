@@ -101,6 +101,7 @@ def recent_matches(session: Session, pool_id: int, limit: int = 500) -> list[Pla
 def plan(session: Session, table: TableRow, deals: int) -> MatchRow:
     match = MatchRow(
         table_id=table.id,
+        tournament_id=table.tournament_id,
         first_deal=table.deals - table.deals_unplanned,
         deals=deals,
         kind=table.kind,

@@ -1,42 +1,58 @@
 """Queries about the pools' ratings, now and in the past. Standings here have version ids as their bots' names."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
-from itertools import pairwise
+from typing import Any, Literal
 
-import numpy as np
-from sqlalchemy import delete, insert, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, delete, func, insert, select
+from sqlalchemy.orm import Session, contains_eager
 
 from arena.game.rules import Rules
-from arena.rating.standing import Meetings, Standing
+from arena.rating.standing import PROVISIONAL_MARGIN, Standing
 from arena.rating.sums import Sums
 from arena.store.models import BotRow, HistoryRow, RatingRow, VersionRow
 from arena.store.now import now
+from arena.store.packing import pack_meetings
 
-_NUMBER = "<u4"
+Order = Literal["elo", "bot", "games", "trend"]
+
+_ORDERS: dict[Order, Any] = {
+    "elo": -RatingRow.rank,
+    "bot": BotRow.name,
+    "games": RatingRow.games,
+    "trend": RatingRow.trend,
+}
 _HISTORY_GROWTH = 1.25
 _HISTORY_SECONDS = 3600
+_TREND_SECONDS = 86400
 
 
 def of_pool(session: Session, pool_id: int) -> Sequence[RatingRow]:
-    """Best first."""
-    return session.scalars(select(RatingRow).where(RatingRow.pool_id == pool_id).order_by(RatingRow.place)).all()
+    """Of every version."""
+    return session.scalars(select(RatingRow).where(RatingRow.pool_id == pool_id)).all()
 
 
-def of_version(session: Session, pool_id: int, version_id: int) -> RatingRow | None:
-    return session.get(RatingRow, (pool_id, version_id))
+def ranked(
+    session: Session,
+    pool_id: int,
+    limit: int | None = None,
+    offset: int = 0,
+    search: str = "",
+    order: Order = "elo",
+    descending: bool = True,
+) -> Sequence[RatingRow]:
+    rows = select(RatingRow).where(RatingRow.pool_id == pool_id, RatingRow.rank.is_not(None))
+    if search or order == "bot":
+        rows = rows.join(VersionRow).join(BotRow).where(BotRow.name.icontains(search, autoescape=True))
+        rows = rows.options(contains_eager(RatingRow.version).contains_eager(VersionRow.bot))
+    key = _ORDERS[order].desc() if descending else _ORDERS[order].asc()
+    keys = [RatingRow.rank] if (order, descending) == ("elo", True) else [key.nulls_last(), RatingRow.rank]
+    return session.scalars(rows.order_by(*keys).limit(limit).offset(offset)).all()
 
 
-def standing(row: RatingRow) -> Standing:
-    stored = Standing(**row.standing)
-    return replace(stored, win_rate_by_seat=tuple(stored.win_rate_by_seat))
-
-
-def meetings(row: RatingRow) -> dict[int, Meetings]:
-    """By the opponent's version id."""
-    numbers = np.frombuffer(row.meetings, _NUMBER).reshape(-1, 3).tolist()
-    return {version_id: Meetings(games, points / 2) for version_id, games, points in numbers}
+def of_bot(session: Session, bot_id: int) -> Sequence[RatingRow]:
+    """In every pool. Those in a ranking come first, then the newest versions."""
+    own = select(RatingRow).where(RatingRow.version_id.in_(select(VersionRow.id).where(VersionRow.bot_id == bot_id)))
+    return session.scalars(own.order_by(RatingRow.rank.is_(None), RatingRow.version_id.desc(), RatingRow.pool_id)).all()
 
 
 def shown(versions: Iterable[VersionRow], rules: Rules) -> set[int]:
@@ -58,23 +74,26 @@ def clear(session: Session, pool_id: int) -> None:
     session.execute(delete(RatingRow).where(RatingRow.pool_id == pool_id))
 
 
-def save(session: Session, pool_id: int, sums: Sums, standings: Sequence[Standing], listed: Collection[str]) -> None:
-    """Replace the pool's ratings. `listed` are the bots that its ranking shows."""
+def save(session: Session, pool_id: int, sums: Sums, standings: Sequence[Standing], listed: dict[int, int]) -> None:
+    """Replace the pool's ratings. `listed` has the versions that its ranking shows, each with its bot's id."""
     stored = select(RatingRow.version_id, RatingRow.last_point).where(RatingRow.pool_id == pool_id)
     last_points, at = dict(session.execute(stored).all()), now(session)
-    following = dict(pairwise(int(s.bot) for s in standings if s.bot in listed))
-    packed = _packed_meetings(sums)
+    earlier = _earlier_elos(session, pool_id, at - _TREND_SECONDS)
+    ranks = {version: rank for rank, version in enumerate((int(s.bot) for s in standings if int(s.bot) in listed), 1)}
+    packed = pack_meetings(sums, list(map(int, sums.names)))
     rows, points = [], []
-    for place, s in enumerate(standings):
-        key = {"pool_id": pool_id, "version_id": int(s.bot)}
-        last = last_points.get(int(s.bot))
+    for s in standings:
+        version = int(s.bot)
+        key, last = {"pool_id": pool_id, "version_id": version, "games": s.games}, last_points.get(version)
         if last is None or _worth_a_point(s, at, *last):
             last = [at, s.elo, s.games]
-            points.append(key | {"at": at, "elo": s.elo, "low": s.low, "high": s.high, "games": s.games})
-        more = {"next_version_id": following.get(int(s.bot)), "meetings": packed[s.bot], "last_point": last}
-        rows.append({**key, "place": place, "standing": vars(s), **more})
+            points.append({**key, "at": at, "elo": s.elo, "low": s.low, "high": s.high})
+        before = earlier.get(listed.get(version, 0))
+        trend = None if before is None else round(s.elo - before, 1)
+        more = {"rank": ranks.get(version), "trend": trend, "meetings": packed[s.bot], "last_point": last}
+        rows.append({**key, "stored_standing": vars(s), **more})
     clear(session, pool_id)
-    session.execute(insert(RatingRow), rows)
+    session.execute(insert(RatingRow).execution_options(render_nulls=True), rows)
     if points:
         session.execute(insert(HistoryRow), points)
 
@@ -86,13 +105,17 @@ def history(session: Session, pool_id: int, bot_id: int, limit: int, offset: int
     return [(n, row) for n, row in session.execute(own.order_by(HistoryRow.id.desc()).limit(limit).offset(offset))]
 
 
+def _earlier_elos(session: Session, pool_id: int, then: float) -> dict[int, float]:
+    """By bot, its last rating by then that was not provisional, or else its first such."""
+
+    def chosen(pick: Any, *conditions: ColumnElement[bool]) -> dict[int, float]:
+        firm = HistoryRow.pool_id == pool_id, HistoryRow.high - HistoryRow.low <= 2 * PROVISIONAL_MARGIN
+        ids = select(pick(HistoryRow.id)).join(VersionRow).where(*firm, *conditions).group_by(VersionRow.bot_id)
+        elos = select(VersionRow.bot_id, HistoryRow.elo).join(HistoryRow).where(HistoryRow.id.in_(ids.correlate(None)))
+        return dict(session.execute(elos).all())
+
+    return chosen(func.min) | chosen(func.max, HistoryRow.at <= then)
+
+
 def _worth_a_point(new: Standing, at: float, then: float, elo: float, games: float) -> bool:
     return new.games >= _HISTORY_GROWTH * games or (at >= then + _HISTORY_SECONDS and abs(new.elo - elo) >= 1)
-
-
-def _packed_meetings(sums: Sums) -> dict[str, bytes]:
-    version_ids = np.array(list(map(int, sums.names)))
-    return {
-        name: np.column_stack([version_ids, games, points])[games > 0].astype(_NUMBER).tobytes()
-        for name, games, points in zip(sums.names, *sums.meetings, strict=True)
-    }

@@ -10,15 +10,17 @@ from sqlalchemy import ColumnElement, Select, insert, select
 from sqlalchemy.orm import Session
 
 from arena.game.records import Fault, Record
-from arena.rating.sums import Ints, Sums
+from arena.rating.style import count_style
+from arena.rating.sums import Sums
 from arena.rating.tally import Placing, Tally
-from arena.store import leases, pools
+from arena.referee.live_game import LiveGame
+from arena.store import fits, leases, pools
 from arena.store.database import Store
-from arena.store.models import ChunkRow, EntrantRow, GameRow, MatchRow, TableRow
+from arena.store.models import ChunkRow, EntrantRow, GameRow, MatchRow, StyleRow, TableRow, TournamentRow
+from arena.store.packing import pack_sums, unpack_sums
 
 CHUNK_DEALS = 64
 _CODEC = "jsonl+bz2"
-_NUMBER = "<i8"
 
 
 class Chunk(NamedTuple):
@@ -38,6 +40,13 @@ class MatchResult:
         self.first_faults: dict[str, Fault] = {}
         self.forfeits: Counter[str] = Counter()
         self.absences: Counter[str] = Counter()
+        self._styles: list[Counter[str]] = [Counter() for _ in names]
+
+    def watch(self, live: LiveGame) -> None:
+        """Take from a finished game what its record would show only by being replayed."""
+        for seat, position in enumerate(live.seating):
+            if seat not in live.faults:
+                count_style(self._styles[position], live.game, seat)
 
     def add(self, deal: Sequence[Record]) -> None:
         placings = [Placing.of(record, self._names) for record in deal]
@@ -73,7 +82,7 @@ class MatchResult:
         self._pack()
 
     def save(self, session: Session, lease: leases.Lease) -> MatchRow | None:
-        """Store everything once it is closed, or nothing if the lease is lost."""
+        """Store everything once it is closed, or nothing if the lease is lost. Needs an exclusive transaction."""
         assert self._tally is not None
         games = self._tally.games
         if not leases.finish(session, lease, games_played=games):
@@ -87,9 +96,23 @@ class MatchResult:
             session.flush()
             place = {"table_id": match.table_id, "chunk_id": row.id}
             session.execute(insert(GameRow), [game | place for game in chunk.games])
+        for entrant in match.table.entrants:
+            entrant.forfeits += self.forfeits[entrant.name]
+        if match.tournament_id:
+            session.get_one(TournamentRow, match.tournament_id).games_stored += games
+            fits.mark_changed(session, TournamentRow, match.tournament_id)
         if match.rated:
+            self._save_styles(session, match.table)
             pools.mark_changed(session, match.table.pool_id)
         return match
+
+    def _save_styles(self, session: Session, table: TableRow) -> None:
+        for entrant, counts in zip(table.entrants, self._styles, strict=True):
+            if counts:
+                key = {"version_id": entrant.version_id, "pool_id": table.pool_id}
+                row = session.get(StyleRow, key) or StyleRow(**key, counts={})
+                row.counts = dict(counts + Counter(row.counts))
+                session.add(row)
 
     def _pack(self) -> None:
         if self._lines:
@@ -113,10 +136,6 @@ def chunk_lines(data: bytes) -> list[str]:
     return bz2.decompress(data).decode().split("\n")
 
 
-def pack_sums(version_ids: Sequence[int], tally: Tally) -> bytes:
-    return np.array([*version_ids, *tally.numbers()], _NUMBER).tobytes()
-
-
 def tournament_sums(session: Session, tournament_id: int) -> Sums | None:
     """Of its finished matches, with the bots under their names in the tournament."""
     rows = session.execute(_done(MatchRow.table_id, MatchRow.sums).where(_counts_in(tournament_id))).all()
@@ -129,7 +148,7 @@ def tournament_sums(session: Session, tournament_id: int) -> Sums | None:
     names = sorted({name for table_id, _ in rows for name in seated[table_id]})
     index = {name: number for number, name in enumerate(names)}
     bots = np.array([[index[name] for name in seated[table_id]] for table_id, _ in rows])
-    return Sums(names, bots, _unpacked([packed for _, packed in rows])[:, bots.shape[1] :])
+    return Sums(names, bots, unpack_sums([packed for _, packed in rows])[:, bots.shape[1] :])
 
 
 def pool_sums(session: Session, pool_id: int, seats: int) -> Sums | None:
@@ -138,7 +157,7 @@ def pool_sums(session: Session, pool_id: int, seats: int) -> Sums | None:
     packed = session.connection().execute(rated).scalars().all()
     if not packed:
         return None
-    numbers = _unpacked(packed)
+    numbers = unpack_sums(packed)
     version_ids, bots = np.unique(numbers[:, :seats], return_inverse=True)
     return Sums(list(map(str, version_ids.tolist())), bots.reshape(-1, seats), numbers[:, seats:])
 
@@ -149,7 +168,3 @@ def _counts_in(tournament_id: int) -> ColumnElement[bool]:
 
 def _done(*columns: Any) -> Select[*tuple[Any, ...]]:
     return select(*columns).select_from(MatchRow).join(TableRow).where(MatchRow.state == "done")
-
-
-def _unpacked(packed: Sequence[bytes]) -> Ints:
-    return np.frombuffer(b"".join(packed), _NUMBER).reshape(len(packed), -1)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Select, exists, insert, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload, selectinload
 
 from arena.store import leases
 from arena.store.models import BotRow, EntrantRow, MatchKind, MatchRow, TableRow, VersionRow
@@ -41,6 +41,11 @@ def create(
     ]
     session.execute(insert(EntrantRow), entrants)
     return ids
+
+
+def with_entrants(session: Session, table_ids: Sequence[int]) -> dict[int, TableRow]:
+    loaded = selectinload(TableRow.entrants).joinedload(EntrantRow.version), joinedload(TableRow.pool)
+    return {row.id: row for row in session.scalars(select(TableRow).where(TableRow.id.in_(table_ids)).options(*loaded))}
 
 
 def of_tournament(tournament_id: int, bot: str | None = None) -> Select[int]:

@@ -6,14 +6,13 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Select, exists, func, select
 from sqlalchemy.orm import Session
 
-from arena.store import leases, tables
-from arena.store.models import LARGEST_ID, BotRow, MatchRow, ParticipantRow, TableRow, TournamentRow, VersionRow
+from arena.store import fits, leases, tables
+from arena.store.models import LARGEST_ID, MatchRow, ParticipantRow, TableRow, TournamentRow, VersionRow
 
 _NOT_OVER = TournamentRow.state.in_(("scheduled", "running", "paused", "stalled"))
 
 
 class Progress(NamedTuple):
-    games_stored: int
     games_played: int
     """Includes those of matches under way."""
     failed_matches: int
@@ -60,10 +59,7 @@ def name_exists(session: Session, name: str) -> bool:
 def secret_was_used(session: Session, pool_id: int, secret: str) -> bool:
     """Whether the pool has, or will get, games dealt from it."""
     same = select(TournamentRow).where(TournamentRow.pool_id == pool_id, TournamentRow.secret == secret)
-    return any(
-        not row.over or row.state == "finished" or progress(session, row.id).games_stored
-        for row in session.scalars(same)
-    )
+    return any(not row.over or row.state == "finished" or row.games_stored for row in session.scalars(same))
 
 
 def secret_in_use(session: Session, secret: str) -> bool:
@@ -71,23 +67,12 @@ def secret_in_use(session: Session, secret: str) -> bool:
     return bool(session.scalar(select(exists().where(TournamentRow.secret == secret, _NOT_OVER))))
 
 
-def participants(session: Session, tournament_id: int) -> dict[str, ParticipantRow]:
-    rows = select(ParticipantRow).where(ParticipantRow.tournament_id == tournament_id).order_by(ParticipantRow.name)
-    return {row.name: row for row in session.scalars(rows)}
-
-
-def remote_participants(session: Session, tournament_id: int) -> Sequence[ParticipantRow]:
-    rows = select(ParticipantRow).join(VersionRow).join(BotRow).where(ParticipantRow.tournament_id == tournament_id)
-    return session.scalars(rows.where(BotRow.remote).order_by(ParticipantRow.name)).all()
-
-
-def progress(session: Session, tournament_id: int) -> Progress:
-    sums = select(
-        func.coalesce(func.sum(MatchRow.games_played).filter(MatchRow.state == "done"), 0),
-        func.coalesce(func.sum(MatchRow.games_played), 0),
-        func.count().filter(MatchRow.state == "failed"),
-    )
-    return Progress(*session.execute(sums.where(MatchRow.table_id.in_(tables.of_tournament(tournament_id)))).one())
+def progress(session: Session, row: TournamentRow) -> Progress:
+    # Few matches are in these states, so the index of states finds them at once however large the tournament.
+    states = MatchRow.state.in_(("running", "failed")), MatchRow.tournament_id + 0 == row.id, ~TableRow.void
+    sums = select(func.coalesce(func.sum(MatchRow.games_played), 0), func.count().filter(MatchRow.state == "failed"))
+    under_way, failed = session.execute(sums.join(TableRow).where(*states)).one()
+    return Progress(row.games_stored + under_way, failed)
 
 
 def deals_left(session: Session, table_ids: Select[int]) -> int:
@@ -96,12 +81,16 @@ def deals_left(session: Session, table_ids: Select[int]) -> int:
 
 def recount(session: Session, tournament: TournamentRow) -> None:
     """After tables were called off."""
-    deals = _deals(session, tables.of_tournament(tournament.id), MatchRow.state != "cancelled")
-    tournament.games = deals * tournament.pool.players
+    own, seats = tables.of_tournament(tournament.id), tournament.pool.players
+    stored = select(func.sum(MatchRow.games_played)).where(MatchRow.table_id.in_(own), MatchRow.state == "done")
+    tournament.games_stored = session.scalar(stored) or 0
+    if tournament.state != "cancelled":
+        tournament.games = seats * _deals(session, own, MatchRow.state != "cancelled")
+    fits.mark_changed(session, TournamentRow, tournament.id)
 
 
 def last_failure(session: Session, tournament_id: int) -> str | None:
-    errors = select(MatchRow.error).where(MatchRow.table_id.in_(tables.of_tournament(tournament_id)))
+    errors = select(MatchRow.error).where(MatchRow.tournament_id == tournament_id)
     return session.scalar(errors.where(MatchRow.state == "failed").order_by(MatchRow.id.desc()).limit(1))
 
 

@@ -2,9 +2,12 @@
 
 import shlex
 import warnings
+from datetime import UTC, datetime
 
 from apiflask import APIFlask
+from markupsafe import Markup
 
+from arena.competition.duration import spell_duration
 from arena.competition.timetable import spell_time
 from arena.game.rules import OPTIONS, RULE_SETS
 from arena.rating.standing import spell_chance, spell_seconds
@@ -14,12 +17,13 @@ from arena.store.database import Store
 from arena_dashboard import charts, context, errors, security
 from arena_dashboard.api import accounts as accounts_api
 from arena_dashboard.api import bots as bots_api
+from arena_dashboard.api import games as games_api
 from arena_dashboard.api import rankings as rankings_api
 from arena_dashboard.api import tournaments as tournaments_api
-from arena_dashboard.pages import accounts, bots, organiser, rankings, tournaments
+from arena_dashboard.pages import accounts, bots, games, guides, organiser, play, profiles, rankings, tournaments
 
-_PAGES = rankings.blueprint, tournaments.blueprint, accounts.blueprint, bots.blueprint, organiser.blueprint
-_API = rankings_api.blueprint, tournaments_api.blueprint, accounts_api.blueprint, bots_api.blueprint
+_PAGES = [part.blueprint for part in (rankings, tournaments, games, play, guides, accounts, bots, profiles, organiser)]
+_API = [part.blueprint for part in (rankings_api, tournaments_api, games_api, accounts_api, bots_api)]
 
 
 def create_app(settings: Settings, store: Store) -> APIFlask:
@@ -39,13 +43,22 @@ def create_app(settings: Settings, store: Store) -> APIFlask:
         rule_sets=RULE_SETS,
         rule_options=OPTIONS,
         default_clock=DEFAULT_CLOCK,
+        here=context.here,
+        pool_query=context.pool_query,
+        insecure_flag=context.insecure_flag,
         heat=charts.heat,
         pool_url=context.pool_url,
         bot_url=context.bot_url,
         address=context.address,
     )
     app.jinja_env.filters.update(
-        thousands="{:,}".format, moment=spell_time, chance=spell_chance, seconds=spell_seconds, shell_word=shlex.quote
+        thousands="{:,}".format,
+        time=_time_element,
+        duration=spell_duration,
+        moment=spell_time,
+        chance=spell_chance,
+        seconds=spell_seconds,
+        shell_word=shlex.quote,
     )
     # APIFlask registers a schema again when it is both nested and a whole answer, which does no harm.
     warnings.filterwarnings("ignore", ".* has already been added to the spec")
@@ -55,3 +68,9 @@ def create_app(settings: Settings, store: Store) -> APIFlask:
     for blueprint in (*_PAGES, *_API):
         app.register_blueprint(blueprint)
     return app
+
+
+def _time_element(seconds: float, timezone: str = "UTC") -> Markup:
+    """A script turns it into the reader's zone."""
+    moment = datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+    return Markup('<time datetime="{}">{}</time>').format(moment, spell_time(seconds, timezone))

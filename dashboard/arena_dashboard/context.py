@@ -3,21 +3,28 @@
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
-from urllib.parse import urlsplit
+from typing import Any
+from urllib.parse import quote as url_quote
+from urllib.parse import urlencode, urlsplit
 
-from flask import Flask, current_app, request, url_for
+from flask import Flask, current_app, g, request, url_for
 
 from arena.competition.pool import Pool
 from arena.errors import InputError
 from arena.game.cards import quote
 from arena.game.rules import Rules
 from arena.operations.arena_status import ArenaStatus, arena_status
+from arena.operations.paging import Page
 from arena.referee.clock import DEFAULT_CLOCK, parse_clock
+from arena.remote.endpoint import is_loopback
 from arena.settings import Settings
 from arena.store.database import Store
 from arena_dashboard.rate_limits import RateLimits
 
 PAGE_SIZE = 20
+STANDINGS_A_PAGE = 30
+HISTORY_A_PAGE = 500
+RECENT = Page(1, 5)
 _POOL_KEYS = ("rules", "players", "option", "clock")
 
 
@@ -72,19 +79,40 @@ def requested_pool() -> Pool:
     return Pool(rules, parse_clock(re.sub(r"(?<=\d) (?=[\d.])", "+", values.get("clock") or DEFAULT_CLOCK)))
 
 
+def pool_query(pool: Pool) -> dict[str, Any]:
+    clock, rules = None if pool.clock == DEFAULT_CLOCK else pool.clock, pool.rules
+    return {"rules": rules.name, "players": rules.players, "option": list(rules.options), "clock": clock}
+
+
 def pool_url(endpoint: str, pool: Pool) -> str:
-    clock = None if pool.clock == DEFAULT_CLOCK else pool.clock
-    rules = pool.rules
-    return url_for(endpoint, rules=rules.name, players=rules.players, option=list(rules.options), clock=clock)
+    return url_for(endpoint, **pool_query(pool))
 
 
-def bot_url(full_name: str, endpoint: str = "bots.bot", **more: int) -> str:
-    owner, _, name = full_name.partition("/")
-    return url_for(endpoint, owner=owner, name=name, **more)  # type: ignore[arg-type]
+def bot_url(full_name: str, endpoint: str = "profiles.bot", **more: Any) -> str:
+    owner, slash, name = full_name.partition("/")
+    return (
+        url_for(endpoint, owner=owner, name=name, **more)
+        if slash
+        else url_for("profiles.ownerless", name=owner, **more)
+    )
 
 
-def requested_page() -> int:
-    return number("page", 1)
+def here(**changes: object) -> str:
+    """This page with other parameters. None takes one away."""
+    kept = [(key, value) for key, value in request.args.items(multi=True) if key not in changes]
+    query = urlencode([*kept, *((key, value) for key, value in changes.items() if value is not None)])
+    # A form that was refused shows its page under the form's own address.
+    return f"{g.get('page_path') or url_quote(request.path)}?{query}".rstrip("?")
+
+
+def insecure_flag() -> str:
+    """What commands need in order to send secrets to this address."""
+    url = urlsplit(address())
+    return "" if url.scheme == "https" or is_loopback(url.hostname or "") else " --insecure"
+
+
+def requested_page(size: int = PAGE_SIZE, key: str = "page") -> Page:
+    return Page(number(key, 1), size)
 
 
 def number(name: str, default: int, least: int = 1) -> int:

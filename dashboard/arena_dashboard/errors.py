@@ -58,7 +58,9 @@ def explain(app: APIFlask) -> None:
             response.status_code = _status_of(g.form_error)
         return response
 
-    app.jinja_env.filters["sentence"] = lambda text: f"{str(text)[:1].upper()}{str(text)[1:].rstrip('.')}."
+    app.jinja_env.filters["sentence"] = lambda text: (
+        f"{str(text)[:1].upper()}{str(text)[1:].rstrip('.')}{'' if str(text).endswith('?') else '.'}"
+    )
 
 
 @contextmanager
@@ -75,7 +77,7 @@ def _status_of(error: ArenaError) -> int:
 
 
 def _answer(status: int, message: str) -> Response:
-    if not request.path.startswith(("/api/", "/healthz")):
+    if not request.path.startswith(("/api/", "/healthz", "/play/moves")):
         return make_response(render_template("error.html", title=HTTP_STATUS_CODES[status], message=message), status)
     return make_response(jsonify(error=message), status, {"WWW-Authenticate": "Bearer"} if status == 401 else {})
 

@@ -1,4 +1,4 @@
-"""How often logins may fail, and accounts may be made, upload or challenge."""
+"""How often logins may fail, accounts may be made, upload or challenge, and visitors may play."""
 
 import hashlib
 import logging
@@ -24,6 +24,9 @@ FAILURES_BY_ADDRESS = parse("1000 per 15 minutes")
 REGISTRATIONS_BY_ADDRESS = parse("500 per hour")
 UPLOADS_BY_ACCOUNT = parse("20 per 10 minutes")
 CHALLENGES_BY_ACCOUNT = parse("30 per hour")
+PLAYS_BY_ADDRESS = parse("300 per 10 minutes")
+MOVES_BY_PLAY = parse("240 per minute")
+MOVES_BY_ADDRESS = parse("1500 per minute")
 
 _Count = tuple[RateLimitItem, str]
 
@@ -68,6 +71,13 @@ class RateLimits:
     def challenge(self, account: Account) -> None:
         if not account.organiser:
             self._check((CHALLENGES_BY_ACCOUNT, account.name), "too many challenges")
+
+    def new_play(self, address: str) -> None:
+        self._check((PLAYS_BY_ADDRESS, address), "too many new games from this address")
+
+    def play_move(self, address: str, key: str) -> None:
+        self._check((MOVES_BY_PLAY, key), "there were too many moves")
+        self._check((MOVES_BY_ADDRESS, address), "there were too many moves from this address")
 
     def _check(self, count: _Count, complaint: str, cost: int = 1) -> None:
         try:

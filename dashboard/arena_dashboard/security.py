@@ -73,7 +73,7 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
     @app.after_request
     def add_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
-        if request.endpoint != "static":
+        if request.endpoint not in ("static", "guides.chart_library"):
             response.headers["Cache-Control"] = "no-store"  # On a shared computer, Back must show nothing private.
         return response
 

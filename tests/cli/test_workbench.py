@@ -118,7 +118,13 @@ def test_an_illegal_answer_is_explained(user):
 
 
 def test_a_seat_sees_its_own_cards_and_notes_and_no_others(user):
-    user.write("noter.py", bot_text("self.note(f'\\x1b[2Jseat {view.seat} thinks')\nif view.phase == 'draw': return 'draw deck' if view.deck_size else view.legal[0]"))
+    user.write(
+        "noter.py",
+        bot_text(
+            "self.note(f'\\x1b[2Jseat {view.seat} thinks')\n"
+            "if view.phase == 'draw': return 'draw deck' if view.deck_size else view.legal[0]"
+        ),
+    )
     user.json(
         "match",
         "noter.py",

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from arena.competition.match_size import MAX_CHALLENGE_DEALS, next_match_deals
 from arena.operations.absence import enforce_deadlines
 from arena.operations.control_tournament import conclude, played_out
-from arena.operations.refit import refit_stale_pools
+from arena.operations.refit import refit_stale
 from arena.operations.run_ladders import plan_ladder_match
 from arena.operations.start_tournament import start_due
 from arena.store import heartbeats, leases, queue
@@ -26,7 +26,7 @@ RECALL_SECONDS = 5
 def schedule(store: Store, send: Callable[[int], object], only_tournament: int | None = None) -> bool:
     """Returns whether matches are queued or running. Any number of schedulers may do this at once."""
     # First, so that the ladders choose by the latest results.
-    refit_stale_pools(store)
+    refit_stale(store)
     with store.write(exclusive=True) as session:
         for match_id in leases.reclaim_expired(session):
             _log.warning("match %d: its worker stopped answering", match_id)
@@ -42,7 +42,7 @@ def schedule(store: Store, send: Callable[[int], object], only_tournament: int |
         send(match_id)
     if complete:
         # Whoever sees a tournament finished must see its games in the rankings.
-        refit_stale_pools(store, at_once=True)
+        refit_stale(store, at_once=True)
         with store.write(exclusive=True) as session:
             for row in played_out(session):
                 if row.id in complete:

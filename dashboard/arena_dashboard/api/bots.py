@@ -9,6 +9,7 @@ from flask import Response
 from arena.operations import bot_report
 from arena.operations.bot_games import latest_games
 from arena.operations.manage_bot import change_bot
+from arena.operations.paging import Page
 from arena.operations.remote_bots import enrol_remote_bot
 from arena_dashboard.api.schemas import bots as schemas
 from arena_dashboard.api.schemas.accounts import NewToken
@@ -25,7 +26,7 @@ blueprint = APIBlueprint("bots_api", __name__, tag="Bots", url_prefix="/api/v1")
 @blueprint.output(schemas.Bots)
 def bots(query: dict[str, Any]) -> Any:
     """Submitted bots, by name."""
-    found, more = bot_report.page_of_bots(store(), None, query["owner"], query["page"], PAGE_SIZE)
+    found, more = bot_report.page_of_bots(store(), None, query["owner"], Page(query["page"], PAGE_SIZE))
     return {"bots": found, "more": more}
 
 
@@ -53,7 +54,7 @@ def enrol(wish: dict[str, Any]) -> Any:
 @blueprint.output(schemas.Bot)
 def bot(owner: str, name: str, query: dict[str, int]) -> Any:
     """A bot and a page of its versions."""
-    return bot_report.bot_info(store(), None, f"{owner}/{name}", query["page"], PAGE_SIZE)
+    return bot_report.bot_info(store(), None, f"{owner}/{name}", Page(query["page"], PAGE_SIZE))
 
 
 @blueprint.patch("/bots/<owner>/<name>")
@@ -63,7 +64,7 @@ def bot(owner: str, name: str, query: dict[str, int]) -> Any:
 def change(owner: str, name: str, changes: dict[str, Any]) -> Any:
     """Change what a bot enters, roll it back or retire it. For its owner and organisers."""
     change_bot(store(), settings(), caller(), f"{owner}/{name}", **changes)
-    return bot_report.bot_info(store(), caller(), f"{owner}/{name}", 1, PAGE_SIZE)
+    return bot_report.bot_info(store(), caller(), f"{owner}/{name}", Page(1, PAGE_SIZE))
 
 
 @blueprint.get("/bots/<owner>/<name>/games")

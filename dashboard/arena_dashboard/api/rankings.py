@@ -9,13 +9,11 @@ from arena.operations import rankings
 from arena.operations.run_ladders import switch_ladder
 from arena_dashboard.api.schemas import rankings as schemas
 from arena_dashboard.api.schemas.common import PoolQuery, chosen_pool
-from arena_dashboard.context import requested_page, requested_pool, store
+from arena_dashboard.context import HISTORY_A_PAGE, requested_page, requested_pool, store
 from arena_dashboard.security import bearer, caller
 from arena_dashboard.transfers import csv_download
 
 blueprint = APIBlueprint("rankings_api", __name__, tag="Rankings")
-
-_HISTORY_PAGE_SIZE = 500
 
 
 @blueprint.get("/healthz")
@@ -30,7 +28,7 @@ def health() -> dict[str, str]:
 @blueprint.output(schemas.Pools)
 def pools() -> Any:
     """The pools that have a ranking."""
-    return {"pools": rankings.all_rankings(store())}
+    return {"pools": rankings.all_rankings(store(), best=0)}
 
 
 @blueprint.get("/api/v1/rankings")
@@ -65,7 +63,7 @@ def head_to_head(_: object) -> Any:
 def history(_: object) -> Any:
     """A bot's ratings in one pool over time and across versions, newest first."""
     bot = request.args.get("bot", "")
-    points, more = rankings.rating_history(store(), requested_pool(), bot, requested_page(), _HISTORY_PAGE_SIZE)
+    points, more = rankings.rating_history(store(), requested_pool(), bot, requested_page(HISTORY_A_PAGE))
     return {"history": points, "more": more}
 
 

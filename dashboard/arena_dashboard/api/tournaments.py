@@ -11,6 +11,7 @@ from arena.competition.timetable import Timetable
 from arena.operations import control_tournament, tournament_report
 from arena.operations.announce_tournament import Wish, announce, preview
 from arena.operations.challenge import challenge
+from arena.operations.paging import Page
 from arena.store.results import tournament_records
 from arena_dashboard.api.schemas import tournaments as schemas
 from arena_dashboard.api.schemas.common import PageQuery, chosen_pool, chosen_rules
@@ -27,7 +28,7 @@ blueprint = APIBlueprint("tournaments_api", __name__, tag="Tournaments", url_pre
 @blueprint.output(schemas.Tournaments)
 def tournaments(query: dict[str, Any]) -> Any:
     """Tournaments, newest first."""
-    summaries, more = tournament_report.page_of_summaries(store(), query["page"], PAGE_SIZE)
+    summaries, more = tournament_report.page_of_summaries(store(), Page(query["page"], PAGE_SIZE))
     return {"tournaments": summaries, "more": more}
 
 
@@ -107,7 +108,7 @@ def new_challenge(keys: dict[str, Any]) -> Any:
 @blueprint.output(schemas.Tournaments)
 def challenges(owner: str, name: str, query: dict[str, int]) -> Any:
     """The challenges that a bot has made or got, newest first."""
-    summaries, more = tournament_report.page_of_challenges(store(), f"{owner}/{name}", query["page"], PAGE_SIZE)
+    summaries, more = tournament_report.page_of_challenges(store(), f"{owner}/{name}", Page(query["page"], PAGE_SIZE))
     return {"tournaments": summaries, "more": more}
 
 
@@ -124,5 +125,5 @@ def _wish(keys: dict[str, Any]) -> Wish:
 
 def _report(number: int) -> dict[str, object]:
     report = tournament_report.report(store(), number)
-    derived = {key: getattr(report, key) for key in ("finished", "provisional", "winner", "bots")}
+    derived = {key: getattr(report, key) for key in ("finished", "provisional", "bots")}
     return vars(report) | derived | {"head_to_head": meeting_rows(report.meetings)}

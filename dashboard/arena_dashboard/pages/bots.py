@@ -5,12 +5,13 @@ from flask import Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
+from arena.bots import REVISIONS
 from arena.competition.terms import DEFAULT_DEALS
 from arena.hosting import bundle
-from arena.operations import bot_report, tournament_report
-from arena.operations.bot_games import latest_fault
+from arena.operations import bot_report
 from arena.operations.challenge import challenge
 from arena.operations.manage_bot import change_bot
+from arena.operations.paging import Page
 from arena.operations.remote_bots import enrol_remote_bot
 from arena_dashboard.context import (
     PAGE_SIZE,
@@ -25,6 +26,7 @@ from arena_dashboard.context import (
     whole_number,
 )
 from arena_dashboard.errors import shown_on_the_form
+from arena_dashboard.pages.profiles import bot
 from arena_dashboard.security import member, reader
 from arena_dashboard.transfers import accept_upload, source_download, streamed_download
 
@@ -41,8 +43,8 @@ def _ticked_entry() -> tuple[list[str] | None, list[int] | None]:
 @blueprint.get("/bots")
 def bots() -> str:
     page, owner = requested_page(), request.args.get("owner")
-    found, more = bot_report.page_of_bots(store(), reader(), owner, page, PAGE_SIZE)
-    return render_template("bots.html", bots=found, owner=owner, page=page, more=more)
+    found, more = bot_report.page_of_bots(store(), reader(), owner, page)
+    return render_template("bots.html", bots=found, owner=owner, more=more, house=REVISIONS)
 
 
 @blueprint.route("/submit", methods=["GET", "POST"])
@@ -64,24 +66,6 @@ def enrol() -> str:
         name, token = enrol_remote_bot(store(), settings(), member(), request.form.get("remote_name", ""))
         return render_template("bot_token.html", name=name, token=token, status=status())
     return _submit_page()
-
-
-@blueprint.get("/bots/<owner>/<name>")
-def bot(owner: str, name: str) -> str:
-    page, full_name = requested_page(), f"{owner}/{name}"
-    found = bot_report.bot_info(store(), reader(), full_name, page, PAGE_SIZE)
-    challenges, more = tournament_report.page_of_challenges(store(), full_name, page, PAGE_SIZE)
-    benchings = bot_report.benchings(store(), member(), full_name) if found.managed else []
-    latest = latest_fault(store(), member(), full_name) if found.managed else None
-    return render_template(
-        "bot.html",
-        latest=latest,
-        bot=found,
-        page=page,
-        challenges=challenges,
-        more_challenges=more,
-        benchings=benchings,
-    )
 
 
 @blueprint.post("/bots/<owner>/<name>/challenges")
@@ -138,5 +122,5 @@ def fault(owner: str, name: str, number: int) -> Response:
 
 
 def _submit_page() -> str:
-    own, more = bot_report.page_of_bots(store(), member(), member().name, 1, PAGE_SIZE)
+    own, more = bot_report.page_of_bots(store(), member(), member().name, Page(1, PAGE_SIZE))
     return render_template("submit.html", status=status(), limits=bundle, bots=own, more=more)

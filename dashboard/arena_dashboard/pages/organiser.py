@@ -1,20 +1,19 @@
 """The organiser's desk."""
 
 from apiflask import APIBlueprint
-from flask import flash, redirect, render_template, request, url_for
+from flask import flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
 from arena.competition.ladder import DEFAULT_TARGET
 from arena.operations import accounts, admission, tournament_report
 from arena.operations.run_ladders import all_ladders, switch_ladder
-from arena_dashboard.context import PAGE_SIZE, address, number, requested_page, requested_pool, status, store
+from arena.operations.workload import workload
+from arena_dashboard.context import RECENT, address, number, requested_page, requested_pool, status, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import member
 
 blueprint = APIBlueprint("organiser", __name__, url_prefix="/organiser", enable_openapi=False)
-
-_RECENT_TOURNAMENTS = 5
 
 
 @blueprint.before_request
@@ -67,18 +66,19 @@ def set_ladder() -> ResponseReturnValue:
 
 
 def _desk(secret: tuple[str, str] | None = None) -> str:
-    page = requested_page()
-    listed, more = admission.page_of_accounts(store(), member(), page, PAGE_SIZE)
+    g.page_path = url_for("organiser.desk")
+    invites_page = requested_page(key="invites")
+    listed, more = admission.page_of_accounts(store(), member(), requested_page(key="accounts"))
     return render_template(
         "organiser.html",
         status=status(),
         registration=accounts.registration(store()),
-        invites=admission.invites(store(), member()),
-        summaries=tournament_report.page_of_summaries(store(), 1, _RECENT_TOURNAMENTS)[0],
+        invites=invites_page.cut(admission.invites(store(), member())[invites_page.window[1] :]),
+        summaries=tournament_report.page_of_summaries(store(), RECENT)[0],
         ladders=all_ladders(store()),
         usual_target=DEFAULT_TARGET,
         accounts=listed,
-        page=page,
+        workload=workload(store(), member(), requested_page(key="failed")),
         more=more,
         secret=secret,
     )

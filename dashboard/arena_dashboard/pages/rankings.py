@@ -1,25 +1,35 @@
 """Rankings."""
 
-from apiflask import APIBlueprint
-from flask import render_template
+from typing import cast, get_args
 
+from apiflask import APIBlueprint
+from flask import render_template, request
+
+from arena.errors import InputError
 from arena.operations import rankings, tournament_report
-from arena_dashboard.context import requested_pool, store
+from arena.store.ratings import Order
+from arena_dashboard.context import RECENT, STANDINGS_A_PAGE, requested_page, requested_pool, store
 
 blueprint = APIBlueprint("rankings", __name__, enable_openapi=False)
 
-_RECENT_TOURNAMENTS = 5
+_BEST = 10
 
 
 @blueprint.get("/")
 def home() -> str:
-    recent, _ = tournament_report.page_of_summaries(store(), 1, _RECENT_TOURNAMENTS)
-    return render_template("home.html", rankings=rankings.all_rankings(store()), summaries=recent)
+    recent, _ = tournament_report.page_of_summaries(store(), RECENT)
+    return render_template("home.html", rankings=rankings.all_rankings(store(), _BEST), summaries=recent)
 
 
 @blueprint.get("/rankings")
 def ranking() -> str:
-    pool = requested_pool()
-    found, meetings = rankings.ranking(store(), pool), rankings.head_to_head(store(), pool)
+    pool, page = requested_pool(), requested_page(STANDINGS_A_PAGE)
+    sort, search = request.args.get("sort") or "-elo", request.args.get("q", "")
+    if (order := sort.removeprefix("-")) not in get_args(Order):
+        raise InputError(f"sort is one of {', '.join(get_args(Order))}, with a minus in front for the largest first")
+    found = rankings.ranking(store(), pool, page, search, cast(Order, order), sort.startswith("-"))
+    at_the_top = page.number == 1 and sort == "-elo" and not search
+    meetings = rankings.head_to_head(store(), pool) if at_the_top else {}
     best = [standing.bot for standing in found.standings[: rankings.CROSS_TABLE_BOTS]]
-    return render_template("ranking.html", ranking=found, best=best, meetings=meetings)
+    pools = rankings.ranked_pools(store())
+    return render_template("ranking.html", ranking=found, sort=sort, best=best, meetings=meetings, pools=pools)

@@ -9,20 +9,21 @@ from arena.bots import QUICK
 from arena.competition.terms import DEFAULT_DEALS, Terms
 from arena.competition.timetable import Timetable, zone_names
 from arena.errors import InputError
-from arena.operations import control_tournament, tournament_report
+from arena.operations import control_tournament, game_report, tournament_report
 from arena.operations.announce_tournament import Wish, announce, preview
-from arena_dashboard.context import PAGE_SIZE, number, requested_page, requested_pool, store
+from arena_dashboard.context import STANDINGS_A_PAGE, number, requested_page, requested_pool, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import member, reader
 
 blueprint = APIBlueprint("tournaments", __name__, url_prefix="/tournaments", enable_openapi=False)
 
+_MATCHES = 10
+
 
 @blueprint.get("")
 def tournaments() -> str:
-    page = requested_page()
-    summaries, more = tournament_report.page_of_summaries(store(), page, PAGE_SIZE)
-    return render_template("tournaments.html", summaries=summaries, page=page, more=more)
+    summaries, more = tournament_report.page_of_summaries(store(), requested_page())
+    return render_template("tournaments.html", summaries=summaries, more=more)
 
 
 @blueprint.route("/new", methods=["GET", "POST"])
@@ -40,7 +41,9 @@ def new() -> ResponseReturnValue:
 
 @blueprint.get("/<int:number>")
 def tournament(number: int) -> str:
-    return render_template("tournament.html", report=tournament_report.report(store(), number, reader()))
+    report = tournament_report.report(store(), number, reader(), requested_page(STANDINGS_A_PAGE))
+    matches = game_report.page_of_matches(store(), number, requested_page(_MATCHES, "matches"))
+    return render_template("tournament.html", report=report, matches=matches)
 
 
 @blueprint.post("/<int:number>")

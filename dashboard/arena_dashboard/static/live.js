@@ -1,9 +1,12 @@
 // Keeps a page current: fetches it again as often as its <main> asks, and swaps in what has changed.
 
+import { localiseTimes } from "./times.js";
+
 const main = document.querySelector("main");
 // A form's token differs in every answer, which is no news.
 const content = (element) => element.innerHTML.replace(/name="csrf_token" value="[^"]*"/g, "");
 let shown = content(main);
+localiseTimes(main);
 
 async function refresh() {
   const response = await fetch(location.href);
@@ -19,6 +22,7 @@ async function refresh() {
   const focused = stops().indexOf(document.activeElement);
   const offsets = stops().map((element) => element.scrollLeft);
   main.replaceChildren(...fresh.childNodes);
+  localiseTimes(main);
   stops().forEach((element, index) => (element.scrollLeft = offsets[index] ?? 0));
   stops()[focused]?.focus({ preventScroll: true });
 }

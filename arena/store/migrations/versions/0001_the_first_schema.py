@@ -36,18 +36,34 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", "role", name=op.f("pk_heartbeats")),
     )
     op.create_table(
+        "plays",
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("secret", sa.String(), nullable=False),
+        sa.Column("rules", sa.String(), nullable=False),
+        sa.Column("players", sa.Integer(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("opponent", sa.String(), nullable=False),
+        sa.Column("seat", sa.Integer(), nullable=False),
+        sa.Column("moves", sa.String(), nullable=False),
+        sa.Column("moved_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_plays")),
+    )
+    with op.batch_alter_table("plays", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_plays_moved_at"), ["moved_at"], unique=False)
+
+    op.create_table(
         "pools",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("rules", sa.String(), nullable=False),
         sa.Column("players", sa.Integer(), nullable=False),
         sa.Column("options", sa.String(), nullable=False),
         sa.Column("clock", sa.String(), nullable=False),
-        sa.Column("games", sa.BigInteger(), nullable=False),
-        sa.Column("changes", sa.Integer(), nullable=False),
-        sa.Column("changes_fitted", sa.Integer(), nullable=False),
-        sa.Column("refit_at", sa.Double(), nullable=False),
         sa.Column("ladder_target", sa.Integer(), nullable=True),
         sa.Column("ladder_rests_until", sa.Double(), nullable=False),
+        sa.Column("changes", sa.Integer(), nullable=False),
+        sa.Column("changes_fitted", sa.Integer(), nullable=False),
+        sa.Column("games_fitted", sa.BigInteger(), nullable=False),
+        sa.Column("refit_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_pools")),
         sa.UniqueConstraint("rules", "players", "options", "clock", name=op.f("uq_pools_rules_players_options_clock")),
     )
@@ -85,9 +101,14 @@ def upgrade() -> None:
         sa.Column("state", sa.String(), nullable=False),
         sa.Column("notes", sa.JSON(), nullable=False),
         sa.Column("games", sa.Integer(), nullable=False),
+        sa.Column("games_stored", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("starts_at", sa.Double(), nullable=False),
         sa.Column("finished_at", sa.Double(), nullable=True),
+        sa.Column("changes", sa.Integer(), nullable=False),
+        sa.Column("changes_fitted", sa.Integer(), nullable=False),
+        sa.Column("games_fitted", sa.BigInteger(), nullable=False),
+        sa.Column("refit_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["challenger_id"], ["accounts.id"], name=op.f("fk_tournaments_challenger_id")),
         sa.ForeignKeyConstraint(["pool_id"], ["pools.id"], name=op.f("fk_tournaments_pool_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tournaments")),
@@ -161,12 +182,15 @@ def upgrade() -> None:
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("version_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
+        sa.Column("forfeits", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["table_id"], ["tables.id"], name=op.f("fk_entrants_table_id")),
         sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_entrants_version_id")),
         sa.PrimaryKeyConstraint("table_id", "position", name=op.f("pk_entrants")),
     )
     with op.batch_alter_table("entrants", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_entrants_version_id"), ["version_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_entrants_version_id_table_id_position"), ["version_id", "table_id", "position"], unique=False
+        )
 
     op.create_table(
         "files",
@@ -198,6 +222,7 @@ def upgrade() -> None:
         "matches",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_id", sa.Integer(), nullable=False),
+        sa.Column("tournament_id", sa.Integer(), nullable=True),
         sa.Column("first_deal", sa.Integer(), nullable=False),
         sa.Column("deals", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
@@ -218,17 +243,20 @@ def upgrade() -> None:
         sa.Column("mostly_forfeited", sa.Boolean(), nullable=False),
         sa.Column("sums", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(["table_id"], ["tables.id"], name=op.f("fk_matches_table_id")),
+        sa.ForeignKeyConstraint(["tournament_id"], ["tournaments.id"], name=op.f("fk_matches_tournament_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_matches")),
         sa.UniqueConstraint("table_id", "first_deal", name=op.f("uq_matches_table_id_first_deal")),
     )
     with op.batch_alter_table("matches", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_matches_state_priority"), ["state", "priority"], unique=False)
+        batch_op.create_index(batch_op.f("ix_matches_tournament_id_id"), ["tournament_id", "id"], unique=False)
         batch_op.create_index(batch_op.f("ix_matches_worked_at"), ["worked_at"], unique=False)
 
     op.create_table(
         "participants",
         sa.Column("tournament_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("version_id", sa.Integer(), nullable=False),
         sa.Column("challenger", sa.Boolean(), nullable=False),
         sa.Column("games", sa.Integer(), nullable=False),
@@ -237,6 +265,9 @@ def upgrade() -> None:
         sa.Column("wait_left", sa.Double(), nullable=True),
         sa.Column("deadline", sa.Double(), nullable=True),
         sa.Column("deadline_gateway", sa.String(), nullable=True),
+        sa.Column("rank", sa.Integer(), nullable=True),
+        sa.Column("standing", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("meetings", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(["tournament_id"], ["tournaments.id"], name=op.f("fk_participants_tournament_id")),
         sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_participants_version_id")),
         sa.PrimaryKeyConstraint("tournament_id", "name", name=op.f("pk_participants")),
@@ -248,15 +279,20 @@ def upgrade() -> None:
         "ratings",
         sa.Column("pool_id", sa.Integer(), nullable=False),
         sa.Column("version_id", sa.Integer(), nullable=False),
-        sa.Column("place", sa.Integer(), nullable=False),
-        sa.Column("standing", sa.JSON(), nullable=False),
-        sa.Column("next_version_id", sa.Integer(), nullable=True),
-        sa.Column("meetings", sa.LargeBinary(), nullable=False),
+        sa.Column("games", sa.Integer(), nullable=False),
+        sa.Column("trend", sa.Double(), nullable=True),
         sa.Column("last_point", sa.JSON(), nullable=False),
+        sa.Column("rank", sa.Integer(), nullable=True),
+        sa.Column("standing", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("meetings", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(["pool_id"], ["pools.id"], name=op.f("fk_ratings_pool_id")),
         sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_ratings_version_id")),
         sa.PrimaryKeyConstraint("pool_id", "version_id", name=op.f("pk_ratings")),
     )
+    with op.batch_alter_table("ratings", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_ratings_pool_id_rank"), ["pool_id", "rank"], unique=False)
+        batch_op.create_index(batch_op.f("ix_ratings_version_id"), ["version_id"], unique=False)
+
     op.create_table(
         "strikes",
         sa.Column("version_id", sa.Integer(), nullable=False),
@@ -267,6 +303,15 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["pool_id"], ["pools.id"], name=op.f("fk_strikes_pool_id")),
         sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_strikes_version_id")),
         sa.PrimaryKeyConstraint("version_id", "pool_id", name=op.f("pk_strikes")),
+    )
+    op.create_table(
+        "styles",
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("pool_id", sa.Integer(), nullable=False),
+        sa.Column("counts", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["pool_id"], ["pools.id"], name=op.f("fk_styles_pool_id")),
+        sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_styles_version_id")),
+        sa.PrimaryKeyConstraint("version_id", "pool_id", name=op.f("pk_styles")),
     )
     op.create_table(
         "validations",

@@ -25,6 +25,7 @@ class Pools(Schema):
 
 class Standing(Schema):
     bot = String()
+    rank = Integer(allow_none=True)
     elo = Float()
     low = Float(metadata=about("The lower end of the 95% interval."))
     high = Float()
@@ -37,6 +38,8 @@ class Standing(Schema):
     mean_score = Float(allow_none=True, metadata=about("Of the games that it did not forfeit."))
     fault_rate = Float()
     seconds_per_move = Float(allow_none=True)
+    provisional = Boolean(metadata=about("Whether its interval is wider than 50 either way."))
+    trend = Float(allow_none=True, metadata=about("In a pool, the change of its Elo over a day."))
     version = Integer()
     owner = String(allow_none=True)
     house = Boolean()

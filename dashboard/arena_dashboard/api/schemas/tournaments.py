@@ -93,6 +93,7 @@ class Tournament(TournamentSummary):
     forecast = Nested(Forecast, allow_none=True, metadata=about("Until it starts."))
     notes = List(String())
     next_id = Integer(allow_none=True, metadata=about("The scheduled one of its series."))
+    seconds_left = Integer(allow_none=True, metadata=about("An estimate, while it runs."))
     waiting_for = String(allow_none=True)
     seed_hash = String(metadata=about("The seed's SHA-256."))
     seed = String(allow_none=True, metadata=about("Once it is over."))

@@ -1,0 +1,94 @@
+"""An arena with many bots and games, made far faster than by playing them.
+
+Results are simulated, and stored as workers store them. Every chunk has the moves of the same real games.
+"""
+
+import bz2
+import json
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from sqlalchemy import insert, select, update
+from sqlalchemy.orm import Session
+
+from arena.bots.greedy import Greedy
+from arena.competition.pool import Pool
+from arena.competition.terms import Terms
+from arena.game.replay import game_before
+from arena.game.rules import Rules
+from arena.hosting.bot_source import BotSource
+from arena.hosting.in_process import InProcessBot
+from arena.operations.announce_tournament import Wish, create
+from arena.operations.refereeing import referee_for
+from arena.operations.refit import refit_stale
+from arena.rating.style import count_style
+from arena.referee.deals import Dealer
+from arena.store import bots, pools, tables, tournaments, validations
+from arena.store.database import Store
+from arena.store.models import AccountRow, BotRow, ChunkRow, GameRow, MatchRow, StyleRow, TableRow, VersionRow
+from arena.store.now import now
+from arena.store.packing import pack_sums
+from benchmarks.simulation import simulated_match
+
+POOL = Pool(Rules("duel", 2))
+DEALS = 50
+
+
+def fill(store: Store, bot_count: int, games: int, in_tournament: int) -> None:
+    """Tournament 1 is a round-robin of the first few bots, and the other games are a ladder's."""
+    rng = np.random.default_rng(1)
+    with store.write(exclusive=True) as session:
+        pool_id = pools.ensure(session, POOL).id
+        versions = [_submitted(session, number, pool_id) for number in range(bot_count)]
+        session.execute(update(TableRow).values(deals_unplanned=0))
+        cup = create(session, Wish(POOL, Terms(DEALS, "Cup"), [v.bot.name for v in versions[:in_tournament]]))
+        pairs = (rng.choice(bot_count, 2, replace=False) for _ in range((games - cup.games) // (2 * DEALS)))
+        seats = [[(versions[n].bot.name, versions[n]) for n in pair] for pair in pairs]
+        tables.create(session, "ladder", seats, DEALS, pool_id=pool_id, secret="bench", rated=True)
+        _play(session, versions, pool_id, rng)
+        tournaments.recount(session, cup)
+        cup.state, cup.finished_at = "finished", now(session)
+        pools.mark_changed(session)
+    refit_stale(store, at_once=True)
+
+
+def _submitted(session: Session, number: int, pool_id: int) -> VersionRow:
+    owner = AccountRow(name=f"team{number}", password_hash="", organiser=False, session_key="")
+    version = bots.add_version(
+        session, BotRow(name=f"{owner.name}/bot", owner=owner), BotSource("bot", files={"b.py": b""})
+    )
+    validations.request(session, version, version.bot.entry, pool_id, "bench")
+    validations.record(session, version.id, passed=True)
+    return version
+
+
+def _play(session: Session, versions: Sequence[VersionRow], pool_id: int, rng: np.random.Generator) -> None:
+    elos = {version.bot.name: rng.normal(0, 200) for version in versions}
+    players = [InProcessBot(name, Greedy) for name in ("FIRST", "SECOND")]
+    with referee_for(Dealer(POOL.rules, "bench", 0), players, None, lambda _: None) as referee:
+        records = [record for deal in referee.play(range(DEALS)) for record in deal]
+    text, style = "\n".join(record.to_json() for record in records), Counter[str]()
+    for record in records:
+        count_style(style, game_before(record, len(record.moves)), 0)
+    session.add_all(StyleRow(version_id=version.id, pool_id=pool_id, counts=style) for version in versions)
+    unplayed = session.scalars(select(TableRow.id).where(TableRow.deals_unplanned > 0)).all()
+    shared_chunk, began = bz2.compress(text.encode()), now(session)
+    for number, table in enumerate(tables.with_entrants(session, unplayed).values(), 1):
+        names, ids = zip(*((entrant.name, entrant.version_id) for entrant in table.entrants), strict=True)
+        match = {"id": number, "table_id": table.id, "tournament_id": table.tournament_id, "kind": table.kind}
+        played = {"first_deal": 0, "deals": DEALS, "games_played": 2 * DEALS, "seconds": 1, "worked_at": began + number}
+        sums = pack_sums(ids, simulated_match(names, elos, DEALS, rng))
+        session.execute(
+            insert(MatchRow), [match | played | {"priority": 0, "rated": True, "state": "done", "sums": sums}]
+        )
+        # Only the first is replayed, and so needs its own bots' names.
+        named = text.replace('"FIRST"', json.dumps(names[0])).replace('"SECOND"', json.dumps(names[1]))
+        data = bz2.compress(named.encode()) if number == 1 else shared_chunk
+        session.execute(insert(ChunkRow), [{"id": number, "match_id": number, "codec": "jsonl+bz2", "data": data}])
+        row = {"table_id": table.id, "chunk_id": number, "forfeited": 0}
+        index = [
+            row | {"deal": n // 2, "rotation": n % 2, "places": ("12", "21")[n % 3 == 0]} for n in range(2 * DEALS)
+        ]
+        session.connection().execute(insert(GameRow), index)
+    session.execute(update(TableRow).values(deals_unplanned=0))

@@ -1,0 +1,72 @@
+"""Matches, games, and what they say about a bot."""
+
+from typing import Any
+
+from apiflask import APIBlueprint
+
+from arena.errors import NotFoundError
+from arena.operations import game_report
+from arena.operations.bot_games import page_of_games
+from arena.operations.bot_profile import Profile, bot_profile
+from arena_dashboard.api.schemas import games as schemas
+from arena_dashboard.api.schemas.common import PageQuery
+from arena_dashboard.context import PAGE_SIZE, requested_page, requested_pool, store
+
+blueprint = APIBlueprint("games_api", __name__, tag="Games", url_prefix="/api/v1")
+
+
+@blueprint.get("/rankings/profile")
+@blueprint.input(schemas.ProfileQuery, location="query", arg_name="query")
+@blueprint.output(schemas.Profile)
+def profile(query: dict[str, Any]) -> Any:
+    """A bot's standing, style and record against each opponent, in one pool."""
+    return _profile(query)
+
+
+@blueprint.get("/games")
+@blueprint.input(schemas.BotGamesQuery, location="query", arg_name="query")
+@blueprint.output(schemas.GameList)
+def games(query: dict[str, Any]) -> Any:
+    """A bot's games in one pool, from its newest table back."""
+    found, wanted = _profile(query), (query.get("opponent"), query.get("result"), requested_page())
+    lines, more = page_of_games(store(), query["bot"], found.standing.version, found.pool, *wanted)
+    return {"games": lines, "more": more}
+
+
+@blueprint.get("/games/recent")
+@blueprint.output(schemas.GameList)
+def recent() -> Any:
+    """One game from each of the latest matches."""
+    return {"games": game_report.recent_games(store(), PAGE_SIZE), "more": False}
+
+
+@blueprint.get("/games/<int:table>/<int:deal>/<int:rotation>")
+@blueprint.output(schemas.Replay)
+def replay(table: int, deal: int, rotation: int) -> Any:
+    """A game's record, and the table at each move."""
+    return game_report.replay_of(store(), None, table, deal, rotation)
+
+
+@blueprint.get("/tournaments/<int:number>/matches")
+@blueprint.input(PageQuery, location="query", arg_name="_")
+@blueprint.output(schemas.Matches)
+def matches(number: int, _: object) -> Any:
+    """A tournament's matches, newest first."""
+    lines, more = game_report.page_of_matches(store(), number, requested_page())
+    return {"matches": lines, "more": more}
+
+
+@blueprint.get("/matches/<int:number>")
+@blueprint.input(PageQuery, location="query", arg_name="_")
+@blueprint.output(schemas.MatchGames)
+def match(number: int, _: object) -> Any:
+    """A match, and a page of its games."""
+    line, lines, more = game_report.match_report(store(), number, requested_page())
+    return {"match": line, "games": lines, "more": more}
+
+
+def _profile(query: dict[str, Any]) -> Profile:
+    found = bot_profile(store(), query["bot"], requested_pool(), query.get("version"), requested_page())
+    if found is None:
+        raise NotFoundError("that bot, or that version of it, has no rating in this pool")
+    return found

@@ -1,0 +1,30 @@
+"""Matches, replays, and the latest games one after another."""
+
+from apiflask import APIBlueprint
+from flask import render_template
+
+from arena.operations import game_report
+from arena_dashboard.api.schemas.games import Replay
+from arena_dashboard.context import requested_page, store
+from arena_dashboard.security import reader
+
+blueprint = APIBlueprint("games", __name__, enable_openapi=False)
+
+
+@blueprint.get("/matches/<int:number>")
+def match(number: int) -> str:
+    found, games, more = game_report.match_report(store(), number, requested_page())
+    return render_template("match.html", match=found, games=games, more=more)
+
+
+@blueprint.get("/games/<int:table>/<int:deal>/<int:rotation>")
+def replay(table: int, deal: int, rotation: int) -> str:
+    found = game_report.replay_of(store(), reader(), table, deal, rotation)
+    return render_template(
+        "replay.html", replay=found, data=Replay().dump(found), address_parts=(table, deal, rotation)
+    )
+
+
+@blueprint.get("/watch")
+def watch() -> str:
+    return render_template("watch.html", any_games=bool(game_report.recent_games(store(), 1)))

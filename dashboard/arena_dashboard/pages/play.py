@@ -1,0 +1,45 @@
+"""A visitor's game against house bots. The cookie holds only its key."""
+
+from typing import Any
+
+from apiflask import APIBlueprint
+from flask import Response, jsonify, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from arena.bots import REVISIONS
+from arena.game.rules import Rules
+from arena.operations import human_play
+from arena_dashboard.context import client_address, number, rate_limits, store
+from arena_dashboard.errors import shown_on_the_form
+
+blueprint = APIBlueprint("play", __name__, url_prefix="/play", enable_openapi=False)
+
+
+@blueprint.route("", methods=["GET", "POST"])
+def table() -> ResponseReturnValue:
+    key = session.get("play", "")
+    if request.method == "POST":
+        with shown_on_the_form():
+            form = request.form
+            rules = Rules.of(form.get("rules"), number("players", 2), form.getlist("option"))
+            rate_limits().new_play(client_address())
+            session["play"] = human_play.sit_down(store(), rules, form.get("opponent", "greedy"), key)
+            return redirect(url_for("play.table"))
+    sitting = human_play.sitting(store(), key)
+    return render_template("play.html", sitting=sitting, data=sitting and _as_json(sitting), house=REVISIONS)
+
+
+@blueprint.post("/moves")
+def move() -> Response:
+    key = session.get("play", "")
+    rate_limits().play_move(client_address(), key)
+    made = human_play.make_move(store(), key, number("number", 0, least=0), request.form.get("move", ""))
+    return jsonify(_as_json(made))
+
+
+def _as_json(sitting: human_play.Sitting) -> dict[str, Any]:
+    return {
+        **{key: getattr(sitting, key) for key in ("seat", "names", "frames", "moves")},
+        "legal": [{"text": move.text, "kind": move.kind, "cards": move.cards} for move in sitting.legal],
+        "outcome": sitting.outcome and sitting.outcome._asdict(),
+    }

@@ -1,0 +1,57 @@
+"""A bot's page."""
+
+from typing import Any, cast, get_args
+
+from apiflask import APIBlueprint
+from flask import g, render_template, request
+
+from arena.errors import InputError
+from arena.operations import bot_games, bot_report, rankings, tournament_report
+from arena.operations.bot_profile import bot_profile
+from arena.operations.paging import Page
+from arena.store.games import Result
+from arena_dashboard.context import HISTORY_A_PAGE, bot_url, number, requested_page, requested_pool, store
+from arena_dashboard.security import member, reader
+
+blueprint = APIBlueprint("profiles", __name__, enable_openapi=False)
+
+_ROWS = 10
+
+
+@blueprint.get("/bots/<name>")
+def ownerless(name: str) -> str:
+    """A house bot, or a file that an organiser gave to `arena tournament`."""
+    return render_template("bot.html", name=name, bot=None, **_results(name))
+
+
+@blueprint.get("/bots/<owner>/<name>")
+def bot(owner: str, name: str) -> str:
+    name = f"{owner}/{name}"
+    g.page_path = bot_url(name)
+    found = bot_report.bot_info(store(), reader(), name, requested_page(_ROWS, "versions"))
+    challenges = tournament_report.page_of_challenges(store(), name, requested_page(_ROWS, "challenges"))
+    private: dict[str, Any] = {}
+    if found.managed:
+        private["benchings"] = bot_report.benchings(store(), member(), name)
+        private["latest"] = bot_games.latest_fault(store(), member(), name)
+    return render_template("bot.html", name=name, bot=found, challenges=challenges, **private, **_results(name))
+
+
+def _results(name: str) -> dict[str, Any]:
+    args = request.args
+    pool, version = (
+        requested_pool() if "rules" in args else None,
+        number("version", 0, least=0) if "version" in args else 0,
+    )
+    profile = bot_profile(store(), name, pool, version or None, requested_page(_ROWS, "rivals"))
+    if profile is None:
+        return {"profile": None}
+    if (result := args.get("result") or None) not in (None, *get_args(Result)):
+        raise InputError(f"result is {' or '.join(get_args(Result))}")
+    wanted = args.get("opponent", "").strip(), cast(Result | None, result), requested_page(_ROWS)
+    history, _ = rankings.rating_history(store(), profile.pool, name, Page(1, HISTORY_A_PAGE))
+    try:
+        games, problem = bot_games.page_of_games(store(), name, profile.standing.version, profile.pool, *wanted), None
+    except InputError as error:
+        games, problem = ([], False), str(error)
+    return {"profile": profile, "history": history[::-1], "games": games, "filter_problem": problem}

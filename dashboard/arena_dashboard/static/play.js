@@ -1,0 +1,107 @@
+// A visitor's game. Only what the server lists as legal is offered.
+
+import { button, element, embedded, pause } from "./dom.js";
+import { card, drawTable, groupsOf, result, spell } from "./table.js";
+
+const JOKER = 14;
+const STEP_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 800;
+const PROMPTS = {
+  play: "Your turn. Choose the cards of a set, and lay them.",
+  grab: "Your set beats a group of the NPC. Choose the one to grab.",
+  draw: "Draw from the display or the deck.",
+  "take-or-leave": "You have snatched a set. Take it into your hand, or leave it to its owner?",
+  "reclaim-or-discard": "Your set was snatched and left. Take it back, or discard it and draw as many cards?",
+};
+const WORDS = { take: "Take it", leave: "Leave it", reclaim: "Take it back", discard: "Discard it", pass: "Draw nothing" };
+
+const root = document.querySelector(".viewer");
+const [felt, log, prompt, buttons] = [".felt", ".log", ".prompt p", ".prompt .buttons"].map((s) => root.querySelector(s));
+let game = embedded("game");
+let chosen = new Set();
+const duel = game.frames[0].npc.length > 0;
+
+const now = () => game.frames.at(-1);
+const myHand = () => now().seats[game.seat].hand;
+const legal = (kind, cards) => game.legal.find((move) => move.kind === kind && String(move.cards) === String(cards));
+
+function draw(frame, interaction = {}) {
+  drawTable(felt, frame, { names: game.names, viewer: game.seat, duel, ...interaction });
+}
+
+function tell(frame) {
+  log.append(element("li", "", frame.lines.join(" ") || "The cards are dealt."));
+  log.scrollTop = log.scrollHeight;
+}
+
+// A first click takes a number's whole group. Another number replaces it, so the choice is always a set.
+function toggle(index) {
+  const hand = myHand();
+  const same = [...hand.keys()].filter((other) => hand[other] === hand[index]);
+  if (hand[index] !== JOKER && !same.some((other) => chosen.has(other))) {
+    chosen = new Set([...[...chosen].filter((other) => hand[other] === JOKER), ...same]);
+  } else if (!chosen.delete(index)) {
+    chosen.add(index);
+  }
+  offer();
+  felt.querySelectorAll(".hand button")[index].focus();
+}
+
+function handButtons() {
+  let count = 0;
+  const one = (number, index) => {
+    const made = button("choice", spell([number]), () => toggle(index), card(number));
+    return Object.assign(made, { ariaPressed: String(chosen.has(index)) });
+  };
+  return groupsOf(myHand()).map((group) => element("span", "picks", ...group.map((number) => one(number, count++))));
+}
+
+function offer() {
+  const laying = game.legal[0]?.kind === "play";
+  draw(now(), {
+    handOf: (seat) => (laying && seat === game.seat ? handButtons() : null),
+    offer: (kind, cards) => legal(kind, cards) && (() => send(legal(kind, cards))),
+  });
+  if (game.outcome) {
+    const { scores, places } = game.outcome;
+    const shared = places.filter((place) => place === 1).length > 1;
+    const verdict = places[game.seat] > 1 ? "The game is over." : shared ? "You share first place." : "You win!";
+    prompt.textContent = `${verdict} ${result(game.names, scores, places)}`;
+    buttons.replaceChildren(Object.assign(element("a", "", "Play again"), { href: "#new-game" }));
+    return;
+  }
+  prompt.textContent = PROMPTS[now().phase];
+  buttons.replaceChildren(...game.legal.filter(({ kind }) => WORDS[kind]).map((move) => button("", WORDS[move.kind], () => send(move))));
+  if (laying) {
+    const move = legal("play", myHand().filter((_, index) => chosen.has(index)));
+    buttons.append(Object.assign(button("", move ? `Lay ${spell(move.cards)}` : "Lay", () => send(move)), { disabled: !move }));
+  }
+}
+
+async function send(move) {
+  draw(now());
+  buttons.replaceChildren();
+  prompt.textContent = "…";
+  const token = document.querySelector("[name=csrf_token]").value;
+  const body = new URLSearchParams({ csrf_token: token, number: game.moves, move: move.text });
+  let answer = { error: "the arena cannot be reached: try again" };
+  try {
+    answer = await (await fetch(root.dataset.movesUrl, { method: "POST", body })).json();
+  } catch {
+    // The error above stands.
+  }
+  if (!answer.error) {
+    [game, chosen] = [answer, new Set()];
+    for (const frame of game.frames) {
+      draw(frame);
+      tell(frame);
+      prompt.textContent = frame.lines.join(" ");
+      if (frame !== now()) await pause(STEP_MS);
+    }
+  }
+  offer();
+  if (answer.error) prompt.textContent = `That did not work, because ${answer.error}.`;
+  root.querySelector("button:enabled, .buttons a")?.focus({ preventScroll: true });
+}
+
+game.frames.forEach(tell);
+offer();

@@ -1,0 +1,122 @@
+// Steps through a recorded game.
+
+import { scoreChart } from "./charts.js";
+import { element } from "./dom.js";
+import { drawTable, result } from "./table.js";
+
+const STEP_MS = 1100;
+const KEYS = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last", " ": "play" };
+
+export class Viewer {
+  onEnd = () => {};
+  onMove = () => {};
+  #parts;
+  #game;
+  #names;
+  #address;
+  #mark;
+  #timer = null;
+  #move = 0;
+  #seat = null;
+
+  constructor(root) {
+    const part = (selector) => root.querySelector(selector);
+    this.#parts = {
+      felt: part(".felt"), slider: part("[type=range]"), counter: part(".counter"), seats: part("select"), log: part(".log"),
+      commentary: part(".commentary"), canvas: part("canvas"), link: part(".permalink"), play: part("[data-go=play]"),
+    };
+    const { slider, seats, log } = this.#parts;
+    root.querySelectorAll("[data-go]").forEach((control) => control.addEventListener("click", () => this.#go(control.dataset.go)));
+    slider.addEventListener("input", () => this.#seek(Number(slider.value)));
+    log.addEventListener("click", ({ target }) => target.matches("li") && this.#seek(target.value));
+    seats.addEventListener("change", () => this.#watchFrom(seats.value === "" ? null : Number(seats.value)));
+    document.addEventListener("keydown", (event) => {
+      const ownKey = event.target.matches("input, select") || (event.key === " " && event.target.matches("button"));
+      if (!this.#game || !KEYS[event.key] || ownKey || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      this.#go(KEYS[event.key]);
+    });
+  }
+
+  load(game, address, move = 0, seat = null) {
+    const { slider, seats, canvas } = this.#parts;
+    [this.#game, this.#address, this.#names] = [game, address, game.bots.map(({ bot }) => bot)];
+    slider.max = game.frames.length - 1;
+    seats.replaceChildren(new Option("All cards open", ""), ...this.#names.map((name, n) => new Option(`As ${name} saw it`, n)));
+    this.#mark = scoreChart(canvas, game.frames, this.#names, (wanted) => this.#seek(wanted));
+    this.#move = move;
+    this.#watchFrom(this.#names[seat] ? seat : null);
+  }
+
+  play(on = true) {
+    clearInterval(this.#timer);
+    this.#timer = on ? setInterval(() => this.#tick(), STEP_MS) : null;
+    this.#parts.play.textContent = on ? "Pause" : "Play";
+    // A screen reader could not keep up.
+    this.#parts.commentary.ariaLive = on ? "off" : "polite";
+  }
+
+  get #last() {
+    return this.#game.frames.length - 1;
+  }
+
+  #tick() {
+    this.#show(this.#move + 1);
+    if (this.#move < this.#last) return;
+    this.play(false);
+    this.onEnd();
+  }
+
+  #go(where) {
+    if (where !== "play") return this.#seek({ first: 0, back: this.#move - 1, next: this.#move + 1, last: this.#last }[where]);
+    if (this.#move === this.#last) this.#show(0);
+    this.play(!this.#timer);
+  }
+
+  #seek(move) {
+    this.play(false);
+    this.#show(move);
+  }
+
+  #watchFrom(seat) {
+    this.#seat = seat;
+    this.#parts.seats.value = seat ?? "";
+    const items = this.#game.frames.map((frame, value) => Object.assign(element("li", "", this.#told(frame)), { value }));
+    this.#parts.log.replaceChildren(...items);
+    this.#show(this.#move);
+  }
+
+  #knows(frame) {
+    return this.#seat === null || this.#seat === frame.mover;
+  }
+
+  #told(frame) {
+    if (frame.mover === null) return "The cards are dealt.";
+    const fault = frame.fault ? `${this.#names[frame.mover]} forfeits (${frame.fault.kind}), and a stand-in plays on. ` : "";
+    return fault + (this.#knows(frame) ? frame.lines : frame.public_lines).join(" ");
+  }
+
+  #show(wanted) {
+    const { felt, slider, counter, commentary, log, link } = this.#parts;
+    const move = (this.#move = Math.min(Math.max(wanted || 0, 0), this.#last));
+    const frame = this.#game.frames[move];
+    drawTable(felt, frame, { names: this.#names, viewer: this.#seat, duel: this.#game.rules === "duel" });
+    slider.value = move;
+    counter.textContent = `${move} of ${this.#last}`;
+
+    const words = this.#knows(frame) && [frame.fault?.reason, frame.fault?.output, frame.note && `Note: ${frame.note}`];
+    const { scores, places } = this.#game.record;
+    commentary.replaceChildren(
+      this.#told(frame),
+      ...(words || []).filter(Boolean).map((text) => element("span", "own-words", text)),
+      move === this.#last ? element("strong", "result", result(this.#names, scores, places)) : "",
+    );
+    log.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    const item = log.children[move];
+    item.ariaCurrent = "step";
+    log.scrollTop = item.offsetTop - log.clientHeight / 2;
+    this.#mark(move);
+    link.href = `${this.#address}?${new URLSearchParams({ move, ...(this.#seat === null ? {} : { seat: this.#seat }) })}`;
+    this.onMove(link.href);
+  }
+}
