@@ -17,7 +17,7 @@ def test_the_rankings_fill_in_without_a_reload_and_lead_to_a_cross_table(user, p
 def test_an_author_registers_and_sees_a_failed_and_then_a_passed_validation(user, page, sandbox):
     user.skip_openers()
     page.goto(user.serve().address)
-    page.get_by_role("link", name="Submit").click()
+    page.get_by_role("link", name="Submit", exact=True).click()
     page.get_by_role("link", name="Register").click()
     page.get_by_label("Name").fill("Ada")
     page.get_by_label("Password").fill("correct horse")
@@ -51,6 +51,7 @@ def test_an_organiser_previews_starts_pauses_and_cancels_a_tournament(user, page
     expect(page.locator("main")).to_contain_text("3 bots, 3 tables, 300,000 games, about")
     page.get_by_role("button", name="Create it").click()
     expect(page.locator(".standings tbody tr")).to_have_count(3)
+    expect(page.locator(".progress")).to_contain_text("left")
     page.get_by_role("button", name="Pause").click()
     expect(page.locator(".progress")).to_contain_text("Paused at")
     page.get_by_label("end it for good").check()

@@ -1,6 +1,7 @@
 """Every route, tried as a visitor, another author, the owner and an organiser."""
 
 import io
+import re
 from contextlib import closing
 from itertools import count
 
@@ -10,13 +11,14 @@ from arena.operations import accounts
 from arena.settings import Settings
 from arena.store.database import Store
 from tests.support.bots import BIGGEST
-from tests.support.site import PASSWORD, Site
-from tests.support.stores import new_tournament
+from tests.support.site import PASSWORD, Site, embedded_game
+from tests.support.stores import new_tournament, play_everything
 
 ROLES = ("visitor", "author", "owner", "organiser")
 ANYONE, MEMBERS, MANAGERS, ORGANISERS, OWNER = ROLES, ROLES[1:], ROLES[2:], ROLES[3:], ("owner",)
 BOT = "/bots/<owner>/<name>"
 VERSION = f"{BOT}/versions/<int:number>"
+GAME = "/games/<int:table>/<int:deal>/<int:rotation>"
 ACTION = "<any(pause,resume,retry,finish,cancel):action>"
 
 numbers = count()
@@ -45,6 +47,22 @@ ROUTES = {
     "GET /tournaments/new": (ORGANISERS, None),
     "POST /tournaments/new": (ORGANISERS, lambda role: {"bots": "greedy\nrandom", "create": ""}),
     "POST /tournaments/<int:number>": (ORGANISERS, lambda role: {"action": "pause"}),
+    "GET /matches/<int:number>": (ANYONE, None),
+    f"GET {GAME}": (ANYONE, None),
+    "GET /watch": (ANYONE, None),
+    "GET /play": (ANYONE, None),
+    "POST /play": (ANYONE, None),
+    "GET /rules": (ANYONE, None),
+    "GET /write-a-bot": (ANYONE, None),
+    "GET /chart.js": (ANYONE, None),
+    "GET /bots/<name>": (ANYONE, None),
+    "GET /api/v1/matches/<int:number>": (ANYONE, None),
+    "GET /api/v1/tournaments/<int:number>/matches": (ANYONE, None),
+    "GET /api/v1/rankings/profile": (ANYONE, None),
+    "GET /api/v1/games": (ANYONE, None),
+    "GET /api/v1/games/recent": (ANYONE, None),
+    f"GET /api/v1{GAME}": (ANYONE, None),
+    "POST /play/moves": (ANYONE, None),
     "GET /register": (ANYONE, None),
     "POST /register": (ANYONE, newcomer),
     "GET /login": (ANYONE, None),
@@ -115,9 +133,10 @@ def arena(tmp_path_factory):
     with closing(Store.open(settings)) as store:
         site = Site(settings, store)
         site.people = {role: site.member(role, organiser=role == "organiser") for role in MEMBERS}
+        new_tournament(store)
+        play_everything(store)
         site.people["owner"].upload()
         site.rule("owner/mybot", 1)
-        new_tournament(store)
         yield site
 
 
@@ -135,7 +154,8 @@ def path_of(arena, rule):
         number = arena.people["owner"].api("GET", "/tokens").json["tokens"][-1]["id"]
     elif "tournaments/<" in rule:
         number = new_tournament(arena.store)
-    rule = rule.replace(ACTION, "cancel").replace("/history", "/history?bot=greedy")
+    rule = rule.replace(ACTION, "cancel").replace(GAME, "/games/1/0/0").replace("/bots/<name>", "/bots/greedy")
+    rule += "?bot=greedy" * rule.endswith(("/history", "/profile", "/v1/games"))
     values = {"<owner>/<name>": "owner/mybot", "<name>": "author", "<token>": "guess", "<path:filename>": "arena.css"}
     for variable, value in (values | {"<int:number>": str(number)}).items():
         rule = rule.replace(variable, value)
@@ -152,6 +172,10 @@ def test_only_those_entitled_succeed(arena, route):
     (method, rule), (entitled, make_body) = route.split(), ROUTES[route]
     for role in ROLES:
         path, body, someone = path_of(arena, rule), make_body(role) if make_body else {}, person(arena, role)
+        if path == "/play/moves":
+            someone.post("/play")
+            sitting = embedded_game(someone.get("/play"))
+            body = {"number": sitting["moves"], "move": sitting["legal"][0]["text"]}
         if path.startswith("/api/v1"):
             response = someone.api(method, path.removeprefix("/api/v1"), **{"data" if "file" in body else "json": body})
         else:
@@ -185,13 +209,15 @@ def test_the_api_takes_no_cookie_and_no_token_of_another_kind(arena):
 def test_the_openapi_document_has_every_api_route_and_marks_those_that_need_a_token(arena):
     document = arena.visitor().api("GET", "/openapi.json").json
     described = {
-        f"{method.upper()} {path}".replace("{number}", "<int:number>")
-        .replace("{action}", ACTION)
-        .replace("{", "<")
-        .replace("}", ">"): bool(op.get("security"))
+        f"{method.upper()} {as_rule(path)}": bool(operation.get("security"))
         for path, operations in document["paths"].items()
-        for method, op in operations.items()
+        for method, operation in operations.items()
     }
     expected = {route: who != ANYONE for route, (who, _) in ROUTES.items() if "/api/" in route or "healthz" in route}
     del expected["GET /api/v1/openapi.json"]
     assert described == expected
+
+
+def as_rule(path):
+    numbered = re.sub("{(number|table|deal|rotation)}", r"<int:\1>", path.replace("{action}", ACTION))
+    return numbered.replace("{", "<").replace("}", ">")

@@ -1,15 +1,20 @@
 import json
+import re
 from contextlib import closing
 
 import pytest
 
+from arena.game.records import Record
+from arena.game.replay import game_before
 from arena.settings import Settings
 from arena.store.database import Store
+from arena.store.models import HistoryRow, MatchRow
 from arena_dashboard.app import create_app
 from arena_dashboard.context import PAGE_SIZE
+from arena_dashboard.pages import rankings
 from tests.support.bots import bot_text
 from tests.support.servers import free_port
-from tests.support.stores import new_tournament, play_everything
+from tests.support.stores import change, dispatch, new_tournament, play_everything
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -63,6 +68,8 @@ def test_a_pool_without_games_has_empty_standings(client):
         ("/rankings?player=4", 400, "did you mean players"),
         ("/rankings?clock=%00", 400, "bad clock"),
         ("/tournaments?page=0", 400, "page"),
+        ("/matches/" + "9" * 30, 404, "no such match"),
+        ("/games/1/0/" + "9" * 30, 404, "no such game"),
         ("/tournaments/999", 404, "no such tournament"),
         ("/tournaments/" + "9" * 30, 404, "no such tournament"),
     ],
@@ -89,7 +96,19 @@ def test_tournaments_come_in_pages(client):
 
 
 @pytest.mark.parametrize(
-    "path", ["/", "/rankings", "/tournaments?page=2", "/tournaments/1", f"/rankings?rules={MARKUP}"]
+    "path",
+    [
+        "/",
+        "/rankings",
+        "/tournaments?page=2",
+        "/tournaments/1",
+        "/matches/1",
+        "/games/1/0/0",
+        f"/bots/{MARKUP}",
+        "/bots/greedy",
+        f"/rankings?q={MARKUP}",
+        f"/rankings?rules={MARKUP}",
+    ],
 )
 def test_a_name_with_markup_stays_text(client, path):
     response = client.get(path)
@@ -101,7 +120,7 @@ def test_a_name_with_markup_stays_text(client, path):
 def test_a_bots_own_words_are_not_published(client):
     games = client.get("/api/v1/tournaments/1/games").text
     assert json.loads(games.splitlines()[0])["faults"] == [{"seat": 0, "move": 0, "kind": "error"}]
-    assert "private" not in games + client.get("/api/v1/tournaments/1").text + client.get("/tournaments/1").text
+    assert "private" not in games + client.get("/api/v1/tournaments/1").text + client.get("/games/1/0/0").text
 
 
 def test_an_unreachable_database_gives_503_and_a_page_that_says_so(tmp_path):
@@ -111,3 +130,63 @@ def test_an_unreachable_database_gives_503_and_a_page_that_says_so(tmp_path):
     store.engine = Store(Settings(database_url=f"postgresql://arena@127.0.0.1:{free_port()}/arena")).engine
     assert client.get("/healthz").status_code == 503
     assert "The database cannot be reached" in client.get("/").text
+
+
+def names_on(response):
+    return re.findall(r'<a href="/bots/([^"]+)">', response.text.split('class="standings"')[1].split("</table>")[0])
+
+
+def test_a_ranking_is_sorted_searched_and_paged_and_keeps_its_ranks(client, monkeypatch):
+    assert names_on(client.get("/rankings?sort=-bot"))[:2] == ["random", "greedy"]
+    assert names_on(client.get("/rankings?sort=elo")) == names_on(client.get("/rankings"))[::-1]
+    found = client.get("/rankings?q=+RAND")
+    assert (names_on(found), 'quiet">2</td>' in found.text) == (["random"], True)
+    assert "No bot here" in client.get("/rankings?q=%25").text
+    assert "Sort is one of" in client.get("/rankings?sort=luck").text
+    monkeypatch.setattr(rankings, "STANDINGS_A_PAGE", 1)
+    second = client.get("/rankings?sort=-elo&page=2")
+    assert (names_on(second), "/rankings?sort=-elo&amp;page=3" in second.text) == (["random"], True)
+
+
+def test_a_bots_style_and_games_agree_with_its_records(client):
+    records = map(Record.from_json, client.get("/api/v1/tournaments/1/games").text.splitlines())
+    played = [(game_before(r, len(r.moves)), r.names.index("random"), r) for r in records if "random" in r.names]
+    profile = client.get("/api/v1/rankings/profile?bot=random").json
+    events = [event for game, seat, _ in played for event in game.events if event.seat == seat]
+    assert profile["style"]["snatches"] == round(sum(event.kind == "snatch" for event in events) / 12, 3)
+    assert profile["style"]["goes_out"] == round(sum(not game.hands[seat] for game, seat, _ in played) / 12, 3)
+    assert dict(profile["style"]["set_sizes"])["2"] == sum(e.kind == "play" and len(e.cards) == 2 for e in events)
+    assert sum(count for _, count in profile["style"]["scores"]) == sum(r["games"] for r in profile["rivals"]) == 12
+
+    def games(query):
+        return len(client.get(f"/api/v1/games?{query}").json["games"])
+
+    assert games("bot=random&result=lost") == sum(record.places[seat] > 1 for _, seat, record in played)
+    assert (games("bot=random&opponent=greedy"), games("bot=random&result=forfeited")) == (6, 0)
+    assert games(f"bot={MARKUP}&result=forfeited") == 12
+    assert "did you mean greedy" in client.get("/bots/random?opponent=gredy").text
+
+
+def test_the_trend_is_the_change_since_a_day_ago(site):
+    for _ in range(2):
+        new_tournament(site.store, ["greedy", "rusher"], deals=2)
+        play_everything(site.store)
+        change(site.store, HistoryRow, at=HistoryRow.at - 90_000, elo=1400, low=1390, high=1410)
+    assert [s["trend"] for s in site.visitor().api("GET", "/rankings").json["standings"] if s["bot"] == "greedy"] == [
+        100
+    ]
+
+
+@pytest.mark.parametrize(("host", "flag"), [("127.0.0.1:81", ""), ("school.example:81", " --insecure")])
+def test_the_guide_has_commands_with_this_servers_address(client, host, flag):
+    assert f"arena login http://{host} --register{flag}\n" in client.get("/write-a-bot", headers={"Host": host}).text
+
+
+def test_the_organiser_sees_workers_the_queue_and_why_matches_failed(site):
+    new_tournament(site.store, deals=20)
+    first, _ = dispatch(site.store)
+    change(site.store, MatchRow, MatchRow.id == first, state="failed", error="<b>disk full")
+    page = site.member("boss", organiser=True).get("/organiser").text
+    assert all(
+        text in page for text in ("&lt;b&gt;disk full", "0 of 1", "To get one, install bubblewrap", ">tournament<")
+    )

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from arena.bots import REVISIONS
+from arena.bots import QUICK, REVISIONS, search
 from arena.bots.greedy import Greedy
 from arena.game.engine import Game
 from arena.referee.deals import Dealer
@@ -53,7 +53,7 @@ def test_greedy_grabs_what_it_holds_most_of_and_the_highest_on_a_tie(rest, move)
     ],
 )
 def test_greedy_draws_the_slot_worth_most(cards, display, deck, move):
-    assert greedy(play(position(["9 1", cards], ["", "5"], display, deck), "play 9", "take")) == move
+    assert greedy(play(position(["9 1", cards], ["", "5"], display, deck, npc="12"), "play 9", "take")) == move
 
 
 def test_greedy_passes_a_free_draw_that_is_worth_nothing():
@@ -78,20 +78,38 @@ PLAYTHROUGHS = {
     ("greedy", 1): "fe0872a984e1",
     ("baiter", 1): "83d102dd433a",
     ("counter", 1): "8fbf58146e93",
+    ("search", 1): "10716b03a9bb",
     ("rusher", 1): "7212f03679d6",
 }
 
 
 @pytest.mark.parametrize("name", REVISIONS)
-def test_a_house_bot_plays_every_rule_set_and_changes_only_with_its_revision(name):
-    moves = " ".join(str(move) for _, move in self_play(name, deals=4))
+def test_a_house_bot_plays_every_rule_set_and_changes_only_with_its_revision(name, monkeypatch):
+    monkeypatch.setattr(search, "PLAYOUTS", 12)
+    moves = " ".join(str(move) for _, move in self_play(name, deals=4 if name in QUICK else 1))
     assert hashlib.sha256(moves.encode()).hexdigest()[:12] == PLAYTHROUGHS[name, REVISIONS[name]]
 
 
 def test_any_two_house_bots_often_disagree():
-    bots = {name: load_bot(f"arena.bots.{name}")() for name in REVISIONS}
+    bots = {name: load_bot(f"arena.bots.{name}")() for name in QUICK}
     views = [view for view, _ in self_play("greedy", deals=1) if view.phase == "play" and len(set(view.hand)) > 2]
     same = Counter(
         (a, b) for v in views for a in bots for b in bots if a < b and bots[a].choose(v) is bots[b].choose(v)
     )
     assert max(same.values()) < 0.7 * len(views), same
+
+
+def test_search_does_a_fixed_amount_of_work_and_less_as_its_clock_runs_low(monkeypatch):
+    def playouts(time_left):
+        played = []
+        monkeypatch.setattr(search, "play_out", lambda *arguments, **keys: played.append(1) or 0)
+        search.Search().choose(position(["1 2 3 4 5 6 7 8", "9"], deck="9").view(0, time_left))
+        return len(played)
+
+    assert playouts(None) == playouts(5) == playouts(2) > playouts(1) > playouts(0.1) == 0
+
+
+def test_search_snatches_instead_of_going_out_into_a_loss():
+    game = position(["9 9 X", "2"], ["", "7 7 7 | 5 5"], deck="1 4 10 11 12")
+    assert str(search.habit(game)) == "play 9 9 X"
+    assert str(search.Search().choose(game.view(0))) == "play 9 9"

@@ -1,6 +1,7 @@
 """The dashboard through Flask's test client, with people who are logged in to both the pages and the API."""
 
 import io
+import json
 import re
 
 import pytest
@@ -33,6 +34,10 @@ class Person:
     def upload(self, content=BIGGEST, filename="mybot.py", **fields):
         data = content if isinstance(content, bytes) else content.encode()
         return self.api("POST", "/bots", data={"file": (io.BytesIO(data), filename), **fields})
+
+
+def embedded_game(response):
+    return json.loads(re.search('id="game">(.*?)</script>', response.text)[1])
 
 
 class Site:

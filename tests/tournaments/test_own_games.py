@@ -7,6 +7,7 @@ from arena.operations.announce_tournament import Wish, announce
 from arena.store import results
 from arena.store.models import TableRow
 from tests.support.bots import bot_text
+from tests.support.site import embedded_game
 from tests.support.stores import change, play_everything
 
 
@@ -29,5 +30,8 @@ def test_the_owner_gets_its_notes_and_faults_and_not_the_opponents(site, sandbox
     assert [g["bots"][1] for g in games("result=forfeited&limit=4")] == ["ada/mybot"] * 4
     assert ("<b>ada" in str(games()), "<b>bob" in str(games())) == (True, False)
     assert {note["text"] for game in games() for note in game.get("notes", ())} == {"ada"}
+    for reader, words in (ada, {"ada"}), (bob, {"bob"}), (site.visitor(), set()):
+        frames = embedded_game(reader.get("/games/3/0/2"))["frames"]
+        assert {frame["note"] for frame in frames if "note" in frame} == words
     assert "&lt;b&gt;ada" in ada.get("/bots/ada/mybot").text
     assert "&lt;b&gt;ada" not in bob.get("/bots/ada/mybot").text

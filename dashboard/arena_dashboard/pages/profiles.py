@@ -1,5 +1,6 @@
 """A bot's page."""
 
+from time import time
 from typing import Any, cast, get_args
 
 from apiflask import APIBlueprint
@@ -50,8 +51,14 @@ def _results(name: str) -> dict[str, Any]:
         raise InputError(f"result is {' or '.join(get_args(Result))}")
     wanted = args.get("opponent", "").strip(), cast(Result | None, result), requested_page(_ROWS)
     history, _ = rankings.rating_history(store(), profile.pool, name, Page(1, HISTORY_A_PAGE))
+    s = profile.standing
+    # The history is thinned out, so its last point may lag behind.
+    points = [
+        *reversed(history),
+        *([rankings.Point(s.version, time(), s.elo, s.low, s.high, s.games)] if s.rank else []),
+    ]
     try:
         games, problem = bot_games.page_of_games(store(), name, profile.standing.version, profile.pool, *wanted), None
     except InputError as error:
         games, problem = ([], False), str(error)
-    return {"profile": profile, "history": history[::-1], "games": games, "filter_problem": problem}
+    return {"profile": profile, "history": points, "games": games, "filter_problem": problem}

@@ -1,0 +1,165 @@
+"""Replays, watching and playing, and every page's accessibility, in a real browser against one real `arena up`."""
+
+import json
+import re
+from urllib.parse import quote
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.bots import bot_text
+from tests.support.site import PASSWORD
+from tests.support.user import User
+
+MARKUP = "<img src=x onerror=alert(1)>"
+TOURNAMENTS = {"duel": 5, "classic": 6}
+
+
+@pytest.fixture(scope="module")
+def arena(tmp_path_factory):
+    user = User(tmp_path_factory.mktemp("card-table"))
+    user.write(f"{MARKUP}.py", bot_text(f"self.note({MARKUP!r}); view.deck_size > 50 or {{}}[{MARKUP!r}]"))
+    user.skip_openers()
+    arena = user.serve()
+    arena.setup_link = arena.stdout.readline().split()[-1]
+    user.json("tournament", f"{MARKUP}.py", "counter", "greedy", "--deals", 2, "--seed", 1, "--name", MARKUP)
+    user.json("tournament", "baiter", "counter", "greedy", "rusher", "--players", 4, "--deals", 1, "--seed", 1)
+    arena.user = user
+    yield arena
+    user.leave()
+
+
+def open_first_game(arena, page, rules):
+    page.goto(f"{arena.address}/tournaments/{TOURNAMENTS[rules]}")
+    page.locator("#matches tbody a").last.click()
+    page.get_by_role("link", name="Replay").first.click()
+    expect(page.locator(".counter")).to_contain_text("0 of")
+    return arena.get("/api/v1" + re.search("/games/[0-9/]+", page.url)[0])["record"]
+
+
+def as_organiser(arena, page):
+    page.goto(arena.setup_link or f"{arena.address}/login")
+    arena.setup_link = None
+    page.get_by_label("Name").fill("boss")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_label("Password").press("Enter")
+    expect(page.get_by_role("link", name="Organise", exact=True)).to_be_visible()
+
+
+@pytest.mark.parametrize("rules", TOURNAMENTS)
+def test_a_replay_steps_by_keyboard_to_the_recorded_score(arena, page, rules):
+    record, snatches = open_first_game(arena, page, rules), 0
+    assert page.locator(".npc .card").count() == (13 if rules == "duel" else 0)
+    for _ in record["moves"]:
+        page.keyboard.press("ArrowRight")
+        if "snatches" in page.locator(".commentary").inner_text():
+            expect(page.locator(".snatch")).to_contain_text("snatched by")
+            snatches += 1
+    assert snatches
+    expect(page.locator(".counter")).to_have_text(f"{len(record['moves'])} of {len(record['moves'])}")
+    shown = dict(zip(*(page.locator(f".who .{part}").all_inner_texts() for part in ("name", "score")), strict=True))
+    assert shown == {bot: f"score {score}" for bot, score in zip(record["bots"], record["scores"], strict=True)}
+    assert all(f"{score} points" in page.locator(".result").inner_text() for score in record["scores"])
+
+
+def test_a_link_leads_to_a_move_from_one_seat_and_autoplay_goes_on_from_there(arena, page):
+    record = open_first_game(arena, page, "classic")
+    assert (page.locator(".hand .back").count(), page.locator(".hand .card").count()) == (0, 52)
+    page.get_by_label("Whose cards").select_option("2")
+    assert page.locator(".hand .back").count() == 39
+    drawers = set(re.findall(r"(\w+) draws [\dX]+ from the deck", page.locator(".log").inner_text()))
+    assert drawers <= {record["bots"][2]}
+    page.get_by_label("Move", exact=True).fill("9")
+    table = page.locator(".felt").inner_text()
+    page.wait_for_url("**?move=9&seat=2")
+    page.reload()
+    expect(page.locator(".felt")).to_have_text(table, use_inner_text=True)
+    page.keyboard.press(" ")
+    expect(page.locator(".counter")).to_contain_text(re.compile("^[1-9][1-9] of"))
+    page.get_by_role("button", name="Pause").click()
+
+
+def test_the_watch_page_goes_on_to_another_game(arena, page):
+    page.goto(f"{arena.address}/watch")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    first = page.locator("h1").inner_text()
+    page.get_by_label("Last move").click()
+    page.get_by_label("Back").click()
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator("h1")).not_to_have_text(first)
+
+
+@pytest.mark.parametrize(("rules", "seats", "opponent"), [("duel", 2, "search"), ("classic", 3, "greedy")])
+def test_a_visitor_plays_a_whole_game_that_survives_a_reload(arena, page, rules, seats, opponent):
+    def act(control):
+        control.click() if rules == "duel" else control.press("Enter")
+
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(f"{arena.address}/play")
+    page.get_by_label("Rules").select_option(rules)
+    page.get_by_label("Seats").fill(str(seats))
+    page.get_by_label("Against").select_option(opponent)
+    page.get_by_role("button", name="Deal").click()
+    choices, over = page.locator(".viewer button:enabled"), page.get_by_role("link", name="Play again")
+    for turn in range(1000):
+        expect(choices.first.or_(over)).to_be_visible()
+        if over.count():
+            break
+        if turn == 2:
+            before = page.locator(".viewer").inner_text()
+            page.reload()
+            expect(page.locator(".viewer")).to_have_text(before, use_inner_text=True)
+        if page.locator(".hand button").count():
+            expect(page.get_by_role("button", name="Lay")).to_be_disabled()
+            act(choices.first)
+        with page.expect_response("**/play/moves") as answer:
+            act(choices.last)
+        assert answer.value.ok
+    assert all(
+        f"{score} points" in page.get_by_role("status").inner_text()
+        for score in answer.value.json()["outcome"]["scores"]
+    )
+
+
+def test_markup_in_names_notes_and_faults_stays_text(arena, page):
+    as_organiser(arena, page)
+    bot = f"/bots/{quote(MARKUP)}"
+    page.goto(f"{arena.address}{bot}?result=forfeited")
+    page.get_by_role("link", name="Replay").first.click()
+    expect(page.locator(".log")).to_contain_text("forfeits")
+    page.locator(".log li", has_text="forfeits").click()
+    expect(page.locator(".own-words")).to_contain_text([f"KeyError: '{MARKUP}'"])
+    assert MARKUP in page.evaluate("Object.values(Chart.instances)[0].legend.legendItems.map(item => item.text)")
+    for path in (page.url.removeprefix(arena.address), "/", "/tournaments/5", bot, "/bots/greedy"):
+        page.goto(arena.address + path)
+        expect(page.locator("main")).to_contain_text(MARKUP)
+        assert page.locator("main img").count() == 0
+
+
+def test_times_are_in_the_readers_zone(arena, page):
+    page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Kolkata"})
+    page.goto(f"{arena.address}/tournaments")
+    expect(page.locator("time").first).to_contain_text("5:30")
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
+def test_axe_finds_nothing_serious_and_no_page_is_wider_than_the_screen(arena, page, scheme, width):
+    as_organiser(arena, page)
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(f"{arena.address}/play")
+    page.get_by_role("button", name="Deal").click()
+    expect(page.locator(".felt .seat")).to_have_count(2)
+    page.goto(f"{arena.address}/submit")
+    page.locator("[type=file]").set_input_files(arena.user.folder / "mybot.py")
+    page.get_by_role("button", name="Upload").click()
+    game = arena.get("/api/v1/games/recent")["games"][0]
+    paths = """/ /rankings /tournaments /tournaments/5 /tournaments/new /matches/1 /watch /play /rules /bots
+        /bots/greedy /bots/boss/mybot /bots/boss/mybot/versions/1 /submit /account /organiser /login /register
+        /write-a-bot"""
+    for path in (*paths.split(), f"/games/{game['table']}/0/0?move=20"):
+        assert page.goto(arena.address + path, wait_until="load").ok
+        serious = [v for v in Axe().run(page).response["violations"] if v["impact"] in ("serious", "critical")]
+        assert not serious, (path, json.dumps([(v["id"], v["nodes"][0]["html"]) for v in serious]))
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, path

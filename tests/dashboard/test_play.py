@@ -1,0 +1,75 @@
+"""A visitor's game, as the server sees it."""
+
+import json
+import random
+
+import pytest
+from limits import parse
+
+from arena.game.engine import Game
+from arena.operations import human_play
+from arena.store.models import MatchRow, PlayRow
+from arena_dashboard import rate_limits
+from tests.support.site import embedded_game
+from tests.support.stores import change, rows
+
+
+def move(visitor, game, text=None):
+    return visitor.post("/play/moves", number=game["moves"], move=text or game["legal"][0]["text"])
+
+
+@pytest.mark.parametrize("wish", [{"rules": "duel"}, {"rules": "classic", "players": 4, "option": "free-draw"}])
+def test_nothing_that_reaches_the_browser_depends_on_the_hidden_cards(site, monkeypatch, wish):
+    class Blanked(Game):
+        """Once a view is asked for, the other hands and the deck are gone."""
+
+        def view(self, seat, time_left=None):
+            if time_left:  # A bot asks.
+                return super().view(seat, time_left)
+            blank = self.copy()
+            blank.deck = ["hidden"] * len(self.deck)
+            blank.hands = [hand if other == seat else ["hidden"] * len(hand) for other, hand in enumerate(self.hands)]
+            return Game.view(blank, seat)
+
+    visitor, rng = site.visitor(), random.Random(1)
+    visitor.post("/play", **wish)
+    game, sent = embedded_game(visitor.get("/play")), []
+    while game["legal"]:
+        game = move(visitor, game, rng.choice(game["legal"])["text"]).json
+        sent += game["frames"]
+    whole = embedded_game(visitor.get("/play"))
+    assert whole["frames"][-len(sent) :] == sent
+    monkeypatch.setattr(human_play, "Game", Blanked)
+    assert embedded_game(visitor.get("/play")) == whole
+    lines = [line for frame in whole["frames"] for line in frame["lines"] if "from the deck" in line]
+    assert all(line.startswith("You draw ") or "draws a card" in line for line in lines)
+    assert all(
+        (seat["hand"] is None) == (n != whole["seat"]) for f in whole["frames"] for n, seat in enumerate(f["seats"])
+    )
+    with visitor.client.session_transaction() as cookie:
+        assert rows(site.store, PlayRow.secret)[0][0] not in json.dumps([dict(cookie), whole])
+    assert (len(whole["outcome"]["places"]), rows(site.store, MatchRow.id)) == (len(whole["names"]), [])
+
+
+def test_an_illegal_or_stale_move_is_refused_and_changes_nothing(site):
+    visitor = site.visitor()
+    assert "not a house bot" in visitor.post("/play", opponent="os").text
+    visitor.post("/play")
+    game = embedded_game(visitor.get("/play"))
+    assert "is not a move" in move(visitor, game, "play 99").json["error"]
+    assert "has expired" in move(site.visitor(), game).json["error"]
+    assert embedded_game(visitor.get("/play")) == game
+    assert move(visitor, game).status_code == 200
+    assert "moved on in another window" in move(visitor, game).json["error"]
+
+
+def test_games_and_moves_are_rate_limited_and_old_games_are_cleared_away(site, monkeypatch):
+    monkeypatch.setattr(rate_limits, "PLAYS_BY_ADDRESS", parse("3 per hour"))
+    monkeypatch.setattr(rate_limits, "MOVES_BY_PLAY", parse("1 per hour"))
+    site.visitor().post("/play")
+    change(site.store, PlayRow, moved_at=0)
+    visitor = site.visitor()
+    assert [visitor.post("/play").status_code for _ in range(3)] == [302, 302, 429]
+    assert len(rows(site.store, PlayRow.key)) == 1
+    game = embedded_game(visitor.get("/play"))
+    assert [move(visitor, game).status_code for _ in range(2)] == [200, 429]
