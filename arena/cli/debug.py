@@ -18,7 +18,7 @@ def debug(
     file: o.Records,
     game: o.GameNumber = 1,
     move: Annotated[
-        int | None, typer.Option(metavar="M", min=0, help="The decision, from 0. Default: that of the first fault.")
+        int | None, typer.Option(metavar="M", min=0, help="The decision, from 0. Default: that of its fault.")
     ] = None,
     use_pdb: Annotated[bool, typer.Option("--pdb", help="Stop in the debugger as the decision begins.")] = False,
     clock: Annotated[str, typer.Option(metavar="B+I", help="Its bank is the view's time_left.")] = DEFAULT_CLOCK,
@@ -41,7 +41,10 @@ def debug(
     source, record, control = find_bot(bot), read_game(file, game), parse_clock(clock)
     if move is None and not record.faults:
         raise InputError(f"game {game} has no fault, so say which decision with --move. `arena replay` lists them.")
-    move = record.faults[0].move if move is None else move
+    if move is None:
+        # Its own fault, if the name says which that is. A download has reasons only for one's own.
+        ours = {seat for seat, name in enumerate(record.names) if name.rpartition("/")[2] == source.name}
+        move = max(record.faults, key=lambda fault: (fault.seat in ours, bool(fault.reason))).move
     position = game_before(record, move)
     if position.over:
         raise InputError(f"game {game} is over by then: its moves are 0 to {move - 1}")

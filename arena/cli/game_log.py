@@ -40,7 +40,7 @@ class GameLog:
         """`sources` are the bots whose files are at hand."""
         by_name = {source.name: source for source in sources}
         for bot, (game, fault, record) in self._first.items():
-            if only not in (None, bot):
+            if only not in (None, bot, bot.rpartition("#")[0]):
                 continue
             reason = "it raised an error\n" + indent(fault.reason, "    ") if fault.kind == "error" else fault.reason
             lines = [f"{bot} forfeited game {game} at move {fault.move}: {reason}"]

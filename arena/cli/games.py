@@ -35,6 +35,7 @@ def games(
     with game_log(out) as log:
         log.add(Record.from_json(json.dumps(keys)) for keys in found["games"])
     log.print_faults(only=name)
+    print("To run a Python bot on one of its decisions: arena debug BOT FILE --game N [--move M]")
     print(
         f"Wrote {len(found['games']):,} games to {out}, newest first. See one with: arena replay {o.word(out)} --game 1"
     )

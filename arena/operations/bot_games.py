@@ -12,7 +12,7 @@ from arena.operations.accounts import Account
 from arena.operations.game_report import GameLine, game_lines
 from arena.operations.ownership import any_bot, managed_bot
 from arena.operations.paging import Page
-from arena.store import bots, games, pools
+from arena.store import bots, games, pools, tables
 from arena.store.database import Store
 from arena.store.models import EntrantRow
 
@@ -53,9 +53,14 @@ def latest_games(store: Store, reader: Account, name: str, result: games.Result 
     """Of all its versions, with what the bot wrote itself and nothing that its opponents did."""
     with store.read() as session:
         versions = bots.version_ids(session, managed_bot(session, reader, name).id)
-        found = games.of_versions(session, versions, games.Filter(result), limit)
-        pairs = zip(found, games.records(session, [game for game, _ in found]), strict=True)
-        return [as_told_to(record, [_seat(session, record, game.table_id, at)]) for (game, at), record in pairs]
+        found = [game for game, _ in games.of_versions(session, versions, games.Filter(result), limit)]
+        seated = tables.with_entrants(session, [game.table_id for game in found])
+        return [
+            as_told_to(
+                record, [record.names.index(e.name) for e in seated[game.table_id].entrants if e.version_id in versions]
+            )
+            for game, record in zip(found, games.records(session, found), strict=True)
+        ]
 
 
 def _seat(session: Session, record: Record, table_id: int, position: int) -> int:

@@ -43,6 +43,7 @@ class GameLine:
     rotation: int
     bots: list[Placed]
     """The winner comes first."""
+    counts: bool
 
 
 @dataclass(frozen=True)
@@ -135,4 +136,4 @@ def game_lines(session: Session, rows: Sequence[GameRow]) -> list[GameLine]:
         ]
         return sorted(bots, key=lambda bot: bot.place)
 
-    return [GameLine(row.table_id, row.deal, row.rotation, placed(row)) for row in rows]
+    return [GameLine(row.table_id, row.deal, row.rotation, placed(row), not seated[row.table_id].void) for row in rows]

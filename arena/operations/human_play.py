@@ -1,9 +1,11 @@
 """A visitor's unrated game against house bots."""
 
 import secrets
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from math import sqrt
 
 from arena.bots import REVISIONS
 from arena.errors import InputError
@@ -21,8 +23,10 @@ from arena.store import plays
 from arena.store.database import Store
 from arena.store.models import PlayRow
 
-# The bots run in the dashboard's process. With this little on its clock, `search` does a quarter of its work.
-_TIME_LEFT = 1.0
+# The bots run in the dashboard's process, and `search` goes by its clock: with one second, it does a quarter of its
+# work, and with next to none it plays by habit. Only one visitor at a time gets the second.
+_TIME_LEFT, _NO_TIME = 1.0, 0.01
+_thinking = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -112,9 +116,15 @@ def _names(row: PlayRow) -> list[str]:
 
 def _with_the_bots_moves(row: PlayRow, game: Game) -> list[str]:
     """House bots remember nothing but their view, so each decision can have an instance of its own."""
-    while not game.over and game.to_move != row.seat:
-        bot = new_instance(_house_bot(row.opponent), _dealer(row).seeds(len(game.moves))[game.to_move])
-        game.apply(bot.choose(game.view(game.to_move, _TIME_LEFT)))
+    may_think = _thinking.acquire(blocking=False)
+    time_left = _TIME_LEFT / sqrt(row.players - 1) if may_think else _NO_TIME
+    try:
+        while not game.over and game.to_move != row.seat:
+            bot = new_instance(_house_bot(row.opponent), _dealer(row).seeds(len(game.moves))[game.to_move])
+            game.apply(bot.choose(game.view(game.to_move, time_left)))
+    finally:
+        if may_think:
+            _thinking.release()
     return [move.text for move in game.moves]
 
 

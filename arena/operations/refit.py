@@ -25,6 +25,13 @@ def refit_stale(store: Store, at_once: bool = False) -> None:
         _refit_tournament(store, tournament_id)
 
 
+def age_trends(store: Store) -> None:
+    """A trend is worked out with each fit, so in a pool at rest it would never fade."""
+    with store.write(exclusive=True) as session:
+        for pool_id in ratings.pools_with_trends(session):
+            fits.mark_changed(session, PoolRow, pool_id)
+
+
 def _refit_pool(store: Store, pool_id: int) -> None:
     began = time.thread_time()
     with store.read() as session:

@@ -29,7 +29,6 @@ class _Model:
         self.sums, pairs = sums, sums.pairs
         self.signs = np.eye(sums.seats)[pairs[:, 0]] - np.eye(sums.seats)[pairs[:, 1]]
         self.wins = sums["points"] / 2
-        self.products = sums["products"].reshape(-1, len(pairs), len(pairs)) / 4
         self._cells = (sums.bots[:, :, None] * sums.size + sums.bots[:, None, :]).ravel()
         # Turns what holds for a pair and a pair into what holds for a bot and a bot, in one product.
         self._onto_bots = np.kron(self.signs, self.signs)
@@ -39,7 +38,8 @@ class _Model:
 
     def log_likelihood(self, strengths: Floats) -> float:
         leads = strengths[self.sums.bots] @ self.signs.T
-        return float(np.sum(self.wins * leads - self.sums.games[:, None] * np.logaddexp(0, leads)))
+        softplus = np.maximum(leads, 0) + np.log1p(np.exp(-np.abs(leads)))  # Several times faster than logaddexp.
+        return float(np.sum(self.wins * leads - self.sums.games[:, None] * softplus))
 
     def gradient(self, strengths: Floats) -> Floats:
         return self.sums.by_bot((self.wins - self.sums.games[:, None] * self.chances(strengths)) @ self.signs)
@@ -52,11 +52,11 @@ class _Model:
 
     def spread(self, strengths: Floats) -> Floats:
         """The sum over deals of the outer product of each deal's gradient."""
-        expected = self.sums.games_per_deal[:, None] * self.chances(strengths)
-        mixed = expected[:, :, None] * self.wins[:, None, :]
-        squared = self.sums.deals[:, None, None] * expected[:, :, None] * expected[:, None, :]
-        by_pairs = self.products - mixed - mixed.transpose(0, 2, 1) + squared
-        return self._by_bot_and_bot(by_pairs.reshape(len(by_pairs), -1) @ self._onto_bots)
+        expected = (self.sums.games_per_deal[:, None] * self.chances(strengths)) @ self.signs
+        # The sum of (won - expected) times its transpose, multiplied out so that it needs only the stored sums.
+        mixed = expected[:, :, None] * (self.wins @ self.signs - self.sums.deals[:, None] * expected / 2)[:, None, :]
+        both = self._by_bot_and_bot(mixed)
+        return self._by_bot_and_bot(self.sums["products"] / 4 @ self._onto_bots) - both - both.T
 
     def _by_bot_and_bot(self, by_table: Floats) -> Floats:
         size = self.sums.size
@@ -132,7 +132,7 @@ def _most_likely(model: _Model) -> Floats:
         while np.abs(step).max() > 0.1 and posterior(strengths + step) < posterior(strengths):
             step /= 2
         strengths = strengths + step
-        if np.abs(step).max() < 1e-7:
+        if np.abs(step).max() < 1e-4:  # What is left is about its square.
             break
     return strengths
 

@@ -49,6 +49,8 @@ class _Seat:
             _write(answer, bot, bot.choose(view))
         except Exception as error:
             answer.error = _sendable(authors_traceback(error)[-_ERROR_LIMIT:])
+            if self._bot is not None:
+                _write_note(answer, self._bot)
 
     def finish(self, end: GameEnd) -> None:
         try:
@@ -118,6 +120,10 @@ class Conversation:
 
 def _write(answer: Answer, bot: Bot, move: Move | str) -> None:
     answer.move = move.text if isinstance(move, Move) else _sendable(str(move)[:_TEXT_LIMIT])
+    _write_note(answer, bot)
+
+
+def _write_note(answer: Answer, bot: Bot) -> None:
     if note := take_note(bot):
         answer.note = _sendable(note[:_TEXT_LIMIT])
 

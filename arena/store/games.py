@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from sqlalchemy import func, literal, select
+from sqlalchemy import ColumnElement, func, literal, select
 from sqlalchemy.orm import Session, aliased
 
 from arena.game.records import Record
@@ -36,7 +36,9 @@ def of_versions(
     """From the newest table back, each with the version's position at its table."""
     games = select(GameRow, EntrantRow.position).join(EntrantRow, EntrantRow.table_id == GameRow.table_id)
     games = games.where(EntrantRow.version_id.in_(version_ids))
-    if wanted.result == "lost":
+    if wanted.result is None:  # Copies of a bot may share a table, and its games are then listed for the first.
+        games = games.where(~_beside(VersionRow.id.in_(version_ids), before=True))
+    elif wanted.result == "lost":
         games = games.where(func.substr(GameRow.places, EntrantRow.position + 1, 1) != "1")
     elif wanted.result == "forfeited":
         own_bit = GameRow.forfeited.bitwise_and(literal(1).bitwise_lshift(EntrantRow.position))
@@ -45,12 +47,17 @@ def of_versions(
         pool = select(TableRow.id).where(TableRow.id == EntrantRow.table_id, TableRow.pool_id == wanted.pool_id)
         games = games.where(pool.exists())
     if wanted.opponent_id:
-        other = aliased(EntrantRow)
-        rival = select(other.position).join(VersionRow, VersionRow.id == other.version_id)
-        beside = (other.table_id == EntrantRow.table_id) & (other.position != EntrantRow.position)
-        games = games.where(rival.where(beside, VersionRow.bot_id == wanted.opponent_id).exists())
+        games = games.where(_beside(VersionRow.bot_id == wanted.opponent_id))
     newest_first = EntrantRow.table_id.desc(), EntrantRow.position.desc(), GameRow.deal.desc(), GameRow.rotation.desc()
-    return [(game, at) for game, at in session.execute(games.order_by(*newest_first).limit(limit).offset(offset))]
+    found = session.execute(games.order_by(*newest_first).limit(limit).offset(offset))
+    return list({game: at for game, at in found}.items())  # noqa: C416
+
+
+def _beside(version: ColumnElement[bool], before: bool = False) -> ColumnElement[bool]:
+    other = aliased(EntrantRow)
+    place = other.position < EntrantRow.position if before else other.position != EntrantRow.position
+    seated = select(other.position).join(VersionRow, VersionRow.id == other.version_id)
+    return seated.where(other.table_id == EntrantRow.table_id, place, version).exists()
 
 
 def records(session: Session, games: Sequence[GameRow]) -> Iterator[Record]:

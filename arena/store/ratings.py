@@ -98,6 +98,10 @@ def save(session: Session, pool_id: int, sums: Sums, standings: Sequence[Standin
         session.execute(insert(HistoryRow), points)
 
 
+def pools_with_trends(session: Session) -> Sequence[int]:
+    return session.scalars(select(RatingRow.pool_id).where(func.abs(RatingRow.trend) >= 1).distinct()).all()
+
+
 def history(session: Session, pool_id: int, bot_id: int, limit: int, offset: int) -> list[tuple[int, HistoryRow]]:
     """With each point its version's number, newest first."""
     points = select(VersionRow.number, HistoryRow).join(VersionRow, VersionRow.id == HistoryRow.version_id)

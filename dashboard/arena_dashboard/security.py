@@ -79,7 +79,9 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
 
 
 def start_session(account: Account) -> None:
+    kept = {key: session[key] for key in ("play",) if key in session}
     session.clear()
+    session.update(kept)
     login_user(_Visitor(account))
 
 

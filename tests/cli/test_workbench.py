@@ -150,3 +150,12 @@ def test_a_seat_sees_its_own_cards_and_notes_and_no_others(user):
     assert set(re.findall(r"noter draws (.*) from the deck", seated)) == {"a card"}
     stepped = user.run("replay", "g", "--step", input="\n7\nb\nq\n").stdout
     assert re.findall(r"(?m)^ *(\d+)  noter", stepped) == ["0", "1", "7", "6"]
+
+
+def test_debug_goes_to_the_bots_own_fault_and_a_note_survives_an_error(user):
+    user.write("moody.py", MOODY)
+    user.write("early.py", bot_text("1 / 0"))
+    user.json("match", "early.py", "moody.py", "--deals", 1, "--seed", 1, "--out", "games.jsonl")
+    assert "KeyError" in user.run("debug", "moody.py", "games.jsonl").stderr
+    record = json.loads(user.read("games.jsonl").splitlines()[0])
+    assert record["notes"][-1]["move"] == record["faults"][-1]["move"]

@@ -58,6 +58,7 @@ def test_an_illegal_or_stale_move_is_refused_and_changes_nothing(site):
     game = embedded_game(visitor.get("/play"))
     assert "is not a move" in move(visitor, game, "play 99").json["error"]
     assert "has expired" in move(site.visitor(), game).json["error"]
+    visitor.post("/register", name="ada", password="correct horse")
     assert embedded_game(visitor.get("/play")) == game
     assert move(visitor, game).status_code == 200
     assert "moved on in another window" in move(visitor, game).json["error"]

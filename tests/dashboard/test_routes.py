@@ -6,15 +6,16 @@ import pytest
 
 from arena.game.records import Record
 from arena.game.replay import game_before
+from arena.operations.refit import age_trends
 from arena.settings import Settings
 from arena.store.database import Store
-from arena.store.models import HistoryRow, MatchRow
+from arena.store.models import HistoryRow, MatchRow, RatingRow
 from arena_dashboard.app import create_app
 from arena_dashboard.context import PAGE_SIZE
 from arena_dashboard.pages import rankings
 from tests.support.bots import bot_text
 from tests.support.servers import free_port
-from tests.support.stores import change, dispatch, new_tournament, play_everything
+from tests.support.stores import change, dispatch, new_tournament, play_everything, rows
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -190,3 +191,20 @@ def test_the_organiser_sees_workers_the_queue_and_why_matches_failed(site):
     assert all(
         text in page for text in ("&lt;b&gt;disk full", "0 of 1", "To get one, install bubblewrap", ">tournament<")
     )
+
+
+def test_a_trend_fades_in_a_pool_at_rest(site):
+    new_tournament(site.store, ["greedy", "rusher"], deals=2)
+    play_everything(site.store)
+    change(site.store, HistoryRow, at=HistoryRow.at - 90_000, low=HistoryRow.elo, high=HistoryRow.elo)
+    change(site.store, RatingRow, trend=80)
+    age_trends(site.store)
+    dispatch(site.store)
+    assert rows(site.store, RatingRow.trend) == [(0,), (0,)]
+
+
+def test_a_game_with_two_copies_of_a_bot_is_listed_once(site):
+    new_tournament(site.store, ["greedy", "greedy", "random"], deals=1)
+    play_everything(site.store)
+    assert len(site.visitor().api("GET", "/games?bot=greedy").json["games"]) == 6
+    assert "without any game" not in site.visitor().get("/tournaments/1?page=2").text

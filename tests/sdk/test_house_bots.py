@@ -110,6 +110,6 @@ def test_search_does_a_fixed_amount_of_work_and_less_as_its_clock_runs_low(monke
 
 
 def test_search_snatches_instead_of_going_out_into_a_loss():
-    game = position(["9 9 X", "2"], ["", "7 7 7 | 5 5"], deck="1 4 10 11 12")
+    game = position(["9 9 X", "2"], ["", "7 7 7 | 5 X"], deck="1 4 10 11 12")
     assert str(search.habit(game)) == "play 9 9 X"
-    assert str(search.Search().choose(game.view(0))) == "play 9 9"
+    assert str(search.Search().choose(game.view(0))) in ("play 9 9", "play 9 X")

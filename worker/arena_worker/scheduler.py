@@ -10,6 +10,7 @@ from kombu.exceptions import OperationalError as BrokerError
 from sqlalchemy.exc import OperationalError
 
 from arena.operations.heartbeat import heartbeat
+from arena.operations.refit import age_trends
 from arena.settings import load_settings
 from arena.store.database import Store, cause_of
 from arena.store.heartbeats import Service
@@ -20,6 +21,7 @@ _log = logging.getLogger(__name__)
 
 _BUSY_SECONDS = 0.1
 _IDLE_SECONDS = 0.5
+_TRENDS_SECONDS = 3600
 _AFTER_FAILURE_SECONDS = 5
 
 
@@ -35,9 +37,13 @@ def run(only_tournament: int | None) -> None:
 
     # One that serves a single tournament must not make others think that they are served.
     with nullcontext() if only_tournament else heartbeat(store, Service(settings.service_name, "scheduler")):
+        trends_due = 0.0
         while True:
             busy = False
             try:
+                if not only_tournament and time.monotonic() >= trends_due:
+                    age_trends(store)
+                    trends_due = time.monotonic() + _TRENDS_SECONDS
                 busy = schedule(store, send, only_tournament)
             except OperationalError as error:
                 _log.warning("cannot reach the database: %s", cause_of(error))

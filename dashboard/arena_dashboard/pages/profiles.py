@@ -6,7 +6,8 @@ from typing import Any, cast, get_args
 from apiflask import APIBlueprint
 from flask import g, render_template, request
 
-from arena.errors import InputError
+from arena.bots import REVISIONS
+from arena.errors import InputError, NotFoundError
 from arena.operations import bot_games, bot_report, rankings, tournament_report
 from arena.operations.bot_profile import bot_profile
 from arena.operations.paging import Page
@@ -22,7 +23,13 @@ _ROWS = 10
 @blueprint.get("/bots/<name>")
 def ownerless(name: str) -> str:
     """A house bot, or a file that an organiser gave to `arena tournament`."""
-    return render_template("bot.html", name=name, bot=None, **_results(name))
+    try:
+        results = _results(name)
+    except NotFoundError:
+        if name not in REVISIONS:
+            raise
+        results = {"profile": None}  # A house bot is stored when it first plays.
+    return render_template("bot.html", name=name, bot=None, house=name in REVISIONS, **results)
 
 
 @blueprint.get("/bots/<owner>/<name>")

@@ -8,17 +8,23 @@ const content = (element) => element.innerHTML.replace(/name="csrf_token" value=
 let shown = content(main);
 localiseTimes(main);
 
+function isChanged(field) {
+  return field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue;
+}
+
 async function refresh() {
   const response = await fetch(location.href);
   if (!response.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
+  // Nothing is swapped under someone who is filling in a form, or reading why it was refused.
+  const filledIn = [...main.querySelectorAll("input")].some(isChanged);
+  if (filledIn || main.querySelector("form:focus-within, [data-refusal]")) return;
   main.dataset.refreshSeconds = fresh.dataset.refreshSeconds;
-  // Nothing is swapped under someone who is filling in a form.
-  if (content(fresh) === shown || main.querySelector("form :is(input, select):focus, input:checked")) return;
+  if (content(fresh) === shown) return;
   shown = content(fresh);
 
   // The reader keeps their place: the focused element, and how far a wide table is scrolled.
-  const stops = () => [...main.querySelectorAll("a, button, [tabindex]")];
+  const stops = () => [...main.querySelectorAll("a, [tabindex]")];
   const focused = stops().indexOf(document.activeElement);
   const offsets = stops().map((element) => element.scrollLeft);
   main.replaceChildren(...fresh.childNodes);

@@ -26,6 +26,7 @@ class Game(Schema):
     deal = Integer()
     rotation = Integer()
     bots = List(Nested(Placed), metadata=about("The winner comes first."))
+    counts = Boolean(metadata=about("False once a bot of its table is disqualified."))
 
 
 class GameList(Schema):
@@ -72,7 +73,7 @@ class BotGamesQuery(ProfileQuery):
 
 
 class Style(Schema):
-    games = Integer(metadata=about("The rated games that it did not forfeit."))
+    games = Integer(metadata=about("The rated games that it did not forfeit, with any that were struck off later."))
     snatches = Float(metadata=about("For each game."))
     snatched = Float()
     goes_out = Float(metadata=about("The share of games that it ends by laying its last card."))
