@@ -35,6 +35,8 @@ def explain(app: APIFlask) -> None:
         message = error.description or error.name
         if isinstance(error, CSRFError):
             message = "this form has expired, or cookies are off: go back, reload the page and try again"
+        elif error.code == 404:
+            message = "nothing is at this address"
         elif error.code == 413:
             limit = request.max_content_length or 0
             message = f"that is over the limit of {limit >> 20} MiB" if limit >> 20 else "that request is too large"

@@ -40,7 +40,7 @@ export function historyChart(canvas, points) {
   // The first intervals are huge, and would flatten the line.
   const elos = points.map((point) => point.elo);
   const y = { label: "Elo", min: 50 * Math.floor(Math.min(...elos) / 50 - 1), max: 50 * Math.ceil(Math.max(...elos) / 50 + 1) };
-  const x = { type: "time", time: { minUnit: "second" }, ticks: { maxTicksLimit: 5 } };
+  const x = { type: "time", time: { minUnit: "second" }, ticks: { maxTicksLimit: canvas.parentElement.clientWidth > 600 ? 6 : 3 } };
   const legend = { labels: { filter: (item) => item.text, boxHeight: 0 }, onClick: null };
   draw(canvas, "line", { datasets }, { x, y, plugins: { legend } });
 }
