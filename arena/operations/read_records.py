@@ -51,9 +51,10 @@ def check_file(path: Path, seed: str | None = None) -> Iterator[CheckedLine]:
 
 
 def read_game(path: Path, number: int) -> Record:
-    """Games count from 1, and blank lines do not count."""
+    """Games count from 1, and a line that does not even begin like a record, such as a comment, is none."""
     games = 0
-    for games, (line_number, line) in enumerate(_lines(path), 1):
+    records = (numbered for numbered in _lines(path) if numbered[1].lstrip("\ufeff \t").startswith("{"))
+    for games, (line_number, line) in enumerate(records, 1):
         if games == number:
             try:
                 return _parse(line)

@@ -12,7 +12,7 @@ def test_the_six_line_bot_gets_a_table_with_elo_and_its_interval(user):
     result = user.run("match", "mybot.py", "greedy", "--deals", 20, "--seed", 1)
     assert result.returncode == 0
     title, _, header, first, second, *_ = result.stdout.splitlines()
-    assert (title, header.split()) == ("duel: 40 games", ["#", "bot", "Elo", "95%", "interval", "games", "forfeits"])
+    assert (title, header.split()) == ("duel: 40 games", ["#", "bot", "Elo", "95%", "interval", "above", "next", "games", "forfeits"])
     assert (first.split()[:3], second.split()[1]) == (["1", "greedy", "1500"], "mybot")
     assert sorted(os.listdir(user.folder)) == ["mybot.py"]
 
@@ -22,12 +22,13 @@ def test_json_is_one_object_and_the_records_verify_and_rate_the_same(user):
     report = user.json("match", *bots, "--option", "jokers13", "--deals", 2, "--out", "games.jsonl")
     assert report["games"] == 10
     assert {s["bot"] for s in report["standings"]} == {"greedy", "mybot", "greedy#2", "counter", "baiter"}
-    assert set(report["standings"][0]) == {"bot", "elo", "low", "high", "games", "forfeits"}
+    statistics = {"comparable", "above_next", "win_rate", "win_rate_by_seat", "mean_score", "fault_rate"}
+    assert set(report["standings"][0]) == {"bot", "elo", "low", "high", "games", "forfeits", *statistics}
     assert report["standings"] == sorted(report["standings"], key=lambda s: -s["elo"])
     record = json.loads(user.read("games.jsonl").splitlines()[0])
     assert (record["rules"], record["options"], record["players"], record["faults"]) == ("classic", ["jokers13"], 5, [])
     assert user.run("verify", "games.jsonl").stdout == "10 records: 10 finished\n"
-    assert user.json("rate", "games.jsonl") == {"games": 10, "standings": report["standings"]}
+    assert user.json("rate", "games.jsonl") == {key: report[key] for key in ("games", "standings", "head_to_head")}
 
 
 def test_faults_are_explained_and_do_not_change_the_exit_status(user):

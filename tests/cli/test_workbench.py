@@ -76,7 +76,7 @@ def test_bad_input_names_its_cause(user, arguments, cause):
     line = random_record(DUEL, 1, bots=("a", "b")).to_json()
     broken = json.loads(line)
     broken["moves"][1] = "play 99"
-    user.write("games.jsonl", f"\ufeff{line}\r\n\r\n{json.dumps(broken)}\r\n{{\r\n")
+    user.write("games.jsonl", f"\ufeff{line}\r\n# a comment\r\n{json.dumps(broken)}\r\n{{\r\n")
     result = user.run(*arguments)
     assert (result.returncode, cause in result.stderr, "Traceback" in result.stderr) == (2, True, False), result.stderr
 

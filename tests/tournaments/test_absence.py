@@ -46,14 +46,14 @@ def test_at_the_deadline_it_is_disqualified_and_nobody_gets_its_games(gateway):
     ended = pass_the_deadline(gateway.store)
     assert (ended.state, ended.provisional, ended.games_scheduled) == ("finished", False, 4)
     assert {s.bot: s.games for s in ended.standings} == {"greedy": 4, "random": 4}
-    assert ended.participants[0].disqualified == "it was absent for 8 of its 8 games, over the limit of 10%"
+    assert ended.absentees[0].disqualified == "it was absent for 8 of its 8 games, over the limit of 10%"
 
 
 def test_within_the_limit_it_stays_and_still_nobody_gets_its_games(gateway):
     with_an_offline_bot(gateway, forfeit_limit=1)
     play_everything(gateway.store)
     ended = pass_the_deadline(gateway.store)
-    far = ended.participants[0]
+    far = ended.absentees[0]
     assert (ended.state, ended.games, far.games_missed, far.disqualified) == ("finished", 4, 8, None)
 
 
@@ -73,11 +73,12 @@ def test_a_bot_that_came_back_is_waited_for_again_and_a_match_under_way_is_never
     stream, _ = gateway.dial(token)
     gateway.await_online()
     assert pass_the_deadline(store).state == "running"
+    change(store, MatchRow, MatchRow.state == "queued", state="running")
     stream.cancel()
     gateway.await_online(online=False)
     dispatch(store)
     assert rows(store, ParticipantRow.deadline) == [(None,)] * 3
-    change(store, MatchRow, MatchRow.state == "queued", state="planned")
+    change(store, MatchRow, MatchRow.state == "running", state="planned")
     dispatch(store)
     assert (report(store, 1).state, max(left or 0 for (left,) in rows(store, ParticipantRow.wait_left))) == (
         "running",
@@ -102,7 +103,7 @@ def test_a_match_that_it_leaves_is_played_again_but_only_so_often(gateway):
     dispatch(store)
     ended = report(store, 1)
     assert (ended.state, ended.games, ranking(store, Pool(DUEL)).games) == ("finished", 4, 8)
-    assert "absent for 4 of its 8 games" in ended.participants[0].disqualified
+    assert "absent for 4 of its 8 games" in ended.absentees[0].disqualified
 
 
 def test_the_ladder_skips_it_until_it_is_online(gateway):

@@ -70,7 +70,9 @@ def test_it_plays_until_every_interval_is_on_target_rests_and_places_a_new_versi
     assert dispatch(site.store) == []
 
 
-def test_a_bot_that_keeps_faulting_is_benched_and_only_its_owner_is_told_why(site, sandbox):
+def test_a_bot_that_keeps_faulting_is_benched_and_only_its_owner_is_told_why(site, sandbox, monkeypatch):
+    # With `random`, the ladder might give up on the bot before its third match.
+    monkeypatch.setattr(run_ladders, "REVISIONS", ("greedy", "baiter"))
     ada, bob, boss = site.member("ada"), site.member("bob"), site.member("boss", organiser=True)
     entered(site, ada, bot_text("print('<i>oops'); 1 / 0"))
     boss.api("PUT", "/ladders", json={"target": 200})
