@@ -36,7 +36,7 @@ def test_after_kill_9_of_everything_a_restart_stores_each_game_exactly_once(user
     user.json(*tournament, "--out", "undisturbed.jsonl", ARENA_DATA="elsewhere")
     arena = user.serve()
     user.start(*tournament)
-    own = "SELECT count(*) FROM matches JOIN tables t ON t.id = table_id WHERE tournament_id = 5 AND "
+    own = "SELECT count(*) FROM matches JOIN tables t ON t.id = table_id WHERE t.tournament_id = 5 AND "
     midway = [own + "state = 'done'", own + "state = 'running' AND matches.deals > 8"]
     wait_for(lambda: all(user.query(sql)[0][0] for sql in midway), "the tournament to be under way")
     user.kill_everything()
@@ -46,7 +46,9 @@ def test_after_kill_9_of_everything_a_restart_stores_each_game_exactly_once(user
     wait_for(lambda: arena.get("/api/v1/tournaments/5")["finished"], "the tournament to finish", seconds=180)
     with urlopen(f"{arena.address}/api/v1/tournaments/5/games") as download:
         assert download.read().decode() == user.read("undisturbed.jsonl")
-    assert user.query("SELECT count(*) FROM games JOIN tables t ON t.id = table_id WHERE tournament_id = 5") == [(720,)]
+    assert user.query("SELECT count(*) FROM games JOIN tables t ON t.id = table_id WHERE t.tournament_id = 5") == [
+        (720,)
+    ]
     assert user.query("SELECT count(*) FROM tournaments") == [(5,)]
 
 
