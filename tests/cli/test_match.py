@@ -12,7 +12,7 @@ def test_the_six_line_bot_gets_a_table_with_elo_and_its_interval(user):
     result = user.run("match", "mybot.py", "greedy", "--deals", 20, "--seed", 1)
     assert result.returncode == 0
     title, _, header, first, second, *_ = result.stdout.splitlines()
-    assert (title, " ".join(header.split())) == (
+    assert (title, header.split()) == (
         "duel: 40 games",
         ["#", "bot", "Elo", "95%", "interval", "above", "next", "games", "forfeits"],
     )
