@@ -194,7 +194,7 @@ def test_every_form_needs_its_own_sessions_csrf_token(arena, route):
     client, path = person(arena, "organiser").client, path_of(arena, route.split()[1])
     for fields in ({}, {"csrf_token": arena.visitor().csrf_token()}):
         response = client.post(path, data=fields)
-        assert (response.status_code, "This form has expired" in response.text) == (400, True)
+        assert (response.status_code, "this form has expired" in response.text.lower()) == (400, True)
 
 
 def test_the_api_takes_no_cookie_and_no_token_of_another_kind(arena):
