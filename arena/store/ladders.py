@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from arena.store import leases
 from arena.store.models import EntrantRow, MatchRow, PoolRow, StrikeRow, TableRow
 from arena.store.now import Now
 
@@ -30,7 +31,7 @@ def wake(session: Session, pool_id: int | None = None) -> None:
 
 def playing(session: Session, pool_id: int) -> bool:
     own = select(MatchRow.id).join(TableRow).where(MatchRow.kind == "ladder", TableRow.pool_id == pool_id)
-    return session.scalar(own.where(MatchRow.state.in_(("queued", "running"))).limit(1)) is not None
+    return session.scalar(own.where(leases.UNDER_WAY).limit(1)) is not None
 
 
 def being_measured(session: Session, pool_id: int) -> set[int]:
@@ -40,7 +41,7 @@ def being_measured(session: Session, pool_id: int) -> set[int]:
     # One that waits for a remote bot may wait for ever.
     waiting = (MatchRow.state == "planned") & ~TableRow.remote
     failed = (MatchRow.state == "failed") & (MatchRow.lease_until > Now() - _FAILURE_REST_SECONDS)
-    return set(session.scalars(own.where(MatchRow.state.in_(("queued", "running")) | waiting | failed)))
+    return set(session.scalars(own.where(leases.UNDER_WAY | waiting | failed)))
 
 
 def benched(session: Session, pool_id: int) -> set[int]:

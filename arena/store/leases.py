@@ -12,6 +12,7 @@ from arena.store.now import Now
 
 MAX_FAILURES = 4
 UNFINISHED = ("planned", "queued", "running")
+UNDER_WAY = MatchRow.state.in_(("queued", "running"))
 
 # Booked as it goes, so that a match counts against its account even if it is cancelled.
 _WORKED: dict[str, object] = {"worked_at": Now(), "seconds": Now() - MatchRow.claimed_at}

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session, aliased, contains_eager
 
 from arena.competition.duration import Played
 from arena.competition.match_size import Pace
-from arena.store import heartbeats, tables
+from arena.store import heartbeats, leases, tables
 from arena.store.models import BotRow, EntrantRow, MatchKind, MatchRow, TableRow, TournamentRow, VersionRow
 from arena.store.now import Now
 
@@ -16,7 +16,6 @@ SHARE_WINDOW_SECONDS = 600
 """An account whose validations and challenges took over its share of the last window goes last."""
 
 _PERSONAL: tuple[MatchKind, ...] = ("validation", "challenge")
-_UNDER_WAY = MatchRow.state.in_(("queued", "running"))
 
 
 class Candidates:
@@ -127,7 +126,7 @@ def _playable() -> ColumnElement[bool]:
     """A table waits for its tournament, a sandbox, the gateway and its bots, and for what must go one at a time."""
     paused = select(TournamentRow.id).where(TournamentRow.state == "paused")
     other = aliased(TableRow)
-    same_account = select(MatchRow.id).join(other, other.id == MatchRow.table_id).where(_UNDER_WAY)
+    same_account = select(MatchRow.id).join(other, other.id == MatchRow.table_id).where(leases.UNDER_WAY)
     same_account = same_account.where(other.account_id == TableRow.account_id, other.kind == TableRow.kind)
     return and_(
         TableRow.tournament_id.is_(None) | TableRow.tournament_id.not_in(paused),
@@ -142,4 +141,4 @@ def _playable() -> ColumnElement[bool]:
 
 def _bots_under_way() -> Select[int]:
     seated = select(BotRow.id).select_from(EntrantRow).join(VersionRow).join(BotRow)
-    return seated.join(MatchRow, MatchRow.table_id == EntrantRow.table_id).where(_UNDER_WAY).correlate(None)
+    return seated.join(MatchRow, MatchRow.table_id == EntrantRow.table_id).where(leases.UNDER_WAY).correlate(None)

@@ -75,7 +75,7 @@ def unrate(session: Session, tournament_id: int, bot: str) -> None:
 
 
 def under_way() -> ColumnElement[bool]:
-    matches = exists().where(MatchRow.table_id == TableRow.id, MatchRow.state.in_(("queued", "running")))
+    matches = exists().where(MatchRow.table_id == TableRow.id, leases.UNDER_WAY)
     return matches.correlate(TableRow)
 
 
