@@ -6,16 +6,19 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PROTOC := PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iproto proto/arena/v1/*.proto
 generate = $(PROTOC) --python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
-BENCHMARKS ?= batching first_rankings idle_remote_bots trust duplicates placement refit pages search_strength
+BENCHMARKS ?= batching first_rankings idle_remote_bots trust duplicates placement refit pages search_strength \
+	faults upload_rush soak
 
 .PHONY: run install test lint format stubs check-stubs lock bench
 
 run: install
 	@$(BIN)/arena up $(ARGS)
 
+# A sandboxed bot cannot write bytecode, and would compile the SDK at every start.
 install: .venv/.installed
+	@$(BIN)/python -m compileall -q arena worker dashboard
 
-test: .venv/.installed-dev
+test: install .venv/.installed-dev
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/.installed-dev check-stubs

@@ -1,15 +1,21 @@
-"""Settings, read from ARENA_* environment variables. docs/running.md lists them."""
+"""Settings, read from ARENA_* environment variables. docs/settings.md lists them."""
 
 import os
 import secrets
 import socket
 import tempfile
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field, FilePath, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from arena.errors import ArenaError, InputError
+
+_FORMS = {
+    "ARENA_PUBLIC_URL": "write https://HOST or http://HOST:PORT, without a path",
+    "ARENA_GATEWAY_ADDRESS": "write HOST:PORT, or grpcs://HOST:PORT if a proxy adds TLS",
+}
 
 
 def _cores() -> int:
@@ -30,6 +36,9 @@ class Settings(BaseSettings):
     workers: int = Field(default_factory=_cores, ge=1, le=256)
     lease_seconds: float = Field(default=15, ge=2, le=3600)
     public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+/?$")
+    proxies: int = Field(default=0, ge=0, le=10)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["text", "json"] = "text"
     quota_bots: int = Field(default=10, ge=1)
     quota_mib: int = Field(default=512, ge=1)
 
@@ -38,7 +47,7 @@ class Settings(BaseSettings):
     bot_toolchains: str | None = None
     bot_memory_mib: int = Field(default=1024, ge=256)
 
-    gateway_address: str | None = Field(default=None, pattern=r"^[^/\s]+:[0-9]{1,5}$")
+    gateway_address: str | None = Field(default=None, pattern=r"^(grpcs://)?[^/\s]+:[0-9]{1,5}$")
     grace_seconds: float = Field(default=30, gt=0, le=3600)
     tls_cert: FilePath | None = None
     tls_key: FilePath | None = None
@@ -55,6 +64,11 @@ class Settings(BaseSettings):
         if url and not url.startswith(("redis://", "rediss://")):
             raise ValueError("it must start with redis:// or rediss://")
         return url
+
+    @field_validator("log_level", "log_format", mode="before")
+    @classmethod
+    def _in_any_case(cls, word: str) -> str:
+        return word.lower()
 
     def as_absolute_paths(self) -> dict[str, str]:
         """The settings that name files, for a child process that starts in another folder."""
@@ -82,4 +96,5 @@ def load_settings() -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         name = f"ARENA_{problem['loc'][0]}".upper()
-        raise InputError(f"bad setting {name}: {problem['msg'].removeprefix('Value error, ')}") from None
+        form = _FORMS.get(name) if problem["type"] == "string_pattern_mismatch" else None
+        raise InputError(f"bad setting {name}: {form or problem['msg'].removeprefix('Value error, ')}") from None

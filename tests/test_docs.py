@@ -57,8 +57,6 @@ def test_the_stdio_bot_in_the_protocol_plays_without_faults(user):
 
 
 def test_every_setting_is_in_the_manual():
-    settings = {f"ARENA_{name.upper()}" for name in Settings.model_fields} - {
-        "ARENA_SERVICE_NAME",
-        "ARENA_SANDBOX_PROBLEM",
-    }
-    assert set(re.findall(r"ARENA_\w+", (ROOT / "docs/running.md").read_text())) == settings
+    names = {*Settings.model_fields, "server", "token"} - {"service_name", "sandbox_problem"}
+    settings = {f"ARENA_{name.upper()}" for name in names}
+    assert set(re.findall(r"ARENA_\w+", (ROOT / "docs/settings.md").read_text())) == settings

@@ -1,7 +1,7 @@
 """`arena dashboard`."""
 
 from arena.cli import options as o
-from arena.cli.service import announce_dashboard, become
+from arena.cli.service import become, dashboard_address
 
 
 def dashboard(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT) -> None:
@@ -11,6 +11,6 @@ def dashboard(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT) -> N
 
     listener = listen(host, port)
     listener.set_inheritable(True)
-    with open_arena(needs_broker=False) as (settings, store):
-        announce_dashboard(settings, store, listener)
+    with open_arena(needs_broker=False) as (settings, _):
+        print(f"The arena is at {dashboard_address(settings, listener)}/")
     become("arena_dashboard", str(listener.fileno()))

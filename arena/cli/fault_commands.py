@@ -1,11 +1,16 @@
 """The commands that show a fault."""
 
+import os
 import tempfile
+from contextlib import suppress
+from pathlib import Path
 
 from arena.cli.options import word
 from arena.game.records import Fault, Record
 from arena.hosting.bot_source import BotSource
 from arena.operations.debug_bot import runs_in_process
+
+KEPT_FAULTS = 100
 
 
 def commands_for(
@@ -24,6 +29,11 @@ def commands_for(
 
 
 def _saved(record: Record) -> str:
-    with tempfile.NamedTemporaryFile("w", prefix="fault-", suffix=".jsonl", delete=False) as file:
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "arena")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(FileNotFoundError):  # Another command is clearing up too.
+        for old in sorted(folder.glob("fault-*.jsonl"), key=os.path.getmtime, reverse=True)[KEPT_FAULTS - 1 :]:
+            old.unlink()
+    with tempfile.NamedTemporaryFile("w", prefix="fault-", suffix=".jsonl", dir=folder, delete=False) as file:
         file.write(record.to_json() + "\n")
     return file.name

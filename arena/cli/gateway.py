@@ -11,5 +11,4 @@ def gateway(host: o.Host = o.DEFAULT_HOST, grpc_port: o.GrpcPort = None) -> None
 
     with open_arena(needs_broker=False) as (settings, _):
         port = gateway_port(settings, host, grpc_port, o.USUAL_GRPC_PORT)
-    print(f"Remote bots connect on port {port}.")
     become("arena.gateway", host, str(port))

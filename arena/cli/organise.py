@@ -28,15 +28,17 @@ _ACTIONS: "dict[Action, str]" = {
 
 @app.command("list")
 def list_all(page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)] = 1) -> None:
-    """List the tournaments, newest first, and the ladders."""
+    """List the tournaments, newest first, the ladders and the quarantine."""
     from arena.cli.arena_store import open_arena
     from arena.competition.timetable import spell_time
     from arena.operations.paging import Page
+    from arena.operations.quarantine import quarantined
     from arena.operations.run_ladders import all_ladders
     from arena.operations.tournament_report import page_of_summaries
 
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
         (summaries, more), ladders = page_of_summaries(store, Page(page, _PAGE_SIZE)), all_ladders(store)
+        held = quarantined(store)
     for s in summaries:
         due = spell_time(s.starts_at, s.terms.timetable.timezone)
         progress = due if s.state == "scheduled" else f"{s.games_played:,} of {s.games_scheduled:,} games"
@@ -47,6 +49,8 @@ def list_all(page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)]
         print(
             f"Ladder ({ladder.pool}), to {ladder.target} Elo either way: {'playing' if ladder.playing else 'at rest'}"
         )
+    for version in held:
+        print(f"Quarantined: {version.bot}, version {version.version}, after {version.matches} failed matches")
 
 
 def _add_action(action: "Action", explanation: str) -> None:
@@ -81,6 +85,17 @@ def disqualify(
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
         control_tournament.disqualify(store, number, bot, reason)
         print_report(tournament_report.report(store, number), as_json=False, details=False)
+
+
+@app.command()
+def release(bot: Annotated[str, typer.Argument(metavar="NAME", help="As in the list.")]) -> None:
+    """Let a quarantined bot play again."""
+    from arena.cli.arena_store import open_arena
+    from arena.operations import quarantine
+
+    with open_arena(needs_broker=False, must_exist=True) as (_, store):
+        quarantine.release(store, bot)
+    print(f"{bot} is released. To play what it missed: arena organise retry ID")
 
 
 @app.command()

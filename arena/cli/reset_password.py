@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli import options as o
+from arena.cli.service import dashboard_address
 
 
 def reset_password(name: Annotated[str, typer.Argument(metavar="ACCOUNT")]) -> None:
@@ -13,5 +13,4 @@ def reset_password(name: Annotated[str, typer.Argument(metavar="ACCOUNT")]) -> N
     from arena.operations.accounts import reset_token
 
     with open_arena(needs_broker=False, must_exist=True) as (settings, store):
-        address = settings.public_url or f"http://{o.DEFAULT_HOST}:{o.DEFAULT_PORT}"
-        print(f"{address.rstrip('/')}/reset/{reset_token(store, name)}")
+        print(f"{dashboard_address(settings)}/reset/{reset_token(store, name)}")

@@ -8,5 +8,5 @@ def scheduler() -> None:
     from arena.cli.arena_store import open_arena
 
     with open_arena():
-        print("The scheduler is running.")
+        pass
     become("arena_worker.scheduler")

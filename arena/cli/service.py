@@ -5,9 +5,10 @@ import socket
 import sys
 from typing import TYPE_CHECKING, NoReturn
 
+from arena.cli.options import DEFAULT_HOST, DEFAULT_PORT
+
 if TYPE_CHECKING:
     from arena.settings import Settings
-    from arena.store.database import Store
 
 
 def become(module: str, *arguments: str) -> NoReturn:
@@ -16,15 +17,10 @@ def become(module: str, *arguments: str) -> NoReturn:
     os.execv(sys.executable, [sys.executable, "-P", "-m", module, *arguments])
 
 
-def announce_dashboard(settings: "Settings", store: "Store", listener: socket.socket) -> None:
-    from arena.operations.accounts import setup_token
-
-    host, port = listener.getsockname()[:2]
+def dashboard_address(settings: "Settings", listener: socket.socket | None = None) -> str:
+    """Without a final slash. Without a listener, the usual one is assumed."""
+    host, port = listener.getsockname()[:2] if listener else (DEFAULT_HOST, DEFAULT_PORT)
     if host in ("0.0.0.0", "::"):
         host = socket.gethostname()
-    address = (settings.public_url or (f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")).rstrip(
-        "/"
-    )
-    print(f"The arena is at {address}/")
-    if token := setup_token(store):
-        print(f"To become its organiser, open this one-time link: {address}/setup/{token}")
+    own = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    return (settings.public_url or own).rstrip("/")

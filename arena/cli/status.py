@@ -62,6 +62,8 @@ def status(
 def _condition(bot: dict[str, Any]) -> str:
     if bot["retired"]:
         return "retired"
+    if bot["quarantined"]:
+        return "quarantined, since workers kept dying in its matches: ask the organiser, or submit a new version"
     if bot["remote"]:
         return "remote, online" if bot["online"] else "remote, offline"
     latest, active = bot["versions"][0], bot["active_version"]

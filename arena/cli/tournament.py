@@ -79,7 +79,7 @@ def tournament(
     entrants = _entrants([*challengers, *bots], None if challengers or open_entry else terms, players)
     wish = Wish(pool, terms, entrants[len(challengers) :], entrants[: len(challengers)], seed)
     with open_arena() as (settings, store):
-        print(f"Using the arena in {store.url if settings.database_url else settings.data.absolute()}", file=sys.stderr)
+        print(f"Using the arena in {store if settings.database_url else settings.data.absolute()}", file=sys.stderr)
         ahead = preview(store, wish, settings.workers)
         print(
             "\n".join(_describe(ahead, timezone, dry_run)), file=sys.stdout if dry_run and not as_json else sys.stderr

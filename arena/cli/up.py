@@ -4,12 +4,13 @@ import time
 from contextlib import suppress
 
 from arena.cli import options as o
-from arena.cli.service import announce_dashboard
+from arena.cli.service import dashboard_address
 
 
 def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: o.GrpcPort = None) -> None:
     """Run the whole arena: dashboard, gateway, scheduler and worker."""
     from arena.cli.arena_store import open_arena
+    from arena.operations.accounts import setup_token
     from arena.operations.announce_tournament import start_openers
     from arena.operations.preflight import gateway_port, listen
     from arena.operations.sandboxing import sandbox_from
@@ -28,7 +29,10 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
         services.start_scheduler()
         services.start_dashboard(listener)
         services.start_gateway(host, grpc_port)
-        announce_dashboard(settings, store, listener)
+        address = dashboard_address(settings, listener)
+        print(f"The arena is at {address}/")
+        if token := setup_token(store):
+            print(f"To become its organiser, open this one-time link: {address}/setup/{token}")
         print(f"Remote bots connect on port {grpc_port}. Press Ctrl-C to stop.", flush=True)
         while True:
             time.sleep(0.5)

@@ -10,5 +10,4 @@ def worker() -> None:
 
     with open_arena() as (settings, _):
         sandbox_from(settings)
-    print("The worker is starting.")
     become("arena_worker.worker")

@@ -62,6 +62,7 @@ async def serve(settings: Settings, store: Store, host: str, port: int) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stopped.set)
     await server.start()
+    _log.info("remote bots connect on port %d", port)
     with heartbeat(store, Service(settings.service_name, "gateway", details=details)):
         while not stopped.is_set():
             await _report(store, roster)

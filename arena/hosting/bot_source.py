@@ -17,9 +17,9 @@ from arena.game.cards import quote
 from arena.hosting.archive import read_path
 from arena.hosting.bundle import Files, folders_of, unpack
 from arena.hosting.hosted_bot import HostedBot
-from arena.hosting.kept_process import private_folder
 from arena.hosting.manifest import manifest_of
 from arena.hosting.sandbox import Sandbox
+from arena.hosting.scratch import private_folder
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 from arena.errors import InputError
 from arena.hosting.bundle import MAX_FILES, MAX_UNPACKED_BYTES, BundleError, Collector, Files, check_size, unpack
-from arena.hosting.kept_process import Streams, private_folder
+from arena.hosting.kept_process import Streams
 from arena.hosting.launch import Launched, Place
 from arena.hosting.manifest import manifest_of
 from arena.hosting.output import OutputTail
 from arena.hosting.sandbox import Sandbox
+from arena.hosting.scratch import private_folder
 from arena.referee.link import ArenaFailedError
 
 BUILD_SECONDS = 300

@@ -9,11 +9,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.hosting.kept_process import Streams, private_folder
+from arena.hosting.kept_process import Streams
 from arena.hosting.launch import Launched, Place
 from arena.hosting.manifest import Manifest
 from arena.hosting.output import OutputTail
 from arena.hosting.sandbox import Sandbox
+from arena.hosting.scratch import private_folder
 from arena.hosting.socket_server import SocketServer
 from arena.hosting.stdio import StdioPipes
 from arena.referee.link import STREAM_CLOSED, Closed, Deliver

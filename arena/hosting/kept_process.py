@@ -5,22 +5,12 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
 _CLEANUP_SECONDS = 10
-
-# A unix socket's path has room for about 100 bytes, and one goes into this folder.
-_LONGEST_TEMP_PATH = 70
-
-
-def private_folder() -> Path:
-    parent = tempfile.gettempdir()
-    too_long = len(os.fsencode(parent)) > _LONGEST_TEMP_PATH
-    return Path(tempfile.mkdtemp(prefix="arena-", dir="/tmp" if too_long else parent))
 
 
 @dataclass

@@ -63,6 +63,11 @@ def register(store: Store, name: str, password: str, invite: str = "") -> Accoun
         return _create(session, name, password_hash, organiser=False)
 
 
+def has_organiser(store: Store) -> bool:
+    with store.read() as session:
+        return accounts.has_organiser(session)
+
+
 def setup_token(store: Store) -> str | None:
     """For the link that makes the organiser, as long as there is none."""
     with store.write(exclusive=True) as session:

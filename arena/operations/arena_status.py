@@ -4,14 +4,9 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
+from arena.remote.endpoint import Endpoint
 from arena.store import heartbeats
 from arena.store.database import Store
-
-
-@dataclass(frozen=True)
-class GatewayInfo:
-    address: str
-    tls: bool
 
 
 @dataclass(frozen=True)
@@ -22,7 +17,7 @@ class ArenaStatus:
     packages: list[str]
     toolchains: list[str]
     """Like `packages`, those that every worker has."""
-    gateway: GatewayInfo | None
+    gateway: Endpoint | None
 
 
 def arena_status(store: Store, host: str) -> ArenaStatus:
@@ -38,7 +33,7 @@ def arena_status(store: Store, host: str) -> ArenaStatus:
     gateway = None
     if gateways:
         details = gateways[0].details
-        gateway = GatewayInfo(details["public_address"] or f"{host}:{details['port']}", details["tls"])
+        gateway = Endpoint.parse(details["public_address"] or f"{host}:{details['port']}", details["tls"])
     return ArenaStatus(len(workers), problem, common("packages"), common("toolchains"), gateway)
 
 

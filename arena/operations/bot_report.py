@@ -13,7 +13,7 @@ from arena.operations.accounts import Account, account_name
 from arena.operations.arena_status import sandbox_problem
 from arena.operations.ownership import managed_bot, may_manage, submitted_bot
 from arena.operations.paging import Page
-from arena.store import accounts, bots, heartbeats, ladders, validations
+from arena.store import accounts, bots, heartbeats, ladders, quarantines, validations
 from arena.store.database import Store
 from arena.store.models import BotRow, StrikeRow, VersionRow
 
@@ -52,6 +52,8 @@ class BotInfo:
     managed: bool
     """Whether the reader may change it and see its source and logs."""
     benched: bool
+    quarantined: bool
+    """Of its active version."""
 
 
 @dataclass(frozen=True)
@@ -140,5 +142,5 @@ def _bot_info(session: Session, reader: Account | None, bot: BotRow, page: Page)
         if (status := validations.status(session, row.id))
     ]
     flags = bot.remote, bot.online, bot.retired
-    rest = more, may_manage(reader, bot), bool(_benchings(session, bot))
+    rest = more, may_manage(reader, bot), bool(_benchings(session, bot)), quarantines.holds(session, bot)
     return BotInfo(bot.name, *flags, bot.entry, bot.active_version, versions, *rest)

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from arena.competition.pool import Pool
 from arena.competition.terms import Listed, Terms
 from arena.operations.arena_status import sandbox_problem
-from arena.store import bots, validations
+from arena.store import bots, quarantines, validations
 from arena.store.models import BotRow, VersionRow
 
 
@@ -34,12 +34,15 @@ class Field(NamedTuple):
 def field_of(session: Session, pool: Pool, terms: Terms, deadline: float) -> Field:
     """Nothing that was uploaded after `deadline` plays."""
     field, no_sandbox = Field([], [], []), sandbox_problem(session)
+    quarantined = quarantines.version_ids(session)
 
     def objection(bot: BotRow, version: VersionRow | None) -> str | None:
         if bot.retired:
             return "it is retired"
         if version is None:
             return "it had no version that passed validation"
+        if version.id in quarantined:
+            return "it is quarantined"
         if not bot.entry.admits(pool.rules):
             return f"it enters only {bot.entry}"
         if bot.remote:

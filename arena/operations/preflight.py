@@ -4,21 +4,35 @@ import os
 import socket
 import ssl
 
+import redis
+
 from arena.errors import ArenaError, InputError
 from arena.settings import Settings
+from arena.store.engines import SQLITE_FILE
+
+
+def check_arena_exists(settings: Settings) -> None:
+    if not (settings.database_url or (settings.data.expanduser() / SQLITE_FILE).exists()):
+        raise InputError(
+            f"there is no arena in {settings.data.absolute()}: run this in the folder of `arena up`, or set ARENA_DATA"
+        )
 
 
 def check_broker(settings: Settings) -> None:
     if not settings.redis_url:
         settings.data_file("broker.sqlite")
         return
-    import redis
-
     try:
-        with redis.Redis.from_url(settings.redis_url, socket_connect_timeout=5, socket_timeout=5) as client:
+        with redis_client(settings.redis_url) as client:
             client.ping()
-    except (redis.RedisError, ValueError) as error:
+    except redis.RedisError as error:
         raise ArenaError(f"cannot reach Redis at ARENA_REDIS_URL: {error}") from None
+    except ValueError:  # Its message may repeat a part of the password.
+        raise InputError("bad setting ARENA_REDIS_URL: write redis://:PASSWORD@HOST:PORT/0") from None
+
+
+def redis_client(url: str) -> redis.Redis:
+    return redis.Redis.from_url(url, socket_connect_timeout=5, socket_timeout=5)
 
 
 def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
@@ -35,7 +49,7 @@ def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
 
 def gateway_port(settings: Settings, host: str, port: int | None, usual: int) -> int:
     """A port that is free now. Without a wish it is the usual one if possible, since clients ask the dashboard."""
-    _check_certificate(settings)
+    check_certificate(settings)
     try:
         listener = listen(host, usual if port is None else port, "--grpc-port")
     except ArenaError:
@@ -46,7 +60,7 @@ def gateway_port(settings: Settings, host: str, port: int | None, usual: int) ->
         return int(listener.getsockname()[1])
 
 
-def _check_certificate(settings: Settings) -> None:
+def check_certificate(settings: Settings) -> None:
     if bool(settings.tls_cert) != bool(settings.tls_key):
         raise InputError("bad settings: ARENA_TLS_CERT and ARENA_TLS_KEY go together")
     if settings.tls_cert:

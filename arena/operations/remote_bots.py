@@ -67,5 +67,5 @@ def through_the_gateway(store: Store, settings: Settings, name: str, bot_id: int
         endpoint = Endpoint(f"127.0.0.1:{details['local_port']}")
     else:
         address = settings.gateway_address or details["public_address"] or f"{details['machine']}:{details['port']}"
-        endpoint = Endpoint(address, details["tls"], settings.tls_ca)
+        endpoint = Endpoint.parse(address, details["tls"], settings.tls_ca)
     return RemoteBot(name, bot_id, endpoint, config.secret(store, "relay"), settings.grace_seconds)

@@ -11,7 +11,7 @@ from arena.competition.ladder import TARGETS, Member, needs_games, next_table
 from arena.competition.pool import Pool
 from arena.errors import InputError
 from arena.referee.deals import new_secret
-from arena.store import bots, heartbeats, ladders, pools, queue, ratings, tables
+from arena.store import bots, heartbeats, ladders, pools, quarantines, queue, ratings, tables
 from arena.store.database import Store
 from arena.store.models import MatchRow, PoolRow, RatingRow, TableRow, VersionRow
 from arena.store.now import now
@@ -116,9 +116,9 @@ def _choose(session: Session, pool: PoolRow, served: dict[int, float]) -> _Choic
 
 
 def _entering(session: Session, pool: PoolRow) -> Iterator[VersionRow]:
-    benched, rules = ladders.benched(session, pool.id), pool.pool.rules
+    out, rules = ladders.benched(session, pool.id) | quarantines.version_ids(session), pool.pool.rules
     yield from (bots.house_version(session, name) for name in REVISIONS)
-    yield from (v for v in bots.active_versions(session) if v.bot.entry.admits(rules) and v.id not in benched)
+    yield from (v for v in bots.active_versions(session) if v.bot.entry.admits(rules) and v.id not in out)
 
 
 def _present(session: Session, versions: Sequence[VersionRow]) -> Iterator[VersionRow]:

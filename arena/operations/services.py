@@ -13,7 +13,8 @@ from types import TracebackType
 from sqlalchemy.exc import OperationalError
 
 from arena.errors import ArenaError
-from arena.hosting.kept_process import KeptProcess, Streams, private_folder
+from arena.hosting.kept_process import KeptProcess, Streams
+from arena.hosting.scratch import private_folder
 from arena.settings import Settings, new_service_name
 from arena.store import heartbeats, leases
 from arena.store.database import Store, cause_of
@@ -55,7 +56,7 @@ class Services:
                     stack.callback(service.process.kill)
 
     def start_worker(self) -> None:
-        self._add("worker", _Service(["arena_worker.worker", "--quiet"]))
+        self._add("worker", _Service(["arena_worker.worker"]))
 
     def start_scheduler(self, only_tournament: int | None = None) -> None:
         only = [] if only_tournament is None else ["--tournament", str(only_tournament)]
@@ -87,7 +88,9 @@ class Services:
     def _spawn(self, service: _Service) -> None:
         # Its own folder is its working directory, so that no bot file beside the user can shadow a module.
         folder, service.name = private_folder(), new_service_name()
-        env = os.environ | {
+        env = {
+            "ARENA_LOG_LEVEL": "warning",
+            **os.environ,
             **self._settings.as_absolute_paths(),
             "ARENA_SERVICE_NAME": service.name,
             "TMPDIR": str(folder),

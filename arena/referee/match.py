@@ -56,6 +56,8 @@ class Referee:
         self._games_finished = 0
         self._next_tick = time.monotonic()
         self._waited = 0.0
+        self.lag = 0.0
+        """The longest that the bots have had to wait for this process, in seconds."""
 
     def __enter__(self) -> "Referee":
         return self
@@ -88,6 +90,7 @@ class Referee:
         opened = 0
         for player in self._players:
             player.start()
+        self._next_tick = time.monotonic()
         while True:
             room = min(self._in_flight, *(player.capacity for player in self._players))
             while self._moved or (opened < len(deals) and opened - len(records) < room):
@@ -140,7 +143,8 @@ class Referee:
                 if player.process is process:
                     player.receive(process, message)
             delivery = None if self._inbox.empty() else self._inbox.get()
-        if time.monotonic() >= self._next_tick:
+        if (late := time.monotonic() - self._next_tick) >= 0:
+            self.lag = max(self.lag, late)
             for player in self._players:
                 player.read_clock(self._waited)
             self._on_tick(self._games_finished)

@@ -39,6 +39,11 @@ class Endpoint:
     ca: Path | None = None
     """The certificates to trust, if not the usual ones."""
 
+    @classmethod
+    def parse(cls, setting: str, tls: bool, ca: Path | None = None) -> "Endpoint":
+        """`tls` is whether the gateway has its own. With grpcs:// in front, a proxy adds it."""
+        return cls(setting.removeprefix("grpcs://"), tls or setting.startswith("grpcs://"), ca)
+
     @property
     def host(self) -> str:
         return self.address.rpartition(":")[0]

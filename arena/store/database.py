@@ -1,25 +1,19 @@
 """Opening the database, and its transactions."""
 
 import fcntl
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import func, select, text
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError
 from arena.settings import Settings
-from arena.store.models import PoolRow
+from arena.store import schema
+from arena.store.engines import engine_for
 
-SQLITE_FILE = "arena.sqlite"
-
-_BUSY_SECONDS = 30
 _POSTGRESQL_LOCK = 0xAB1_0000
 
 
@@ -27,55 +21,70 @@ class Store:
     """A connection pool. Make one in each process, after any fork."""
 
     def __init__(self, settings: Settings) -> None:
-        self.url = _database_url(settings)
-        self._sqlite = self.url.get_backend_name() == "sqlite"
-        self.engine = _sqlite_engine(self.url) if self._sqlite else _postgresql_engine(self.url)
+        self.engine = engine_for(settings)
+        self.sqlite = self.engine.name == "sqlite"
+        self._reading = self.engine.execution_options(**{} if self.sqlite else {"isolation_level": "REPEATABLE READ"})
+        self._writing = self.engine.execution_options(writing=True)
+
+    def __str__(self) -> str:
+        """Where it is, without any password."""
+        url = self.engine.url
+        return str(url.database if self.sqlite else url.set(drivername="postgresql", query={}))
 
     @classmethod
     def open(cls, settings: Settings) -> "Store":
         """Connect, and bring the schema up to date. Several processes may do this at once."""
         store = cls(settings)
-        try:
-            with store._opening(), store.write(exclusive=True) as session:
-                command.upgrade(migration_config(session.connection()), "head")
-        except DBAPIError as error:
-            raise ArenaError(f"cannot open the database {store.url}: {cause_of(error)}") from None
-        except OSError as error:
-            raise ArenaError(f"cannot open the database {store.url}: {error.strerror}") from None
-        except CommandError:
-            raise ArenaError(f"the database {store.url} is from a newer version of the arena: upgrade") from None
+        with store.explaining("open"), store._opening(), store.write(exclusive=True, patient=True) as session:
+            schema.migrate(session.connection())
         return store
 
     @contextmanager
-    def read(self) -> Iterator[Session]:
-        """A consistent snapshot."""
-        options = {} if self._sqlite else {"isolation_level": "REPEATABLE READ"}
-        with Session(self.engine.execution_options(**options)) as session:
+    def read(self, *, patient: bool = False) -> Iterator[Session]:
+        """A consistent snapshot. PostgreSQL ends a transaction that pauses for long, unless it is `patient`."""
+        with Session(self._reading) as session:
+            self._prepare(session, patient)
             yield session
 
     @contextmanager
-    def write(self, *, exclusive: bool = False) -> Iterator[Session]:
+    def write(self, *, exclusive: bool = False, patient: bool = False) -> Iterator[Session]:
         """One transaction. Exclusive ones run one after another, so they may decide from what they read."""
-        engine = self.engine.execution_options(writing=True)
-        with Session(engine, expire_on_commit=False) as session, session.begin():
-            if exclusive and not self._sqlite:
+        with Session(self._writing, expire_on_commit=False) as session, session.begin():
+            self._prepare(session, patient)
+            if exclusive and not self.sqlite:
                 session.execute(select(func.pg_advisory_xact_lock(_POSTGRESQL_LOCK)))
             yield session
 
+    @contextmanager
+    def explaining(self, verb: str) -> Iterator[None]:
+        """Turns the database's errors into an ArenaError."""
+        try:
+            yield
+        except DBAPIError as error:
+            raise ArenaError(f"cannot {verb} the database {self}: {cause_of(error)}") from None
+
     def ping(self) -> None:
         with self.read() as session:
-            session.execute(select(PoolRow.id).limit(1))
+            schema.refuse_newer(session.connection())
 
     def close(self) -> None:
         self.engine.dispose()
 
+    def _prepare(self, session: Session, patient: bool) -> None:
+        if patient and not self.sqlite:
+            session.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
+
     @contextmanager
     def _opening(self) -> Iterator[None]:
         # Switching a new SQLite file to WAL fails at once, without waiting, if another process does it too.
-        if not self._sqlite:
+        if not self.sqlite:
             yield
             return
-        with Path(f"{self.url.database}.lock").open("w") as lock:
+        try:
+            lock = Path(f"{self}.lock").open("w")  # noqa: SIM115
+        except OSError as error:
+            raise ArenaError(f"cannot open the database {self}: {error.strerror}") from None
+        with lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
@@ -85,42 +94,6 @@ def cause_of(error: DBAPIError) -> str:
     return str(error.orig).partition("\n")[0]
 
 
-def migration_config(connection: Connection) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "arena.store:migrations")
-    return config
-
-
-def _database_url(settings: Settings) -> URL:
-    if not settings.database_url:
-        return URL.create("sqlite", database=str(settings.data_file(SQLITE_FILE)))
-    try:
-        url = make_url(settings.database_url)
-        if url.get_backend_name() in ("postgres", "postgresql"):
-            return url.set(drivername="postgresql+psycopg")
-        if url.drivername == "sqlite" and Path(url.database or "").is_absolute():
-            return url
-    except (ArgumentError, ValueError):
-        pass
-    raise InputError("bad setting ARENA_DATABASE_URL: write postgresql://USER:PASSWORD@HOST:PORT/DATABASE")
-
-
-def _postgresql_engine(url: URL) -> Engine:
-    return create_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": 10})
-
-
-def _sqlite_engine(url: URL) -> Engine:
-    options = {"timeout": _BUSY_SECONDS, "isolation_level": None}
-    engine = create_engine(url, hide_parameters=True, connect_args=options)
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
-        connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute("PRAGMA foreign_keys = ON")
-
-    @event.listens_for(engine, "begin")
-    def begin(connection: Connection) -> None:
-        # A reader that later wants to write gets "database is locked" without waiting, so writers lock first.
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
-
-    return engine
+def disk_is_full(error: DBAPIError) -> bool:
+    code = getattr(error.orig, "sqlstate", None) or getattr(error.orig, "sqlite_errorname", None)
+    return code in ("53100", "SQLITE_FULL")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, case, select, update
+from sqlalchemy import ColumnElement, Select, and_, case, func, select, update
 from sqlalchemy.orm import Session
 
 from arena.store.heartbeats import ALIVE_SECONDS
@@ -11,6 +11,7 @@ from arena.store.models import MatchRow, TableRow
 from arena.store.now import Now
 
 MAX_FAILURES = 4
+WORKER_LOST = "its worker stopped answering"
 UNFINISHED = ("planned", "queued", "running")
 UNDER_WAY = MatchRow.state.in_(("queued", "running"))
 
@@ -34,9 +35,16 @@ def claim(session: Session, match_id: int, worker: str, seconds: float, *, sandb
     return None
 
 
-def renew(session: Session, lease: Lease, seconds: float, games_played: int) -> bool:
+def renew(session: Session, lease: Lease, seconds: float, games_played: int, lag: float = 0) -> bool:
     """Returns whether the lease is still held."""
-    return bool(_change(session, _held(lease), lease_until=Now() + seconds, games_played=games_played, **_WORKED))
+    progress = {"games_played": games_played, "lag": lag, **_WORKED}
+    return bool(_change(session, _held(lease), lease_until=Now() + seconds, **progress))
+
+
+def prolong(session: Session, seconds: float) -> None:
+    """Give every worker this long to renew, after a time in which none may have been able to."""
+    short = and_(MatchRow.state == "running", MatchRow.lease_until < Now() + seconds)
+    _change(session, short, lease_until=Now() + seconds)
 
 
 def finish(session: Session, lease: Lease, **results: object) -> bool:
@@ -51,7 +59,7 @@ def fail(session: Session, lease: Lease, error: str) -> None:
 
 def reclaim_expired(session: Session) -> Sequence[int]:
     expired = and_(MatchRow.state == "running", MatchRow.lease_until < Now())
-    return _count_failure(session, expired, "its worker stopped answering")
+    return _count_failure(session, expired, WORKER_LOST, lost_at=func.coalesce(MatchRow.lost_at, Now()))
 
 
 def release(session: Session, lease: Lease) -> None:
@@ -68,6 +76,12 @@ def cancel(session: Session, tables: Select[int]) -> None:
     _change(session, MatchRow.table_id.in_(tables) & MatchRow.state.in_(UNFINISHED), state="cancelled", games_played=0)
 
 
+def give_up(session: Session, tables: Select[int], error: str) -> None:
+    """Mark their waiting matches as failed, without trying them."""
+    waiting = MatchRow.state.in_(("planned", "queued")) & MatchRow.table_id.in_(tables)
+    _change(session, waiting, state="failed", error=error)
+
+
 def recall(session: Session, tables: Select[int]) -> None:
     _change(session, MatchRow.table_id.in_(tables) & (MatchRow.state == "queued"), state="planned")
 
@@ -75,12 +89,13 @@ def recall(session: Session, tables: Select[int]) -> None:
 def retry(session: Session, tables: Select[int]) -> int:
     """Returns how many failed matches are now to be tried again."""
     failed = MatchRow.table_id.in_(tables) & (MatchRow.state == "failed")
-    return len(_change(session, failed, state="planned", failures=0, retry_at=0))
+    return len(_change(session, failed, state="planned", failures=0, retry_at=0, lost_at=None))
 
 
-def release_all(session: Session, worker: str) -> None:
-    """Put back the matches of a worker that was stopped on purpose, which is no failure."""
-    _change(session, and_(MatchRow.state == "running", MatchRow.worker == worker), state="planned", games_played=0)
+def release_all(session: Session, worker: str | None = None) -> None:
+    """Put back the matches of a worker that was stopped on purpose, or of all. That is no failure."""
+    own = [MatchRow.worker == worker] if worker else []
+    _change(session, and_(MatchRow.state == "running", *own), state="planned", games_played=0)
 
 
 def _held(lease: Lease) -> ColumnElement[bool]:

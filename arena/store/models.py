@@ -155,6 +155,18 @@ class ValidationRow(Base):
     record: Mapped[str] = mapped_column(default="")
 
 
+class QuarantineRow(Base):
+    """A version that is not played, since its matches keep losing their workers."""
+
+    __tablename__ = "quarantines"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    matches: Mapped[int]
+    created_at: Mapped[float] = mapped_column(default=Now())
+
+    version: Mapped[VersionRow] = relationship(lazy="joined", innerjoin=True)
+
+
 class _Fitted:
     """Has standings, which the scheduler brings up to date."""
 
@@ -394,6 +406,10 @@ class MatchRow(Base):
     """When a worker last reported on it, which for one that is done is its end."""
     seconds: Mapped[float | None]
     """What its latest attempt has taken."""
+    lag: Mapped[float | None]
+    """The longest that its referee has been late, in seconds."""
+    lost_at: Mapped[float | None]
+    """When it first lost its worker."""
     mostly_forfeited: Mapped[bool] = mapped_column(default=False)
     sums: Mapped[bytes | None] = mapped_column(deferred=True)
     """The entrants' version ids and then `Tally.numbers()`, as little-endian 64-bit integers."""
@@ -457,3 +473,13 @@ class HeartbeatRow(Base):
     details: Mapped[dict[str, Any]] = mapped_column(JSON)
     """What a worker offers to bots, or where a gateway listens."""
     seen_at: Mapped[float]
+
+
+class CounterRow(Base):
+    """A total for the metrics."""
+
+    __tablename__ = "counters"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    label: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[int] = mapped_column(BigInteger)

@@ -14,7 +14,7 @@ from arena.rating.style import count_style
 from arena.rating.sums import Sums
 from arena.rating.tally import Placing, Tally
 from arena.referee.live_game import LiveGame
-from arena.store import fits, leases, pools
+from arena.store import counters, fits, leases, pools
 from arena.store.database import Store
 from arena.store.models import ChunkRow, EntrantRow, GameRow, MatchRow, StyleRow, TableRow, TournamentRow
 from arena.store.packing import pack_sums, unpack_sums
@@ -40,6 +40,8 @@ class MatchResult:
         self.first_faults: dict[str, Fault] = {}
         self.forfeits: Counter[str] = Counter()
         self.absences: Counter[str] = Counter()
+        self._fault_kinds: Counter[str] = Counter()
+        self._lag = 0.0
         self._styles: list[Counter[str]] = [Counter() for _ in names]
 
     def watch(self, live: LiveGame) -> None:
@@ -60,6 +62,7 @@ class MatchResult:
                 name = record.bots[fault.seat]
                 self.first_faults.setdefault(name, fault)
                 self.forfeits[name] += 1
+                self._fault_kinds[fault.kind] += 1
                 if fault.kind == "absent":
                     self.absences[name] += 1
         self._lines += [record.to_json() for record in deal]
@@ -76,16 +79,16 @@ class MatchResult:
         if len(self._games) >= CHUNK_DEALS * len(deal):
             self._pack()
 
-    def close(self, timings: Sequence[tuple[int, float]]) -> None:
+    def close(self, timings: Sequence[tuple[int, float]], lag: float = 0) -> None:
         assert self._tally is not None
-        self._tally = self._tally.timed(timings)
+        self._tally, self._lag = self._tally.timed(timings), lag
         self._pack()
 
     def save(self, session: Session, lease: leases.Lease) -> MatchRow | None:
         """Store everything once it is closed, or nothing if the lease is lost. Needs an exclusive transaction."""
         assert self._tally is not None
         games = self._tally.games
-        if not leases.finish(session, lease, games_played=games):
+        if not leases.finish(session, lease, games_played=games, lag=self._lag):
             return None
         match = session.get_one(MatchRow, lease.match_id)
         match.sums = pack_sums([entrant.version_id for entrant in match.table.entrants], self._tally)
@@ -98,6 +101,8 @@ class MatchResult:
             session.execute(insert(GameRow), [game | place for game in chunk.games])
         for entrant in match.table.entrants:
             entrant.forfeits += self.forfeits[entrant.name]
+        counters.add(session, "games", {match.kind: games})
+        counters.add(session, "faults", self._fault_kinds)
         if match.tournament_id:
             session.get_one(TournamentRow, match.tournament_id).games_stored += games
             fits.mark_changed(session, TournamentRow, match.tournament_id)

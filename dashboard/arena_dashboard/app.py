@@ -14,7 +14,7 @@ from arena.rating.standing import spell_chance, spell_seconds
 from arena.referee.clock import DEFAULT_CLOCK
 from arena.settings import Settings
 from arena.store.database import Store
-from arena_dashboard import charts, context, errors, security
+from arena_dashboard import charts, context, errors, metrics, security
 from arena_dashboard.api import accounts as accounts_api
 from arena_dashboard.api import bots as bots_api
 from arena_dashboard.api import games as games_api
@@ -65,7 +65,7 @@ def create_app(settings: Settings, store: Store) -> APIFlask:
     context.attach(app, settings, store)
     security.protect(app, settings, store, token_only=_API)
     errors.explain(app)
-    for blueprint in (*_PAGES, *_API):
+    for blueprint in (*_PAGES, *_API, metrics.blueprint):
         app.register_blueprint(blueprint)
     return app
 

@@ -1,5 +1,6 @@
 """Turning errors into answers: JSON for programs, and pages for people."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,11 +13,13 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.http import HTTP_STATUS_CODES
 
 from arena.errors import ArenaError, ForbiddenError, LoginError, NotFoundError
-from arena.store.database import cause_of
+from arena.store.database import cause_of, disk_is_full
+from arena.store.schema import NewerSchemaError
 from arena_dashboard.api.schemas.common import Error
 from arena_dashboard.rate_limits import TooOftenError
 
-_STATUSES = {NotFoundError: 404, LoginError: 401, ForbiddenError: 403, TooOftenError: 429}
+_STATUSES = {NotFoundError: 404, LoginError: 401, ForbiddenError: 403, TooOftenError: 429, NewerSchemaError: 503}
+_DISK_FULL = "the arena's disk is full, so nothing was stored: tell the organiser, and try again later"
 
 
 def explain(app: APIFlask) -> None:
@@ -50,9 +53,18 @@ def explain(app: APIFlask) -> None:
 
     @app.errorhandler(OperationalError)
     def database_down(error: OperationalError) -> Response:
-        app.logger.warning("cannot reach the database: %s", cause_of(error))
+        app.logger.warning("the database failed: %s", cause_of(error))
         g.database_down = True
+        if disk_is_full(error):
+            return _answer(507, _DISK_FULL)
         return _answer(503, "the database cannot be reached: try again shortly")
+
+    @app.errorhandler(OSError)
+    def disk_full(error: OSError) -> Response:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise error
+        app.logger.warning("the temporary folder's disk is full")
+        return _answer(507, _DISK_FULL)
 
     @app.after_request
     def mark_refused_form(response: Response) -> Response:
@@ -79,7 +91,7 @@ def _status_of(error: ArenaError) -> int:
 
 
 def _answer(status: int, message: str) -> Response:
-    if not request.path.startswith(("/api/", "/healthz", "/play/moves")):
+    if not request.path.startswith(("/api/", "/healthz", "/metrics", "/play/moves")):
         return make_response(render_template("error.html", title=HTTP_STATUS_CODES[status], message=message), status)
     return make_response(jsonify(error=message), status, {"WWW-Authenticate": "Bearer"} if status == 401 else {})
 

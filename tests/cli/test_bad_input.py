@@ -4,8 +4,8 @@ import socket
 
 import pytest
 
+from benchmarks.servers import free_port
 from tests.support.bots import bot_text
-from tests.support.servers import free_port
 
 
 def refused(user, arguments, cause, status=2, **env):

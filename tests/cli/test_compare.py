@@ -3,8 +3,8 @@ import signal
 
 import pytest
 
+from benchmarks.waiting import wait_for
 from tests.support.bots import bot_text
-from tests.support.waiting import wait_for
 
 
 def test_a_seed_gives_the_same_verdict_and_games_on_one_core_and_on_two(user):

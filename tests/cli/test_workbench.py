@@ -83,7 +83,7 @@ def test_bad_input_names_its_cause(user, arguments, cause):
 
 def test_a_fault_gives_the_commands_that_show_it_and_repeat_it_with_the_same_random_numbers(user):
     user.write("it's moody.py", MOODY)
-    said = user.run("match", "it's moody.py", "greedy", "--deals", 1, TMPDIR=str(user.folder)).stderr
+    said = user.run("match", "it's moody.py", "greedy", "--deals", 1).stderr
     error = re.search(r"KeyError: \[.*\]", said)[0]
     replayed, debugged = (user.run(*shlex.split(command)) for command in re.findall("it with: arena (.*)", said))
     assert (error in replayed.stdout, "A stand-in plays" in replayed.stdout) == (True, True)
@@ -95,10 +95,10 @@ def test_a_breakpoint_stops_at_that_decision_alone_in_the_authors_own_file(user)
     user.write("folder/bot.toml", 'run = "main.py"')
     user.write("folder/data.txt", "beside it")
     user.write("folder/main.py", MOODY)
-    assert "arena debug folder " in user.run("check", "folder", TMPDIR=str(user.folder)).stdout
-    (saved,) = user.folder.glob("fault-*.jsonl")
+    assert "arena debug folder " in user.run("check", "folder").stdout
+    (saved,) = user.folder.glob("cache/arena/fault-*.jsonl")
     user.write("folder/main.py", MOODY.replace('print("thinking")', "breakpoint()").replace("== 4", "== 99"))
-    result = user.run("debug", "folder", saved.name, input="p len(self.rolls), open('data.txt').read()\nc\n")
+    result = user.run("debug", "folder", saved, input="p len(self.rolls), open('data.txt').read()\nc\n")
     assert (result.returncode, result.stdout.count("(Pdb)")) == (0, 2)
     assert all(
         text in result.stdout for text in ("(4, 'beside it')", f"{user.folder}/folder/main.py", "by the stand-in")

@@ -7,7 +7,7 @@ from arena.operations import accounts
 from arena.settings import Settings
 from arena.store.models import AccountRow, TokenRow
 from arena_dashboard.app import create_app
-from tests.support.servers import free_port
+from benchmarks.servers import free_port
 from tests.support.site import PASSWORD, Person
 
 

@@ -9,7 +9,9 @@ import pytest
 
 from arena.operations import accounts
 from arena.settings import Settings
+from arena.store import bots
 from arena.store.database import Store
+from arena.store.models import QuarantineRow
 from tests.support.bots import BIGGEST
 from tests.support.site import PASSWORD, Site, embedded_game
 from tests.support.stores import new_tournament, play_everything
@@ -40,6 +42,7 @@ def upload(role):
 ROUTES = {
     "GET /": (ANYONE, None),
     "GET /healthz": (ANYONE, None),
+    "GET /metrics": (ANYONE, None),
     "GET /static/<path:filename>": (ANYONE, None),
     "GET /rankings": (ANYONE, None),
     "GET /tournaments": (ANYONE, None),
@@ -91,6 +94,7 @@ ROUTES = {
     "POST /organiser/invites": (ORGANISERS, None),
     "POST /organiser/invites/<int:number>/revoke": (ORGANISERS, None),
     "POST /organiser/accounts/<name>/reset": (ORGANISERS, None),
+    "POST /organiser/release": (ORGANISERS, lambda role: {"bot": "owner/mybot"}),
     "POST /organiser/ladders": (ORGANISERS, None),
     "GET /api/v1/openapi.json": (ANYONE, None),
     "GET /api/v1/arena": (ANYONE, None),
@@ -152,6 +156,10 @@ def path_of(arena, rule):
     if "tokens/" in rule:
         person(arena, "owner").post("/account/tokens")
         number = arena.people["owner"].api("GET", "/tokens").json["tokens"][-1]["id"]
+    elif rule.endswith("/release"):
+        with arena.store.write() as session:
+            version = bots.version(session, bots.named(session, "owner/mybot").id, 1)
+            session.merge(QuarantineRow(version_id=version.id, matches=2))
     elif "tournaments/<" in rule:
         number = new_tournament(arena.store)
     rule = rule.replace(ACTION, "cancel").replace(GAME, "/games/1/0/0").replace("/bots/<name>", "/bots/greedy")

@@ -20,10 +20,10 @@ from arena.referee.link import ArenaFailedError
 from arena.store.models import MatchRow
 from arena.store.results import tournament_records, tournament_sums
 from arena.v1.bot_pb2 import Answer, FromBot
+from benchmarks.servers import free_port
+from benchmarks.waiting import wait_for
 from tests.support.bots import DUEL, bot_text, faults, house, play_match, seed_of
-from tests.support.servers import free_port
 from tests.support.stores import dispatch, play_everything, worker_of
-from tests.support.waiting import wait_for
 
 
 def answer_all(stream, send, seen=None, before=lambda decision: None):

@@ -6,8 +6,8 @@ import pytest
 
 from arena.hosting.hosted_bot import HostedBot
 from arena.v1.bot_pb2 import Decision, GameStart
+from benchmarks.waiting import wait_for
 from tests.support.bots import faults, house, play_match
-from tests.support.waiting import wait_for
 
 PROGRAM = """
 import json, os, sys

@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from benchmarks.waiting import wait_for
 from tests.support.bots import bot_text, house, make_bot, play_match
-from tests.support.waiting import wait_for
 
 LEAVE_CHILDREN = """
 signal.signal(signal.SIGTERM, signal.SIG_IGN)

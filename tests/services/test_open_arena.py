@@ -7,10 +7,10 @@ import stat
 
 import httpx
 
+from benchmarks.waiting import wait_for
 from tests.support.bots import bot_text
 from tests.support.examples import EXAMPLES, require
 from tests.support.site import PASSWORD
-from tests.support.waiting import wait_for
 
 
 def become_organiser(arena):
@@ -83,7 +83,7 @@ def test_without_bubblewrap_the_organiser_is_warned_and_an_author_is_told_what_i
     result = user.run("submit", "mybot.py", **ada)
     assert result.returncode == 1
     assert "Tell the organiser: install bubblewrap" in result.stdout
-    assert "WARNING: there is no sandbox" in user.read("stderr.log")
+    assert "there is no sandbox" in user.read("stderr.log")
     wrong = user.run("login", arena.address, "--name", "ada", input="wrong password\n")
     assert (wrong.returncode, wrong.stderr) == (1, "error: the name or the password is wrong\n")
     assert "not logged in" in user.run("status", "--server", arena.address).stderr

@@ -7,8 +7,8 @@ import time
 import psycopg
 import redis
 
+from benchmarks.waiting import wait_for
 from tests.support.bots import bot_text
-from tests.support.waiting import wait_for
 
 SEEDED = ["tournament", "mybot.py", "greedy", "random", "--deals", 12, "--seed", 5]
 

@@ -5,7 +5,7 @@ from urllib.request import urlopen
 import pytest
 
 from arena.bots import QUICK
-from tests.support.waiting import wait_for
+from benchmarks.waiting import wait_for
 
 
 def test_the_first_start_ranks_the_house_bots_and_ctrl_c_stops_everything(user):

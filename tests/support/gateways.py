@@ -13,9 +13,9 @@ from arena.store import bots, heartbeats
 from arena.store.database import Store
 from arena.v1.bot_pb2 import FromBot, Hello
 from arena.v1.bot_pb2_grpc import ArenaStub
-from tests.support.servers import free_port
+from benchmarks.servers import free_port
+from benchmarks.waiting import wait_for
 from tests.support.site import PASSWORD
-from tests.support.waiting import wait_for
 
 
 class Gateway:

@@ -9,7 +9,8 @@ from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.hosting.bot_source import find_bots
 from arena.operations.announce_tournament import Wish, announce
-from arena.operations.play_stored_match import Worker, play_stored_match
+from arena.operations.play_stored_match import play_stored_match
+from arena.operations.tenure import Worker
 from arena.settings import Settings
 from arena.store import heartbeats
 from arena.store.database import Store

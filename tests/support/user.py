@@ -16,8 +16,8 @@ import pytest
 from arena.operations.announce_tournament import start_openers
 from arena.settings import Settings
 from arena.store.database import Store
+from benchmarks.waiting import wait_for
 from tests.support.bots import BIGGEST
-from tests.support.waiting import wait_for
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 
@@ -30,6 +30,7 @@ class User:
             "STARTED_BY_TEST": str(folder),
             "ARENA_WORKERS": "2",
             "XDG_CONFIG_HOME": str(folder / "config"),
+            "XDG_CACHE_HOME": str(folder / "cache"),
         }
         self.started = []
         self.write("mybot.py", BIGGEST)

@@ -10,9 +10,9 @@ from arena.operations.run_ladders import switch_ladder
 from arena.operations.tournament_report import report
 from arena.settings import Settings
 from arena.store.models import EntrantRow, MatchRow, ParticipantRow
+from benchmarks.waiting import wait_for
 from tests.support.bots import DUEL
 from tests.support.stores import change, dispatch, play_everything, rows
-from tests.support.waiting import wait_for
 
 
 def with_an_offline_bot(gateway, **terms):

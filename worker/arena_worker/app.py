@@ -5,12 +5,16 @@ from celery import Celery
 from arena.settings import Settings
 
 PLAY_MATCH = "arena.play_match"
+QUEUE = "arena-matches"
+
+# Without these, a connection to a machine that has vanished would wait for ever.
+_REDIS = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
 
 
 def make_app(settings: Settings) -> Celery:
     app = Celery("arena", set_as_current=False)
     app.conf.update(
-        task_default_queue="arena-matches",
+        task_default_queue=QUEUE,
         task_ignore_result=True,
         # Together these make a worker take a message only when it has a free slot.
         task_acks_late=True,
@@ -18,13 +22,15 @@ def make_app(settings: Settings) -> Celery:
         # Neither gRPC nor an open SQLite file survives a fork.
         worker_pool_start_method="spawn",
         worker_proc_alive_timeout=60,
+        worker_redirect_stdouts=False,
+        worker_enable_prefetch_count_reduction=False,
         worker_enable_remote_control=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
     )
     if settings.redis_url:
-        app.conf.update(broker_url=settings.redis_url)
+        app.conf.update(broker_url=settings.redis_url, broker_transport_options=_REDIS)
     else:
         app.conf.update(
             broker_url="embedded://",

@@ -1,6 +1,5 @@
 """One round of the scheduler: rate, reclaim, start, plan, dispatch, conclude."""
 
-import logging
 from collections.abc import Callable
 from math import ceil, inf
 
@@ -9,16 +8,15 @@ from sqlalchemy.orm import Session
 from arena.competition.match_size import MAX_CHALLENGE_DEALS, next_match_deals
 from arena.operations.absence import enforce_deadlines
 from arena.operations.control_tournament import conclude, played_out
+from arena.operations.quarantine import hold_back, reclaim_lost_matches
 from arena.operations.refit import refit_stale
 from arena.operations.run_ladders import plan_ladder_match
 from arena.operations.start_tournament import start_due
-from arena.store import heartbeats, leases, queue
+from arena.store import heartbeats, queue
 from arena.store.database import Store
 from arena.store.models import MatchRow
 from arena.store.now import now
 from arena.store.tables import PRIORITIES
-
-_log = logging.getLogger(__name__)
 
 RECALL_SECONDS = 5
 
@@ -28,13 +26,13 @@ def schedule(store: Store, send: Callable[[int], object], only_tournament: int |
     # First, so that the ladders choose by the latest results.
     refit_stale(store)
     with store.write(exclusive=True) as session:
-        for match_id in leases.reclaim_expired(session):
-            _log.warning("match %d: its worker stopped answering", match_id)
+        reclaim_lost_matches(session)
         heartbeats.forget_the_dead(session)
         moment = now(session)
         if only_tournament is None:
             start_due(session, moment)
         enforce_deadlines(session, moment)
+        hold_back(session)
         match_ids, busy = _fill_queue(session, only_tournament)
         complete = {row.id for row in played_out(session)}
     # Sent after the commit, or a worker could look for a match that it cannot see yet.

@@ -1,30 +1,29 @@
 """`python -m arena_worker.worker`: what `arena worker` runs."""
 
-import argparse
+import logging
 import os
-import sys
 import warnings
 
 from celery.exceptions import SecurityWarning
 
+from arena.hosting.scratch import claim_temp_folder
 from arena.operations.heartbeat import heartbeat
+from arena.operations.logs import start_logging
 from arena.operations.sandboxing import sandbox_from, sandbox_problem
 from arena.settings import load_settings
 from arena.store.database import Store
 from arena.store.heartbeats import Service
 
+_log = logging.getLogger(__name__)
+
 
 def main() -> None:
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--quiet", action="store_true")
-    level = "WARNING" if parser.parse_args().quiet else "INFO"
     settings = load_settings()
+    start_logging(settings, "worker")
+    claim_temp_folder()
     sandbox = sandbox_from(settings)
     if problem := sandbox_problem(sandbox):
-        print(
-            f"WARNING: there is no sandbox, so only the organiser's own bots run, unconfined. To fix it, {problem}",
-            file=sys.stderr,
-        )
+        _log.warning("there is no sandbox, so only the organiser's own bots run, unconfined. To fix it, %s", problem)
     offer = {"packages": sandbox.toolkit.packages, "toolchains": sandbox.toolkit.toolchains, "sandbox_problem": problem}
     service = Service(settings.service_name, "worker", settings.workers, sandboxed=not problem, details=offer)
     # The pool's processes read their settings anew.
@@ -33,19 +32,15 @@ def main() -> None:
 
     # Celery warns root about pickled messages, and this app accepts only JSON.
     warnings.simplefilter("ignore", SecurityWarning)
-    with heartbeat(Store.open(settings), service):
-        app.worker_main(
-            [
-                "--quiet",
-                "worker",
-                f"--hostname=arena@{settings.service_name}",
-                f"--concurrency={settings.workers}",
-                f"--loglevel={level}",
-                "--without-gossip",
-                "--without-mingle",
-                "--without-heartbeat",
-            ]
-        )
+    options = [f"--hostname=arena@{settings.service_name}", f"--concurrency={settings.workers}"]
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    try:
+        with heartbeat(Store.open(settings), service):
+            _log.info("the worker plays %d at a time", settings.workers)
+            # On SIGTERM it takes no more matches, and returns when those under way are stored.
+            app.worker_main(["--quiet", "worker", *options, *alone])
+    finally:
+        _log.info("the worker has stopped")
 
 
 if __name__ == "__main__":

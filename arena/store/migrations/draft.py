@@ -7,7 +7,8 @@ from pathlib import Path
 from alembic import command
 
 from arena.settings import Settings
-from arena.store.database import Store, migration_config
+from arena.store.database import Store
+from arena.store.schema import migration_config
 
 if __name__ == "__main__":
     number, summary = sys.argv[1:]

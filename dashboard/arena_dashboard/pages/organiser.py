@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
 from arena.competition.ladder import DEFAULT_TARGET
-from arena.operations import accounts, admission, tournament_report
+from arena.operations import accounts, admission, quarantine, tournament_report
 from arena.operations.run_ladders import all_ladders, switch_ladder
 from arena.operations.workload import workload
 from arena_dashboard.context import RECENT, address, number, requested_page, requested_pool, status, store
@@ -65,6 +65,15 @@ def set_ladder() -> ResponseReturnValue:
     return _desk()
 
 
+@blueprint.post("/release")
+def release() -> ResponseReturnValue:
+    with shown_on_the_form():
+        quarantine.release(store(), request.form.get("bot", ""))
+        flash("It is released.")
+        return redirect(url_for("organiser.desk"))
+    return _desk()
+
+
 def _desk(secret: tuple[str, str] | None = None) -> str:
     g.page_path = url_for("organiser.desk")
     invites_page = requested_page(key="invites")
@@ -79,6 +88,7 @@ def _desk(secret: tuple[str, str] | None = None) -> str:
         usual_target=DEFAULT_TARGET,
         accounts=listed,
         workload=workload(store(), member(), requested_page(key="failed")),
+        quarantined=quarantine.quarantined(store()),
         more=more,
         secret=secret,
     )

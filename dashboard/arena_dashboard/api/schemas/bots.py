@@ -47,6 +47,7 @@ class Bot(Schema):
     online = Boolean()
     retired = Boolean()
     benched = Boolean(metadata=about("Whether a ladder has stopped playing it."))
+    quarantined = Boolean(metadata=about("Whether its active version is not played, as workers die in its matches."))
     rules = List(String(), attribute="entry.rules")
     players = List(Integer(), attribute="entry.players")
     active_version = Integer(allow_none=True)

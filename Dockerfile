@@ -1,0 +1,19 @@
+# One image for every service. docs/deploying.md says how to run it.
+FROM python:3.13-slim
+
+# The toolchains that uploaded bots may use, as Debian packages.
+ARG TOOLCHAINS="g++ nodejs"
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends bubblewrap libseccomp2 $TOOLCHAINS \
+    && rm -rf /var/lib/apt/lists/*
+
+COPY requirements/run.txt /src/requirements/run.txt
+RUN python -m venv /opt/arena && /opt/arena/bin/pip install --no-cache-dir -r /src/requirements/run.txt
+COPY . /src
+RUN /opt/arena/bin/pip install --no-cache-dir --no-deps /src
+
+RUN useradd --create-home --uid 10001 arena
+USER 10001
+WORKDIR /home/arena
+ENV PATH=/opt/arena/bin:$PATH
+CMD ["arena", "--help"]

@@ -1,0 +1,17 @@
+"""`arena restore`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup, or - for standard input.")]) -> None:
+    """Load a backup into an empty arena, on SQLite or PostgreSQL."""
+    from arena.operations.backup import restore_from
+    from arena.settings import load_settings
+    from arena.store.database import Store
+
+    with closing(Store(load_settings())) as store:
+        print(f"Restored {restore_from(store, file)} into {store}.")

@@ -1,0 +1,16 @@
+"""`arena setup`."""
+
+from arena.cli.service import dashboard_address
+from arena.errors import ArenaError
+
+
+def setup() -> None:
+    """Print the one-time link that makes the arena's organiser."""
+    from arena.cli.arena_store import open_arena
+    from arena.operations.accounts import setup_token
+
+    with open_arena(needs_broker=False, must_exist=True) as (settings, store):
+        token = setup_token(store)
+    if token is None:
+        raise ArenaError("this arena has an organiser. For a lost password: arena reset-password ACCOUNT")
+    print(f"{dashboard_address(settings)}/setup/{token}")

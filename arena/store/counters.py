@@ -1,0 +1,23 @@
+"""Totals for the metrics. They live here, and not in the services, so that they survive every restart."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from arena.store.models import CounterRow
+
+Name = Literal["games", "faults", "failures"]
+
+
+def add(session: Session, name: Name, by_label: Mapping[str, int]) -> None:
+    """Needs an exclusive transaction."""
+    for label, amount in by_label.items():
+        row = session.get(CounterRow, (name, label)) or CounterRow(name=name, label=label, value=0)
+        row.value += amount
+        session.add(row)
+
+
+def totals(session: Session, name: Name) -> dict[str, int]:
+    return dict(session.execute(select(CounterRow.label, CounterRow.value).where(CounterRow.name == name)).all())

@@ -1,0 +1,217 @@
+"""Seeded tournaments while parts of the arena die. Alone, it deals out 100 random kills on each set-up."""
+
+import json
+import random
+import signal
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import psutil
+
+from arena.competition.pool import Pool
+from arena.competition.terms import Terms
+from arena.game.rules import Rules
+from arena.hosting.bot_source import BotSource
+from arena.operations import tournament_report
+from arena.operations.announce_tournament import Wish, announce
+from arena.store.results import tournament_records
+from benchmarks.cluster import BOT, SETUPS, Cluster, send
+from benchmarks.waiting import wait_for
+
+KILLS = 100
+LEASE_SECONDS = "4"
+
+_TWICE = """\
+import runpy
+from arena_worker.broker import Broker
+once = Broker.send
+Broker.send = lambda self, match: (once(self, match), once(self, match))
+runpy.run_module("arena_worker.scheduler", run_name="__main__")
+"""
+
+
+class Outcome(NamedTuple):
+    """What must be the same however a tournament was disturbed."""
+
+    state: str
+    forfeits: int
+    games_indexed: int
+    games_by_bot: dict[str, int]
+    hosted_games: list[str]
+    """Those without the remote bot, whose tables get fresh shuffles on every attempt."""
+
+
+class Trial:
+    """The same tournament again and again, of two house bots, an author's file and a remote bot."""
+
+    def __init__(self, cluster: Cluster, deals: int) -> None:
+        self.cluster, self._deals = cluster, deals
+        self._remote = cluster.connect_remote_bot("ada", "far")
+        self.number = 0
+
+    def begin(self) -> None:
+        own = BotSource("mybot", files={"bot.py": BOT.encode()}, own_name="mybot")
+        wish = Wish(Pool(Rules("duel", 2)), Terms(self._deals), [own, "greedy", "random", self._remote], seed="faults")
+        self.number = announce(self.cluster.store, wish)
+
+    def over(self) -> bool:
+        return tournament_report.summary(self.cluster.store, self.number).state != "running"
+
+    def finish(self) -> Outcome:
+        wait_for(self.over, "the tournament to end", seconds=200)
+        report = tournament_report.report(self.cluster.store, self.number)
+        records = list(tournament_records(self.cluster.store, self.number))
+        ((indexed,),) = self.cluster.rows(
+            f"SELECT count(*) FROM games JOIN tables t ON t.id = table_id WHERE t.tournament_id = {self.number}"
+        )
+        return Outcome(
+            report.state,
+            sum(len(record.faults) for record in records),
+            indexed,
+            {standing.bot: standing.games for standing in report.standings},
+            [record.to_json() for record in records if self._remote not in record.names],
+        )
+
+    def matches(self, condition: str) -> list[tuple[int, str, float]]:
+        """Each as its id, its worker and the end of its lease."""
+        sql = f"SELECT id, worker, lease_until FROM matches m WHERE tournament_id = {self.number} AND {condition}"
+        return self.cluster.rows(sql)
+
+    def await_play(self, remote: bool = False) -> None:
+        table = "table_id IN (SELECT id FROM tables WHERE remote) AND games_played < deals" if remote else "1 = 1"
+        wait_for(lambda: self.matches(f"state = 'running' AND {table}") or self.over(), "a match to run")
+
+    def seize_worker(self) -> tuple[str, int, list[psutil.Process]]:
+        """Freeze one in the middle of a match. Returns its name, the match and its processes."""
+
+        def attempt() -> tuple[str, int, list[psutil.Process]] | None:
+            if self.over():
+                raise TournamentOverError
+            for match, service, _ in self.matches("state = 'running' AND games_played < deals"):
+                for name in (name for name in self.cluster.workers if self._service_name(name) == service):
+                    send(signal.SIGSTOP, self.cluster.tree(name))
+                    tree = self.cluster.tree(name)  # It may have started a bot meanwhile.
+                    send(signal.SIGSTOP, tree)
+                    if self.matches(f"id = {match} AND state = 'running'") and pool_processes(tree):
+                        return name, match, tree
+                    send(signal.SIGCONT, tree)
+            return None
+
+        return wait_for(attempt, "a worker that is playing")
+
+    def _service_name(self, name: str) -> str | None:
+        lines = [line for line in self.cluster.log(name).split("\n")[:-1] if line.startswith("{")]
+        return json.loads(lines[-1])["instance"] if lines else None
+
+
+class TournamentOverError(Exception):
+    pass
+
+
+def pool_processes(tree: list[psutil.Process]) -> list[psutil.Process]:
+    found = []
+    for process in tree:
+        with suppress(psutil.Error):
+            if "--billiard-fork" in process.cmdline():
+                found.append(process)
+    return found
+
+
+def kill_a_pool_child(trial: Trial) -> None:
+    _, _, tree = trial.seize_worker()
+    send(signal.SIGKILL, pool_processes(tree))
+    send(signal.SIGCONT, tree)
+
+
+def kill_a_worker(trial: Trial) -> None:
+    name, _, _ = trial.seize_worker()
+    trial.cluster.kill(name)
+    trial.cluster.start(name)
+
+
+def freeze_a_worker(trial: Trial) -> None:
+    _, match, tree = trial.seize_worker()
+    ((_, worker, lease_until),) = trial.matches(f"id = {match}")
+
+    def taken_away() -> bool:
+        # Frozen inside a write, it holds SQLite's only lock, and nothing can be taken from it until it wakes.
+        stuck = trial.cluster.store.sqlite and time.time() > lease_until + 3
+        return stuck or not trial.matches(f"id = {match} AND state = 'running' AND worker = '{worker}'")
+
+    wait_for(taken_away, "its lease to run out")
+    send(signal.SIGCONT, tree)
+
+
+def kill_and_flush_redis(trial: Trial) -> None:
+    trial.await_play()
+    trial.cluster.redis.stop(signal.SIGKILL)
+    trial.cluster.redis.start()
+
+
+def restart_postgresql(trial: Trial) -> None:
+    trial.await_play()
+    noticed = trial.cluster.log("scheduler").count("cannot use the database")
+    trial.cluster.postgresql.stop(signal.SIGQUIT)  # Without a checkpoint, so that it has to recover.
+    with suppress(AssertionError):  # The scheduler itself may be starting.
+        wait_for(lambda: trial.cluster.log("scheduler").count("cannot use the database") > noticed, "it", seconds=5)
+    trial.cluster.postgresql.start()
+
+
+def kill_the_scheduler_and_the_gateway(trial: Trial) -> None:
+    trial.await_play(remote=True)
+    for name in ("gateway", "scheduler"):
+        trial.cluster.kill(name)
+        trial.cluster.start(name)
+
+
+def deliver_every_task_twice(trial: Trial) -> None:
+    """From now on. Call it before the tournament begins."""
+    trial.cluster.kill("scheduler")
+    trial.cluster.start("scheduler", sys.executable, "-c", _TWICE)
+
+
+Fault = Callable[[Trial], None]
+
+
+def faults_of(setup: str) -> list[Fault]:
+    servers = [kill_and_flush_redis, restart_postgresql] if setup == "servers" else []
+    return [kill_a_pool_child, kill_a_worker, freeze_a_worker, *servers, kill_the_scheduler_and_the_gateway]
+
+
+def random_kills(setup: str) -> bool:
+    rng, dealt, began = random.Random(setup), Counter[str](), time.monotonic()
+    with Cluster(setup, ARENA_LEASE_SECONDS=LEASE_SECONDS) as cluster:
+        trial, outcomes = Trial(cluster, deals=60), []
+        trial.begin()
+        undisturbed = trial.finish()
+        while dealt.total() < KILLS:
+            trial.begin()
+            while dealt.total() < KILLS and not trial.over():
+                time.sleep(rng.uniform(0, 2))
+                # A match that is hit four times is rightly given up, so one that was hit twice gets peace.
+                wait_for(lambda: not trial.matches("failures >= 2 AND state NOT IN ('done', 'failed')"), "a retry")
+                with suppress(TournamentOverError):
+                    if not trial.over():
+                        (fault := rng.choice(faults_of(setup)))(trial)
+                        dealt[fault.__name__.replace("_", " ")] += 1
+                # As Docker or systemd would: one that starts during an outage gives up.
+                for name in [name for name, process in cluster.processes.items() if process.poll() is not None]:
+                    cluster.start(name)
+            outcomes.append(trial.finish())
+        ((retries,),) = cluster.rows("SELECT sum(attempt - 1) FROM matches")
+    print(f"{setup}: {', '.join(f'{count} x {name}' for name, count in dealt.most_common())}")
+    same, forfeits = outcomes.count(undisturbed), sum(outcome.forfeits for outcome in outcomes)
+    print(
+        f"  {same} of {len(outcomes)} tournaments of {undisturbed.games_indexed} games equal the undisturbed one; "
+        f"{forfeits} forfeits, {retries} matches played again, {time.monotonic() - began:.0f} s",
+        flush=True,
+    )
+    return same == len(outcomes) and not forfeits
+
+
+if __name__ == "__main__":
+    sys.exit(False in list(map(random_kills, sys.argv[1:] or SETUPS)))

@@ -1,0 +1,111 @@
+"""Real Redis and PostgreSQL servers on free loopback ports, which can be killed and started again."""
+
+import os
+import pwd
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any, Self
+
+import psycopg
+import redis
+
+from benchmarks.waiting import wait_for
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+class Server:
+    """Use it in a `with` block."""
+
+    url: str
+
+    def __init__(self, arguments: tuple[str, ...]) -> None:
+        self._arguments = arguments
+        self.port, self.folder = free_port(), Path(tempfile.mkdtemp(dir="/tmp"))
+        self._options: dict[str, Any] = {"cwd": self.folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            nobody = pwd.getpwnam("nobody")
+            os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
+            self._options |= {"user": nobody.pw_uid, "group": nobody.pw_gid}
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def start(self) -> None:
+        def ready() -> bool:
+            assert self._process.poll() is None, f"{type(self).__name__} exited with status {self._process.returncode}"
+            return self._answers()
+
+        self._process = subprocess.Popen(self._command(), **self._options)
+        wait_for(ready, f"{type(self).__name__} to answer")
+
+    def stop(self, number: int = signal.SIGINT) -> None:
+        self._process.send_signal(number)
+        self._process.wait()
+
+    def _command(self) -> list[str]:
+        raise NotImplementedError
+
+    def _answers(self) -> bool:
+        raise NotImplementedError
+
+
+class Redis(Server):
+    """Without `arguments` it saves nothing, so a restart also flushes it."""
+
+    def __init__(self, *arguments: str, password: str = "") -> None:
+        super().__init__(arguments)
+        self.url = f"redis://:{password}@127.0.0.1:{self.port}/0"
+
+    @staticmethod
+    def program() -> str | None:
+        return shutil.which("redis-server")
+
+    def _command(self) -> list[str]:
+        return ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", "", *self._arguments]
+
+    def _answers(self) -> bool:
+        try:
+            with redis.Redis.from_url(self.url) as client:
+                return bool(client.ping())
+        except redis.RedisError:
+            return False
+
+
+class PostgreSQL(Server):
+    def __init__(self, *arguments: str, user: str = "arena", password: str = "") -> None:
+        super().__init__(arguments)
+        self.url = f"postgresql://{user}:{password}@127.0.0.1:{self.port}/{user}"
+        (self.folder / "password").write_text(password)
+        access = ["-A", "scram-sha-256", "--pwfile", "password"] if password else ["-A", "trust"]
+        create = [str(self.program()), "-D", "data", "-U", user, *access, "-E", "UTF8", "--no-locale", "--no-sync"]
+        subprocess.run(create, check=True, **self._options)
+        self._postgres = str(Path(create[0]).with_name("postgres"))
+        alone = [self._postgres, "--single", "-F", "-D", "data", "postgres"]
+        subprocess.run(alone, input=f"CREATE DATABASE {user}".encode(), check=True, **self._options)
+
+    @staticmethod
+    def program() -> str | None:
+        return max(map(str, Path("/usr/lib/postgresql").glob("*/bin/initdb")), default=None) or shutil.which("initdb")
+
+    def _command(self) -> list[str]:
+        return [self._postgres, "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F", *self._arguments]
+
+    def _answers(self) -> bool:
+        try:
+            psycopg.connect(self.url).close()
+        except psycopg.Error:
+            return False
+        return True

@@ -1,0 +1,15 @@
+"""What Prometheus scrapes."""
+
+from apiflask import APIBlueprint
+from flask import Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from arena.operations.metrics import Metrics
+from arena_dashboard.context import store
+
+blueprint = APIBlueprint("metrics", __name__, enable_openapi=False)
+
+
+@blueprint.get("/metrics")
+def metrics() -> Response:
+    return Response(generate_latest(Metrics(store())), content_type=CONTENT_TYPE_LATEST)

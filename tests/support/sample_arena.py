@@ -1,0 +1,85 @@
+"""A small arena with some of everything. `python -m tests.support.sample_arena` stores one under tests/data."""
+
+import gzip
+import json
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from arena import Rules
+from arena.competition.timetable import Timetable
+from arena.operations.backup import back_up
+from arena.operations.sandboxing import sandbox_from
+from arena.settings import Settings
+from arena.store.database import Store
+from arena.store.schema import revisions
+from tests.support.archives import zipped
+from tests.support.bots import bot_text
+from tests.support.site import Person, Site
+from tests.support.stores import new_tournament, play_everything
+
+SAMPLES = Path(__file__).parents[1] / "data" / "stored"
+FILES = {
+    "bot.toml": b'run = "bot.py"\nbuild = "echo built > made.txt"',
+    "bot.py": bot_text(
+        "self.first and self.note('née'); assert view.time_left <= 5 or self.rng.random() < 0.97"
+    ).encode(),
+    "weights.bin": bytes(range(256)),
+}
+PATHS = [
+    "/account",
+    "/bots/boss/zoë",
+    "/bots/boss/zoë/versions/1",
+    "/bots/boss/zoë/games?limit=4",
+    "/bots/ada/far",
+    "/rankings?rules=duel&players=2&clock=9%2B1",
+    "/rankings?rules=classic&players=3",
+    "/rankings/history?rules=classic&players=3&bot=greedy",
+    "/rankings/profile?rules=classic&players=3&bot=greedy",
+    "/tournaments/1",
+    "/tournaments/2",
+    "/games/2/0/1",
+]
+
+
+def populate(site, sandbox=None):
+    """Returns the organiser's API token."""
+    boss, ada = site.member("boss", organiser=True), site.member("ada")
+    boss.upload(zipped(FILES), "zoë.zip", rules="duel")
+    ada.api("POST", "/remote-bots", json={"name": "far"})
+    play_everything(site.store, sandbox)
+    boss.api("POST", "/tournaments", json={"bots": ["boss/zoë", "greedy"], "deals": 6, "clock": "9+1"})
+    new_tournament(site.store, ["greedy", "random", "rusher"], deals=2, rules=Rules("classic", 3))
+    play_everything(site.store, sandbox)
+    new_tournament(site.store, timetable=Timetable(cron="0 3 1 1 *"))
+    return boss.token
+
+
+def answers(site, token):
+    """All that the API says of it."""
+    reader = Person(site.app, token)
+    found = {path: reader.api("GET", path) for path in PATHS}
+    assert {answer.status_code for answer in found.values()} == {200}
+    return {path: answer.json for path, answer in found.items()}
+
+
+def records(site, tournament):
+    return site.visitor().api("GET", f"/tournaments/{tournament}/games").text
+
+
+def store_sample():
+    with tempfile.TemporaryDirectory() as data:
+        settings, folder = Settings(data=Path(data)), SAMPLES / revisions()[-1]
+        folder.mkdir(parents=True)  # Fails if it exists: a sample is never made again.
+        site = Site(settings, Store.open(settings))
+        token = populate(site, sandbox_from(settings))
+        (folder / "answers.json").write_text(json.dumps({"token": token, "answers": answers(site, token)}) + "\n")
+        (folder / "games.jsonl").write_text(records(site, 1))
+        back_up(site.store, folder / "backup.gz")
+        with closing(sqlite3.connect(str(site.store))) as database:
+            (folder / "sqlite.sql.gz").write_bytes(gzip.compress("\n".join(database.iterdump()).encode()))
+
+
+if __name__ == "__main__":
+    store_sample()
