@@ -19,7 +19,15 @@ from arena_dashboard.api.schemas.common import Error
 from arena_dashboard.rate_limits import TooOftenError
 
 _STATUSES = {NotFoundError: 404, LoginError: 401, ForbiddenError: 403, TooOftenError: 429, NewerSchemaError: 503}
-_DISK_FULL = "the arena's disk is full, so nothing was stored: tell the organiser, and try again later"
+
+
+class DiskFullError(HTTPException):
+    code = 507
+    description = "the arena's disk is full, so nothing was stored: tell the organiser, and try again later"
+
+
+def out_of_space(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def explain(app: APIFlask) -> None:
@@ -56,15 +64,15 @@ def explain(app: APIFlask) -> None:
         app.logger.warning("the database failed: %s", cause_of(error))
         g.database_down = True
         if disk_is_full(error):
-            return _answer(507, _DISK_FULL)
+            return failed(DiskFullError())
         return _answer(503, "the database cannot be reached: try again shortly")
 
     @app.errorhandler(OSError)
     def disk_full(error: OSError) -> Response:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if not out_of_space(error):
             raise error
         app.logger.warning("the temporary folder's disk is full")
-        return _answer(507, _DISK_FULL)
+        return failed(DiskFullError())
 
     @app.after_request
     def mark_refused_form(response: Response) -> Response:

@@ -1,6 +1,7 @@
 """Serving the app with waitress."""
 
 import io
+import logging
 import socket
 from contextlib import suppress
 from typing import Any
@@ -12,6 +13,9 @@ from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 
 from arena.hosting.bundle import MAX_PACKED_BYTES
+from arena_dashboard.errors import DiskFullError, out_of_space
+
+_log = logging.getLogger(__name__)
 
 _FORWARDED = {"x-forwarded-for", "x-forwarded-proto", "x-forwarded-host"}
 
@@ -33,29 +37,29 @@ def serve(app: Flask, listener: socket.socket, proxies: int) -> None:
     server.run()
 
 
-class _Unreadable(io.RawIOBase):
-    def __init__(self, error: OSError) -> None:
-        self._error = error
-
+class _LostBody(io.RawIOBase):
     def readinto(self, _: object) -> int:
-        raise self._error
+        raise DiskFullError
 
 
 class _Body(OverflowableBuffer):
     """When the disk is full, waitress drops the connection. This reads the request out, and lets the app answer."""
 
-    _error: OSError | None = None
+    _lost = False
 
     def append(self, data: bytes) -> None:
-        if self._error is None:
-            try:
+        try:
+            if not self._lost:
                 super().append(data)
-            except OSError as error:
-                self._error = error.with_traceback(None)
-                self.close()
+        except OSError as error:
+            if not out_of_space(error):
+                raise
+            _log.warning("the temporary folder's disk is full")
+            self._lost = True
+            self.close()
 
     def getfile(self) -> Any:
-        return _Unreadable(self._error) if self._error else super().getfile()
+        return _LostBody() if self._lost else super().getfile()
 
     def close(self) -> None:
         with suppress(OSError):

@@ -32,9 +32,11 @@ def make_app(settings: Settings) -> Celery:
     if settings.redis_url:
         app.conf.update(broker_url=settings.redis_url, broker_transport_options=_REDIS)
     else:
+        path = settings.data_file("broker.sqlite")
         app.conf.update(
-            broker_url="embedded://",
+            # kombu keeps one engine for each host name.
+            broker_url=f"embedded://file{path.parent.stat().st_ino}",
             broker_transport="arena_worker.embedded_broker:Transport",
-            broker_transport_options={"path": str(settings.data_file("broker.sqlite"))},
+            broker_transport_options={"path": str(path)},
         )
     return app
