@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import TextIO
 
@@ -16,6 +15,9 @@ from arena.game.replay import Mismatch, Verdict, replay
 from arena.referee.deals import not_dealt_from
 
 MAX_LINE_CHARACTERS = 1 << 20
+# Past so much without a record, the input is taken to be endless, as /dev/zero is.
+MAX_SKIPPED_LINES = 10_000
+MAX_SKIPPED_CHARACTERS = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def check_file(path: Path, seed: str | None = None) -> Iterator[CheckedLine]:
 def read_game(path: Path, number: int) -> Record:
     """Games count from 1, and a line that does not even begin like a record, such as a comment, is none."""
     games = 0
-    records = (numbered for numbered in _lines(path) if numbered[1].lstrip("\ufeff \t").startswith("{"))
+    records = (numbered for numbered in _lines(path) if _begins_like_a_record(numbered[1]))
     for games, (line_number, line) in enumerate(records, 1):
         if games == number:
             try:
@@ -61,6 +63,10 @@ def read_game(path: Path, number: int) -> Record:
             except MalformedRecordError as error:
                 raise InputError(f"line {line_number} of {path} is no record: {error}") from None
     raise InputError(f"{path} holds {games:,} game{'s' * (games != 1)}, so there is no game {number:,}")
+
+
+def _begins_like_a_record(line: str) -> bool:
+    return line.lstrip("\ufeff \t").startswith("{")
 
 
 def _parse(line: str) -> Record:
@@ -75,24 +81,37 @@ def _parse(line: str) -> Record:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    if str(path) == "-" and sys.stdin is None:
+        raise InputError("cannot read standard input: it is closed")
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
             assert isinstance(file, io.BufferedReader)
             # Windows PowerShell writes UTF-16 when output is redirected.
             wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
             text = io.TextIOWrapper(file, *(("utf-16", "replace") if wide else ("utf-8", "surrogateescape")))
-            for number in count(1):
-                if not (line := _read_line(text)):
-                    return
-                if line.replace("\ufeff", "").strip():
+            for number, line in enumerate(_bounded_lines(text, path), 1):
+                if len(line) > MAX_LINE_CHARACTERS or line.replace("\ufeff", "").strip():
                     yield number, line
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
-def _read_line(text: TextIO) -> str:
-    """A line, of which only the start is kept if it is over the limit."""
-    line = part = text.readline(MAX_LINE_CHARACTERS + 1)
-    while part and not part.endswith("\n"):
-        part = text.readline(MAX_LINE_CHARACTERS)
-    return line
+def _bounded_lines(text: TextIO, path: Path) -> Iterator[str]:
+    """Without their endings. Of a line that is over the limit, only the start is kept."""
+    lines = characters = 0
+    while line := text.readline(MAX_LINE_CHARACTERS + 1):
+        lines, characters, part = lines + 1, characters + len(line), line
+        while part and not part.endswith("\n") and characters <= MAX_SKIPPED_CHARACTERS:
+            part = text.readline(MAX_LINE_CHARACTERS)
+            characters += len(part)
+        line = line.removesuffix("\n")
+        if len(line) <= MAX_LINE_CHARACTERS and _begins_like_a_record(line):
+            lines = characters = 0
+        elif lines > MAX_SKIPPED_LINES or characters > MAX_SKIPPED_CHARACTERS:
+            gap = (
+                f"{MAX_SKIPPED_LINES:,} lines"
+                if lines > MAX_SKIPPED_LINES
+                else f"{MAX_SKIPPED_CHARACTERS:,} characters"
+            )
+            raise InputError(f"{path} is not a file of records: it goes on for over {gap} without one")
+        yield line
