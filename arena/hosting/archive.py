@@ -13,7 +13,6 @@ from pathlib import Path
 from arena.game.cards import quote
 from arena.hosting.bundle import (
     MAX_FILES,
-    MAX_PACKED_BYTES,
     BundleError,
     Collector,
     Files,
@@ -21,6 +20,7 @@ from arena.hosting.bundle import (
     check_size,
     folders_of,
     repaired,
+    safe_path,
 )
 
 _CLUTTER = frozenset(
@@ -57,9 +57,13 @@ def read_path(path: Path) -> dict[str, bytes]:
     """The files of a bot on this machine."""
     try:
         if not path.is_dir():
-            return read_upload(path.name, _read_file(path, MAX_PACKED_BYTES + 1))
+            # Opening a pipe can block for ever, and a device may never end.
+            status = path.stat()
+            _refuse_special(path.name, status.st_mode)
+            check_packed_size(status.st_size)
+            return read_upload(path.name, _read_file(path, status.st_size))
         collector = Collector()
-        for file in _files_under(path):
+        for file in _files_under(path, path):
             name, status = file.relative_to(path).as_posix(), file.lstat()
             _refuse_special(name, status.st_mode)
             collector.add(name, status.st_size, partial(_read_file, file))
@@ -81,12 +85,13 @@ def _read_file(path: Path, size: int) -> bytes:
         return file.read(size)
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
+def _files_under(folder: Path, top: Path) -> Iterator[Path]:
     for entry in sorted(folder.iterdir()):
         if _is_clutter(entry.name) or (entry.is_dir() and any((entry / mark).exists() for mark in _CLUTTER_MARKS)):
             continue
         if entry.is_dir() and not entry.is_symlink():
-            yield from _files_under(entry)
+            safe_path(entry.relative_to(top).as_posix())  # Its limit on length bounds the recursion.
+            yield from _files_under(entry, top)
         else:
             yield entry
 

@@ -12,7 +12,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from arena.errors import InputError
-from arena.hosting.bundle import MAX_FILES, MAX_UNPACKED_BYTES, BundleError, Collector, Files, check_size, unpack
+from arena.hosting.bundle import (
+    MAX_FILES,
+    MAX_UNPACKED_BYTES,
+    BundleError,
+    Collector,
+    Files,
+    check_size,
+    safe_path,
+    unpack,
+)
 from arena.hosting.kept_process import Streams, private_folder
 from arena.hosting.launch import Launched, Place
 from arena.hosting.manifest import manifest_of
@@ -26,6 +35,9 @@ LOG_BYTES = 32 << 10
 # The build works on a copy in its scratch folder, whose size is limited, and hands that back through a pipe.
 _SCRIPT = 'cp -R "$1" "$TMPDIR/build" && cd "$TMPDIR/build" && sh -c "$2" >&2 && exec tar -chf - .'
 _TAR_BYTES = MAX_UNPACKED_BYTES + 4096 * MAX_FILES
+_HEADER_BYTES = 8 << 10
+_HEADER_BUDGET = 16 * MAX_FILES
+_MAX_SPARSE_PARTS = 100
 
 
 class BuildError(InputError):
@@ -79,18 +91,51 @@ def _read_archive(pipe: int) -> bytes:
         return file.read(_TAR_BYTES)
 
 
+class _MeteredArchive(io.BytesIO):
+    """Bounds the work on headers: tarfile loops for ever on a negative size, and takes hours over a long header."""
+
+    budget: int | None = _HEADER_BUDGET
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if self.budget is not None:
+            if size is None or not 0 <= size <= _HEADER_BYTES:
+                raise tarfile.ReadError
+            # A long header costs far more than as many short ones.
+            self.budget -= max(size // tarfile.BLOCKSIZE, 1) ** 3
+            if self.budget < 0:
+                raise BundleError("it has too many files and folders")
+        return super().read(size)
+
+
 def _files_in(archive: bytes) -> dict[str, bytes]:
     """The build can write anything into the pipe, so this trusts it no more than an upload."""
-    collector = Collector()
+    collector, metered = Collector(), _MeteredArchive(archive)
     try:
-        with tarfile.open(fileobj=io.BytesIO(archive), mode="r:") as tar:
-            for member in tar:
-                if (member.isreg() or member.islnk()) and (content := tar.extractfile(member)):
-                    size = content.seek(0, io.SEEK_END)
-                    content.seek(0)
-                    collector.add(member.name, size, content.read)
+        with tarfile.open(fileobj=metered, mode="r:") as tar:
+            members = _members_of(tar)
+            metered.budget = None
+            for member in members:
+                if member.islnk():  # tarfile would search all the members for each link.
+                    _add_link(collector, member)
+                elif member.isreg() and (content := tar.extractfile(member)):
+                    collector.add(member.name, member.size, content.read)
     except BundleError:
         raise
-    except (tarfile.TarError, KeyError, OverflowError, RecursionError, ValueError) as error:
+    except (tarfile.TarError, LookupError, OverflowError, RecursionError, ValueError) as error:
         raise BundleError(f"its files cannot be read ({type(error).__name__})") from None
     return collector.files
+
+
+def _members_of(tar: tarfile.TarFile) -> list[tarfile.TarInfo]:
+    members = []
+    for member in tar:
+        if member.size < 0 or len(member.sparse or ()) > _MAX_SPARSE_PARTS:
+            raise tarfile.ReadError
+        tar.pax_headers, member.pax_headers = {}, {}  # They are applied by now, and would pile up.
+        members.append(member)
+    return members
+
+
+def _add_link(collector: Collector, member: tarfile.TarInfo) -> None:
+    content = collector.files[safe_path(member.linkname)]
+    collector.add(member.name, len(content), lambda _: content)

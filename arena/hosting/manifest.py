@@ -15,6 +15,8 @@ from arena.hosting.bundle import BundleError, Files
 MANIFEST = "bot.toml"
 MAX_MANIFEST_BYTES = 16 << 10
 
+# The memory that tomllib takes grows with the square of the parts in a key such as a.b.c.
+_MAX_DOTS_IN_A_LINE = 500
 _KEYS = ("run", "name", "build", "protocol")
 _USES_THE_SDK = re.compile(rb"from\s+arena\s+import\b|\barena\.Bot\b|\barena\.bots\b")
 
@@ -49,7 +51,14 @@ def _parse(data: bytes) -> dict[str, Any]:
         raise BundleError(f"{MANIFEST} is over the limit of {MAX_MANIFEST_BYTES >> 10} KiB")
     try:
         text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-        return tomllib.loads(normalize("NFC", re.sub("\r\n?", "\n", text)))
+        text = normalize("NFC", re.sub("\r\n?", "\n", text))
+        if any(line.count(".") > _MAX_DOTS_IN_A_LINE for line in text.split("\n")):
+            raise BundleError(
+                f"a line of {MANIFEST} has over {_MAX_DOTS_IN_A_LINE} dots: put a long command in a script"
+            )
+        return tomllib.loads(text)
+    except BundleError:
+        raise
     except UnicodeError:
         raise BundleError(f"{MANIFEST} is not UTF-8 text: save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
