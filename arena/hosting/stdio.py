@@ -7,19 +7,20 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from io import FileIO
 from queue import SimpleQueue
 from typing import Any
 
 from google.protobuf.json_format import ParseDict, ParseError
 from google.protobuf.message import Message
 
-from arena.referee.link import MAX_MESSAGE_BYTES, STREAM_CLOSED
-from arena.referee.live_game import printable
+from arena.referee.link import MAX_MESSAGE_BYTES, STREAM_CLOSED, TOO_LONG
 from arena.v1.bot_pb2 import FromBot, ToBot
 
 _READ_BYTES = 1 << 16
 # Found by a pattern and not line by line, so that a flood of other lines costs the referee little.
 _MAYBE_A_MESSAGE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*\{(?=[^\n]*"(?:hello|answers|crashed)")[^\n]*\n', re.MULTILINE)
+_BEGINS_LIKE_A_MESSAGE = re.compile(rb'(?:\xef\xbb\xbf)?[ \t]*\{\s*"(?:hello|answers|crashed)"')
 
 
 class StdioPipes:
@@ -54,22 +55,38 @@ class StdioPipes:
                 file.flush()
 
     def _read(self, pipe: int) -> None:
-        reason, pending = STREAM_CLOSED, bytearray()
         with open(pipe, "rb", buffering=0) as file:
             try:
-                while data := file.read(_READ_BYTES):
-                    pending += data
-                    if b"\n" in data:
-                        lines, _, pending = pending.rpartition(b"\n")
-                        self._sort_out(bytes(lines) + b"\n")
-                    elif len(pending) > MAX_MESSAGE_BYTES:
-                        self._log(bytes(pending))
-                        pending.clear()
-                    self.cpu_seconds = time.thread_time()
-            except (ParseError, SystemError, TypeError, ValueError) as error:  # Protobuf raises all of these.
-                reason = f"broke the protocol: {printable(str(error)[:300])}"
-            self._log(bytes(pending))
+                reason = self._listen(file)
+            except (
+                ParseError,
+                RecursionError,
+                SystemError,
+                TypeError,
+                ValueError,
+            ) as error:  # Protobuf raises them all.
+                reason = f"broke the protocol: {_one_line(str(error)[:300])}"
             self._on_end(reason)
+
+    def _listen(self, file: FileIO) -> str:
+        """Returns why the stream is over."""
+        pending, overlong = bytearray(), False
+        while data := file.read(_READ_BYTES):
+            rest_of_line, ending, later = data.partition(b"\n")
+            pending += rest_of_line
+            if overlong or len(pending) > MAX_MESSAGE_BYTES:
+                if not overlong and _BEGINS_LIKE_A_MESSAGE.match(pending):
+                    return TOO_LONG
+                self._log(bytes(pending + ending))
+                pending, overlong = bytearray(), not ending
+            else:
+                pending += ending
+            if ending:
+                lines, ending, pending = (pending + later).rpartition(b"\n")
+                self._sort_out(bytes(lines + ending))
+            self.cpu_seconds = time.thread_time()
+        self._log(bytes(pending))
+        return STREAM_CLOSED
 
     def _sort_out(self, lines: bytes) -> None:
         """Messages go to the referee, and all other lines to the bot's log."""
@@ -84,6 +101,10 @@ class StdioPipes:
                 logged = line.end()
                 self._on_message(ParseDict(fields, FromBot(), ignore_unknown_fields=True))
         self._log(lines[logged:])
+
+
+def _one_line(text: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
 def _as_json(message: Message) -> dict[str, Any]:

@@ -14,6 +14,7 @@ SERVICE = "arena.v1.Arena"
 STARTUP_SECONDS = 30.0
 MAX_MESSAGE_BYTES = 1 << 20
 STREAM_CLOSED = "closed its stream"
+TOO_LONG = f"broke the protocol: it sent a message of over {MAX_MESSAGE_BYTES >> 20} MiB"
 
 
 class ArenaFailedError(ArenaError):
@@ -74,7 +75,7 @@ class Entrant(Protocol):
 def read_from_bot(data: bytes) -> FromBot:
     """Whatever a bot sends becomes a plain message, so that no later step can fail on it."""
     if len(data) > MAX_MESSAGE_BYTES:
-        return FromBot(crashed=f"broke the protocol: it sent a message of over {MAX_MESSAGE_BYTES >> 20} MiB")
+        return FromBot(crashed=TOO_LONG)
     try:
         message = FromBot.FromString(data)
     except DecodeError:
