@@ -6,11 +6,13 @@ from datetime import timedelta
 from typing import NoReturn
 
 from apiflask import HTTPTokenAuth
-from flask import Blueprint, Flask, Response, abort, g, request, session
+from flask import Blueprint, Flask, Response, abort, g, make_response, request, session
 from flask_login import LoginManager, UserMixin, current_user, login_user
 from flask_wtf import CSRFProtect
+from werkzeug.exceptions import BadHost
 
 from arena.errors import LoginError
+from arena.game.cards import quote
 from arena.hosting.bundle import MAX_PACKED_BYTES
 from arena.operations import accounts, tokens
 from arena.operations.accounts import Account
@@ -51,6 +53,13 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
     )
 
     @app.before_request
+    def check_host() -> Response | None:
+        # Without a host no link can be made, so not even the error page can be rendered.
+        if isinstance(request.routing_exception, BadHost):
+            return make_response({"error": "the Host header is not a host's name"}, 400)
+        return None
+
+    @app.before_request
     def check_body() -> None:
         if request.endpoint in _UPLOAD_ENDPOINTS:
             request.max_content_length = MAX_PACKED_BYTES + _REQUEST_BYTES
@@ -60,6 +69,10 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
                 abort(415, 'send the body as JSON, with the header "Content-Type: application/json"')
             if not isinstance(request.get_json(silent=True), dict):
                 abort(400, "the body is not a valid JSON object")
+            # The complaint about an unknown field would repeat it as it is.
+            for key in request.get_json():
+                if not key.isprintable():
+                    abort(400, f"unknown field {quote(key)}")
 
     csrf = CSRFProtect(app)
     for blueprint in token_only:
