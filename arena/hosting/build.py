@@ -1,9 +1,7 @@
 """Running a bot's build command, and collecting the files that it made."""
 
-import io
 import os
 import shutil
-import tarfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -12,7 +10,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from arena.errors import InputError
-from arena.hosting.bundle import MAX_FILES, MAX_UNPACKED_BYTES, BundleError, Collector, Files, check_size, unpack
+from arena.hosting.built_files import files_in
+from arena.hosting.bundle import MAX_FILES, MAX_UNPACKED_BYTES, BundleError, Files, check_size, unpack
 from arena.hosting.kept_process import Streams
 from arena.hosting.launch import Launched, Place
 from arena.hosting.manifest import manifest_of
@@ -69,7 +68,7 @@ def build(files: Files, sandbox: Sandbox | None, on_tick: Callable[[], None] = l
             check_size(0, _TAR_BYTES)
         if ending != "exited with status 0":
             raise BuildError(f"the build {ending}", log.text())
-        made = _files_in(archive.result())
+        made = files_in(archive.result())
     except BundleError as error:
         raise BuildError(f"after the build, {error}", log.text()) from None
     return Built({path: content for path, content in made.items() if files.get(path) != content}, log.text())
@@ -78,20 +77,3 @@ def build(files: Files, sandbox: Sandbox | None, on_tick: Callable[[], None] = l
 def _read_archive(pipe: int) -> bytes:
     with open(pipe, "rb") as file:
         return file.read(_TAR_BYTES)
-
-
-def _files_in(archive: bytes) -> dict[str, bytes]:
-    """The build can write anything into the pipe, so this trusts it no more than an upload."""
-    collector = Collector()
-    try:
-        with tarfile.open(fileobj=io.BytesIO(archive), mode="r:") as tar:
-            for member in tar:
-                if (member.isreg() or member.islnk()) and (content := tar.extractfile(member)):
-                    size = content.seek(0, io.SEEK_END)
-                    content.seek(0)
-                    collector.add(member.name, size, content.read)
-    except BundleError:
-        raise
-    except (tarfile.TarError, KeyError, OverflowError, RecursionError, ValueError) as error:
-        raise BundleError(f"its files cannot be read ({type(error).__name__})") from None
-    return collector.files

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from billiard.util import get_logger  # type: ignore[import-untyped]
+from billiard.util import get_logger
 from celery import signals
 
 from arena.hosting.scratch import claim_temp_folder
