@@ -6,8 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PROTOC := PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iproto proto/arena/v1/*.proto
 generate = $(PROTOC) --python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
-BENCHMARKS ?= batching first_rankings idle_remote_bots trust duplicates placement refit pages search_strength \
-	faults upload_rush soak
+BENCHMARKS ?= targets
 
 .PHONY: run install test lint format stubs check-stubs lock bench
 
@@ -45,7 +44,7 @@ lock: .venv/.installed-dev
 	$(LOCK) -o requirements/run.txt
 	$(LOCK) --group dev --extra rl -c requirements/run.txt -o requirements/dev.txt
 
-bench: install
+bench: install $(if $(filter targets,$(BENCHMARKS)),.venv/peers/.installed)
 	for name in $(BENCHMARKS); do OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit; done
 
 .venv/.installed: pyproject.toml requirements/run.txt
@@ -59,4 +58,11 @@ bench: install
 .venv/.installed-dev: .venv/.installed requirements/dev.txt
 	@echo "Installing the development tools into .venv ..."
 	@$(PIP) -r requirements/dev.txt
+	@touch $@
+
+# The peers are no dependencies of ours. Their list is complete, and leaves out what only their other games need.
+.venv/peers/.installed: requirements/peers.txt | install
+	@echo "Installing the peers into .venv/peers ..."
+	@$(BIN)/python -m venv .venv/peers
+	@.venv/peers/bin/python -m pip install --quiet --disable-pip-version-check --no-deps -r $<
 	@touch $@

@@ -60,7 +60,9 @@ class Cluster:
             self._stack = stack.pop_all()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: object, *_: object) -> None:
+        for name in self.processes if failure else ():
+            print(f"The end of the log of {name}:\n{self.log(name)[-3000:]}", file=sys.stderr)
         self._stack.close()
 
     def start(self, name: str, *command: str) -> None:
@@ -86,6 +88,11 @@ class Cluster:
         for number in (signal.SIGSTOP, signal.SIGKILL):
             send(number, tree)
         self.processes[name].wait()
+
+    def restart_the_failed(self) -> None:
+        """As Docker or systemd would, since a service that starts during an outage gives up."""
+        for name in [name for name, process in self.processes.items() if process.poll() == 1]:
+            self.start(name)
 
     def log(self, name: str) -> str:
         return (self.folder / name / "log").read_text()

@@ -59,6 +59,7 @@ class Trial:
         self.number = announce(self.cluster.store, wish)
 
     def over(self) -> bool:
+        self.cluster.restart_the_failed()
         return tournament_report.summary(self.cluster.store, self.number).state != "running"
 
     def finish(self) -> Outcome:
@@ -198,9 +199,6 @@ def random_kills(setup: str) -> bool:
                     if not trial.over():
                         (fault := rng.choice(faults_of(setup)))(trial)
                         dealt[fault.__name__.replace("_", " ")] += 1
-                # As Docker or systemd would: one that starts during an outage gives up.
-                for name in [name for name, process in cluster.processes.items() if process.poll() is not None]:
-                    cluster.start(name)
             outcomes.append(trial.finish())
         ((retries,),) = cluster.rows("SELECT sum(attempt - 1) FROM matches")
     print(f"{setup}: {', '.join(f'{count} x {name}' for name, count in dealt.most_common())}")

@@ -22,7 +22,7 @@ from arena.hosting.in_process import InProcessBot
 from arena.operations.announce_tournament import Wish, create
 from arena.operations.refereeing import referee_for
 from arena.operations.refit import refit_stale
-from arena.rating.style import count_style
+from arena.rating.style import count_styles
 from arena.referee.deals import Dealer
 from arena.store import bots, pools, tables, tournaments, validations
 from arena.store.database import Store
@@ -70,7 +70,7 @@ def _play(session: Session, versions: Sequence[VersionRow], pool_id: int, rng: n
         records = [record for deal in referee.play(range(DEALS)) for record in deal]
     text, style = "\n".join(record.to_json() for record in records), Counter[str]()
     for record in records:
-        count_style(style, game_before(record, len(record.moves)), 0)
+        count_styles(game_before(record, len(record.moves)), {0: style})
     session.add_all(StyleRow(version_id=version.id, pool_id=pool_id, counts=style) for version in versions)
     unplayed = session.scalars(select(TableRow.id).where(TableRow.deals_unplanned > 0)).all()
     shared_chunk, began = bz2.compress(text.encode()), now(session)

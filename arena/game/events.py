@@ -1,8 +1,9 @@
 """What happens in a game, step by step. An event is split into secret and public here, and only here."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 from arena.game.cards import Cards, parse_cards, spell_cards
 
@@ -10,6 +11,9 @@ EventKind = Literal[
     "play", "snatch", "take", "leave", "reclaim", "discard", "draw", "draw deck", "grab", "pass",
     "display", "npc", "pair", "out",
 ]  # fmt: skip
+
+Happening = tuple[Any, ...]
+"""The arguments of `event`. A game logs these, and makes events of them only when asked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +47,20 @@ def event(kind: EventKind, seat: int | None, cards: Cards = (), victim: int | No
         "" if victim is None else f"from {victim}",
     ]
     return Event(kind, seat, tuple(cards), victim, " ".join(filter(None, words)))
+
+
+class _Told(dict[Happening, str]):
+    def __init__(self, seat: int) -> None:
+        self._seat = seat
+
+    def __missing__(self, happening: Happening) -> str:
+        return self.setdefault(happening, event(*happening).seen_by(self._seat).text)
+
+
+@cache
+def told_to(seat: int) -> Mapping[Happening, str]:
+    """The text that this seat gets for each happening."""
+    return _Told(seat)
 
 
 @cache

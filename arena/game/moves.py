@@ -1,5 +1,6 @@
 """Moves and their notation."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from arena.game.cards import (
@@ -129,3 +130,50 @@ PLAYS: dict[Cards, Move] = {
         *(CardSet([JOKER] * jokers) for jokers in range(1, JOKERS + 1)),
     ]
 }
+
+ALL_MOVES = tuple(_BY_TEXT.values())
+
+# By the jokers in a hand, a card, and which copy of it this is: the sets that this copy makes possible.
+_SETS_ADDED = [
+    [[()] * (COPIES + 1)]
+    + [
+        [
+            [PLAYS[(number,) * copy + (JOKER,) * extra] for extra in range(jokers + 1) if copy]
+            for copy in range(COPIES + 1)
+        ]
+        for number in NUMBERS
+    ]
+    + [[[PLAYS[(JOKER,) * copy]] if copy else [] for copy in range(JOKERS + 1)]]
+    for jokers in range(JOKERS + 1)
+]
+
+
+def moves_named(texts: Iterable[str]) -> tuple[Move, ...]:
+    """For texts as the referee spells them."""
+    return tuple(map(_BY_TEXT.__getitem__, texts))
+
+
+def plays_from(hand: list[int]) -> tuple[Move, ...]:
+    """Every set that can be laid from a sorted hand."""
+    added = _SETS_ADDED[hand.count(JOKER)]
+    plays: list[Move] = []
+    last = copy = 0
+    for card in hand:
+        copy = copy + 1 if card == last else 1
+        plays += added[card][copy]
+        last = card
+    return tuple(plays)
+
+
+def draws_from(display: list[Cards], deck: bool, may_pass: bool) -> tuple[Move, ...]:
+    """From a sorted display, whose equal slots are one choice."""
+    draws: list[Move] = []
+    last = None
+    for slot in display:
+        if (draw := DRAWS[slot]) is not last:
+            draws.append(last := draw)
+    if deck:
+        draws.append(DRAW_DECK)
+    if may_pass:
+        draws.append(PASS)
+    return tuple(draws)

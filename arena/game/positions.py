@@ -45,8 +45,8 @@ def position(
         game.display, rest = sorted((card,) for card in rest[:DISPLAY_SIZE]), rest[DISPLAY_SIZE:]
     if deck is None:
         game.deck, rest = rest, []
-    game.discards, game.events, game._open_jokers = sorted(rest), [], 0
-    game.turn = game.to_move = turn
+    game.discards, game._log, game._open_jokers = sorted(rest), [], 0
+    game.turn = game.to_move = game.victim = turn
     _check(game)
     return game
 

@@ -12,11 +12,11 @@ def known_part(view: View, open_jokers: int) -> Game:
     game.deck, game.hands = [], [list(cards) for cards in view.known]
     game.stacks = [list(stack) for stack in view.stacks]
     game.display, game.npc, game.discards = list(view.display), list(view.npc), list(view.discards)
-    game.events, game._open_jokers = list(view.history), open_jokers
+    game._log, game._open_jokers = [(e.kind, e.seat, e.cards, e.victim) for e in view.history], open_jokers
     game.phase, game.snatched, game.draws_left = view.phase, view.snatched or (), view.draws_left
     latest = next((event for event in reversed(view.history) if event.kind in ("play", "snatch")), None)
     victim = latest.victim if latest and view.phase != "play" else None
-    game._has_snatched = victim is not None
+    game.over = view.phase == "over"
     game.turn, game.victim = view.turn, view.turn if victim is None else victim
     game.to_move = game.victim if view.phase in ("reclaim-or-discard", "draw") else view.turn
     return game

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, islice
 from random import Random
-from typing import TYPE_CHECKING, Literal, Protocol, cast
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from arena.game.cards import ALL_CARDS, Cards, CardSet, spell_cards
 from arena.game.events import Event
@@ -74,7 +74,7 @@ class View:
         """The moves to choose from."""
         self.time_left = time_left
         """Seconds on the bot's clock when it was asked, or None without a clock."""
-        self.phase = cast(Phase, facts.phase)
+        self.phase: Phase = facts.phase  # type: ignore[assignment]
         """What is being decided."""
         self.hand: Cards = tuple(facts.hand[:])
         # Most bots read little of a view, so the rest is unpacked on demand.

@@ -11,8 +11,9 @@ import psutil
 
 from arena.hosting.sandbox import PYTHON_FOLDER
 
-# Finding children means reading every process on the machine, which is too slow for each reading.
+# Finding children is too slow for each reading.
 _RESCAN_SECONDS = 0.5
+_KERNEL_LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
 
 class ProcessTree:
@@ -68,8 +69,23 @@ class ProcessTree:
 
     def _rescan(self) -> None:
         with suppress(psutil.Error):
-            self._members = self._keeper.children(recursive=True) or self._members
+            self._members = _descendants(self._keeper) or self._members
         self._scanned = time.monotonic()
+
+
+def _descendants(parent: psutil.Process) -> list[psutil.Process]:
+    """Parents come first. psutil reads every process on the machine for this, so the kernel's lists are preferred."""
+    if not _KERNEL_LISTS_CHILDREN:
+        return parent.children(recursive=True)
+    family = [parent] if parent.is_running() else []
+    for process in family:
+        with suppress(OSError):
+            for thread in os.listdir(f"/proc/{process.pid}/task"):
+                with suppress(OSError), open(f"/proc/{process.pid}/task/{thread}/children", "rb") as children:
+                    for child in children.read().split():
+                        with suppress(psutil.Error):
+                            family.append(psutil.Process(int(child)))
+    return family[1:]
 
 
 def _resident_memory(process: psutil.Process) -> int:

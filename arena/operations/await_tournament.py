@@ -9,7 +9,7 @@ from arena.settings import Settings
 from arena.store import heartbeats
 from arena.store.database import Store
 
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.4
 
 
 def await_tournament(

@@ -4,23 +4,30 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from arena.game.cards import COPIES, JOKERS
 from arena.game.engine import Game
 
 _LARGEST_SET = 6
 _SCORE_STEP = 5
+_SET_KEYS = [f"set {min(size, _LARGEST_SET)}" for size in range(COPIES + JOKERS + 1)]
 
 
-def count_style(counts: Counter[str], game: Game, seat: int) -> None:
-    """Add one finished game from that seat."""
-    counts["games"] += 1
-    counts["went out"] += not game.hands[seat]
-    counts[f"score {game.outcome().scores[seat] // _SCORE_STEP * _SCORE_STEP}"] += 1
+def count_styles(game: Game, by_seat: Mapping[int, Counter[str]]) -> None:
+    """Add one finished game to the counts of these seats."""
+    scores, deeds = game.outcome().scores, Counter[tuple[int | None, str]]()
     for event in game.events:
-        if event.kind == "play" and event.seat == seat:
-            counts[f"set {min(len(event.cards), _LARGEST_SET)}"] += 1
+        if event.kind == "play":
+            deeds[event.seat, _SET_KEYS[len(event.cards)]] += 1
         elif event.kind == "snatch":
-            counts["snatches"] += event.seat == seat
-            counts["snatched"] += event.victim == seat
+            deeds[event.seat, "snatches"] += 1
+            deeds[event.victim, "snatched"] += 1
+    for (seat, deed), times in deeds.items():
+        if seat is not None and seat in by_seat:
+            by_seat[seat][deed] += times
+    for seat, counts in by_seat.items():
+        counts["games"] += 1
+        counts["went out"] += not game.hands[seat]
+        counts[f"score {scores[seat] // _SCORE_STEP * _SCORE_STEP}"] += 1
 
 
 @dataclass(frozen=True)

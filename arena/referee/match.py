@@ -87,7 +87,7 @@ class Referee:
         """By deal, its game from one seating."""
         names = [entrant.name for entrant in self._entrants]
         records: dict[int, Record] = {}
-        opened = 0
+        opened, ticked = 0, False
         for player in self._players:
             player.start()
         self._next_tick = time.monotonic()
@@ -100,11 +100,10 @@ class Referee:
                     live, opened = LiveGame(self._dealer, deals[opened], rotation), opened + 1
                 if self._advance(live):
                     records[live.deal] = live.record(names)
-            for player in self._players:
-                player.flush()
+            self._send(everything=ticked or len(records) == len(deals))
             if len(records) == len(deals):
                 break
-            self._listen()
+            ticked = self._listen()
         # A bot that has seen these deals from one seat knows the cards, so each rotation gets new processes.
         for entrant, player in zip(self._entrants, self._players, strict=True):
             if not entrant.keeps_process:
@@ -127,8 +126,14 @@ class Referee:
             self._on_tick(self._games_finished)
         return True
 
-    def _listen(self) -> None:
-        """Take all that the bots have said, waiting until the next tick if there is nothing yet."""
+    def _send(self, everything: bool) -> None:
+        """A message costs as much as dozens of decisions, so a small batch waits while larger ones are out."""
+        for player in sorted(self._players, key=lambda player: -player.waiting):
+            if everything or player.waiting >= sum(other.unanswered for other in self._players):
+                player.flush()
+
+    def _listen(self) -> bool:
+        """Take all that the bots have said, waiting until the next tick if need be. Returns whether that came."""
         began = time.monotonic()
         patience = max(self._next_tick - began, 0)
         try:
@@ -149,3 +154,4 @@ class Referee:
                 player.read_clock(self._waited)
             self._on_tick(self._games_finished)
             self._next_tick, self._waited = time.monotonic() + TICK_SECONDS, 0.0
+        return late >= 0

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from arena.game.cards import NotationError
 from arena.game.engine import IllegalMoveError
-from arena.game.moves import Move
 from arena.game.records import FaultKind
 from arena.referee.link import ArenaFailedError, Closed
 from arena.referee.live_game import FAULT_TEXT_LIMIT, LiveGame
@@ -39,6 +38,15 @@ class Player:
         """Games that were open when a process died. While there are any, decisions go one at a time."""
         self._culprit_found = False
         self._timing = 0, 0.0
+
+    @property
+    def waiting(self) -> int:
+        """How many decisions have not been sent to the bot yet."""
+        return len(self._waiting)
+
+    @property
+    def unanswered(self) -> int:
+        return len(self.process.open) if self.process else 0
 
     def start(self) -> None:
         if self.process is None and self._expulsion is None:
@@ -79,8 +87,8 @@ class Player:
         process = self.process
         # Decisions wait until the bot is free for them, which makes fewer and fuller messages.
         if process and process.ready and not process.open:
-            while self._waiting and not (self._suspects and process.open):
-                process.ask(self._waiting.popleft())
+            if self._waiting:
+                process.ask([self._waiting.popleft() for _ in range(1 if self._suspects else len(self._waiting))])
             process.flush()
 
     def receive(self, process: BotProcess, message: FromBot | Closed) -> None:
@@ -119,7 +127,7 @@ class Player:
             live.forfeit("error", answer.error, process.link.output())
         else:
             try:
-                live.game.apply(Move.parse(answer.move))
+                live.game.apply(answer.move)
             except (NotationError, IllegalMoveError) as error:
                 live.forfeit("illegal", str(error), process.link.output())
         # Until then a suspect stays one to its end, since a new instance may take some moves to die again.

@@ -1,12 +1,13 @@
 """The referee's side of the conversation with one bot process: open decisions and the clock."""
 
+from collections.abc import Iterable
 from itertools import count
 from queue import SimpleQueue
 
 from arena.referee.clock import Clock, TimeControl
 from arena.referee.link import Closed, Entrant
 from arena.referee.live_game import LiveGame
-from arena.referee.wire import Briefing
+from arena.referee.wire import Briefing, clock_field
 from arena.v1.bot_pb2 import FromBot, ToBot
 
 # A bot could avoid both CPU time and sleep by giving its core away for ever. This many banks end that.
@@ -53,15 +54,18 @@ class BotProcess:
             return self._all_answers, self._seconds_on_turn
         return self._all_answers, max(self.link.cpu_seconds(), self._cpu_seconds) - self._cpu_at_hello
 
-    def ask(self, live: LiveGame) -> None:
-        briefing = self._briefings.get(live)
-        if briefing is None:
-            seat = live.game.to_move
-            briefing = self._briefings[live] = Briefing(live.game, next(self._game_numbers), seat)
-            briefing.start(self._outbox, live.seeds[seat], self._control)
-        self._asked += 1
-        self.open[self._asked] = live
-        briefing.decision(self._outbox, self._asked, max(self.time_left or 0, 0))
+    def ask(self, games: Iterable[LiveGame]) -> None:
+        clock, decisions = clock_field(max(self.time_left or 0, 0)), []
+        for live in games:
+            briefing = self._briefings.get(live)
+            if briefing is None:
+                seat = live.game.to_move
+                briefing = self._briefings[live] = Briefing(live.game, next(self._game_numbers), seat)
+                briefing.start(self._outbox, live.seeds[seat], self._control)
+            self._asked += 1
+            self.open[self._asked] = live
+            decisions.append(briefing.decision(self._asked, clock))
+        self._outbox.MergeFromString(b"".join(decisions))
 
     def answered(self, decision_id: int) -> LiveGame | None:
         """The game that this answer belongs to, or None if no such decision is open."""

@@ -2,10 +2,11 @@
 
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 
 from arena.game.history import History
-from arena.game.moves import Move
+from arena.game.moves import Move, moves_named
 from arena.game.outcome import Outcome
 from arena.game.rules import Rules
 from arena.game.view import View
@@ -38,19 +39,22 @@ class _Seat:
 
     def view(self, decision: Decision) -> View:
         self._history.lines += decision.events[:]
-        legal = tuple(map(Move.parse, decision.legal[:]))
+        legal = moves_named(decision.legal[:])
         return View(
             self._rules, self._seat, legal, decision, self._history, decision.time_left if self._timed else None
         )
 
-    def answer(self, view: View, answer: Answer) -> None:
+    def answer(self, view: View, answer: Answer) -> bool:
+        """Returns whether the bot gave a move."""
         try:
-            bot = self.bot()
+            bot = self._bot or self.bot()
             _write(answer, bot, bot.choose(view))
         except Exception as error:
             answer.error = _sendable(authors_traceback(error)[-_ERROR_LIMIT:])
             if self._bot is not None:
                 _write_note(answer, self._bot)
+            return False
+        return True
 
     def finish(self, end: GameEnd) -> None:
         try:
@@ -82,9 +86,9 @@ class Conversation:
             # A batch that takes the increment for each decision must leave half of the bank.
             affordable = int(start.bank / 2 / start.increment) if start.increment else self._bot_class.max_games
             self._batch_size = max(affordable, 1)
-        decisions = message.decisions
+        decisions = message.decisions[:]
         if not takes_batches(self._bot_class):
-            yield from self._one_by_one(decisions, (self._seats[d.game].view(d) for d in decisions))
+            yield from self._one_by_one(decisions, repeat(None))
             return
         for first in range(0, len(decisions), self._batch_size):
             yield from self._together(decisions[first : first + self._batch_size])
@@ -101,17 +105,17 @@ class Conversation:
         except Exception as error:
             # Only the game that causes it is to be forfeited.
             print(f"A batch failed, so its games are asked one by one:\n{authors_traceback(error)}", file=sys.stderr)
-            yield from self._one_by_one(decisions, iter(views))
+            yield from self._one_by_one(decisions, views)
         else:
             yield reply
 
-    def _one_by_one(self, decisions: Sequence[Decision], views: Iterator[View]) -> Iterator[FromBot]:
+    def _one_by_one(self, decisions: Sequence[Decision], views: Iterable[View | None]) -> Iterator[FromBot]:
         reply, due = FromBot(), time.monotonic() + self._slice
-        for decision, view in zip(decisions, views, strict=True):
-            answer = reply.answers.add(id=decision.id)
-            self._seats[decision.game].answer(view, answer)
+        for decision, view in zip(decisions, views, strict=False):
+            seat, answer = self._seats[decision.game], reply.answers.add()
+            answer.id = decision.id
             # Tracebacks go at once, since many together could be over the limit for a message.
-            if answer.error or time.monotonic() >= due:
+            if not seat.answer(view or seat.view(decision), answer) or time.monotonic() >= due:
                 yield reply
                 reply, due = FromBot(), time.monotonic() + self._slice
         if reply.answers:
@@ -120,7 +124,8 @@ class Conversation:
 
 def _write(answer: Answer, bot: Bot, move: Move | str) -> None:
     answer.move = move.text if isinstance(move, Move) else _sendable(str(move)[:_TEXT_LIMIT])
-    _write_note(answer, bot)
+    if bot._arena_note:
+        _write_note(answer, bot)
 
 
 def _write_note(answer: Answer, bot: Bot) -> None:

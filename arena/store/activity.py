@@ -11,10 +11,19 @@ WINDOW_SECONDS = 60
 OPEN_STATES = (*leases.UNFINISHED, "failed")
 
 _LATELY = MatchRow.worked_at > select(Now() - WINDOW_SECONDS).scalar_subquery()
+_PULSE = select(
+    *(select(func.sum(MatchRow.id)).where(MatchRow.state == state).scalar_subquery() for state in leases.UNFINISHED),
+    select(func.max(TableRow.id)).scalar_subquery(),
+)
 
 
 def ever_used(session: Session) -> bool:
     return any(session.scalar(select(key).limit(1)) for key in (AccountRow.id, BotRow.id))
+
+
+def pulse(session: Session) -> tuple[object, ...]:
+    """Cheap, and differs whenever a match has been claimed or has ended, or there is a new table."""
+    return tuple(session.connection().execute(_PULSE).one())
 
 
 def matches_by_state(session: Session) -> dict[str, int]:

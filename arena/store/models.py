@@ -244,7 +244,7 @@ class HistoryRow(Base):
 
 
 class StyleRow(Base):
-    """What `count_style` has counted in a version's rated games."""
+    """What `count_styles` has counted in a version's rated games."""
 
     __tablename__ = "styles"
 

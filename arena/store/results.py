@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Select, insert, select
 from sqlalchemy.orm import Session
 
 from arena.game.records import Fault, Record
-from arena.rating.style import count_style
+from arena.rating.style import count_styles
 from arena.rating.sums import Sums
 from arena.rating.tally import Placing, Tally
 from arena.referee.live_game import LiveGame
@@ -46,9 +46,8 @@ class MatchResult:
 
     def watch(self, live: LiveGame) -> None:
         """Take from a finished game what its record would show only by being replayed."""
-        for seat, position in enumerate(live.seating):
-            if seat not in live.faults:
-                count_style(self._styles[position], live.game, seat)
+        playing = {seat: self._styles[at] for seat, at in enumerate(live.seating) if seat not in live.faults}
+        count_styles(live.game, playing)
 
     def add(self, deal: Sequence[Record]) -> None:
         placings = [Placing.of(record, self._names) for record in deal]

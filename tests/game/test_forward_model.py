@@ -47,7 +47,7 @@ def test_sampling_never_reads_the_hidden_cards(rules, seed):
         seat, blanked = game.to_move, game.copy()
         blanked.deck = [None] * len(game.deck)
         blanked.hands = [hand if other == seat else [None] * len(hand) for other, hand in enumerate(game.hands)]
-        blanked.events = [event.seen_by(seat) for event in game.events]
+        blanked._log = [(e.kind, e.seat, e.seen_by(seat).cards, e.victim) for e in game.events]
         ours, theirs = (table.view(seat).sample(random.Random(1)) for table in (game, blanked))
         assert vars(ours) == vars(theirs)
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from arena.game.cards import ALL_CARDS
 from arena.game.engine import Game
 from arena.game.events import parse_event
-from arena.referee.wire import Briefing
+from arena.referee.wire import Briefing, clock_field
 from arena.v1.bot_pb2 import ToBot
 from tests.support.positions import (
     ALL_RULES,
@@ -31,7 +31,7 @@ def on_the_wire(game, seat):
     if game.over:
         briefing.end(message, game.outcome())
     else:
-        briefing.decision(message, 1, 0)
+        message.MergeFromString(briefing.decision(1, clock_field(0)))
     return message.SerializeToString()
 
 

@@ -21,8 +21,8 @@ from arena.store.tables import PRIORITIES
 RECALL_SECONDS = 5
 
 
-def schedule(store: Store, send: Callable[[int], object], only_tournament: int | None = None) -> bool:
-    """Returns whether matches are queued or running. Any number of schedulers may do this at once."""
+def schedule(store: Store, send: Callable[[int], object], only_tournament: int | None = None) -> None:
+    """Any number of schedulers may do this at once."""
     # First, so that the ladders choose by the latest results.
     refit_stale(store)
     with store.write(exclusive=True) as session:
@@ -33,7 +33,7 @@ def schedule(store: Store, send: Callable[[int], object], only_tournament: int |
             start_due(session, moment)
         enforce_deadlines(session, moment)
         hold_back(session)
-        match_ids, busy = _fill_queue(session, only_tournament)
+        match_ids = _fill_queue(session, only_tournament)
         complete = {row.id for row in played_out(session)}
     # Sent after the commit, or a worker could look for a match that it cannot see yet.
     for match_id in match_ids:
@@ -45,10 +45,9 @@ def schedule(store: Store, send: Callable[[int], object], only_tournament: int |
             for row in played_out(session):
                 if row.id in complete:
                     conclude(session, row)
-    return busy
 
 
-def _fill_queue(session: Session, tournament_id: int | None) -> tuple[list[int], bool]:
+def _fill_queue(session: Session, tournament_id: int | None) -> list[int]:
     slots = heartbeats.slots(session, "worker")
     queued, running = queue.load(session, tournament_id)
     if queued and running < slots:
@@ -63,7 +62,7 @@ def _fill_queue(session: Session, tournament_id: int | None) -> tuple[list[int],
             break
         queue.mark_queued(session, match)
         match_ids.append(match.id)
-    return match_ids, bool(queued or running or match_ids)
+    return match_ids
 
 
 def _next_match(session: Session, tournament_id: int | None, slots: int, starts_now: bool) -> MatchRow | None:

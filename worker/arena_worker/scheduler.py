@@ -12,7 +12,7 @@ from arena.operations.heartbeat import heartbeat
 from arena.operations.logs import start_logging
 from arena.operations.refit import age_trends
 from arena.settings import Settings, load_settings
-from arena.store import leases
+from arena.store import activity, leases
 from arena.store.database import Store, cause_of
 from arena.store.heartbeats import Service
 from arena_worker.broker import Broker
@@ -20,8 +20,9 @@ from arena_worker.planning import schedule
 
 _log = logging.getLogger(__name__)
 
-_BUSY_SECONDS = 0.1
-_IDLE_SECONDS = 0.5
+_LOOK_SECONDS = 0.1
+# A whole round is costly, so while nothing happens there is one only this often.
+_ROUND_SECONDS = 1
 _TRENDS_SECONDS = 3600
 _AFTER_FAILURE_SECONDS = 5
 _AFTER_OUTAGE_SECONDS = 5
@@ -30,7 +31,8 @@ _AFTER_OUTAGE_SECONDS = 5
 class _Scheduler:
     def __init__(self, settings: Settings, store: Store, only_tournament: int | None) -> None:
         self._store, self._broker, self._only_tournament = store, Broker(settings), only_tournament
-        self._trends_due = 0.0
+        self._trends_due = self._round_due = 0.0
+        self._pulse: tuple[object, ...] = ()
         self._was_cut_off = False
 
     def round(self) -> float:
@@ -44,12 +46,17 @@ class _Scheduler:
             if not self._only_tournament and time.monotonic() >= self._trends_due:
                 age_trends(self._store)
                 self._trends_due = time.monotonic() + _TRENDS_SECONDS
-            return _BUSY_SECONDS if schedule(self._store, self._broker.send, self._only_tournament) else _IDLE_SECONDS
+            with self._store.read() as session:
+                before, self._pulse = self._pulse, activity.pulse(session)
+            if self._pulse != before or time.monotonic() >= self._round_due:
+                schedule(self._store, self._broker.send, self._only_tournament)
+                self._round_due = time.monotonic() + _ROUND_SECONDS
+            return _LOOK_SECONDS
         except OperationalError as error:
             if not self._was_cut_off:
                 _log.warning("cannot use the database: %s", cause_of(error))
             self._was_cut_off = True
-            return _IDLE_SECONDS
+            return _ROUND_SECONDS
         except Exception:
             _log.exception("a round failed")
             return _AFTER_FAILURE_SECONDS

@@ -1,0 +1,75 @@
+"""Decisions a second under random play at four-seat classic: the engine, the referee, and a whole tournament."""
+
+import os
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena import Game, Rules
+from arena.bots import random as random_bot
+from arena.competition.pool import Pool
+from arena.competition.terms import Terms
+from arena.hosting.hosted_bot import HostedBot
+from arena.operations import accounts, tournament_report
+from arena.operations.announce_tournament import Wish, announce
+from arena.operations.refereeing import referee_for
+from arena.operations.submit_bot import Upload, submit_bot
+from arena.referee.deals import Dealer
+from arena.store.results import tournament_records
+from benchmarks.cluster import PASSWORD, WORKERS, Cluster
+from benchmarks.peers import rate
+from benchmarks.waiting import wait_for
+
+POOL = Pool(Rules("classic", 4))
+REFEREE_DEALS = 512
+TOURNAMENT_DEALS = 2000
+
+
+@contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    """This thread, and all that it starts."""
+    usual = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(usual)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, usual)
+
+
+def engine(seconds: float) -> float:
+    rules, rng = POOL.rules, random.Random(0)
+    choice = rng.choice
+
+    def play() -> int:
+        game = Game(rules, sorted(rules.deck, key=lambda _: rng.random()))
+        while not game.over:
+            game.apply(choice(game.legal_moves()))
+        return len(game.moves)
+
+    return rate(play, seconds)
+
+
+def referee() -> float:
+    """Wall time, with the bots' start-up."""
+    bots, began = [HostedBot.house(f"random#{seat}", "random") for seat in range(4)], time.perf_counter()
+    with referee_for(Dealer(POOL.rules, "bench", 0), bots, POOL.control, lambda games: None) as table:
+        decisions = sum(len(record.moves) for deal in table.play(range(REFEREE_DEALS)) for record in deal)
+    return decisions / (time.perf_counter() - began)
+
+
+def tournament(workers: int) -> float:
+    """Four uploaded bots, from the announcement to the final standings, with every service on as many cores."""
+    with on_cores(workers), Cluster("embedded", WORKERS[:workers]) as cluster:
+        store, bots = cluster.store, []
+        for seat in range(4):
+            upload = Upload("random.py", Path(random_bot.__file__).read_bytes(), rules=["classic"], players=[4])
+            account = accounts.register(store, f"author{seat}", PASSWORD)
+            bots.append(submit_bot(store, cluster.settings, account, upload)[0])
+        wait_for(lambda: len(cluster.rows("SELECT 1 FROM validations WHERE passed")) == 4, "a sandbox's verdicts")
+        began = time.time()
+        number = announce(store, Wish(POOL, Terms(workers * TOURNAMENT_DEALS), bots, seed="bench"))
+        while (finished := tournament_report.summary(store, number).finished_at) is None:
+            time.sleep(2)
+        return sum(len(record.moves) for record in tournament_records(store, number)) / (finished - began)

@@ -1,0 +1,71 @@
+"""The arena's targets for speed and size, beside its peers, in one run. It needs Linux, two cores and a sandbox."""
+
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from benchmarks import footprint, peers, speed, toy_game
+
+PEERS_PYTHON = Path(__file__).parents[1] / ".venv" / "peers" / "bin" / "python"
+ROUNDS = 5
+
+
+def peer(name: str) -> float:
+    command = [str(PEERS_PYTHON), "-P", peers.__file__, name, "1"]
+    return float(subprocess.run(command, check=True, capture_output=True).stdout.split()[-1])
+
+
+def row(what: str, figure: str, ratio: float | None = None, target: str = "", met: bool | None = None) -> None:
+    verdict = {True: "met", False: "MISSED", None: ""}[met]
+    print(f"{what:<52}{figure:>20}{'' if ratio is None else f'{ratio:.2f}':>8}  {target:<28}{verdict}", flush=True)
+
+
+def at_least(what: str, rate: float, other: float, share: float, of: str) -> None:
+    row(what, f"{rate:,.0f}/s", rate / other, f"{share:g} x {of} or more", rate / other >= share)
+
+
+def at_most(what: str, figure: str, ratio: float, limit: float, target: str) -> None:
+    row(what, figure, ratio, target, ratio <= limit)
+
+
+def rates() -> None:
+    print("Decisions a second on one core under random play. The peers play other games.")
+    with speed.on_cores(1):
+        # Taken in turns, so that a change in the machine's speed hits both alike.
+        rounds = [(peer("open_spiel"), speed.engine(1), peer("rlcard")) for _ in range(ROUNDS)]
+        open_spiel, engine, rlcard = map(median, zip(*rounds, strict=True))
+        row("open_spiel, crazy_eights, driven from Python", f"{open_spiel:,.0f}/s")
+        row("  counting each card dealt as a decision too", f"{peer('open_spiel_with_chance'):,.0f}/s")
+        row("rlcard, uno, in process", f"{rlcard:,.0f}/s")
+        row("kaggle-environments, connectx, in process", f"{peer('kaggle'):,.0f}/s")
+        for in_flight in (1, 128, 512):
+            row(f"a toy game over gRPC, four bots, {in_flight} in flight", f"{toy_game.rate(in_flight):,.0f}/s")
+        at_least("Engine", engine, open_spiel, 1, "open_spiel")
+        referee = speed.referee()
+        at_least("Referee and four SDK bots over gRPC", referee, rlcard, 0.5, "rlcard")
+    one = speed.tournament(workers=1)
+    at_least("Whole tournament, one worker", one, referee, 0.7, "the referee")
+    at_least("Whole tournament, two workers on two cores", speed.tournament(workers=2), one, 1.7, "one worker")
+
+
+def sizes() -> None:
+    few, many = footprint.FEW_GAMES, 10 * footprint.FEW_GAMES
+    with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
+        before, after = footprint.peaks(Path(small), few), footprint.peaks(Path(large), many)
+        stored = footprint.bytes_a_game(Path(large))
+        at_most(f"Storage for each of {many:,} Duels", f"{stored:.0f} bytes", stored / 300, 1, "300 bytes or less")
+        for name, peak in before.items():
+            figure = f"{peak:.0f} to {after[name]:.0f} MiB"
+            at_most(f"Memory of {name}, {few:,} to {many:,} games", figure, after[name] / peak, 1.2, "1.2 x or less")
+        starts = {"arena --help": footprint.help_seconds(), "A Python bot's start": footprint.bot_seconds(Path(small))}
+    for what, seconds in starts.items():
+        at_most(what, f"{seconds:.2f} s", seconds / 0.3, 1, "under 0.3 s")
+
+
+if __name__ == "__main__":
+    began = time.monotonic()
+    rates()
+    sizes()
+    print(f"It took {(time.monotonic() - began) / 60:.0f} minutes.")
