@@ -1,4 +1,5 @@
 import os
+from collections import Counter, defaultdict
 
 import pytest
 from hypothesis import settings
@@ -19,6 +20,26 @@ settings.load_profile("seeded")
 
 for name in [name for name in os.environ if name.startswith("ARENA_")]:
     del os.environ[name]  # Or tests would run against the developer's own arena.
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="Also run the slow tests.")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("slow") and not config.getoption("all"):
+            item.add_marker(pytest.mark.skip("they are slow; run them with: make test ARGS=--all"))
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = defaultdict(Counter)
+    for report in terminalreporter.stats.get("skipped", ()):
+        skipped[report.longrepr[2].removeprefix("Skipped: ")][report.nodeid.partition("::")[0]] += 1
+    for reason, files in skipped.items():
+        terminalreporter.write_line(f"Skipped {files.total()}, since {reason}", yellow=True)
+        for file, count in sorted(files.items()):
+            terminalreporter.write_line(f"  {count:>3} in {file}")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -74,7 +74,7 @@ for command in (
     setup.setup,
     reset_password.reset_password,
 ):
-    app.command()(command)
+    app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)
 app.add_typer(organise.app, name="organise")
 
 

@@ -148,7 +148,7 @@ class Game:
         return rank([a - b for a, b in zip(laid, held, strict=True)], held, forfeited)
 
     def facts(self, seat: int) -> SeatFacts:
-        """The position as `seat` may know it. Every view, here or on the wire, is made from this."""
+        """Internal: the position as `seat` may know it. Every view, here or on the wire, is made from this."""
         sets: list[Cards] = reduce(iadd, self.stacks, [])
         display = bytes(reduce(iadd, self.display, []))
         if len(display) == len(self.display):
@@ -175,6 +175,7 @@ class Game:
         )
 
     def events_seen(self, seat: int, start: int = 0) -> list[str]:
+        """Internal: the text of the events from `start` on, as `seat` may know them."""
         return list(map(told_to(seat).__getitem__, self._log[start:]))
 
     def view(self, seat: int, time_left: float | None = None) -> View:

@@ -23,7 +23,7 @@ def raw_env(
     try:
         from arena.rl.environment import AbluxxenEnv
     except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(f'{error}: in the arena\'s folder, run pip install -e ".[rl]"') from None
+        raise ModuleNotFoundError(f"{error}: run pip install pettingzoo") from None
     return AbluxxenEnv(Rules.of(rules, players, options), render_mode)
 
 
