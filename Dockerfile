@@ -9,6 +9,9 @@ RUN apt-get update \
 
 COPY requirements/run.txt /src/requirements/run.txt
 RUN python -m venv /opt/arena && /opt/arena/bin/pip install --no-cache-dir -r /src/requirements/run.txt
+# The Python packages that they may use, as in ARENA_BOT_PACKAGES.
+ARG PACKAGES=""
+RUN /opt/arena/bin/pip install --no-cache-dir -c /src/requirements/run.txt numpy $(echo "${PACKAGES#none}" | tr , ' ')
 COPY . /src
 RUN /opt/arena/bin/pip install --no-cache-dir --no-deps /src
 

@@ -28,7 +28,11 @@ x-settings: &settings
 
 x-service: &service
   <<: *confined
-  build: .
+  build:
+    context: .
+    args:
+      TOOLCHAINS: ${TOOLCHAINS:-g++ nodejs}
+      PACKAGES: ${ARENA_BOT_PACKAGES:-}
   init: true
   user: "10001"
   environment: *settings
@@ -103,6 +107,7 @@ services:
   worker:
     <<: *service
     command: [arena, worker]
+    scale: ${SCALE:-1}
     environment:
       <<: *settings
       ARENA_GATEWAY_ADDRESS: gateway:50051

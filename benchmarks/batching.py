@@ -10,7 +10,7 @@ from arena.hosting.hosted_bot import HostedBot
 from arena.referee.deals import Dealer
 from arena.referee.match import GAMES_IN_FLIGHT, Referee
 
-DEALS = 256
+DEALS = 512
 TARGET = 5
 
 

@@ -14,4 +14,9 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup,
     from arena.store.database import Store
 
     with closing(Store(load_settings())) as store:
-        print(f"Restored {restore_from(store, file)} into {store}.")
+        contents, paused = restore_from(store, file)
+    print(f"Restored {contents} into {store}.")
+    for number in paused:
+        print(
+            f"Tournament {number} is paused. Unless its seed has been published since: arena organise resume {number}"
+        )

@@ -3,14 +3,13 @@
 from bisect import insort
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from functools import cache, reduce
-from itertools import chain, starmap
-from operator import iadd
+from functools import cache
+from itertools import starmap
 
 from arena.errors import InputError
 from arena.game.cards import JOKER, Cards, spell_cards
-from arena.game.events import Event, Happening, event, told_to
+from arena.game.events import Event, Happening, event
+from arena.game.facts import FlatStacks, SeatFacts, flat_display
 from arena.game.history import History
 from arena.game.moves import DISCARD, GRABS, LEAVE, PASS, RECLAIM, TAKE, Move, draws_from, plays_from
 from arena.game.outcome import Outcome, rank
@@ -26,27 +25,6 @@ _CHOICES = {"take-or-leave": (TAKE, LEAVE), "reclaim-or-discard": (RECLAIM, DISC
 
 class IllegalMoveError(ValueError):
     """A well-formed move that the position does not allow."""
-
-
-@dataclass(slots=True)
-class SeatFacts:
-    """The engine's copy of `Facts`, with a byte for each card or count."""
-
-    phase: str
-    turn: int
-    hand: bytes
-    hand_sizes: bytes
-    stack_heights: bytes
-    set_sizes: bytes
-    set_cards: bytes
-    display: bytes
-    display_pairs: bytes
-    deck_size: int
-    npc: bytes
-    discards: bytes
-    snatched: bytes
-    victim: int
-    draws_left: int
 
 
 class Game:
@@ -84,6 +62,9 @@ class Game:
         self._legal: tuple[Move, ...] = ()
         """Empty until they are listed."""
         self._histories: dict[int, History] = {}
+        self._flat_stacks = FlatStacks(rules.players)
+        self._events: list[Event] = []
+        """As much of the log as has been asked for."""
         self._seats_between = _seats_between(rules.players)
         self._best_value, self._free_draw = rules.value((JOKER,)), "free-draw" in rules.options
         self._fill_display()
@@ -93,7 +74,9 @@ class Game:
     @property
     def events(self) -> list[Event]:
         """All that has happened, with the cards that were drawn from the deck."""
-        return list(starmap(event, self._log))
+        if len(self._events) < len(self._log):
+            self._events += starmap(event, self._log[len(self._events) :])
+        return self._events
 
     def copy(self) -> "Game":
         """One that can be played on without changing this one."""
@@ -101,7 +84,8 @@ class Game:
         vars(twin).update(vars(self))
         twin.hands, twin.stacks = [hand[:] for hand in self.hands], [stack[:] for stack in self.stacks]
         twin.deck, twin.display, twin.npc, twin.discards = self.deck[:], self.display[:], self.npc[:], self.discards[:]
-        twin.moves, twin._log, twin._histories = self.moves[:], self._log[:], {}
+        twin._flat_stacks = FlatStacks(self.rules.players)
+        twin.moves, twin._log, twin._events, twin._histories = self.moves[:], self._log[:], [], {}
         return twin
 
     __copy__ = copy
@@ -149,21 +133,16 @@ class Game:
 
     def facts(self, seat: int) -> SeatFacts:
         """Internal: the position as `seat` may know it. Every view, here or on the wire, is made from this."""
-        sets: list[Cards] = reduce(iadd, self.stacks, [])
-        display = bytes(reduce(iadd, self.display, []))
-        if len(display) == len(self.display):
-            paired = bytes(len(display))
-        else:
-            display = bytes([slot[0] for slot in self.display])
-            paired = bytes([slot[1] if len(slot) == 2 else 0 for slot in self.display])
+        heights, sizes, cards = self._flat_stacks.of(self.stacks)
+        display, paired = flat_display(self.display)
         return SeatFacts(
             self.phase,
             self.turn,
             bytes(self.hands[seat]),
             bytes(map(len, self.hands)),
-            bytes(map(len, self.stacks)),
-            bytes(map(len, sets)),
-            bytes(chain.from_iterable(sets)),
+            heights,
+            sizes,
+            cards,
             display,
             paired,
             len(self.deck),
@@ -176,7 +155,7 @@ class Game:
 
     def events_seen(self, seat: int, start: int = 0) -> list[str]:
         """Internal: the text of the events from `start` on, as `seat` may know them."""
-        return list(map(told_to(seat).__getitem__, self._log[start:]))
+        return [happened.told[seat] for happened in self.events[start:]]
 
     def view(self, seat: int, time_left: float | None = None) -> View:
         history = self._histories.get(seat) or self._histories.setdefault(seat, History(self.rules, self._open_jokers))

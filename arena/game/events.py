@@ -1,11 +1,11 @@
 """What happens in a game, step by step. An event is split into secret and public here, and only here."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal, cast
 
 from arena.game.cards import Cards, parse_cards, spell_cards
+from arena.game.rules import TABLE_SIZES
 
 EventKind = Literal[
     "play", "snatch", "take", "leave", "reclaim", "discard", "draw", "draw deck", "grab", "pass",
@@ -28,9 +28,11 @@ class Event:
     cards: Cards
     victim: int | None
     text: str
+    told: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    """Internal: by seat, the text that it gets."""
 
     def seen_by(self, seat: int) -> "Event":
-        if self.kind == "draw deck" and seat != self.seat:
+        if self.kind == "draw deck" and self.cards and seat != self.seat:
             return event("draw deck", self.seat)
         return self
 
@@ -46,21 +48,8 @@ def event(kind: EventKind, seat: int | None, cards: Cards = (), victim: int | No
         spell_cards(cards, "+" if kind in ("draw", "pair") else " "),
         "" if victim is None else f"from {victim}",
     ]
-    return Event(kind, seat, tuple(cards), victim, " ".join(filter(None, words)))
-
-
-class _Told(dict[Happening, str]):
-    def __init__(self, seat: int) -> None:
-        self._seat = seat
-
-    def __missing__(self, happening: Happening) -> str:
-        return self.setdefault(happening, event(*happening).seen_by(self._seat).text)
-
-
-@cache
-def told_to(seat: int) -> Mapping[Happening, str]:
-    """The text that this seat gets for each happening."""
-    return _Told(seat)
+    plain = Event(kind, seat, tuple(cards), victim, " ".join(filter(None, words)))
+    return replace(plain, told=tuple(plain.seen_by(other).text for other in range(max(TABLE_SIZES))))
 
 
 @cache

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, islice
 from random import Random
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Literal
 
 from arena.game.cards import ALL_CARDS, Cards, CardSet, spell_cards
 from arena.game.events import Event
+from arena.game.facts import Facts
 from arena.game.history import History
 from arena.game.moves import Move
 from arena.game.rules import Rules
@@ -19,37 +20,6 @@ if TYPE_CHECKING:
 Phase = Literal["play", "grab", "take-or-leave", "reclaim-or-discard", "draw", "over"]
 
 _FULL_COUNT = Counter(ALL_CARDS)
-
-
-class Facts(Protocol):
-    """A seat's view as flat fields. The protocol's Decision message has them, and documents each."""
-
-    phase: str
-    turn: int
-    deck_size: int
-    victim: int
-    draws_left: int
-
-    @property
-    def hand(self) -> Sequence[int]: ...
-    @property
-    def hand_sizes(self) -> Sequence[int]: ...
-    @property
-    def stack_heights(self) -> Sequence[int]: ...
-    @property
-    def set_sizes(self) -> Sequence[int]: ...
-    @property
-    def set_cards(self) -> Sequence[int]: ...
-    @property
-    def display(self) -> Sequence[int]: ...
-    @property
-    def display_pairs(self) -> Sequence[int]: ...
-    @property
-    def npc(self) -> Sequence[int]: ...
-    @property
-    def discards(self) -> Sequence[int]: ...
-    @property
-    def snatched(self) -> Sequence[int]: ...
 
 
 class View:

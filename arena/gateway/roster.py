@@ -60,6 +60,8 @@ class Roster:
         self.changed = asyncio.Event()
         self.closing = False
         """Set when the gateway stops, which workers must not take for their bots' leaving."""
+        self.refusals = 0
+        """How many bots were turned away because the database could not say who they are."""
         self._arrivals: dict[int, asyncio.Event] = defaultdict(asyncio.Event)
 
     def join(self, connection: Connection) -> None:

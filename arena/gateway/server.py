@@ -80,6 +80,8 @@ async def _report(store: Store, roster: Roster) -> None:
         valid = await asyncio.to_thread(report_online, store, {c.bot_id: c.token_id for c in connections})
     except OperationalError as error:
         _log.warning("cannot reach the database: %s", cause_of(error))
+    except Exception:
+        _log.exception("cannot say who is online")
     else:
         for connection in connections:
             if connection.token_id not in valid:

@@ -35,6 +35,7 @@ class BotServicer:
         try:
             bot = await asyncio.to_thread(bot_with_token, self._store, _token_in(context))
         except OperationalError:
+            self._roster.refusals += 1
             await context.abort(StatusCode.UNAVAILABLE, "the arena's database cannot be reached")
         if bot is None:
             await context.abort(StatusCode.UNAUTHENTICATED, 'send a valid bot token as "authorization: Bearer TOKEN"')
@@ -80,10 +81,13 @@ class WorkerServicer(RelayServicer):
         request = await context.read()
         if not isinstance(request, FromWorker):
             return
+        refusals = self._roster.refusals
         try:
             async with asyncio.timeout(request.grace_seconds):
                 connection, loan = await self._roster.lend(request.bot_id)
         except TimeoutError:
+            if self._roster.refusals > refusals:
+                await context.abort(StatusCode.UNAVAILABLE, "it could not let bots in, as the database was away")
             await context.write(ToWorker(absent=True))
             return
         try:

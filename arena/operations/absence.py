@@ -64,6 +64,14 @@ def enforce_deadlines(session: Session, moment: float) -> None:
             charge_missed(session, row, missed)
 
 
+def restart_waits(session: Session) -> None:
+    """After a time in which no bot may have been able to connect."""
+    for row in tournaments.running(session):
+        for bot in participants.remote(session, row.id):
+            if bot.deadline:
+                bot.deadline = bot.wait_left = None
+
+
 def _keep_time(bot: ParticipantRow, waited_for: bool, gateways: Sequence[str], allowance: float, moment: float) -> None:
     # While the gateway is down no bot can be here, so a new gateway starts the wait anew.
     if bot.deadline and bot.deadline_gateway not in gateways:

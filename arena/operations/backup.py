@@ -15,7 +15,8 @@ from sqlalchemy.orm import Session
 
 from arena.errors import ArenaError, InputError
 from arena.hosting.bundle import MAX_UNPACKED_BYTES
-from arena.store import activity, dump, heartbeats, leases, schema
+from arena.operations.control_tournament import pause
+from arena.store import activity, dump, heartbeats, leases, schema, tournaments
 from arena.store.database import Store
 
 # A bot's largest file, in base64.
@@ -37,8 +38,8 @@ def back_up(store: Store, path: Path) -> str:
             raise ArenaError(f"cannot write to {path}: {error.strerror}") from None
 
 
-def restore_from(store: Store, path: Path) -> str:
-    """All or nothing. Returns what was loaded. The path "-" is standard input."""
+def restore_from(store: Store, path: Path) -> tuple[str, list[int]]:
+    """All or nothing. Returns what was loaded, and the tournaments that it paused. The path "-" is standard input."""
     try:
         with (
             nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file,
@@ -48,13 +49,17 @@ def restore_from(store: Store, path: Path) -> str:
             _refuse_unless_unused(store, session)
             counts = dump.load(session.connection(), _lines(file))
             leases.release_all(session)
+            # Their seeds may have been published since the backup, and their bots may not run on this machine.
+            paused = tournaments.running(session)
+            for row in paused:
+                pause(session, row)
     except dump.DamagedDumpError as error:
         raise InputError(f"cannot restore {path}: {error}. Nothing was changed.") from None
     except StatementError:
         raise InputError(f"cannot restore {path}: it is damaged (a value is wrong). Nothing was changed.") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    return _contents(counts)
+    return _contents(counts), sorted(row.id for row in paused)
 
 
 def _refuse_unless_unused(store: Store, session: Session) -> None:

@@ -57,10 +57,7 @@ def control(store: Store, tournament_id: int, action: Action, account: Account |
             raise InputError(f"tournament {row.id} is {row.state}, and {action} is for one that is {states}")
         own = tables.of_tournament(row.id)
         if action == "pause":
-            row.state = "paused"
-            for participant in participants.by_name(session, row.id).values():
-                participant.deadline = participant.wait_left = None
-            leases.recall(session, own)
+            pause(session, row)
         elif action == "resume":
             row.state = "running"
         elif action == "retry":
@@ -71,6 +68,13 @@ def control(store: Store, tournament_id: int, action: Action, account: Account |
             tables.call_off(session, own)
             row.state, row.finished_at = "finished" if action == "finish" else "cancelled", now(session)
     refit_stale(store, at_once=action in ("finish", "cancel"))
+
+
+def pause(session: Session, row: TournamentRow) -> None:
+    row.state = "paused"
+    for participant in participants.by_name(session, row.id).values():
+        participant.deadline = participant.wait_left = None
+    leases.recall(session, tables.of_tournament(row.id))
 
 
 def disqualify(store: Store, tournament_id: int, name: str, reason: str, account: Account | None = None) -> None:

@@ -76,7 +76,10 @@ def examine() -> Iterator[Finding]:
 def examine_service(role: heartbeats.Role) -> Finding:
     """Whether one of these on this machine has reported to the database lately."""
     with closing(Store(load_settings())) as store, store.explaining("read"), store.read() as session:
-        if schema.revision_of(session.connection()) and heartbeats.on_machine(session, role, socket.gethostname()):
+        migrated = schema.revision_of(session.connection())
+        for service in heartbeats.on_machine(session, role, socket.gethostname()) if migrated else ():
+            if problem := service.details.get("sandbox_problem"):
+                return Finding(role, "failed", "it is running, but has no sandbox", f"To get one, {problem}")
             return Finding(role, "ok", "it is running here")
     return Finding(
         role, "failed", "none on this machine has reported lately", f"Start `arena {role}`, or read its log."
@@ -149,7 +152,7 @@ def _disks(settings: Settings) -> Iterator[Finding]:
 def _sandbox_and_toolchains(settings: Settings) -> Iterator[Finding]:
     sandbox = sandbox_from(settings)
     if problem := sandbox_problem(sandbox):
-        yield Finding("sandbox", "failed", "strangers' bots cannot run here", problem[0].upper() + problem[1:])
+        yield Finding("sandbox", "failed", "strangers' bots cannot run here", f"To get one, {problem}")
     else:
         yield Finding("sandbox", "ok", f"a bot runs in it, with {', '.join(sandbox.toolkit.packages)}")
     offered = [command for command in _TRIALS if command in sandbox.toolkit.toolchains]

@@ -32,6 +32,8 @@ def heartbeat(store: Store, service: heartbeats.Service) -> Iterator[None]:
                 return
             except OperationalError as error:
                 _log.warning("cannot reach the database: %s", cause_of(error))
+            except Exception:
+                _log.exception("a heartbeat failed")
             stopped.wait(heartbeats.BEAT_SECONDS)
 
     thread = threading.Thread(target=beat, name="heartbeat", daemon=True)

@@ -68,7 +68,7 @@ def _play(tenure: Tenure, job: matches.Assignment) -> None:
     dealer = Dealer(job.pool.rules, job.secret, job.table, attempt)
     result = MatchResult([entrant.source.name for entrant in job.entrants], job.deals.start)
     with ExitStack() as stack:
-        entrants = [_seat(tenure.worker, entrant, stack) for entrant in job.entrants]
+        entrants = [_seat(tenure, entrant, stack) for entrant in job.entrants]
         referee = stack.enter_context(referee_for(dealer, entrants, job.pool.control, on_tick, result.watch))
         for deal in referee.play(job.deals):
             result.add([_with_versions(record, job) for record in deal])
@@ -94,7 +94,9 @@ def _commit(session: Session, lease: leases.Lease, result: MatchResult) -> None:
         charge_missed(session, session.get_one(TournamentRow, match.tournament_id), result.absences)
 
 
-def _seat(worker: Worker, entrant: matches.StoredEntrant, stack: ExitStack) -> Entrant:
+def _seat(tenure: Tenure, entrant: matches.StoredEntrant, stack: ExitStack) -> Entrant:
+    worker = tenure.worker
+    tenure.renew()  # Fetching and unpacking large bots takes a while.
     if entrant.remote:
         return through_the_gateway(worker.store, worker.settings, entrant.source.name, entrant.bot_id)
     return stack.enter_context(entrant.source.unpacked(worker.sandbox if entrant.submitted else None))

@@ -70,11 +70,14 @@ def _next_to_quarantine(session: Session) -> QuarantineRow | None:
     known = quarantines.version_ids(session)
     recent = quarantines.lost_matches(session, now(session) - WINDOW_SECONDS)
     unexplained = [match for match in recent if not match.version_ids & known]
-    for suspect in sorted({version for match in unexplained for version in match.version_ids}):
-        own = [match for match in unexplained if suspect in match.version_ids]
-        if len(own) < LOST_MATCHES or frozenset.intersection(*(match.version_ids for match in own)) != {suspect}:
+    for suspect in sorted({version for match in unexplained for version in match.suspects}):
+        own = [match for match in unexplained if suspect in match.suspects]
+        # By author and not by version, or someone could upload one deadly version after another to frame a rival.
+        beside = [{author for version, author in match.suspects.items() if version != suspect} for match in own]
+        if len(own) < LOST_MATCHES or set.intersection(*beside):
             continue
-        finished, others = quarantines.finished_since(session, suspect, min(match.first_lost_at for match in own))
+        since, sandboxed = min(match.first_lost_at for match in own), all(match.needs_sandbox for match in own)
+        finished, others = quarantines.finished_since(session, suspect, since, sandboxed)
         # If nothing else gets finished either, it is the workers that are broken.
         if others and finished < len(own):
             return QuarantineRow(version_id=suspect, matches=len(own))

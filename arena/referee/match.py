@@ -18,8 +18,9 @@ from arena.referee.live_game import LiveGame
 from arena.referee.player import MAX_DEATHS, Player
 from arena.referee.process import BotProcess, Inbox
 
-GAMES_IN_FLIGHT = 256
+GAMES_IN_FLIGHT = 512
 TICK_SECONDS = 0.05
+_STALL_SECONDS = 1
 
 # Records are held until every rotation of their deal is played, so a long match goes block by block.
 _BLOCK_DEALS = 1024
@@ -123,7 +124,7 @@ class Referee:
         self._games_finished += 1
         self._on_game(live)
         if live.faults:  # The stand-in can play a whole block without the referee ever listening.
-            self._on_tick(self._games_finished)
+            self._report()
         return True
 
     def _send(self, everything: bool) -> None:
@@ -152,6 +153,13 @@ class Referee:
             self.lag = max(self.lag, late)
             for player in self._players:
                 player.read_clock(self._waited)
-            self._on_tick(self._games_finished)
             self._next_tick, self._waited = time.monotonic() + TICK_SECONDS, 0.0
+            self._report()
         return late >= 0
+
+    def _report(self) -> None:
+        began = time.monotonic()
+        self._on_tick(self._games_finished)
+        if time.monotonic() - began > _STALL_SECONDS:  # Such as a database that does not answer.
+            for process in filter(None, (player.process for player in self._players)):
+                process.overlook_cpu()

@@ -14,6 +14,8 @@ from arena.v1.bot_pb2 import Answer, FromBot
 
 MAX_DEATHS = 5
 MAX_DISCONNECTIONS = 20
+# Even with whole histories, as after a restart, so many stay under the 4 MiB that gRPC clients accept.
+_BATCH = 400
 EXPELLED = "the bot died"
 """How the reason begins for games lost to earlier deaths, and not to their own."""
 
@@ -88,7 +90,9 @@ class Player:
         # Decisions wait until the bot is free for them, which makes fewer and fuller messages.
         if process and process.ready and not process.open:
             if self._waiting:
-                process.ask([self._waiting.popleft() for _ in range(1 if self._suspects else len(self._waiting))])
+                process.ask(
+                    [self._waiting.popleft() for _ in range(1 if self._suspects else min(self.waiting, _BATCH))]
+                )
             process.flush()
 
     def receive(self, process: BotProcess, message: FromBot | Closed) -> None:

@@ -83,6 +83,10 @@ class BotProcess:
             self.link.send(self._outbox)
             self._outbox = ToBot()
 
+    def overlook_cpu(self) -> None:
+        """Charge nothing for what it has used since the last reading."""
+        self._cpu_seconds = max(self.link.cpu_seconds(), self._cpu_seconds)
+
     def out_of_time(self, waited: float) -> str | None:
         """Read the clock, and say how the bot overstepped if it did.
 

@@ -14,14 +14,11 @@ from arena.referee.clock import TimeControl
 from arena.v1.bot_pb2 import Decision, ToBot
 
 _NUMBER, _DOUBLE, _SIZED = 0, 1, 2
+_LAST_DIGIT, _DIGIT = ([bytes([more + digit]) for digit in range(128)] for more in (0, 128))
 
 
 def _varint(number: int) -> bytes:
-    digits = []
-    while number > 127:
-        digits.append(number & 127 | 128)
-        number >>= 7
-    return bytes([*digits, number])
+    return _LAST_DIGIT[number] if number < 128 else _DIGIT[number & 127] + _varint(number >> 7)
 
 
 def _tag(field: str, kind: int) -> bytes:
@@ -38,7 +35,6 @@ def _event(text: str) -> bytes:
     return _text("events", text)
 
 
-_DECISION = _varint(ToBot.DECISIONS_FIELD_NUMBER << 3 | _SIZED)
 _ID, _GAME, _TIME_LEFT = _tag("id", _NUMBER), _tag("game", _NUMBER), _tag("time_left", _DOUBLE)
 _LEGAL = [_text("legal", move.text) for move in ALL_MOVES]
 _LISTS = "hand", "hand_sizes", "stack_heights", "set_sizes", "set_cards", "display", "display_pairs", "npc", "discards"
@@ -46,6 +42,11 @@ _VIEW = b"".join(
     [_tag(field, _NUMBER).replace(b"%", b"%%") + b"%c" for field in ("turn", "deck_size", "victim", "draws_left")]
     + [_tag(field, _SIZED).replace(b"%", b"%%") + b"%c%b" for field in (*_LISTS, "snatched")]
 )
+
+
+@cache
+def _header(length: int) -> bytes:
+    return _varint(ToBot.DECISIONS_FIELD_NUMBER << 3 | _SIZED) + _varint(length)
 
 
 def clock_field(time_left: float) -> bytes:
@@ -96,7 +97,7 @@ class Briefing:
         for move in self._game.legal_moves():
             fields.append(_LEGAL[move._index])
         body = b"".join(fields)
-        return _DECISION + _varint(len(body)) + body
+        return _header(len(body)) + body
 
     def end(self, message: ToBot, outcome: Outcome) -> None:
         message.ends.add(game=self._number, scores=outcome.scores, places=outcome.places, events=self._news())

@@ -19,7 +19,7 @@ class Bot:
     A subclass may define `__init__(self)`, and need not call this class's.
     """
 
-    max_games: ClassVar[int] = 256
+    max_games: ClassVar[int] = 512
     """How many games one process plays at once. Lower it if each instance needs much memory."""
 
     rng: random.Random

@@ -55,8 +55,8 @@ def alive(session: Session, role: Role) -> Sequence[HeartbeatRow]:
     return session.scalars(services.order_by(HeartbeatRow.seen_at.desc())).all()
 
 
-def on_machine(session: Session, role: Role, machine: str) -> bool:
-    return any(service.name.rpartition("-")[0] == machine for service in alive(session, role))
+def on_machine(session: Session, role: Role, machine: str) -> list[HeartbeatRow]:
+    return [service for service in alive(session, role) if service.name.rpartition("-")[0] == machine]
 
 
 def any_sandbox() -> Exists:

@@ -12,8 +12,10 @@ from arena.store.models import BotRow, EntrantRow, MatchRow, QuarantineRow, Tabl
 
 class LostMatch(NamedTuple):
     first_lost_at: float
+    suspects: dict[int, object]
+    """By version, its author. House bots are none, and nor is a bot that was challenged, since anyone may do that."""
     version_ids: frozenset[int]
-    """Without the house bots'."""
+    needs_sandbox: bool
 
 
 def listed(session: Session) -> Sequence[QuarantineRow]:
@@ -43,16 +45,26 @@ def lost_matches(session: Session, since: float) -> list[LostMatch]:
     """Those that were given up because their worker stopped answering."""
     lost = select(MatchRow).where(MatchRow.state == "failed", MatchRow.error == leases.WORKER_LOST)
     return [
-        LostMatch(match.lost_at, frozenset(e.version_id for e in match.table.entrants if not e.version.bot.house))
+        LostMatch(
+            match.lost_at,
+            {
+                seat.version_id: seat.version.bot.stranger_id or seat.version.bot.name
+                for seat in match.table.entrants[: 1 if match.kind == "challenge" else None]
+                if not seat.version.bot.house
+            },
+            frozenset(seat.version_id for seat in match.table.entrants),
+            match.table.needs_sandbox,
+        )
         for match in session.scalars(lost.where(MatchRow.lease_until > since))
         if match.lost_at
     ]
 
 
-def finished_since(session: Session, version_id: int, moment: float) -> tuple[int, int]:
-    """How many matches were finished with the version, and how many without."""
+def finished_since(session: Session, version_id: int, moment: float, sandboxed: bool) -> tuple[int, int]:
+    """How many matches were finished with the version, and how many without it by workers that could play it."""
     own = MatchRow.table_id.in_(table_ids(version_id))
-    counts = select(func.count().filter(own), func.count().filter(~own))
+    other = ~own & MatchRow.table.has(TableRow.needs_sandbox) if sandboxed else ~own
+    counts = select(func.count().filter(own), func.count().filter(other)).select_from(MatchRow)
     with_it, without = session.execute(counts.where(MatchRow.worked_at > moment, MatchRow.state == "done")).one()
     return with_it, without
 

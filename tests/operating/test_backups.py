@@ -8,6 +8,7 @@ import pytest
 
 from arena.errors import ArenaError
 from arena.operations.backup import back_up, restore_from
+from arena.operations.control_tournament import control
 from arena.operations.tournament_report import report
 from arena.settings import Settings
 from arena.store import leases
@@ -65,7 +66,9 @@ def test_a_match_that_was_under_way_is_played_after_the_restore(store, tmp_path)
         leases.claim(session, match_id, "worker", 3600, sandboxed=False)
     back_up(store, tmp_path / "backup.gz")
     with closing(Store(Settings(data=tmp_path / "copy"))) as copy:
-        restore_from(copy, tmp_path / "backup.gz")
+        assert restore_from(copy, tmp_path / "backup.gz")[1] == [number]
+        assert dispatch(copy) == []
+        control(copy, number, "resume")
         play_everything(copy)
         assert (report(copy, number).state, rows(copy, MatchRow.failures)) == ("finished", [(0,)])
 
@@ -108,7 +111,7 @@ def test_a_damaged_backup_is_refused_and_changes_nothing(store, tmp_path):
             restore_from(store, tmp_path / "bad.gz")
         assert rows(store, GameRow.deal) == []
     (tmp_path / "unpacked").write_bytes(gzip.decompress(SAMPLE.read_bytes()).replace(b"\n", b"\r\n"))
-    assert restore_from(store, tmp_path / "unpacked").endswith("18 games")
+    assert restore_from(store, tmp_path / "unpacked")[0].endswith("18 games")
 
 
 def test_endless_input_is_no_backup(user):

@@ -10,9 +10,9 @@ from arena.operations.play_stored_match import play_stored_match
 from arena.operations.quarantine import quarantined, release
 from arena.operations.tournament_report import report
 from arena.store import leases
-from arena.store.models import MatchRow
+from arena.store.models import MatchRow, TableRow
 from tests.support.bots import BIGGEST, bot_text
-from tests.support.stores import dispatch, new_tournament, play_everything, worker_of
+from tests.support.stores import change, dispatch, new_tournament, play_everything, rows, worker_of
 
 # A file given to `arena tournament` runs unconfined, so it can do what a kernel's out-of-memory killer would.
 KILLS_ITS_REFEREE = """
@@ -90,3 +90,21 @@ def test_the_pages_show_a_quarantine(site):
     assert "boss/mybot</a>, version 1" in boss.get("/organiser").text
     boss.post("/organiser/release", bot="boss/mybot")
     assert not boss.api("GET", "/bots/boss/mybot").json["quarantined"]
+
+
+def test_an_author_cannot_frame_a_rival_with_one_deadly_version_after_another(site):
+    boss, eve, ada = site.member("boss", organiser=True), site.member("eve"), site.member("ada")
+    ada.upload()
+    site.rule("ada/mybot", 1)
+    for number in (1, 2):
+        eve.upload()
+        site.rule("eve/mybot", number)
+        eve.api("POST", "/challenges", json={"bot": "eve/mybot", "opponent": "ada/mybot", "deals": 1})
+        boss.api("POST", "/tournaments", json={"bots": ["eve/mybot", "ada/mybot"], "deals": 1})
+    change(site.store, TableRow, needs_sandbox=False)
+    change(site.store, TableRow, TableRow.kind == "validation", deals_unplanned=0)
+    new_tournament(site.store)
+    new_tournament(site.store)
+    play(site.store, lambda names: "eve/mybot" in names)
+    assert len(rows(site.store, MatchRow.id, MatchRow.lost_at)) == 6
+    assert "ada/mybot" not in [held.bot for held in quarantined(site.store)]

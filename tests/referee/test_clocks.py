@@ -87,3 +87,26 @@ def test_no_bot_pays_for_a_referee_that_stands_still(user):
     os.kill(match.pid, signal.SIGCONT)
     assert match.wait() == 0
     assert user.read("games.jsonl").count('"faults":[]') == 120
+
+
+def test_a_bot_that_ponders_does_not_pay_for_a_stall_of_the_arena(tmp_path):
+    stalled, pondered = tmp_path / "stalled", tmp_path / "pondered"
+    ponder = f"""
+        import pathlib, threading
+        def ponder():
+            while not os.path.exists({str(stalled)!r}):
+                time.sleep(0.01)
+            if not os.path.exists({str(pondered)!r}):
+                burn(2.5)
+                pathlib.Path({str(pondered)!r}).touch()
+        threading.Thread(target=ponder, daemon=True).start()
+    """
+
+    def stall_once(games):
+        if games and not stalled.exists():
+            stalled.touch()
+            wait_for(pondered.exists, "the bot to ponder")
+
+    bots = [make_bot(tmp_path, "time.sleep(0.01)", ponder), house("greedy")]
+    assert faults(play_match(bots, 3, clock="1+0.05", on_tick=stall_once, in_flight=1)) == []
+    assert pondered.exists()

@@ -1,5 +1,6 @@
 """The scheduler and the leases, on both databases."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from sqlalchemy import update
@@ -66,6 +67,14 @@ def test_a_worker_that_lost_its_lease_can_neither_renew_nor_commit(store):
         assert not leases.renew(session, stale, 60, 0)
     assert [commit(store, lease) for lease in (stale, fresh, fresh)] == [False, True, False]
     assert rows(store, GameRow.deal, GameRow.rotation) == [(0, 0), (0, 1)]
+
+
+def test_no_lease_is_taken_away_for_a_time_in_which_the_scheduler_could_not_work_either(store):
+    new_tournament(store)
+    lease = claim(store, *dispatch(store), seconds=-1)
+    assert dispatch(store, last_round=time.monotonic() - 60) == []
+    with store.write() as session:
+        assert leases.renew(session, lease, 60, 0)
 
 
 def test_a_message_that_the_broker_lost_is_sent_again(store):

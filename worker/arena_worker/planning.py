@@ -1,18 +1,19 @@
 """One round of the scheduler: rate, reclaim, start, plan, dispatch, conclude."""
 
+import time
 from collections.abc import Callable
 from math import ceil, inf
 
 from sqlalchemy.orm import Session
 
 from arena.competition.match_size import MAX_CHALLENGE_DEALS, next_match_deals
-from arena.operations.absence import enforce_deadlines
+from arena.operations.absence import enforce_deadlines, restart_waits
 from arena.operations.control_tournament import conclude, played_out
 from arena.operations.quarantine import hold_back, reclaim_lost_matches
 from arena.operations.refit import refit_stale
 from arena.operations.run_ladders import plan_ladder_match
 from arena.operations.start_tournament import start_due
-from arena.store import heartbeats, queue
+from arena.store import heartbeats, leases, queue
 from arena.store.database import Store
 from arena.store.models import MatchRow
 from arena.store.now import now
@@ -20,12 +21,22 @@ from arena.store.tables import PRIORITIES
 
 RECALL_SECONDS = 5
 
+_STALL_SECONDS = 3
+_OUTAGE_SECONDS = 30
 
-def schedule(store: Store, send: Callable[[int], object], only_tournament: int | None = None) -> None:
-    """Any number of schedulers may do this at once."""
+
+def schedule(
+    store: Store, send: Callable[[int], object], only_tournament: int | None = None, last_round: float = inf
+) -> None:
+    """Any number of schedulers may do this at once. `last_round` is when this one last did, on the monotonic clock."""
     # First, so that the ladders choose by the latest results.
     refit_stale(store)
     with store.write(exclusive=True) as session:
+        # What kept this scheduler from the database may have kept workers and remote bots away too.
+        if (gap := time.monotonic() - last_round) > _STALL_SECONDS:
+            leases.prolong(session, _STALL_SECONDS)
+        if _OUTAGE_SECONDS < gap < inf:
+            restart_waits(session)
         reclaim_lost_matches(session)
         heartbeats.forget_the_dead(session)
         moment = now(session)

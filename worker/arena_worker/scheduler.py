@@ -5,6 +5,7 @@ import logging
 import signal
 import time
 from contextlib import nullcontext, suppress
+from math import inf
 
 from sqlalchemy.exc import OperationalError
 
@@ -12,7 +13,7 @@ from arena.operations.heartbeat import heartbeat
 from arena.operations.logs import start_logging
 from arena.operations.refit import age_trends
 from arena.settings import Settings, load_settings
-from arena.store import activity, leases
+from arena.store import activity
 from arena.store.database import Store, cause_of
 from arena.store.heartbeats import Service
 from arena_worker.broker import Broker
@@ -25,32 +26,29 @@ _LOOK_SECONDS = 0.1
 _ROUND_SECONDS = 1
 _TRENDS_SECONDS = 3600
 _AFTER_FAILURE_SECONDS = 5
-_AFTER_OUTAGE_SECONDS = 5
 
 
 class _Scheduler:
     def __init__(self, settings: Settings, store: Store, only_tournament: int | None) -> None:
         self._store, self._broker, self._only_tournament = store, Broker(settings), only_tournament
-        self._trends_due = self._round_due = 0.0
+        self._trends_due = self._last_round = -inf
         self._pulse: tuple[object, ...] = ()
         self._was_cut_off = False
 
     def round(self) -> float:
         """Returns the seconds until the next."""
         try:
-            if self._was_cut_off:
-                with self._store.write(exclusive=True) as session:
-                    leases.prolong(session, _AFTER_OUTAGE_SECONDS)
-                _log.warning("the database is back")
-                self._was_cut_off = False
             if not self._only_tournament and time.monotonic() >= self._trends_due:
                 age_trends(self._store)
                 self._trends_due = time.monotonic() + _TRENDS_SECONDS
             with self._store.read() as session:
                 before, self._pulse = self._pulse, activity.pulse(session)
-            if self._pulse != before or time.monotonic() >= self._round_due:
-                schedule(self._store, self._broker.send, self._only_tournament)
-                self._round_due = time.monotonic() + _ROUND_SECONDS
+            if self._pulse != before or time.monotonic() >= self._last_round + _ROUND_SECONDS:
+                schedule(self._store, self._broker.send, self._only_tournament, self._last_round)
+                self._last_round = time.monotonic()
+            if self._was_cut_off:
+                _log.warning("the database is back")
+                self._was_cut_off = False
             return _LOOK_SECONDS
         except OperationalError as error:
             if not self._was_cut_off:
