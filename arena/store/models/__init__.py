@@ -1,0 +1,45 @@
+"""The schema. A change here needs a migration, and a test compares the two.
+
+Times are seconds since the epoch on the database's clock, so machines need not agree on the time.
+"""
+
+from arena.store.models.accounts import AccountRow, TokenRow
+from arena.store.models.base import LARGEST_ID, Base, MatchKind, MatchState, TokenKind, TournamentState
+from arena.store.models.bots import BotRow, FileRow, QuarantineRow, ValidationRow, VersionRow
+from arena.store.models.games import ChunkRow, GameRow, PlayRow
+from arena.store.models.matches import EntrantRow, MatchRow, TableRow
+from arena.store.models.pools import HistoryRow, PoolRow, RatingRow, StrikeRow, StyleRow
+from arena.store.models.services import ConfigRow, CounterRow, HeartbeatRow
+from arena.store.models.tournaments import ParticipantRow, TournamentRow
+
+__all__ = [
+    "LARGEST_ID",
+    "AccountRow",
+    "Base",
+    "BotRow",
+    "ChunkRow",
+    "ConfigRow",
+    "CounterRow",
+    "EntrantRow",
+    "FileRow",
+    "GameRow",
+    "HeartbeatRow",
+    "HistoryRow",
+    "MatchKind",
+    "MatchRow",
+    "MatchState",
+    "ParticipantRow",
+    "PlayRow",
+    "PoolRow",
+    "QuarantineRow",
+    "RatingRow",
+    "StrikeRow",
+    "StyleRow",
+    "TableRow",
+    "TokenKind",
+    "TokenRow",
+    "TournamentRow",
+    "TournamentState",
+    "ValidationRow",
+    "VersionRow",
+]

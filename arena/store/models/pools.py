@@ -1,0 +1,84 @@
+"""Pools, and what each knows of a version: its rating, history, style and strikes."""
+
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from arena.competition.pool import Pool
+from arena.game.rules import Rules
+from arena.referee.clock import parse_clock
+from arena.store.models.base import Base
+from arena.store.models.bots import VersionRow
+from arena.store.models.standings import HasStandings, Ranked
+
+
+class PoolRow(HasStandings, Base):
+    __tablename__ = "pools"
+    __table_args__ = (UniqueConstraint("rules", "players", "options", "clock"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    rules: Mapped[str]
+    players: Mapped[int]
+    options: Mapped[str]
+    """Sorted, and separated by spaces."""
+    clock: Mapped[str]
+    ladder_target: Mapped[int | None]
+    """The margin in Elo that its ladder plays for, or empty if it has none."""
+    ladder_rests_until: Mapped[float] = mapped_column(default=0)
+
+    @property
+    def pool(self) -> Pool:
+        return Pool(Rules.of(self.rules, self.players, self.options.split()), parse_clock(self.clock))
+
+
+class RatingRow(Ranked, Base):
+    __tablename__ = "ratings"
+    __table_args__ = (Index(None, "pool_id", "rank"),)
+
+    pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True, index=True)
+    games: Mapped[int]
+    trend: Mapped[float | None]
+    last_point: Mapped[list[float]] = mapped_column(JSON)
+    """The time, Elo and games of its latest row in the history."""
+
+    version: Mapped[VersionRow] = relationship(lazy="joined", innerjoin=True)
+
+
+class HistoryRow(Base):
+    """A rating as it once stood."""
+
+    __tablename__ = "history"
+    __table_args__ = (Index(None, "version_id", "pool_id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"))
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
+    at: Mapped[float]
+    elo: Mapped[float]
+    low: Mapped[float]
+    high: Mapped[float]
+    games: Mapped[int]
+
+
+class StyleRow(Base):
+    """What `count_styles` has counted in a version's rated games."""
+
+    __tablename__ = "styles"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), primary_key=True)
+    counts: Mapped[dict[str, int]] = mapped_column(JSON)
+
+
+class StrikeRow(Base):
+    """A version whose latest ladder matches in a pool had too many faults."""
+
+    __tablename__ = "strikes"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), primary_key=True)
+    matches: Mapped[int]
+    reason: Mapped[str]
+    output: Mapped[str]
+
+    pool: Mapped[PoolRow] = relationship()
