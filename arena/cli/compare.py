@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from arena.cli import options as o
+from arena.competition.terms import MAX_TABLE_DEALS
 from arena.game.records import Record
 from arena.rating.sequential import Hypotheses, SequentialTest
 from arena.referee.clock import DEFAULT_CLOCK
@@ -17,7 +18,9 @@ def compare(
     players: o.Players = 2,
     rules: o.RuleSet = None,
     option: o.Options = None,
-    deals: Annotated[int, typer.Option(metavar="N", min=1, max=1_000_000, help="The most deals to play.")] = 20_000,
+    deals: Annotated[
+        int, typer.Option(metavar="N", min=1, max=MAX_TABLE_DEALS, help="The most deals to play.")
+    ] = 20_000,
     elo0: Annotated[float, typer.Option(metavar="E", help="A lead that counts as not better.")] = Hypotheses.elo0,
     elo1: Annotated[float, typer.Option(metavar="E", help="A lead that counts as better.")] = Hypotheses.elo1,
     alpha: Annotated[float, typer.Option(metavar="P", help="The chance of a wrong yes.")] = Hypotheses.alpha,

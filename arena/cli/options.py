@@ -9,7 +9,7 @@ import typer
 
 from arena.bots import REVISIONS
 from arena.competition.pool import Pool
-from arena.competition.terms import MAX_DEALS
+from arena.competition.terms import MAX_TABLE_DEALS
 from arena.errors import InputError
 from arena.game.rules import OPTIONS, Rules
 from arena.referee.clock import parse_clock
@@ -36,7 +36,9 @@ Options = Annotated[
 ]
 Deals = Annotated[
     int,
-    typer.Option(metavar="N", min=1, max=MAX_DEALS, help="Deals at each table. Each is played once from every seat."),
+    typer.Option(
+        metavar="N", min=1, max=MAX_TABLE_DEALS, help="Deals at each table. Each is played once from every seat."
+    ),
 ]
 Seed = Annotated[str | None, typer.Option(metavar="S", help="Any text. The same seed gives the same deals.")]
 Clock = Annotated[str, typer.Option(metavar="B+I", help="Each bot's bank and increment in seconds, or none.")]

@@ -17,7 +17,7 @@ app = typer.Typer(help="List, steer and export tournaments, and switch ladders."
 Number = Annotated[int, typer.Argument(metavar="ID", help="The tournament's number.")]
 
 _PAGE_SIZE = 50
-_ACTIONS: "dict[Action, str]" = {
+_HELP_FOR_ACTIONS: "dict[Action, str]" = {
     "pause": "Start no more of a tournament's matches.",
     "resume": "Go on with a paused tournament.",
     "retry": "Play a tournament's failed matches again.",
@@ -67,7 +67,7 @@ def _add_action(action: "Action", explanation: str) -> None:
                 print(f"No worker is running. To play it: arena tournament --resume {number}")
 
 
-for _action, _explanation in _ACTIONS.items():
+for _action, _explanation in _HELP_FOR_ACTIONS.items():
     _add_action(_action, _explanation)
 
 

@@ -7,7 +7,7 @@ from arena.competition.balanced_tables import balanced_tables
 from arena.competition.round_robin import check_size
 from arena.errors import InputError
 
-SMALL_FIELD_TABLES = 100
+_TABLES_A_CHALLENGER = 100
 
 
 def gauntlet(challengers: int, field: int, seats: int, deals: int) -> list[tuple[int, ...]]:
@@ -24,5 +24,5 @@ def gauntlet_size(challengers: int, field: int, seats: int, deals: int) -> int:
         raise InputError("too few bots: no challenger of the gauntlet can play")
     if field < seats - 1:
         raise InputError(f"too few bots: at a table of {seats}, a challenger needs {seats - 1} others, not {field}")
-    tables = challengers * min(comb(field, seats - 1), field * ceil(SMALL_FIELD_TABLES / field))
+    tables = challengers * min(comb(field, seats - 1), field * ceil(_TABLES_A_CHALLENGER / field))
     return check_size(challengers + field, seats, tables, deals)

@@ -13,7 +13,7 @@ PATIENCE = 10
 that a bot among equals needs."""
 
 _MARGIN_PER_LOGIT = 1.96 * 400 / log(10)
-_MAX_DEALS = 200
+_MAX_LADDER_MATCH_DEALS = 200
 _MOVES_A_GAME = 40
 _VAGUE_MARGIN = 700
 
@@ -74,4 +74,4 @@ def next_table(
 def _deals(bot: Member, seats: int, target: float) -> int:
     """Half of what seems to be missing, but at most as many as so far, since the estimate is still moving."""
     missing = bot.games * ((min(bot.margin, _VAGUE_MARGIN) / target) ** 2 - 1) / 2
-    return max(FIRST_DEALS, min(ceil(min(missing, bot.games) / seats), _MAX_DEALS))
+    return max(FIRST_DEALS, min(ceil(min(missing, bot.games) / seats), _MAX_LADDER_MATCH_DEALS))

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 FIRST_DEALS = 8
-MAX_DEALS = 1000
+MAX_MATCH_DEALS = 1000
 TARGET_SECONDS = 30
 # Anyone can start a challenge, with a bot that is quick only in its first match.
-MAX_CHALLENGE_DEALS = 64
+MAX_CHALLENGE_MATCH_DEALS = 64
 
 
 class Pace(NamedTuple):
@@ -28,4 +28,4 @@ def next_match_deals(remaining: int, pace: Pace | None, fair_share: int) -> int:
     if pace.mostly_forfeited:
         # The time went on waiting for a bot that hangs, which costs the same in a match of any size.
         deals = max(deals, 10 * pace.deals)
-    return min(remaining, max(1, min(deals, MAX_DEALS, max(fair_share, FIRST_DEALS))))
+    return min(remaining, max(1, min(deals, MAX_MATCH_DEALS, max(fair_share, FIRST_DEALS))))

@@ -15,14 +15,14 @@ _MEETINGS = 2
 
 def round_robin(entrants: int, seats: int, deals: int) -> list[tuple[int, ...]]:
     """The tables, each as the numbers of its entrants."""
-    tables = table_count(entrants, seats, deals)
+    tables = round_robin_size(entrants, seats, deals)
     if tables == comb(entrants, seats):
         return list(combinations(range(entrants), seats))
     return balanced_tables(entrants, seats, tables)
 
 
-def table_count(entrants: int, seats: int, deals: int) -> int:
-    """Raises InputError for a field or a number of deals that is impossible."""
+def round_robin_size(entrants: int, seats: int, deals: int) -> int:
+    """The number of tables. Raises InputError for a field or a number of deals that is impossible."""
     if entrants < seats:
         raise InputError(f"too few bots: a table of {seats} needs at least {seats}, not {entrants}")
     enough = max(SMALL_FIELD_TABLES, _MEETINGS * comb(entrants, 2) / comb(seats, 2))

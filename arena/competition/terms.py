@@ -4,15 +4,15 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from arena.competition.gauntlet import gauntlet, gauntlet_size
-from arena.competition.round_robin import round_robin, table_count
+from arena.competition.round_robin import round_robin, round_robin_size
 from arena.competition.timetable import Timetable
 from arena.errors import InputError
 
 Format = Literal["round-robin", "gauntlet", "challenge"]
 
 DEFAULT_DEALS = 100
-MAX_DEALS = 1_000_000
-MAX_NAME = 80
+MAX_TABLE_DEALS = 1_000_000
+MAX_TOURNAMENT_NAME = 80
 MAX_WAIT_MINUTES = 7 * 24 * 60
 
 
@@ -45,10 +45,10 @@ class Terms:
     timetable: Timetable = field(default_factory=Timetable)
 
     def __post_init__(self) -> None:
-        if not 1 <= self.deals <= MAX_DEALS:
-            raise InputError(f"a table plays 1 to {MAX_DEALS:,} deals, not {self.deals:,}")
-        if not self.name.isprintable() or len(self.name) > MAX_NAME:
-            raise InputError(f"a tournament's name has up to {MAX_NAME} printable characters")
+        if not 1 <= self.deals <= MAX_TABLE_DEALS:
+            raise InputError(f"a table plays 1 to {MAX_TABLE_DEALS:,} deals, not {self.deals:,}")
+        if not self.name.isprintable() or len(self.name) > MAX_TOURNAMENT_NAME:
+            raise InputError(f"a tournament's name has up to {MAX_TOURNAMENT_NAME} printable characters")
         if not 1 <= self.bots_per_account <= 1000:
             raise InputError("an account may enter 1 to 1,000 bots")
         if not 0 <= self.wait_minutes <= MAX_WAIT_MINUTES:
@@ -60,7 +60,7 @@ class Terms:
         """Raises InputError for a size that is impossible."""
         if self.format == "gauntlet":
             return gauntlet_size(challengers, entrants - challengers, seats, self.deals)
-        return table_count(entrants, seats, self.deals)
+        return round_robin_size(entrants, seats, self.deals)
 
     def tables(self, entrants: int, challengers: int, seats: int) -> list[tuple[int, ...]]:
         """Each as the numbers of its entrants, of which the challengers have the first."""

@@ -11,15 +11,15 @@ from arena.operations.ownership import managed_bot, submitted_bot
 from arena.store import tables, tournaments
 from arena.store.database import Store
 
-MAX_DEALS = 500
+MAX_CHALLENGE_DEALS = 500
 MAX_OPEN = 3
 _WAIT_MINUTES = 1
 
 
 def challenge(store: Store, account: Account, bot: str, opponent: str, rules: Rules, deals: int) -> int:
     """`bot` plays copies of `opponent` on the default clock. Returns the id that it has among the tournaments."""
-    if not 1 <= deals <= MAX_DEALS:
-        raise InputError(f"a challenge has 1 to {MAX_DEALS} deals")
+    if not 1 <= deals <= MAX_CHALLENGE_DEALS:
+        raise InputError(f"a challenge has 1 to {MAX_CHALLENGE_DEALS} deals")
     with store.write(exclusive=True) as session:
         own = managed_bot(session, account, bot)
         rival = None if opponent in REVISIONS else submitted_bot(session, opponent)

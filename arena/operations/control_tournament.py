@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from arena.errors import ForbiddenError, InputError, NotFoundError
 from arena.game.cards import quote
 from arena.operations.accounts import Account
-from arena.operations.ownership import did_you_mean
+from arena.operations.bot_names import did_you_mean
 from arena.operations.refit import refit_stale
 from arena.store import leases, participants, pools, tables, tournaments
 from arena.store.database import Store

@@ -8,6 +8,7 @@ import arena
 from arena.bots import REVISIONS
 from arena.errors import InputError
 from arena.game.cards import quote
+from arena.operations.bot_names import MAX_BOT_NAME
 
 # By language: the example, and its files, of which the first is the one to edit.
 STARTERS = {
@@ -17,7 +18,6 @@ STARTERS = {
     "cpp": ("cpp", ["bot.cpp", "json.hpp", "bot.toml"]),
 }
 _ALIASES = {"py": "python", "js": "javascript", "node": "javascript", "c++": "cpp"}
-_MAX_NAME = 40
 
 
 def language_of(typed: str) -> str:
@@ -34,8 +34,8 @@ def new_bot(path: Path, language: str) -> Path:
     name = path.stem if lone_file else path.resolve().name
     if lone_file and language != "python":
         raise InputError(f"a bot in {language} is a folder: leave out the .py")
-    if not (name.isprintable() and 0 < len(name) <= _MAX_NAME) or "\\" in name:
-        raise InputError(f"bad bot name {quote(name)}: give 1 to {_MAX_NAME} printable characters")
+    if not (name.isprintable() and 0 < len(name) <= MAX_BOT_NAME) or "\\" in name:
+        raise InputError(f"bad bot name {quote(name)}: give 1 to {MAX_BOT_NAME} printable characters")
     if name in REVISIONS:
         raise InputError(f"{name} is a house bot: choose another name")
     targets = {names[0]: path} if lone_file else {file: path / file for file in names}

@@ -1,7 +1,5 @@
 """Whose bot it is, and how many bots an account may have."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
 from unicodedata import normalize
 
 from sqlalchemy.orm import Session
@@ -9,11 +7,11 @@ from sqlalchemy.orm import Session
 from arena.errors import ForbiddenError, InputError, NotFoundError
 from arena.game.cards import quote
 from arena.operations.accounts import Account
+from arena.operations.bot_names import MAX_BOT_NAME, did_you_mean
 from arena.settings import Settings
 from arena.store import bots, pools
 from arena.store.models import AccountRow, BotRow
 
-MAX_NAME = 40
 # Retiring a bot frees its place, but not without end.
 _RETIRED_PER_PLACE = 10
 
@@ -32,10 +30,6 @@ def submitted_bot(session: Session, name: str) -> BotRow:
     return bot
 
 
-def did_you_mean(typed: str, names: Iterable[str]) -> str:
-    return "".join(f": did you mean {near}?" for near in get_close_matches(typed[:100], list(names), n=1, cutoff=0.7))
-
-
 def may_manage(account: Account | None, bot: BotRow) -> bool:
     return account is not None and (account.organiser or account.id == bot.owner_id)
 
@@ -50,8 +44,8 @@ def managed_bot(session: Session, account: Account, name: str) -> BotRow:
 def own_bot(session: Session, settings: Settings, account: Account, typed: str, *, remote: bool) -> BotRow:
     """The account's bot of this name, made or brought out of retirement. Needs an exclusive transaction."""
     name = normalize("NFC", typed).strip()
-    if not (name.isprintable() and name.strip(".") and len(name) <= MAX_NAME) or set(name) & set("/\\"):
-        raise InputError(f"bad bot name {quote(name)}: give 1 to {MAX_NAME} printable characters, without slashes")
+    if not (name.isprintable() and name.strip(".") and len(name) <= MAX_BOT_NAME) or set(name) & set("/\\"):
+        raise InputError(f"bad bot name {quote(name)}: give 1 to {MAX_BOT_NAME} printable characters, without slashes")
     bot = bots.named(session, f"{account.name}/{name}")
     if bot and bot.remote != remote:
         kind = "a remote" if bot.remote else "an uploaded"

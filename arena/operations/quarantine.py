@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from arena.competition.match_size import MAX_DEALS
+from arena.competition.match_size import MAX_MATCH_DEALS
 from arena.errors import InputError
 from arena.operations.ownership import any_bot
 from arena.store import counters, ladders, leases, quarantines, queue
@@ -44,7 +44,7 @@ def hold_back(session: Session) -> None:
     for row in quarantines.listed(session):
         for table in quarantines.unplanned_tables(session, row.version_id):
             while table.deals_unplanned:
-                queue.plan(session, table, min(table.deals_unplanned, MAX_DEALS))
+                queue.plan(session, table, min(table.deals_unplanned, MAX_MATCH_DEALS))
         leases.give_up(session, quarantines.table_ids(row.version_id), f"{_title(row.version)} is quarantined")
 
 

@@ -25,7 +25,7 @@ _MAX_RESTARTS_A_MINUTE = 3
 
 
 @dataclass
-class _Service:
+class _Child:
     arguments: Sequence[str]
     pass_fds: Sequence[int] = ()
     name: str = ""
@@ -41,7 +41,7 @@ class Services:
 
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings, self._store = settings, store
-        self._services: dict[str, _Service] = {}
+        self._services: dict[str, _Child] = {}
 
     def __enter__(self) -> "Services":
         return self
@@ -56,17 +56,17 @@ class Services:
                     stack.callback(service.process.kill)
 
     def start_worker(self) -> None:
-        self._add("worker", _Service(["arena_worker.worker"]))
+        self._add("worker", _Child(["arena_worker.worker"]))
 
     def start_scheduler(self, only_tournament: int | None = None) -> None:
         only = [] if only_tournament is None else ["--tournament", str(only_tournament)]
-        self._add("scheduler", _Service(["arena_worker.scheduler", *only]))
+        self._add("scheduler", _Child(["arena_worker.scheduler", *only]))
 
     def start_gateway(self, host: str, port: int) -> None:
-        self._add("gateway", _Service(["arena.gateway", host, str(port)]))
+        self._add("gateway", _Child(["arena.gateway", host, str(port)]))
 
     def start_dashboard(self, listener: socket.socket) -> None:
-        self._add("dashboard", _Service(["arena_dashboard", str(listener.fileno())], [listener.fileno()]))
+        self._add("dashboard", _Child(["arena_dashboard", str(listener.fileno())], [listener.fileno()]))
 
     def restart_the_dead(self) -> None:
         """Raises ArenaError if one keeps dying."""
@@ -80,12 +80,12 @@ class Services:
                 service.process.kill()
                 self._spawn(service)
 
-    def _add(self, role: str, service: _Service) -> None:
+    def _add(self, role: str, service: _Child) -> None:
         if role not in self._services:
             self._services[role] = service
             self._spawn(service)
 
-    def _spawn(self, service: _Service) -> None:
+    def _spawn(self, service: _Child) -> None:
         # Its own folder is its working directory, so that no bot file beside the user can shadow a module.
         folder, service.name = private_folder(), new_service_name()
         env = {
@@ -98,7 +98,7 @@ class Services:
         command = [sys.executable, "-m", *service.arguments]
         service.process = KeptProcess(command, folder, env, folder, Streams(stdout=2, stderr=2), service.pass_fds)
 
-    def _clear_up_after(self, service: _Service) -> None:
+    def _clear_up_after(self, service: _Child) -> None:
         try:
             with self._store.write() as session:
                 leases.release_all(session, service.name)

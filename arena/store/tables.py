@@ -12,12 +12,12 @@ PRIORITIES: dict[MatchKind, int] = {"validation": 100, "challenge": 50, "tournam
 LAST = 0
 """The priority of what is played only when there is nothing else."""
 
-Seat = tuple[str, VersionRow]
+NamedVersion = tuple[str, VersionRow]
 """A version, and the name that it has in the table's records."""
 
 
 def create(
-    session: Session, kind: MatchKind, tables: Sequence[Sequence[Seat]], deals: int, **shared: object
+    session: Session, kind: MatchKind, tables: Sequence[Sequence[NamedVersion]], deals: int, **shared: object
 ) -> Sequence[int]:
     """Returns their ids."""
     rows = [

@@ -6,7 +6,7 @@ from math import ceil, inf
 
 from sqlalchemy.orm import Session
 
-from arena.competition.match_size import MAX_CHALLENGE_DEALS, next_match_deals
+from arena.competition.match_size import MAX_CHALLENGE_MATCH_DEALS, next_match_deals
 from arena.operations.absence import enforce_deadlines, restart_waits
 from arena.operations.control_tournament import conclude, played_out
 from arena.operations.quarantine import hold_back, reclaim_lost_matches
@@ -92,5 +92,5 @@ def _next_match(session: Session, tournament_id: int | None, slots: int, starts_
     table = tables[0]
     fair_share = ceil(table.deals * len(tables) / slots)
     if table.kind == "challenge":
-        fair_share = min(fair_share, MAX_CHALLENGE_DEALS)
+        fair_share = min(fair_share, MAX_CHALLENGE_MATCH_DEALS)
     return queue.plan(session, table, next_match_deals(table.deals_unplanned, queue.pace(session, table), fair_share))
