@@ -63,7 +63,7 @@ def tournament(
     from arena.cli.game_log import game_log
     from arena.hosting.bot_source import BotSource
     from arena.operations.announce_tournament import Wish, announce, preview
-    from arena.store import heartbeats
+    from arena.operations.arena_status import scheduler_is_running
 
     if resume is not None:
         _resume(context, resume, out, as_json, details)
@@ -94,9 +94,8 @@ def tournament(
                 print(json.dumps({"tournament": number, "starts": ahead.starts, **asdict(ahead.forecast)}))
             elif number:
                 print(f"Tournament {number} is scheduled. To call it off: arena organise cancel {number}")
-        with store.read() as session:
-            if number and ahead.starts and not heartbeats.slots(session, "scheduler"):
-                print("No scheduler is running. It starts only while `arena up` does.", file=sys.stderr)
+        if number and ahead.starts and not scheduler_is_running(store):
+            print("No scheduler is running. It starts only while `arena up` does.", file=sys.stderr)
 
 
 def _resume(context: typer.Context, number: int, out: Path | None, as_json: bool, details: bool) -> None:

@@ -51,7 +51,7 @@ def enforce_deadlines(session: Session, moment: float) -> None:
         remote = participants.remote(session, row.id)
         if not remote:
             continue
-        stuck = not tournaments.has_left(session, row.id, ~tables.awaits_a_bot() | tables.under_way())
+        stuck = not tournaments.can_go_on(session, row.id)
         waited_for = awaited(session, row) if stuck else []
         gateways = [gateway.name for gateway in heartbeats.alive(session, "gateway")]
         for bot in remote:

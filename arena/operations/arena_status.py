@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy.orm import Session
-
 from arena.remote.endpoint import Endpoint
 from arena.store import heartbeats
 from arena.store.database import Store
@@ -24,7 +22,7 @@ def arena_status(store: Store, host: str) -> ArenaStatus:
     """`host` is the name by which the reader reached the dashboard, and so probably the gateway's too."""
     with store.read() as session:
         workers, gateways = heartbeats.alive(session, "worker"), heartbeats.alive(session, "gateway")
-        problem = sandbox_problem(session)
+        problem = heartbeats.sandbox_problem(session)
     offers = [worker.details for worker in workers if worker.sandboxed or problem]
 
     def common(key: str) -> list[str]:
@@ -37,8 +35,6 @@ def arena_status(store: Store, host: str) -> ArenaStatus:
     return ArenaStatus(len(workers), problem, common("packages"), common("toolchains"), gateway)
 
 
-def sandbox_problem(session: Session) -> str | None:
-    workers = heartbeats.alive(session, "worker")
-    if not workers or any(worker.sandboxed for worker in workers):
-        return None
-    return str(workers[0].details["sandbox_problem"])
+def scheduler_is_running(store: Store) -> bool:
+    with store.read() as session:
+        return bool(heartbeats.slots(session, "scheduler"))

@@ -40,7 +40,7 @@ def latest_fault(store: Store, reader: Account, name: str) -> LatestFault | None
     """Of its active version."""
     with store.read() as session:
         bot = managed_bot(session, reader, name)
-        active = bots.version(session, bot.id, bot.active_version or 0)
+        active = bots.active_version(session, bot)
         for game, position in games.of_versions(session, [active.id], games.Filter("forfeited"), 1) if active else ():
             (record,) = games.records(session, [game])
             seat = _seat(session, record, game.table_id, position)

@@ -9,9 +9,9 @@ from arena.operations.ownership import any_bot
 from arena.operations.paging import Page
 from arena.operations.rankings import VersionStanding
 from arena.rating.style import Style
-from arena.store import ratings
+from arena.store import bots, ratings
 from arena.store.database import Store
-from arena.store.models import PoolRow, RatingRow, StyleRow
+from arena.store.models import PoolRow, RatingRow
 from arena.store.packing import unpack_meetings
 
 
@@ -44,8 +44,8 @@ def bot_profile(store: Store, name: str, pool: Pool | None, version: int | None,
         row = next(fitting, None)
         if row is None:
             return None
-        counts = session.get(StyleRow, (row.version_id, row.pool_id))
-        style = Style.of(counts.counts) if counts else None
+        counts = ratings.style_counts(session, row)
+        style = None if counts is None else Style.of(counts)
         return Profile(
             pools[row.pool_id], list(pools.values()), VersionStanding.of(row), style, *_rivals(session, row, page)
         )
@@ -54,5 +54,5 @@ def bot_profile(store: Store, name: str, pool: Pool | None, version: int | None,
 def _rivals(session: Session, row: RatingRow, page: Page) -> tuple[list[Rival], bool]:
     (limit, offset), met = page.window, unpack_meetings(row.meetings)
     shown, more = page.cut(sorted(met, key=lambda version_id: -met[version_id].games)[offset : offset + limit])
-    versions = {version.id: version for version in ratings.versions(session, shown)}
+    versions = {version.id: version for version in bots.versions_with_ids(session, shown)}
     return [Rival(versions[key].bot.name, versions[key].number, *met[key]) for key in shown], more

@@ -10,7 +10,6 @@ from arena.competition.pool import Pool
 from arena.errors import NotFoundError
 from arena.hosting.archive import pack
 from arena.operations.accounts import Account, account_name
-from arena.operations.arena_status import sandbox_problem
 from arena.operations.ownership import managed_bot, may_manage, submitted_bot
 from arena.operations.paging import Page
 from arena.store import accounts, bots, heartbeats, ladders, quarantines, validations
@@ -122,12 +121,12 @@ def _uploaded_version(
 
 
 def _benchings(session: Session, bot: BotRow) -> Sequence[StrikeRow]:
-    active = bots.version(session, bot.id, bot.active_version or 0)
+    active = bots.active_version(session, bot)
     return ladders.benchings(session, active.id) if active else []
 
 
 def _what_it_waits_for(session: Session, bot: BotRow) -> tuple[str, bool]:
-    if bot.stranger_id and (problem := sandbox_problem(session)):
+    if bot.stranger_id and (problem := heartbeats.sandbox_problem(session)):
         return f"It is stored, but cannot run until the arena has a sandbox. Tell the organiser: {problem}", True
     if not heartbeats.slots(session, "worker"):
         return "It waits for the organiser to start a worker.", False

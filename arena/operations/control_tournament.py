@@ -106,7 +106,7 @@ def strike_off(session: Session, row: TournamentRow, participant: ParticipantRow
 
 
 def played_out(session: Session) -> list[TournamentRow]:
-    return [row for row in tournaments.running(session) if not tournaments.has_left(session, row.id)]
+    return [row for row in tournaments.running(session) if not tournaments.has_games_left(session, row.id)]
 
 
 def conclude(session: Session, row: TournamentRow) -> None:

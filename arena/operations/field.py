@@ -7,8 +7,7 @@ from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
 from arena.competition.terms import Listed, Terms
-from arena.operations.arena_status import sandbox_problem
-from arena.store import bots, quarantines, validations
+from arena.store import bots, heartbeats, quarantines, validations
 from arena.store.models import BotRow, VersionRow
 
 
@@ -33,7 +32,7 @@ class Field(NamedTuple):
 
 def field_of(session: Session, pool: Pool, terms: Terms, deadline: float) -> Field:
     """Nothing that was uploaded after `deadline` plays."""
-    field, no_sandbox = Field([], [], []), sandbox_problem(session)
+    field, no_sandbox = Field([], [], []), heartbeats.sandbox_problem(session)
     quarantined = quarantines.version_ids(session)
 
     def objection(bot: BotRow, version: VersionRow | None) -> str | None:

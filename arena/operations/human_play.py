@@ -60,7 +60,7 @@ def sit_down(store: Store, rules: Rules, opponent: str, earlier_key: str | None)
 def sitting(store: Store, key: str, since: int = 0) -> Sitting | None:
     """None if the game has expired."""
     with store.read() as session:
-        row = session.get(PlayRow, key)
+        row = plays.find(session, key)
     if row is None:
         return None
     game, names, frames, events = _dealt(row), _names(row), [], 0
@@ -77,7 +77,7 @@ def sitting(store: Store, key: str, since: int = 0) -> Sitting | None:
 def make_move(store: Store, key: str, number: int, move: str) -> Sitting:
     """`number` is how many moves the browser knows of. The bots answer before this returns."""
     with store.read() as session:
-        row = session.get(PlayRow, key)
+        row = plays.find(session, key)
     stale = InputError("the game has moved on in another window, or has expired: reload the page")
     if row is None or number != len(_moves(row)):
         raise stale

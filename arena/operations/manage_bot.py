@@ -40,7 +40,7 @@ def change_bot(
             bot.retired = retired
         if retired:
             tokens.revoke(session, bot_id=bot.id)
-        if unbench and (active := bots.version(session, bot.id, bot.active_version or 0)):
+        if unbench and (active := bots.active_version(session, bot)):
             ladders.forgive(session, active.id)
         pools.mark_changed(session)
     refit_stale(store)

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 from arena.rating.elo import Fit
 from arena.rating.standing import ANCHOR
 from arena.rating.sums import Sums
-from arena.store import fits, ladders, participants, ratings, results
+from arena.store import bots, fits, ladders, participants, pools, ratings, results
 from arena.store.database import Store
 from arena.store.models import PoolRow, TournamentRow
 
@@ -29,7 +29,7 @@ def age_trends(store: Store) -> None:
     """A trend is worked out with each fit, so in a pool at rest it would never fade."""
     with store.write(exclusive=True) as session:
         for pool_id in ratings.pools_with_trends(session):
-            fits.mark_changed(session, PoolRow, pool_id)
+            pools.mark_changed(session, pool_id)
 
 
 def _refit_pool(store: Store, pool_id: int) -> None:
@@ -37,8 +37,8 @@ def _refit_pool(store: Store, pool_id: int) -> None:
     with store.read() as session:
         pool = session.get_one(PoolRow, pool_id)
         sums = results.pool_sums(session, pool_id, pool.players)
-        versions = ratings.versions(session, list(map(int, sums.names)) if sums else [])
-        shown, anchor = ratings.shown(versions, pool.pool.rules), str(ratings.house_version_id(session, ANCHOR))
+        versions = bots.versions_with_ids(session, list(map(int, sums.names)) if sums else [])
+        shown, anchor = ratings.shown(versions, pool.pool.rules), str(bots.house_version_id(session, ANCHOR))
     standings = Fit(sums, anchor).standings(set(map(str, shown))) if sums else []
     with store.write() as session:
         if not _claim(session, pool, sums, began):

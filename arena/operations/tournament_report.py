@@ -11,7 +11,6 @@ from arena.competition.terms import Terms
 from arena.competition.timetable import spell_time
 from arena.operations.absence import awaited
 from arena.operations.accounts import Account
-from arena.operations.arena_status import sandbox_problem
 from arena.operations.control_tournament import Action, actions_for, stored_tournament
 from arena.operations.field import field_of
 from arena.operations.forecast import Forecast, forecast
@@ -23,7 +22,7 @@ from arena.rating.standing import Meetings
 from arena.referee.deals import seed_hash
 from arena.store import heartbeats, matches, participants, tournaments
 from arena.store.database import Store
-from arena.store.models import ParticipantRow, TableRow, TournamentRow, TournamentState
+from arena.store.models import ParticipantRow, TournamentRow, TournamentState
 from arena.store.now import now
 
 _MATCHES_FOR_THE_PACE = 50
@@ -131,7 +130,6 @@ def report(store: Store, tournament_id: int, reader: Account | None = None, page
         brief, (limit, offset) = _summary(session, row), page.window if page else (None, 0)
         found = participants.best_first(session, row.id, limit=limit, offset=offset)
         listed, more = page.cut(found) if page else (found, False)
-        missed = ParticipantRow.disqualified.is_not(None) | (ParticipantRow.games_missed > 0)
         ahead = None
         if row.state == "scheduled":
             ahead = forecast(session, row.pool, brief.terms, field_of(session, brief.pool, brief.terms, row.starts_at))
@@ -141,7 +139,7 @@ def report(store: Store, tournament_id: int, reader: Account | None = None, page
             bot_count=participants.count(session, row.id),
             participants=list(map(Participant.of, listed)),
             more=more,
-            absentees=list(map(Participant.of, participants.best_first(session, row.id, missed))),
+            absentees=list(map(Participant.of, participants.absentees(session, row.id))),
             seconds_left=_seconds_left(session, brief),
             standings=[VersionStanding.of(bot) for bot in listed if bot.rank],
             meetings=participants.meetings(listed[:CROSS_TABLE_BOTS] if page else listed),
@@ -159,8 +157,8 @@ def report(store: Store, tournament_id: int, reader: Account | None = None, page
 def _winner(session: Session, row: TournamentRow) -> str | None:
     if row.state != "finished":
         return None
-    eligible = [ParticipantRow.challenger.is_(True)] if row.terms.format == "gauntlet" else []
-    best = participants.best_first(session, row.id, *eligible, limit=2)
+    eligible = participants.best_challengers if row.terms.format == "gauntlet" else participants.best_first
+    best = eligible(session, row.id, 2)
     return best[0].name if len(best) > 1 and best[0].rank and best[0].standing.comparable else None
 
 
@@ -190,9 +188,7 @@ def _waiting_for(session: Session, row: TournamentRow) -> str | None:
         return None
     if not heartbeats.slots(session, "worker"):
         return "a worker"
-    if (problem := sandbox_problem(session)) and tournaments.has_left(
-        session, row.id, TableRow.needs_sandbox.is_(True)
-    ):
+    if (problem := heartbeats.sandbox_problem(session)) and tournaments.still_needs_sandbox(session, row.id):
         return f"a worker with a sandbox: {problem.rstrip('.')}"
     if offline := awaited(session, row):
         if not heartbeats.alive(session, "gateway"):

@@ -38,9 +38,17 @@ def version(session: Session, bot_id: int, number: int) -> VersionRow | None:
     return session.scalar(select(VersionRow).where(VersionRow.bot_id == bot_id, VersionRow.number == number))
 
 
+def active_version(session: Session, bot: BotRow) -> VersionRow | None:
+    return version(session, bot.id, bot.active_version or 0)
+
+
 def versions(session: Session, bot_id: int, limit: int, offset: int = 0) -> Sequence[VersionRow]:
     newest_first = select(VersionRow).where(VersionRow.bot_id == bot_id).order_by(VersionRow.number.desc())
     return session.scalars(newest_first.limit(limit).offset(offset)).all()
+
+
+def versions_with_ids(session: Session, version_ids: Collection[int]) -> Sequence[VersionRow]:
+    return session.scalars(select(VersionRow).where(VersionRow.id.in_(version_ids))).all()
 
 
 def version_ids(session: Session, bot_id: int) -> Sequence[int]:
@@ -56,6 +64,10 @@ def active_versions(session: Session) -> Sequence[VersionRow]:
 def house_version(session: Session, name: str) -> VersionRow:
     """Needs an exclusive transaction."""
     return ensure_version(session, name, BotSource(name, house_name=name))
+
+
+def house_version_id(session: Session, name: str) -> int | None:
+    return session.scalar(select(VersionRow.id).join(BotRow).where(BotRow.name == name, BotRow.house).limit(1))
 
 
 def add_version(session: Session, bot: BotRow, source: BotSource) -> VersionRow:

@@ -59,6 +59,14 @@ def on_machine(session: Session, role: Role, machine: str) -> list[HeartbeatRow]
     return [service for service in alive(session, role) if service.name.rpartition("-")[0] == machine]
 
 
+def sandbox_problem(session: Session) -> str | None:
+    """Why no live worker has a sandbox. None if one has, or if none is alive."""
+    workers = alive(session, "worker")
+    if not workers or any(worker.sandboxed for worker in workers):
+        return None
+    return str(workers[0].details["sandbox_problem"])
+
+
 def any_sandbox() -> Exists:
     return exists().where(HeartbeatRow.sandboxed, _ALIVE)
 

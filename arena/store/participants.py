@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, undefer
 
 from arena.rating.standing import Meetings, Standing
@@ -15,12 +15,19 @@ def by_name(session: Session, tournament_id: int) -> dict[str, ParticipantRow]:
     return {row.name: row for row in session.scalars(_of(tournament_id).order_by(ParticipantRow.name))}
 
 
-def best_first(
-    session: Session, tournament_id: int, *conditions: ColumnElement[bool], limit: int | None = None, offset: int = 0
-) -> Sequence[ParticipantRow]:
+def best_first(session: Session, tournament_id: int, limit: int | None, offset: int = 0) -> Sequence[ParticipantRow]:
     """Those without a standing come last."""
-    rows = _of(tournament_id).where(*conditions).order_by(ParticipantRow.rank.nulls_last(), ParticipantRow.name)
-    return session.scalars(rows.limit(limit).offset(offset).options(undefer(ParticipantRow.meetings))).all()
+    return session.scalars(_ranked(tournament_id).limit(limit).offset(offset)).all()
+
+
+def best_challengers(session: Session, tournament_id: int, limit: int) -> Sequence[ParticipantRow]:
+    return session.scalars(_ranked(tournament_id).where(ParticipantRow.challenger).limit(limit)).all()
+
+
+def absentees(session: Session, tournament_id: int) -> Sequence[ParticipantRow]:
+    """Those that missed games or are disqualified, best first."""
+    missed = ParticipantRow.disqualified.is_not(None) | (ParticipantRow.games_missed > 0)
+    return session.scalars(_ranked(tournament_id).where(missed)).all()
 
 
 def count(session: Session, tournament_id: int) -> int:
@@ -50,3 +57,8 @@ def save_standings(session: Session, tournament_id: int, sums: Sums | None, stan
 
 def _of(tournament_id: int) -> Select[ParticipantRow]:
     return select(ParticipantRow).where(ParticipantRow.tournament_id == tournament_id)
+
+
+def _ranked(tournament_id: int) -> Select[ParticipantRow]:
+    rows = _of(tournament_id).order_by(ParticipantRow.rank.nulls_last(), ParticipantRow.name)
+    return rows.options(undefer(ParticipantRow.meetings))

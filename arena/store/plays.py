@@ -9,6 +9,10 @@ from arena.store.now import Now
 KEPT_SECONDS = 2 * 86400
 
 
+def find(session: Session, key: str) -> PlayRow | None:
+    return session.get(PlayRow, key)
+
+
 def add(session: Session, row: PlayRow, in_place_of: str | None) -> None:
     """Also clears away the games that nobody has touched for a while."""
     old = delete(PlayRow).where((PlayRow.moved_at < Now() - KEPT_SECONDS) | (PlayRow.key == in_place_of))

@@ -1,6 +1,6 @@
 """Queries about the pools' ratings, now and in the past. Standings here have version ids as their bots' names."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, delete, func, insert, select
@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, contains_eager
 from arena.game.rules import Rules
 from arena.rating.standing import PROVISIONAL_MARGIN, Standing
 from arena.rating.sums import Sums
-from arena.store.models import BotRow, HistoryRow, RatingRow, VersionRow
+from arena.store.models import BotRow, HistoryRow, RatingRow, StyleRow, VersionRow
 from arena.store.now import now
 from arena.store.packing import pack_meetings
 
@@ -55,19 +55,16 @@ def of_bot(session: Session, bot_id: int) -> Sequence[RatingRow]:
     return session.scalars(own.order_by(RatingRow.rank.is_(None), RatingRow.version_id.desc(), RatingRow.pool_id)).all()
 
 
+def style_counts(session: Session, rating: RatingRow) -> dict[str, int] | None:
+    row = session.get(StyleRow, (rating.version_id, rating.pool_id))
+    return row.counts if row else None
+
+
 def shown(versions: Iterable[VersionRow], rules: Rules) -> set[int]:
     """Of the versions rated in a pool, the ids of those in its ranking: a bot's active one, or else its newest."""
     entering = (version for version in versions if not version.bot.retired and version.bot.entry.admits(rules))
     ordered = sorted(entering, key=lambda version: (version.number == version.bot.active_version, version.number))
     return set({version.bot_id: version.id for version in ordered}.values())
-
-
-def versions(session: Session, version_ids: Collection[int]) -> Sequence[VersionRow]:
-    return session.scalars(select(VersionRow).where(VersionRow.id.in_(version_ids))).all()
-
-
-def house_version_id(session: Session, name: str) -> int | None:
-    return session.scalar(select(VersionRow.id).join(BotRow).where(BotRow.name == name, BotRow.house).limit(1))
 
 
 def clear(session: Session, pool_id: int) -> None:

@@ -94,8 +94,20 @@ def last_failure(session: Session, tournament_id: int) -> str | None:
     return session.scalar(errors.where(MatchRow.state == "failed").order_by(MatchRow.id.desc()).limit(1))
 
 
-def has_left(session: Session, tournament_id: int, *which: ColumnElement[bool]) -> bool:
-    """Whether such a table of it still has games to play."""
+def has_games_left(session: Session, tournament_id: int) -> bool:
+    return _any_table_left(session, tournament_id)
+
+
+def still_needs_sandbox(session: Session, tournament_id: int) -> bool:
+    return _any_table_left(session, tournament_id, TableRow.needs_sandbox.is_(True))
+
+
+def can_go_on(session: Session, tournament_id: int) -> bool:
+    """Whether it has games left that do not wait for an offline bot."""
+    return _any_table_left(session, tournament_id, ~tables.awaits_a_bot() | tables.under_way())
+
+
+def _any_table_left(session: Session, tournament_id: int, *which: ColumnElement[bool]) -> bool:
     own = select(TableRow.id).where(TableRow.tournament_id == tournament_id, *which, tables.unfinished())
     return session.scalar(own.limit(1)) is not None
 
