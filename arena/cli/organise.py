@@ -58,12 +58,12 @@ def _add_action(action: "Action", explanation: str) -> None:
     def act(number: Number) -> None:
         from arena.cli.arena_store import open_arena
         from arena.operations.control_tournament import control
-        from arena.operations.tournament_report import summary, waiting_for
+        from arena.operations.tournament_report import A_WORKER, summary, waiting_for
 
         with open_arena(needs_broker=False, must_exist=True) as (_, store):
             control(store, number, action)
             print(f"Tournament {number} is {summary(store, number).state}.")
-            if waiting_for(store, number) == "a worker":
+            if waiting_for(store, number) == A_WORKER:
                 print(f"No worker is running. To play it: arena tournament --resume {number}")
 
 
@@ -108,17 +108,17 @@ def export(
     """Write a tournament's standings or games to standard output."""
     from arena.cli.arena_store import open_arena
     from arena.cli.follow_tournament import print_report
+    from arena.operations.export_games import export_games
     from arena.operations.standings_csv import standings_csv
     from arena.operations.tournament_report import report
-    from arena.store.results import tournament_records
 
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
         stored = report(store, number)
         if kind == "json":
             print_report(stored, as_json=True, details=True)
             return
-        games = (record.public().to_json() + "\n" for record in tournament_records(store, number))
-        lines = standings_csv(stored.standings, stored.pool.rules.players) if kind == "csv" else games
+        seats = stored.pool.rules.players
+        lines = standings_csv(stored.standings, seats) if kind == "csv" else export_games(store, number)
         sys.stdout.buffer.writelines(line.encode() for line in lines)
 
 

@@ -1,5 +1,6 @@
 """The organiser's say in who gets an account."""
 
+from collections.abc import Sequence
 from typing import get_args
 
 from arena.errors import InputError
@@ -31,6 +32,11 @@ def invites(store: Store, organiser: Account) -> list[TokenInfo]:
     organiser.require_organiser()
     with store.read() as session:
         return list(map(TokenInfo.of, tokens.listed(session, ["invite"], None)))
+
+
+def page_of_invites(store: Store, organiser: Account, page: Page) -> tuple[Sequence[TokenInfo], bool]:
+    _, offset = page.window
+    return page.cut(invites(store, organiser)[offset:])
 
 
 def revoke_invite(store: Store, organiser: Account, invite_id: int) -> None:

@@ -1,6 +1,6 @@
 """One page of a list."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -18,3 +18,8 @@ class Page(NamedTuple):
 
     def cut(self, rows: Sequence[T]) -> tuple[Sequence[T], bool]:
         return rows[: self.size], len(rows) > self.size
+
+
+def page_or_all(page: Page | None, query: Callable[[int | None, int], Sequence[T]]) -> tuple[Sequence[T], bool]:
+    """`query` takes a limit and an offset. Also says whether another page follows."""
+    return page.cut(query(*page.window)) if page else (query(None, 0), False)

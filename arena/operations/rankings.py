@@ -1,6 +1,8 @@
 """Reading pools' rankings."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
+from time import time
 from typing import Any
 from unicodedata import normalize
 
@@ -10,7 +12,7 @@ from arena.competition.pool import Pool
 from arena.errors import NotFoundError
 from arena.game.cards import quote
 from arena.operations.ownership import any_bot
-from arena.operations.paging import Page
+from arena.operations.paging import Page, page_or_all
 from arena.rating.standing import PROVISIONAL_MARGIN, Meetings, Standing
 from arena.store import ladders, pools, ratings
 from arena.store.database import Store
@@ -120,6 +122,13 @@ def rating_history(store: Store, pool: Pool, name: str, page: Page) -> tuple[lis
         return [Point(number, p.at, p.elo, p.low, p.high, p.games) for number, p in points], more
 
 
+def rating_curve(store: Store, pool: Pool, standing: VersionStanding, most: int) -> list[Point]:
+    """The bot's latest points, oldest first. The history is thinned out, so a ranked bot's present is added."""
+    history, _ = rating_history(store, pool, standing.arena_name, Page(1, most))
+    present = Point(standing.version, time(), standing.elo, standing.low, standing.high, standing.games)
+    return [*reversed(history), *([present] if standing.rank else [])]
+
+
 def _ranking(
     session: Session,
     pool: PoolRow,
@@ -128,8 +137,7 @@ def _ranking(
     order: ratings.Order = "elo",
     descending: bool = True,
 ) -> Ranking:
-    limit, offset = page.window if page else (None, 0)
-    found = ratings.ranked(session, pool.id, limit, offset, search, order, descending)
-    rows, more = page.cut(found) if page else (found, False)
+    query = partial(ratings.ranked, session, pool.id, search=search, order=order, descending=descending)
+    rows, more = page_or_all(page, query)
     playing = pool.ladder_target is not None and ladders.playing(session, pool.id)
     return Ranking(pool.pool, pool.games_fitted, list(map(VersionStanding.of, rows)), more, pool.ladder_target, playing)

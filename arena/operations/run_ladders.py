@@ -10,6 +10,7 @@ from arena.bots import REVISIONS
 from arena.competition.ladder import TARGETS, Member, needs_games, next_table
 from arena.competition.pool import Pool
 from arena.errors import InputError
+from arena.operations.fault_text import spell_fault
 from arena.referee.deals import new_secret
 from arena.store import bots, heartbeats, ladders, pools, quarantines, queue, ratings, tables
 from arena.store.database import Store
@@ -83,10 +84,9 @@ def note_conduct(session: Session, match: MatchRow, result: MatchResult) -> None
             ladders.forgive(session, entrant.version_id, match.table.pool_id)
         elif entrant.version.bot.owner_id:
             fault = result.first_faults[entrant.name]
-            cause = f"it raised an error.\n{fault.reason}" if fault.kind == "error" else f"{fault.reason}."
             reason = (
                 f"It forfeited over {FAULTY_SHARE:.0%} of its games in {ladders.STRIKES_TO_BENCH} matches in a row, "
-                f"the last time {forfeits:,} of {match.games_played:,}. The first was at move {fault.move}: {cause}"
+                f"the last time {forfeits:,} of {match.games_played:,}. The first was {spell_fault(fault)}"
             )
             ladders.strike(session, match.table.pool_id, entrant.version_id, reason, fault.output)
 

@@ -1,6 +1,7 @@
 """Reading a tournament's terms, progress and results."""
 
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 
 from sqlalchemy.orm import Session
@@ -15,7 +16,7 @@ from arena.operations.control_tournament import Action, actions_for, stored_tour
 from arena.operations.field import field_of
 from arena.operations.forecast import Forecast, forecast
 from arena.operations.ownership import submitted_bot
-from arena.operations.paging import Page
+from arena.operations.paging import Page, page_or_all
 from arena.operations.rankings import CROSS_TABLE_BOTS, VersionStanding
 from arena.operations.start_tournament import awaits_verdicts
 from arena.rating.standing import Meetings
@@ -24,6 +25,9 @@ from arena.store import heartbeats, matches, participants, tournaments
 from arena.store.database import Store
 from arena.store.models import ParticipantRow, TournamentRow, TournamentState
 from arena.store.now import now
+
+A_WORKER = "a worker"
+"""What a tournament waits for while none is running."""
 
 _MATCHES_FOR_THE_PACE = 50
 
@@ -127,9 +131,8 @@ def waiting_for(store: Store, tournament_id: int) -> str | None:
 def report(store: Store, tournament_id: int, reader: Account | None = None, page: Page | None = None) -> Report:
     with store.read() as session:
         row = stored_tournament(session, tournament_id)
-        brief, (limit, offset) = _summary(session, row), page.window if page else (None, 0)
-        found = participants.best_first(session, row.id, limit=limit, offset=offset)
-        listed, more = page.cut(found) if page else (found, False)
+        brief = _summary(session, row)
+        listed, more = page_or_all(page, partial(participants.best_first, session, row.id))
         ahead = None
         if row.state == "scheduled":
             ahead = forecast(session, row.pool, brief.terms, field_of(session, brief.pool, brief.terms, row.starts_at))
@@ -187,7 +190,7 @@ def _waiting_for(session: Session, row: TournamentRow) -> str | None:
     if row.state != "running":
         return None
     if not heartbeats.slots(session, "worker"):
-        return "a worker"
+        return A_WORKER
     if (problem := heartbeats.sandbox_problem(session)) and tournaments.still_needs_sandbox(session, row.id):
         return f"a worker with a sandbox: {problem.rstrip('.')}"
     if offline := awaited(session, row):

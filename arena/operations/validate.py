@@ -16,6 +16,7 @@ from arena.hosting.bundle import Files
 from arena.hosting.hosted_bot import HostedBot
 from arena.hosting.in_process import InProcessBot
 from arena.hosting.sandbox import Sandbox
+from arena.operations.fault_text import spell_fault
 from arena.referee.deals import Dealer
 from arena.referee.link import Entrant
 from arena.referee.live_game import printable
@@ -75,6 +76,5 @@ def _first_failure(bot: HostedBot, dealer: Dealer, on_tick: Callable[[], None]) 
 
 def _explain(record: Record, fault: Fault) -> Verdict:
     game = game_before(record, fault.move)
-    reason = f"it raised an error.\n{fault.reason}" if fault.kind == "error" else f"{fault.reason}."
-    summary = f"It forfeited a test game ({record.rules}) at move {fault.move}: {reason}"
+    summary = f"It forfeited a test game ({record.rules}) {spell_fault(fault)}"
     return Verdict(False, summary, str(game.view(fault.seat)), fault.output, record=record.to_json())

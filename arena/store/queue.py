@@ -25,14 +25,15 @@ class Candidates:
         self._session = session
         self._playable = _within(tournament_id) & _playable()
         used = seconds_used(session, _PERSONAL)
-        self._over_share = {account for account, seconds in used.items() if seconds > SHARE_SECONDS}
-        personal = TableRow.kind.in_(_PERSONAL)
-        priority = case((personal & TableRow.account_id.in_(self._over_share), tables.LAST), else_=TableRow.priority)
+        over_share = {account for account, seconds in used.items() if seconds > SHARE_SECONDS}
+        goes_last = TableRow.kind.in_(_PERSONAL) & TableRow.account_id.in_(over_share)
+        self._priority = case((goes_last, tables.LAST), else_=TableRow.priority)
         served = [case(used, value=TableRow.account_id, else_=literal(0.0))] if used else []
-        self._order = [priority.desc(), *served]
+        self._order = [self._priority.desc(), *served]
 
     def priority(self, table: TableRow) -> int:
-        return tables.LAST if table.kind in _PERSONAL and table.account_id in self._over_share else table.priority
+        priority: int = self._session.scalars(select(self._priority).where(TableRow.id == table.id)).one()
+        return priority
 
     def planned_match(self) -> MatchRow | None:
         planned = select(MatchRow).join(TableRow).where(MatchRow.state == "planned", MatchRow.retry_at <= Now())

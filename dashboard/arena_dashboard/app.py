@@ -8,8 +8,10 @@ from apiflask import APIFlask
 from markupsafe import Markup
 
 from arena.competition.duration import spell_duration
+from arena.competition.terms import DEFAULT_DEALS
 from arena.competition.timetable import spell_time
-from arena.game.rules import OPTIONS, RULE_SETS
+from arena.game.rules import OPTIONS, RULE_SETS, TABLE_SIZES
+from arena.operations.rankings import CROSS_TABLE_BOTS
 from arena.rating.standing import spell_chance, spell_seconds
 from arena.referee.clock import DEFAULT_CLOCK
 from arena.settings import Settings
@@ -42,6 +44,9 @@ def create_app(settings: Settings, store: Store) -> APIFlask:
         elo_axis=charts.EloAxis,
         rule_sets=RULE_SETS,
         rule_options=OPTIONS,
+        table_sizes=TABLE_SIZES,
+        default_deals=DEFAULT_DEALS,
+        cross_table_bots=CROSS_TABLE_BOTS,
         default_clock=DEFAULT_CLOCK,
         here=context.here,
         pool_query=context.pool_query,

@@ -11,8 +11,8 @@ from arena.competition.timetable import Timetable
 from arena.operations import control_tournament, tournament_report
 from arena.operations.announce_tournament import Wish, announce, preview
 from arena.operations.challenge import challenge
+from arena.operations.export_games import export_games
 from arena.operations.paging import Page
-from arena.store.results import tournament_records
 from arena_dashboard.api.schemas import tournaments as schemas
 from arena_dashboard.api.schemas.common import PageQuery, chosen_pool, chosen_rules
 from arena_dashboard.api.schemas.rankings import meeting_rows
@@ -69,9 +69,7 @@ def standings(number: int) -> Response:
 @blueprint.output(FileSchema(), content_type="application/jsonl")
 def games(number: int) -> Response:
     """The games behind a tournament's standings, one record a line."""
-    tournament_report.summary(store(), number)
-    lines = (record.public().to_json() + "\n" for record in tournament_records(store(), number))
-    return streamed_download(lines, "application/jsonl", f"tournament-{number}.jsonl")
+    return streamed_download(export_games(store(), number), "application/jsonl", f"tournament-{number}.jsonl")
 
 
 @blueprint.post(f"/tournaments/<int:number>/<any({','.join(control_tournament.ACTIONS)}):action>")

@@ -82,7 +82,7 @@ def _desk(secret: tuple[str, str] | None = None) -> str:
         "organiser.html",
         status=status(),
         registration=accounts.registration(store()),
-        invites=invites_page.cut(admission.invites(store(), member())[invites_page.window[1] :]),
+        invites=admission.page_of_invites(store(), member(), invites_page),
         summaries=tournament_report.page_of_summaries(store(), RECENT)[0],
         ladders=all_ladders(store()),
         usual_target=DEFAULT_TARGET,

@@ -1,6 +1,5 @@
 """A bot's page."""
 
-from time import time
 from typing import Any, cast, get_args
 
 from apiflask import APIBlueprint
@@ -10,7 +9,6 @@ from arena.bots import REVISIONS
 from arena.errors import InputError, NotFoundError
 from arena.operations import bot_games, bot_report, rankings, tournament_report
 from arena.operations.bot_profile import bot_profile
-from arena.operations.paging import Page
 from arena.store.games import Result
 from arena_dashboard.context import HISTORY_A_PAGE, bot_url, number, requested_page, requested_pool, store
 from arena_dashboard.security import member, reader
@@ -47,23 +45,15 @@ def bot(owner: str, name: str) -> str:
 
 def _results(name: str) -> dict[str, Any]:
     args = request.args
-    pool, version = (
-        requested_pool() if "rules" in args else None,
-        number("version", 0, least=0) if "version" in args else 0,
-    )
+    pool = requested_pool() if "rules" in args else None
+    version = number("version", 0, least=0) if "version" in args else 0
     profile = bot_profile(store(), name, pool, version or None, requested_page(_ROWS, "rivals"))
     if profile is None:
         return {"profile": None}
     if (result := args.get("result") or None) not in (None, *get_args(Result)):
         raise InputError(f"result is {' or '.join(get_args(Result))}")
     wanted = args.get("opponent", "").strip(), cast(Result | None, result), requested_page(_ROWS)
-    history, _ = rankings.rating_history(store(), profile.pool, name, Page(1, HISTORY_A_PAGE))
-    s = profile.standing
-    # The history is thinned out, so its last point may lag behind.
-    points = [
-        *reversed(history),
-        *([rankings.Point(s.version, time(), s.elo, s.low, s.high, s.games)] if s.rank else []),
-    ]
+    points = rankings.rating_curve(store(), profile.pool, profile.standing, HISTORY_A_PAGE)
     try:
         games, problem = bot_games.page_of_games(store(), name, profile.standing.version, profile.pool, *wanted), None
     except InputError as error:
