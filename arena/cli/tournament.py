@@ -73,8 +73,16 @@ def tournament(
     o.check_seed(seed)
     if out and (at or cron):
         raise InputError("--out is for a tournament that starts now: use `arena organise export` afterwards")
-    rules_of_entry = bots_per_account, not no_remote, wait_minutes, forfeit_limit
-    terms = Terms(deals, name.strip(), "round-robin", (), open_entry, *rules_of_entry, Timetable(at, cron, timezone))
+    terms = Terms(
+        deals,
+        name.strip(),
+        open=open_entry,
+        bots_per_account=bots_per_account,
+        remote=not no_remote,
+        wait_minutes=wait_minutes,
+        forfeit_limit=forfeit_limit,
+        timetable=Timetable(at, cron, timezone),
+    )
     bots = [bot for bot in bots if bot not in challengers]
     entrants = _entrants([*challengers, *bots], None if challengers or open_entry else terms, players)
     wish = Wish(pool, terms, entrants[len(challengers) :], entrants[: len(challengers)], seed)

@@ -11,7 +11,7 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
     """Run the whole arena: dashboard, gateway, scheduler and worker."""
     from arena.cli.arena_store import open_arena
     from arena.operations.accounts import setup_token
-    from arena.operations.announce_tournament import start_openers
+    from arena.operations.openers import start_openers
     from arena.operations.preflight import gateway_port, listen
     from arena.operations.sandboxing import sandbox_from
     from arena.operations.services import Services

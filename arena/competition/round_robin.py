@@ -1,6 +1,5 @@
 """The round-robin: every possible table plays, or in a large field a balanced choice of them."""
 
-from collections.abc import Sequence
 from itertools import combinations
 from math import ceil, comb
 
@@ -35,15 +34,3 @@ def check_size(entrants: int, seats: int, tables: int, deals: int) -> int:
     if (games := tables * deals * seats) > MAX_GAMES:
         raise InputError(f"{deals:,} deals at {tables:,} tables make {games:,} games; the limit is {MAX_GAMES:,}")
     return tables
-
-
-def without_friends(tables: list[tuple[int, ...]], authors: Sequence[int | None]) -> list[tuple[int, ...]]:
-    """One author's bots could throw games to each other, so they share no table. None is nobody's friend."""
-
-    def all_strangers(table: tuple[int, ...]) -> bool:
-        seated = [authors[entrant] for entrant in table if authors[entrant] is not None]
-        return len(set(seated)) == len(seated)
-
-    if allowed := list(filter(all_strangers, tables)):
-        return allowed
-    raise InputError("every table would seat two bots of one author, which is not allowed: add other bots")

@@ -11,7 +11,6 @@ from arena.bots import QUICK, REVISIONS
 from arena.competition.pool import Pool
 from arena.competition.terms import Listed, Terms
 from arena.errors import InputError
-from arena.game.rules import Rules
 from arena.hosting.bot_source import BotSource
 from arena.operations.field import Field, field_of
 from arena.operations.forecast import Forecast, forecast
@@ -27,8 +26,6 @@ Bots = Sequence[BotSource | Listed | str]
 """Each is a house bot or files from this machine, or else the name of a house bot or a submitted one."""
 
 MAX_LISTED = 1000
-_OPENERS = {"House duel": (Rules("duel", 2), 300), "House classic": (Rules("classic", 4), 150)}
-_SLOW_OPENER_DEALS = 16
 _SLOTS_SHOWN = 3
 
 
@@ -67,20 +64,6 @@ def preview(store: Store, wish: Wish, spare_slots: int = 1) -> Preview:
             starts += islice(terms.timetable.slots(starts_at), _SLOTS_SHOWN - 1)
         session.rollback()
     return Preview(ahead, terms.win_rule, starts)
-
-
-def start_openers(store: Store) -> None:
-    """On an arena's first start, let the house bots play, so that there are rankings to look at.
-
-    The slow ones come after the rest.
-    """
-    with store.write(exclusive=True) as session:
-        for name, (rules, deals) in _OPENERS.items():
-            if not tournaments.name_exists(session, name):
-                create(session, Wish(Pool(rules), Terms(deals, name)), tables.LAST)
-                slow = [bot for bot in REVISIONS if bot not in QUICK]
-                terms = Terms(_SLOW_OPENER_DEALS, f"{name}: {', '.join(slow)} joins")
-                create(session, Wish(Pool(rules), terms, challengers=slow), tables.LAST - 1)
 
 
 def create(

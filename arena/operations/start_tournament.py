@@ -5,7 +5,7 @@ from collections import Counter
 from sqlalchemy.orm import Session
 
 from arena.bots import REVISIONS
-from arena.competition.round_robin import without_friends
+from arena.competition.friends import without_friends
 from arena.errors import InputError
 from arena.operations.field import Field, field_of
 from arena.referee.deals import new_secret

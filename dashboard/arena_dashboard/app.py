@@ -16,7 +16,7 @@ from arena.rating.standing import spell_chance, spell_seconds
 from arena.referee.clock import DEFAULT_CLOCK
 from arena.settings import Settings
 from arena.store.database import Store
-from arena_dashboard import charts, context, errors, metrics, security
+from arena_dashboard import charts, context, errors, links, metrics, security
 from arena_dashboard.api import accounts as accounts_api
 from arena_dashboard.api import bots as bots_api
 from arena_dashboard.api import games as games_api
@@ -48,12 +48,12 @@ def create_app(settings: Settings, store: Store) -> APIFlask:
         default_deals=DEFAULT_DEALS,
         cross_table_bots=CROSS_TABLE_BOTS,
         default_clock=DEFAULT_CLOCK,
-        here=context.here,
-        pool_query=context.pool_query,
+        here=links.here,
+        pool_query=links.pool_query,
         insecure_flag=context.insecure_flag,
         heat=charts.heat,
-        pool_url=context.pool_url,
-        bot_url=context.bot_url,
+        pool_url=links.pool_url,
+        bot_url=links.bot_url,
         address=context.address,
     )
     app.jinja_env.filters.update(
@@ -63,6 +63,7 @@ def create_app(settings: Settings, store: Store) -> APIFlask:
         moment=spell_time,
         chance=spell_chance,
         seconds=spell_seconds,
+        sentence=_sentence,
         shell_word=shlex.quote,
     )
     # APIFlask registers a schema again when it is both nested and a whole answer, which does no harm.
@@ -79,3 +80,8 @@ def _time_element(seconds: float, timezone: str = "UTC") -> Markup:
     """A script turns it into the reader's zone."""
     moment = datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
     return Markup('<time datetime="{}">{}</time>').format(moment, spell_time(seconds, timezone))
+
+
+def _sentence(message: object) -> str:
+    text = str(message)
+    return f"{text[:1].upper()}{text[1:].rstrip('.')}{'' if text.endswith('?') else '.'}"

@@ -3,11 +3,9 @@
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any
-from urllib.parse import quote as url_quote
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
-from flask import Flask, current_app, g, request, url_for
+from flask import Flask, current_app, request
 
 from arena.competition.pool import Pool
 from arena.errors import InputError
@@ -77,32 +75,6 @@ def requested_pool() -> Pool:
     rules = Rules.of(values.get("rules") or None, number("players", 2), values.getlist("option"))
     # A plus that was typed into an address arrives as a space.
     return Pool(rules, parse_clock(re.sub(r"(?<=\d) (?=[\d.])", "+", values.get("clock") or DEFAULT_CLOCK)))
-
-
-def pool_query(pool: Pool) -> dict[str, Any]:
-    clock, rules = None if pool.clock == DEFAULT_CLOCK else pool.clock, pool.rules
-    return {"rules": rules.name, "players": rules.players, "option": list(rules.options), "clock": clock}
-
-
-def pool_url(endpoint: str, pool: Pool) -> str:
-    return url_for(endpoint, **pool_query(pool))
-
-
-def bot_url(full_name: str, endpoint: str = "profiles.bot", **more: Any) -> str:
-    owner, slash, name = full_name.partition("/")
-    return (
-        url_for(endpoint, owner=owner, name=name, **more)
-        if slash
-        else url_for("profiles.ownerless", name=owner, **more)
-    )
-
-
-def here(**changes: object) -> str:
-    """This page with other parameters. None takes one away."""
-    kept = [(key, value) for key, value in request.args.items(multi=True) if key not in changes]
-    query = urlencode([*kept, *((key, value) for key, value in changes.items() if value is not None)])
-    # A form that was refused shows its page under the form's own address.
-    return f"{g.get('page_path') or url_quote(request.path)}?{query}".rstrip("?")
 
 
 def insecure_flag() -> str:

@@ -80,10 +80,6 @@ def explain(app: APIFlask) -> None:
             response.status_code = _status_of(g.form_error)
         return response
 
-    app.jinja_env.filters["sentence"] = lambda text: (
-        f"{str(text)[:1].upper()}{str(text)[1:].rstrip('.')}{'' if str(text).endswith('?') else '.'}"
-    )
-
 
 @contextmanager
 def shown_on_the_form() -> Iterator[None]:

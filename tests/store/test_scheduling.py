@@ -7,7 +7,7 @@ from sqlalchemy import update
 
 from arena.bots import QUICK
 from arena.operations import play_stored_match as playing
-from arena.operations.announce_tournament import start_openers
+from arena.operations.openers import start_openers
 from arena.operations.play_stored_match import play_stored_match
 from arena.operations.tournament_report import report
 from arena.store import leases

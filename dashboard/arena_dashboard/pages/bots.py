@@ -15,7 +15,6 @@ from arena.operations.paging import Page
 from arena.operations.remote_bots import enrol_remote_bot
 from arena_dashboard.context import (
     PAGE_SIZE,
-    bot_url,
     number,
     rate_limits,
     requested_page,
@@ -26,6 +25,7 @@ from arena_dashboard.context import (
     whole_number,
 )
 from arena_dashboard.errors import shown_on_the_form
+from arena_dashboard.links import bot_url
 from arena_dashboard.pages.profiles import bot
 from arena_dashboard.security import member, reader
 from arena_dashboard.transfers import accept_upload, source_download, streamed_download

@@ -10,7 +10,8 @@ from arena.errors import InputError, NotFoundError
 from arena.operations import bot_games, bot_report, rankings, tournament_report
 from arena.operations.bot_profile import bot_profile
 from arena.store.games import Result
-from arena_dashboard.context import HISTORY_A_PAGE, bot_url, number, requested_page, requested_pool, store
+from arena_dashboard.context import HISTORY_A_PAGE, number, requested_page, requested_pool, store
+from arena_dashboard.links import bot_url
 from arena_dashboard.security import member, reader
 
 blueprint = APIBlueprint("profiles", __name__, enable_openapi=False)

@@ -1,0 +1,17 @@
+"""Keeping one author's bots apart, in a round-robin or a gauntlet."""
+
+from collections.abc import Sequence
+
+from arena.errors import InputError
+
+
+def without_friends(tables: list[tuple[int, ...]], authors: Sequence[int | None]) -> list[tuple[int, ...]]:
+    """One author's bots could throw games to each other, so they share no table. None is nobody's friend."""
+
+    def all_strangers(table: tuple[int, ...]) -> bool:
+        seated = [authors[entrant] for entrant in table if authors[entrant] is not None]
+        return len(set(seated)) == len(seated)
+
+    if allowed := list(filter(all_strangers, tables)):
+        return allowed
+    raise InputError("every table would seat two bots of one author, which is not allowed: add other bots")

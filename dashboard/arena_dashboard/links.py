@@ -1,0 +1,36 @@
+"""Making the addresses of pages."""
+
+from typing import Any
+from urllib.parse import quote as url_quote
+from urllib.parse import urlencode
+
+from flask import g, request, url_for
+
+from arena.competition.pool import Pool
+from arena.referee.clock import DEFAULT_CLOCK
+
+
+def pool_query(pool: Pool) -> dict[str, Any]:
+    clock, rules = None if pool.clock == DEFAULT_CLOCK else pool.clock, pool.rules
+    return {"rules": rules.name, "players": rules.players, "option": list(rules.options), "clock": clock}
+
+
+def pool_url(endpoint: str, pool: Pool) -> str:
+    return url_for(endpoint, **pool_query(pool))
+
+
+def bot_url(full_name: str, endpoint: str = "profiles.bot", **more: Any) -> str:
+    owner, slash, name = full_name.partition("/")
+    return (
+        url_for(endpoint, owner=owner, name=name, **more)
+        if slash
+        else url_for("profiles.ownerless", name=owner, **more)
+    )
+
+
+def here(**changes: object) -> str:
+    """This page with other parameters. None takes one away."""
+    kept = [(key, value) for key, value in request.args.items(multi=True) if key not in changes]
+    query = urlencode([*kept, *((key, value) for key, value in changes.items() if value is not None)])
+    # A form that was refused shows its page under the form's own address.
+    return f"{g.get('page_path') or url_quote(request.path)}?{query}".rstrip("?")
