@@ -128,7 +128,7 @@ def test_an_unreachable_database_gives_503_and_a_page_that_says_so(tmp_path):
     settings = Settings(data=tmp_path)
     store = Store.open(settings)
     client = create_app(settings, store).test_client()
-    store.engine = Store(Settings(database_url=f"postgresql://arena@127.0.0.1:{free_port()}/arena")).engine
+    vars(store).update(vars(Store(Settings(database_url=f"postgresql://arena@127.0.0.1:{free_port()}/arena"))))
     assert client.get("/healthz").status_code == 503
     assert "The database cannot be reached" in client.get("/").text
 
