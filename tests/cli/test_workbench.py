@@ -103,7 +103,7 @@ def test_a_breakpoint_stops_at_that_decision_alone_in_the_authors_own_file(user)
     assert all(
         text in result.stdout for text in ("(4, 'beside it')", f"{user.folder}/folder/main.py", "by the stand-in")
     )
-    other = user.run("debug", "greedy", saved.name, "--pdb", input="q\n")
+    other = user.run("debug", "greedy", saved, "--pdb", input="q\n")
     assert ("does not repeat the game" in other.stdout, "(Pdb)" in other.stdout, other.stderr) == (True, True, "")
 
 
