@@ -3,7 +3,7 @@
 The names below are the public SDK, with `arena.rl` for learning. The other subpackages are internal.
 """
 
-from arena.game.cards import JOKER, CardSet
+from arena.game.cards import JOKER, CardSet, NotationError
 from arena.game.engine import Game, IllegalMoveError
 from arena.game.events import Event
 from arena.game.moves import Move
@@ -21,6 +21,7 @@ __all__ = [
     "Game",
     "IllegalMoveError",
     "Move",
+    "NotationError",
     "Outcome",
     "Rules",
     "View",

@@ -14,7 +14,7 @@ from arena.game.records import Record
 def games(
     bot: Annotated[str, typer.Argument(metavar="NAME", help="One of your bots on the arena.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")] = Path("games.jsonl"),
-    only: Annotated[Literal["lost", "forfeited"] | None, typer.Option(help="Leave out its other games.")] = None,
+    result: Annotated[Literal["lost", "forfeited"] | None, typer.Option(help="Leave out its other games.")] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, help="How many, up to 1,000.")] = 100,
     server: o.Server = None,
     token: o.Token = None,
@@ -28,14 +28,13 @@ def games(
 
     client = logged_in(client_for(server, token, insecure, tls_ca))
     name = full_name(client, bot)
-    found = client.call("GET", f"{bot_path(name)}/games", params={"limit": limit} | ({"result": only} if only else {}))
-    if not found["games"]:
-        print(f"{name} has no {f'{only} ' if only else ''}games yet, so nothing was written.", file=sys.stderr)
+    query = {"limit": limit} | ({"result": result} if result else {})
+    records = client.call("GET", f"{bot_path(name)}/records", params=query)["records"]
+    if not records:
+        print(f"{name} has no {f'{result} ' if result else ''}games yet, so nothing was written.", file=sys.stderr)
         return
     with game_log(out) as log:
-        log.add(Record.from_json(json.dumps(keys)) for keys in found["games"])
+        log.add(Record.from_json(json.dumps(keys)) for keys in records)
     log.print_faults(only=name)
     print("To run a Python bot on one of its decisions: arena debug BOT FILE --game N [--move M]")
-    print(
-        f"Wrote {len(found['games']):,} games to {out}, newest first. See one with: arena replay {o.word(out)} --game 1"
-    )
+    print(f"Wrote {len(records):,} games to {out}, newest first. See one with: arena replay {o.word(out)} --game 1")

@@ -55,8 +55,8 @@ def status(
             print("    Submit a new version, or put it back on its page.")
         if latest := found.get("latest"):
             print_verdict(f"\nVersion {latest['number']}:", latest, passed=False)
-        if bot and client.call("GET", f"{bot_path(found['name'])}/games", params=_ONE_FAULT)["games"]:
-            print(f"\nIt has forfeited games. To see why: arena games {o.word(bot)} --only forfeited")
+        if bot and client.call("GET", f"{bot_path(found['name'])}/records", params=_ONE_FAULT)["records"]:
+            print(f"\nIt has forfeited games. To see why: arena games {o.word(bot)} --result forfeited")
 
 
 def _condition(bot: dict[str, Any]) -> str:

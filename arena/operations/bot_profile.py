@@ -16,7 +16,7 @@ from arena.store.packing import unpack_meetings
 
 
 @dataclass(frozen=True)
-class Rival:
+class Opponent:
     bot: str
     version: int
     games: int
@@ -30,9 +30,9 @@ class Profile:
     """All those in which the bot is rated."""
     standing: VersionStanding
     style: Style | None
-    rivals: list[Rival]
+    opponents: list[Opponent]
     """Those that it has met most come first."""
-    more_rivals: bool
+    more_opponents: bool
 
 
 def bot_profile(store: Store, name: str, pool: Pool | None, version: int | None, page: Page) -> Profile | None:
@@ -47,12 +47,12 @@ def bot_profile(store: Store, name: str, pool: Pool | None, version: int | None,
         counts = ratings.style_counts(session, row)
         style = None if counts is None else Style.of(counts)
         return Profile(
-            pools[row.pool_id], list(pools.values()), VersionStanding.of(row), style, *_rivals(session, row, page)
+            pools[row.pool_id], list(pools.values()), VersionStanding.of(row), style, *_opponents(session, row, page)
         )
 
 
-def _rivals(session: Session, row: RatingRow, page: Page) -> tuple[list[Rival], bool]:
+def _opponents(session: Session, row: RatingRow, page: Page) -> tuple[list[Opponent], bool]:
     (limit, offset), met = page.window, unpack_meetings(row.meetings)
     shown, more = page.cut(sorted(met, key=lambda version_id: -met[version_id].games)[offset : offset + limit])
     versions = {version.id: version for version in bots.versions_with_ids(session, shown)}
-    return [Rival(versions[key].bot.name, versions[key].number, *met[key]) for key in shown], more
+    return [Opponent(versions[key].bot.name, versions[key].number, *met[key]) for key in shown], more

@@ -19,9 +19,8 @@ from arena.hosting.sandbox import Sandbox
 from arena.operations.fault_text import spell_fault
 from arena.referee.deals import Dealer
 from arena.referee.link import Entrant
-from arena.referee.live_game import printable
+from arena.referee.live_game import LiveGame, printable
 from arena.referee.match import Referee
-from arena.referee.player import EXPELLED
 
 GAMES_OF_EACH_KIND = 6
 _MISSING_MODULE = " Modules of your own need a folder with a bot.toml, and packages are the organiser's choice."
@@ -61,17 +60,27 @@ def _first_failure(bot: HostedBot, dealer: Dealer, on_tick: Callable[[], None]) 
     rules = dealer.rules
     partners = [InProcessBot(f"house {n}", Random if n % 2 else Greedy) for n in range(1, rules.players)]
     entrants: list[Entrant] = [bot, *partners]
+    ended: list[LiveGame] = []
     # Two deaths are enough to find the guilty game.
     with Referee(
-        dealer, entrants, Pool(rules).control, Greedy().choose, on_tick=lambda _: on_tick(), max_deaths=2
+        dealer,
+        entrants,
+        Pool(rules).control,
+        Greedy().choose,
+        on_tick=lambda _: on_tick(),
+        on_game=ended.append,
+        max_deaths=2,
     ) as referee:
         records = referee.play_rotation(range(GAMES_OF_EACH_KIND), dealer.table % rules.players)
         if startup := referee.startup_failure(0):
             how, output = startup
             advice = _MISSING_MODULE if "ModuleNotFoundError" in output else ""
             return Verdict(False, f"It could not start: the bot {printable(how)}.{advice}", output=output)
-    faults = [(r, f) for _, r in sorted(records.items()) for f in r.faults if r.bots and r.bots[f.seat] == bot.name]
-    return _explain(*min(faults, key=lambda pair: pair[1].reason.startswith(EXPELLED))) if faults else None
+    # A game that it lost only to its deaths in others would show nothing.
+    for live in sorted(ended, key=lambda live: (bool(live.expelled), live.deal)):
+        if fault := live.faults.get(live.seating.index(0)):
+            return _explain(records[live.deal], fault)
+    return None
 
 
 def _explain(record: Record, fault: Fault) -> Verdict:

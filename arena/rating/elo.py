@@ -8,7 +8,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from arena.rating.standing import ANCHOR, ANCHOR_ELO, Results, Standing
+from arena.rating.standing import ANCHOR, ANCHOR_ELO, Z95, Results, Standing
 from arena.rating.sums import Floats, Ints, Sums
 from arena.rating.tally import Tally
 
@@ -17,7 +17,6 @@ PRIOR_ELO = 1000
 ESTABLISHED_DEALS = 30
 
 _PRIOR_PRECISION = (ELO_PER_LOGIT / PRIOR_ELO) ** 2
-_Z95 = 1.959964
 # The observed spread of a few deals can be zero, so this many deals' worth of the model's own is added.
 _CUSHION_DEALS = 3
 
@@ -105,7 +104,7 @@ class Fit:
         """Of each bot's lead over the mean of the established bots."""
         with_mean = self._covariance[:, established].mean(axis=1)
         variances = np.diag(self._covariance)[group] - 2 * with_mean[group] + with_mean[established].mean()
-        return np.asarray(_Z95 * ELO_PER_LOGIT * np.sqrt(np.maximum(variances, 0)))
+        return np.asarray(Z95 * ELO_PER_LOGIT * np.sqrt(np.maximum(variances, 0)))
 
 
 def fit(tallies: Iterable[Tally], anchor: str | None = ANCHOR) -> list[Standing]:

@@ -5,13 +5,13 @@ from math import log, log10, sqrt
 from typing import Literal, NamedTuple
 
 from arena.errors import InputError
+from arena.rating.standing import Z95
 
 MIN_DEALS = 100
 IDENTICAL_DEALS = 1000
 
 # Near-identical bots split deal after deal evenly. Three deals' worth of the largest spread keeps a floor under it.
 _SPREAD_FLOOR = 3 * 0.25
-_Z95 = 1.959964
 
 Conclusion = Literal["better", "not-better", "undecided"]
 
@@ -78,7 +78,7 @@ class SequentialTest:
     def difference(self) -> Difference:
         """With its 95% interval. Half a deal is added as even, which keeps a perfect record finite."""
         mean = (self._sum + 0.25) / (self.deals + 0.5)
-        margin = _Z95 * sqrt(self._variance / self.deals)
+        margin = Z95 * sqrt(self._variance / self.deals)
         edge = 0.025 / (self.deals + 0.5)
         return Difference(*(round(_elo(min(max(mean + shift, edge), 1 - edge)), 1) for shift in (0, -margin, margin)))
 

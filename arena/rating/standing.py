@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+Z95 = 1.959964
 ANCHOR = "greedy"
 ANCHOR_ELO = 1500
 PROVISIONAL_MARGIN = 50

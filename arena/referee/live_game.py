@@ -23,6 +23,8 @@ class LiveGame:
         self._deck = dealer.deck(deal, rotation)
         self.game = Game(dealer.rules, self._deck)
         self.faults: dict[int, Fault] = {}
+        self.expelled: set[int] = set()
+        """The seats that forfeited for what their bots did in other games."""
         self._notes: dict[int, str] = {}
 
     def note(self, text: str) -> None:

@@ -16,8 +16,6 @@ MAX_DEATHS = 5
 MAX_DISCONNECTIONS = 20
 # Even with whole histories, as after a restart, so many stay under the 4 MiB that gRPC clients accept.
 _BATCH = 400
-EXPELLED = "the bot died"
-"""How the reason begins for games lost to earlier deaths, and not to their own."""
 
 
 class Player:
@@ -75,6 +73,7 @@ class Player:
 
     def ask(self, live: LiveGame) -> None:
         if self._expulsion:
+            live.expelled.add(live.game.to_move)
             live.forfeit(*self._expulsion)
             self._resume(live)
         else:
@@ -168,7 +167,7 @@ class Player:
             self._culprit_found = False
             self._waiting.extendleft(reversed(unanswered))
         if self._deaths >= self._max_deaths:
-            self._expel(kind, f"{EXPELLED} {self._deaths} times in this match; the last time it {how}", output)
+            self._expel(kind, f"the bot died {self._deaths} times in this match; the last time it {how}", output)
         self.start()
 
     def _expel(self, kind: FaultKind, reason: str, output: str) -> None:

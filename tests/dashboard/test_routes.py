@@ -119,7 +119,7 @@ def test_a_name_with_markup_stays_text(client, path):
 
 
 def test_a_bots_own_words_are_not_published(client):
-    games = client.get("/api/v1/tournaments/1/games").text
+    games = client.get("/api/v1/tournaments/1/records").text
     assert json.loads(games.splitlines()[0])["faults"] == [{"seat": 0, "move": 0, "kind": "error"}]
     assert "private" not in games + client.get("/api/v1/tournaments/1").text + client.get("/games/1/0/0").text
 
@@ -150,14 +150,14 @@ def test_a_ranking_is_sorted_searched_and_paged_and_keeps_its_ranks(client, monk
 
 
 def test_a_bots_style_and_games_agree_with_its_records(client):
-    records = map(Record.from_json, client.get("/api/v1/tournaments/1/games").text.splitlines())
+    records = map(Record.from_json, client.get("/api/v1/tournaments/1/records").text.splitlines())
     played = [(game_before(r, len(r.moves)), r.names.index("random"), r) for r in records if "random" in r.names]
     profile = client.get("/api/v1/rankings/profile?bot=random").json
     events = [event for game, seat, _ in played for event in game.events if event.seat == seat]
     assert profile["style"]["snatches"] == round(sum(event.kind == "snatch" for event in events) / 12, 3)
     assert profile["style"]["goes_out"] == round(sum(not game.hands[seat] for game, seat, _ in played) / 12, 3)
     assert dict(profile["style"]["set_sizes"])["2"] == sum(e.kind == "play" and len(e.cards) == 2 for e in events)
-    assert sum(count for _, count in profile["style"]["scores"]) == sum(r["games"] for r in profile["rivals"]) == 12
+    assert sum(count for _, count in profile["style"]["scores"]) == sum(r["games"] for r in profile["opponents"]) == 12
 
     def games(query):
         return len(client.get(f"/api/v1/games?{query}").json["games"])

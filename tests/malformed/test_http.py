@@ -55,7 +55,7 @@ FORMS = {
 QUERIES = {
     "/rankings": ["rules", "players", "option", "clock", "page", "sort", "q"],
     "/bots": ["owner", "page"],
-    "/bots/greedy": ["version", "rivals", "result", "opponent", "page"],
+    "/bots/greedy": ["version", "opponents", "result", "opponent", "page"],
     BOT: ["versions", "challenges"],
     "/tournaments/1": ["page", "matches"],
     "/organiser": ["invites", "accounts", "failed"],
@@ -64,7 +64,7 @@ QUERIES = {
     "/api/v1/games": ["bot", "version", "opponent", "result", "page"],
     "/api/v1/rankings/history": ["bot", "page"],
     "/api/v1/rankings/head-to-head": ["bot"],
-    f"/api/v1{BOT}/games": ["result", "limit"],
+    f"/api/v1{BOT}/records": ["result", "limit"],
 }
 REAL = {"owner": "ada", "name": "mybot", "number": 1, "table": 1, "deal": 0, "rotation": 0, "action": "pause"}
 # Unless exploring, only what a database is likeliest to choke on.

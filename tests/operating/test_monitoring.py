@@ -46,7 +46,7 @@ def test_the_metrics_follow_a_tournament_with_a_lost_worker_and_a_faulty_bot(sit
 
 def test_a_log_has_one_line_an_event_and_no_secrets(user):
     def log(form):
-        env = user.env | {"ARENA_LOG_FORMAT": form}
+        env = user.env | {"ARENA_LOG_FORMAT": form, "ARENA_LOG_LEVEL": "info"}
         return subprocess.run([sys.executable, "-c", LEAKY], env=env, capture_output=True, text=True).stderr
 
     first, second = map(json.loads, log("JSON").splitlines())

@@ -21,7 +21,8 @@ from arena_dashboard.app import create_app
 RELEASED = Path(__file__).parents[1] / "data" / "released"
 SURFACE = RELEASED / "surface.txt"
 
-_INTERNAL = {"Game.facts", "Game.events_seen", "Event.seen_by", "Event.told", "service_name", "sandbox_problem"}
+_INTERNAL = {"Game.facts", "Game.events", "Game.events_seen", "Game.victim", "Game.draws_left"}
+_INTERNAL |= {"Event.seen_by", "Event.told", "service_name", "sandbox_problem"}
 
 
 def surface():

@@ -44,7 +44,7 @@ def test_after_kill_9_of_everything_a_restart_stores_each_game_exactly_once(user
 
     arena = user.serve()
     wait_for(lambda: arena.get("/api/v1/tournaments/5")["finished"], "the tournament to finish", seconds=180)
-    with urlopen(f"{arena.address}/api/v1/tournaments/5/games") as download:
+    with urlopen(f"{arena.address}/api/v1/tournaments/5/records") as download:
         assert download.read().decode() == user.read("undisturbed.jsonl")
     assert user.query("SELECT count(*) FROM games JOIN tables t ON t.id = table_id WHERE t.tournament_id = 5") == [
         (720,)

@@ -31,7 +31,7 @@ PATHS = [
     "/account",
     "/bots/boss/zoë",
     "/bots/boss/zoë/versions/1",
-    "/bots/boss/zoë/games?limit=4",
+    "/bots/boss/zoë/records?limit=4",
     "/bots/ada/far",
     "/rankings?rules=duel&players=2&clock=9%2B1",
     "/rankings?rules=classic&players=3",
@@ -65,7 +65,7 @@ def answers(site, token):
 
 
 def records(site, tournament):
-    return site.visitor().api("GET", f"/tournaments/{tournament}/games").text
+    return site.visitor().api("GET", f"/tournaments/{tournament}/records").text
 
 
 def store_sample():

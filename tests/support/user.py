@@ -29,6 +29,7 @@ class User:
         self.env = os.environ | {
             "STARTED_BY_TEST": str(folder),
             "ARENA_WORKERS": "2",
+            "ARENA_LOG_LEVEL": "warning",
             "XDG_CONFIG_HOME": str(folder / "config"),
             "XDG_CACHE_HOME": str(folder / "cache"),
         }

@@ -105,7 +105,7 @@ def test_a_disqualified_bot_leaves_the_standings_the_pool_and_the_export(site, b
     assert boss.api("GET", f"/rankings?players={rules.players}").json["standings"] == []
     play_everything(site.store)
     after, pool = report(boss), boss.api("GET", f"/rankings?players={rules.players}").json
-    games = [Record.from_json(line) for line in boss.api("GET", "/tournaments/1/games").text.splitlines()]
+    games = [Record.from_json(line) for line in boss.api("GET", "/tournaments/1/records").text.splitlines()]
     assert after["games"] == after["games_scheduled"] == pool["games"] == len(games) == {2: 12, 3: 6}[rules.players]
     rebuilt = [(s.bot, s.elo) for s in fit(tally_records(games))]
     assert [(s["bot"], s["elo"]) for s in after["standings"]] == rebuilt

@@ -22,7 +22,7 @@ def test_the_owner_gets_its_notes_and_faults_and_not_the_opponents(site, sandbox
     play_everything(site.store, sandbox)
 
     def games(query=""):
-        return ada.api("GET", f"/bots/ada/mybot/games?{query}").json["games"]
+        return ada.api("GET", f"/bots/ada/mybot/records?{query}").json["records"]
 
     stored = list(results.tournament_records(site.store, 1))
     assert [(g["deal"], tuple(g["bots"])) for g in games()] == [(r.deal, r.bots) for r in reversed(stored)]

@@ -67,14 +67,14 @@ def change(owner: str, name: str, changes: dict[str, Any]) -> Any:
     return bot_report.bot_info(store(), caller(), f"{owner}/{name}", Page(1, PAGE_SIZE))
 
 
-@blueprint.get("/bots/<owner>/<name>/games")
+@blueprint.get("/bots/<owner>/<name>/records")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.GamesQuery, location="query", arg_name="query")
-@blueprint.output(schemas.Games)
-def games(owner: str, name: str, query: dict[str, Any]) -> Any:
+@blueprint.input(schemas.RecordsQuery, location="query", arg_name="query")
+@blueprint.output(schemas.Records)
+def records(owner: str, name: str, query: dict[str, Any]) -> Any:
     """A bot's latest games, with its own notes and the details of its faults. For its owner and organisers."""
-    records = latest_games(store(), caller(), f"{owner}/{name}", query["result"], query["limit"])
-    return {"games": [json.loads(record.to_json()) for record in records]}
+    games = latest_games(store(), caller(), f"{owner}/{name}", query["result"], query["limit"])
+    return {"records": [json.loads(record.to_json()) for record in games]}
 
 
 @blueprint.get("/bots/<owner>/<name>/benchings")

@@ -65,7 +65,7 @@ def standings(number: int) -> Response:
     return csv_download(report.standings, report.pool, f"tournament-{number}{'-provisional' * report.provisional}")
 
 
-@blueprint.get("/tournaments/<int:number>/games")
+@blueprint.get("/tournaments/<int:number>/records")
 @blueprint.output(FileSchema(), content_type="application/jsonl")
 def games(number: int) -> Response:
     """The games behind a tournament's standings, one record a line."""

@@ -48,7 +48,7 @@ def _results(name: str) -> dict[str, Any]:
     args = request.args
     pool = requested_pool() if "rules" in args else None
     version = number("version", 0, least=0) if "version" in args else 0
-    profile = bot_profile(store(), name, pool, version or None, requested_page(_ROWS, "rivals"))
+    profile = bot_profile(store(), name, pool, version or None, requested_page(_ROWS, "opponents"))
     if profile is None:
         return {"profile": None}
     if (result := args.get("result") or None) not in (None, *get_args(Result)):

@@ -81,10 +81,10 @@ class Benchings(Schema):
     benchings = List(Nested(Benching))
 
 
-class GamesQuery(Schema):
+class RecordsQuery(Schema):
     result = String(load_default=None, validate=OneOf(["lost", "forfeited"]), metadata=about("Lost means not first."))
     limit = Integer(load_default=100, validate=Range(1, 1000))
 
 
-class Games(Schema):
-    games = List(Dict(), metadata=about("Records, newest first."))
+class Records(Schema):
+    records = List(Dict(), metadata=about("Newest first."))

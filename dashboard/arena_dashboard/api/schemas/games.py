@@ -81,7 +81,7 @@ class Style(Schema):
     scores = List(Tuple((String(), Integer())))
 
 
-class Rival(Schema):
+class Opponent(Schema):
     bot = String()
     version = Integer()
     games = Integer()
@@ -91,5 +91,5 @@ class Rival(Schema):
 class Profile(InPool):
     standing = Nested(Standing)
     style = Nested(Style, allow_none=True)
-    rivals = List(Nested(Rival))
-    more = Boolean(attribute="more_rivals")
+    opponents = List(Nested(Opponent))
+    more = Boolean(attribute="more_opponents")
