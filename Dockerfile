@@ -7,6 +7,9 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends bubblewrap libseccomp2 $TOOLCHAINS \
     && rm -rf /var/lib/apt/lists/*
 
+# The base image has no bytecode, and a bot cannot write any, so each start would compile the standard library.
+RUN python -m compileall -q -x '/(test|site-packages)/' "$(python -c 'import os; print(os.path.dirname(os.__file__))')"
+
 COPY requirements/run.txt /src/requirements/run.txt
 RUN python -m venv /opt/arena && /opt/arena/bin/pip install --no-cache-dir -r /src/requirements/run.txt
 # The Python packages that they may use, as in ARENA_BOT_PACKAGES.

@@ -3,13 +3,13 @@
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 from benchmarks import footprint, peers, speed, toy_game
 
 PEERS_PYTHON = Path(__file__).parents[1] / ".venv" / "peers" / "bin" / "python"
-ROUNDS = 5
 
 
 def peer(name: str) -> float:
@@ -22,8 +22,19 @@ def row(what: str, figure: str, ratio: float | None = None, target: str = "", me
     print(f"{what:<52}{figure:>20}{'' if ratio is None else f'{ratio:.2f}':>8}  {target:<28}{verdict}", flush=True)
 
 
-def at_least(what: str, rate: float, other: float, share: float, of: str) -> None:
-    row(what, f"{rate:,.0f}/s", rate / other, f"{share:g} x {of} or more", rate / other >= share)
+def in_turns(ours: Callable[[], float], theirs: Callable[[], float], rounds: int) -> tuple[float, float, float]:
+    """The medians of both rates and of their ratio. Turns make a change in the machine's speed hit both alike."""
+    before, found = theirs(), []
+    for _ in range(rounds):
+        rate, after = ours(), theirs()
+        other, before = (before + after) / 2, after
+        found.append((rate, other, rate / other))
+    rate, other, ratio = map(median, zip(*found, strict=True))
+    return rate, other, ratio
+
+
+def at_least(what: str, rate: float, ratio: float, share: float, of: str) -> None:
+    row(what, f"{rate:,.0f}/s", ratio, f"{share:g} x {of} or more", ratio >= share)
 
 
 def at_most(what: str, figure: str, ratio: float, limit: float, target: str) -> None:
@@ -33,21 +44,20 @@ def at_most(what: str, figure: str, ratio: float, limit: float, target: str) -> 
 def rates() -> None:
     print("Decisions a second on one core under random play. The peers play other games.")
     with speed.on_cores(1):
-        # Taken in turns, so that a change in the machine's speed hits both alike.
-        rounds = [(peer("open_spiel"), speed.engine(1), peer("rlcard")) for _ in range(ROUNDS)]
-        open_spiel, engine, rlcard = map(median, zip(*rounds, strict=True))
+        engine, open_spiel, share = in_turns(lambda: speed.engine(1), lambda: peer("open_spiel"), rounds=9)
+        referee, rlcard, referees_share = in_turns(speed.referee, lambda: peer("rlcard"), rounds=3)
         row("open_spiel, crazy_eights, driven from Python", f"{open_spiel:,.0f}/s")
         row("  counting each card dealt as a decision too", f"{peer('open_spiel_with_chance'):,.0f}/s")
         row("rlcard, uno, in process", f"{rlcard:,.0f}/s")
         row("kaggle-environments, connectx, in process", f"{peer('kaggle'):,.0f}/s")
         for in_flight in (1, 128, 512):
             row(f"a toy game over gRPC, four bots, {in_flight} in flight", f"{toy_game.rate(in_flight):,.0f}/s")
-        at_least("Engine", engine, open_spiel, 1, "open_spiel")
-        referee = speed.referee()
-        at_least("Referee and four SDK bots over gRPC", referee, rlcard, 0.5, "rlcard")
+    at_least("Engine", engine, share, 1, "open_spiel")
+    at_least("Referee and four SDK bots over gRPC", referee, referees_share, 0.5, "rlcard")
     one = speed.tournament(workers=1)
-    at_least("Whole tournament, one worker", one, referee, 0.7, "the referee")
-    at_least("Whole tournament, two workers on two cores", speed.tournament(workers=2), one, 1.7, "one worker")
+    at_least("Whole tournament, one worker", one, one / referee, 0.7, "the referee")
+    two = speed.tournament(workers=2)
+    at_least("Whole tournament, two workers on two cores", two, two / one, 1.7, "one worker")
 
 
 def sizes() -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 FIRST_DEALS = 8
 MAX_MATCH_DEALS = 1000
 TARGET_SECONDS = 30
+LONGEST_TARGET_SECONDS = 60
 # Anyone can start a challenge, with a bot that is quick only in its first match.
 MAX_CHALLENGE_MATCH_DEALS = 64
 
@@ -15,16 +16,19 @@ class Pace(NamedTuple):
     deals: int
     seconds: float
     mostly_forfeited: bool
+    changeover: float = 0
+    """The part of `seconds` that went on starting and stopping bots, which is the same for any number of deals."""
 
 
 def next_match_deals(remaining: int, pace: Pace | None, fair_share: int) -> int:
-    """Small at first, so that results show at once; then about half a minute's worth.
+    """Small at first, so that results show at once; then half a minute's worth, or more if bots start slowly.
 
     `fair_share` caps it when there are fewer tables than workers, so that all workers get some.
     """
     if pace is None:
         return min(remaining, FIRST_DEALS)
-    deals = int(pace.deals * TARGET_SECONDS / max(pace.seconds, 1e-3))
+    target = min(max(TARGET_SECONDS, 15 * pace.changeover), LONGEST_TARGET_SECONDS)
+    deals = int(pace.deals * target / max(pace.seconds - pace.changeover, 1e-3))
     if pace.mostly_forfeited:
         # The time went on waiting for a bot that hangs, which costs the same in a match of any size.
         deals = max(deals, 10 * pace.deals)

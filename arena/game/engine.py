@@ -9,7 +9,7 @@ from itertools import starmap
 from arena.errors import InputError
 from arena.game.cards import JOKER, Cards, spell_cards
 from arena.game.events import Event, Happening, event
-from arena.game.facts import FlatStacks, SeatFacts, flat_display
+from arena.game.facts import Flattener, SeatFacts
 from arena.game.history import History
 from arena.game.moves import DISCARD, GRABS, LEAVE, PASS, RECLAIM, TAKE, Move, draws_from, plays_from
 from arena.game.outcome import Outcome, rank
@@ -62,7 +62,7 @@ class Game:
         self._legal: tuple[Move, ...] = ()
         """Empty until they are listed."""
         self._histories: dict[int, History] = {}
-        self._flat_stacks = FlatStacks(rules.players)
+        self._flattener = Flattener(rules.players)
         self._events: list[Event] = []
         """As much of the log as has been asked for."""
         self._seats_between = _seats_between(rules.players)
@@ -84,7 +84,7 @@ class Game:
         vars(twin).update(vars(self))
         twin.hands, twin.stacks = [hand[:] for hand in self.hands], [stack[:] for stack in self.stacks]
         twin.deck, twin.display, twin.npc, twin.discards = self.deck[:], self.display[:], self.npc[:], self.discards[:]
-        twin._flat_stacks = FlatStacks(self.rules.players)
+        twin._flattener = Flattener(self.rules.players)
         twin.moves, twin._log, twin._events, twin._histories = self.moves[:], self._log[:], [], {}
         return twin
 
@@ -133,8 +133,8 @@ class Game:
 
     def facts(self, seat: int) -> SeatFacts:
         """Internal: the position as `seat` may know it. Every view, here or on the wire, is made from this."""
-        heights, sizes, cards = self._flat_stacks.of(self.stacks)
-        display, paired = flat_display(self.display)
+        heights, sizes, cards = self._flattener.stacks(self.stacks)
+        display, paired = self._flattener.display(self.display)
         return SeatFacts(
             self.phase,
             self.turn,

@@ -60,28 +60,32 @@ class SeatFacts:
     draws_left: int
 
 
-class FlatStacks:
-    """Remembers each stack as it last saw it, since most are the same from one decision to the next."""
+class Flattener:
+    """Remembers the stacks and the display as it last saw them, since little changes between two decisions."""
 
     def __init__(self, players: int) -> None:
-        self._seen: list[list[Cards]] = [[]] * players
+        self._stacks: list[list[Cards]] = [[]] * players
         self._sizes, self._cards = [b""] * players, [b""] * players
-        self._flat = bytes(players), b"", b""
+        self._flat_stacks = bytes(players), b"", b""
+        self._display: list[Cards] = []
+        self._flat_display = b"", b""
 
-    def of(self, stacks: list[list[Cards]]) -> tuple[bytes, bytes, bytes]:
-        """The stacks' heights, their sets' sizes, and those sets' cards."""
-        if stacks != self._seen:
+    def stacks(self, stacks: list[list[Cards]]) -> tuple[bytes, bytes, bytes]:
+        """Their heights, their sets' sizes, and those sets' cards."""
+        if stacks != self._stacks:
             for seat, stack in enumerate(stacks):
-                if stack != self._seen[seat]:
-                    self._seen[seat] = stack[:]
+                if stack != self._stacks[seat]:
+                    self._stacks[seat] = stack[:]
                     self._sizes[seat], self._cards[seat] = bytes(map(len, stack)), bytes(chain(*stack))
-            self._flat = bytes(map(len, stacks)), b"".join(self._sizes), b"".join(self._cards)
-        return self._flat
+            self._flat_stacks = bytes(map(len, stacks)), b"".join(self._sizes), b"".join(self._cards)
+        return self._flat_stacks
 
-
-def flat_display(display: list[Cards]) -> tuple[bytes, bytes]:
-    """By slot, its lower card; and the other card of a pair, or else 0."""
-    cards = sum(display, ())
-    if len(cards) == len(display):
-        return bytes(cards), bytes(len(cards))
-    return bytes([slot[0] for slot in display]), bytes([slot[1] if len(slot) == 2 else 0 for slot in display])
+    def display(self, display: list[Cards]) -> tuple[bytes, bytes]:
+        """By slot, its lower card; and the other card of a pair, or else 0."""
+        if display != self._display:
+            self._display, cards = display[:], sum(display, ())
+            if len(cards) == len(display):
+                self._flat_display = bytes(cards), bytes(len(cards))
+            else:
+                self._flat_display = bytes([slot[0] for slot in display]), bytes([sum(slot[1:]) for slot in display])
+        return self._flat_display

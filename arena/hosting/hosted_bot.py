@@ -65,6 +65,7 @@ class HostedLink:
         self._deliver = deliver
         self._process: Launched
         self._launch_tried, self._launched = threading.Event(), False
+        self._exited = threading.Event()
         self._transport: SocketServer | StdioPipes
         with ExitStack() as on_failure:
             on_failure.callback(self._launch_tried.set)
@@ -101,7 +102,7 @@ class HostedLink:
 
     def hang_up(self) -> None:
         self._transport.end_stream()
-        self._process.ending(_EXIT_WAIT_SECONDS)
+        self._exited.wait(_EXIT_WAIT_SECONDS)
 
     def close(self) -> None:
         self._process.kill()
@@ -109,6 +110,7 @@ class HostedLink:
 
     def _await_exit(self) -> None:
         ending = self._process.ending(timeout=None)
+        self._exited.set()
         # Once there is a stream, its end tells of the death, after the answers that came before.
         if ending and not self._transport.dialled:
             forgot_stdio = re.search(r'{\s*"hello"', self.output())

@@ -75,8 +75,11 @@ def _add_package(name: str, importable: dict[str, Path], seen: set[str]) -> None
     except metadata.PackageNotFoundError:
         raise InputError(f"bad setting ARENA_BOT_PACKAGES: {name} is not installed beside the arena") from None
     seen.add(name)
-    for top in {file.parts[0] for file in distribution.files or ()} - {"..", "__pycache__"}:
-        importable[top] = Path(str(distribution.locate_file(top)))
+    # The bytecode of single-file modules lies in a folder that all packages share.
+    tops = {str(file) if file.parts[0] == "__pycache__" else file.parts[0] for file in distribution.files or ()}
+    for top in tops - {".."}:
+        if (path := Path(str(distribution.locate_file(top)))).exists():
+            importable[top] = path
     for needed in map(Requirement, distribution.requires or ()):
         if needed.name not in seen and (needed.marker is None or needed.marker.evaluate({"extra": ""})):
             _add_package(needed.name, importable, seen)

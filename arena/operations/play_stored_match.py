@@ -73,7 +73,7 @@ def _play(tenure: Tenure, job: matches.Assignment) -> None:
         for deal in referee.play(job.deals):
             result.add([_with_versions(record, job) for record in deal])
             on_tick(len(job.deals) * len(entrants))
-        result.close(referee.timings(), referee.lag)
+        result.close(referee.timings(), referee.lag, referee.changeover)
     tenure.end(lambda session: _commit(session, tenure.lease, result))
     _log.info("played %d deals", len(job.deals))
 

@@ -1,5 +1,6 @@
 """Playing a run of duplicate deals at one table."""
 
+import gc
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -24,6 +25,8 @@ _STALL_SECONDS = 1
 
 # Records are held until every rotation of their deal is played, so a long match goes block by block.
 _BLOCK_DEALS = 1024
+# Games make no cycles, and at Python's usual threshold a tenth of the time goes on looking for some.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Referee:
@@ -59,11 +62,16 @@ class Referee:
         self._waited = 0.0
         self.lag = 0.0
         """The longest that the bots have had to wait for this process, in seconds."""
+        self.changeover = 0.0
+        """The seconds spent on starting and stopping bots between rotations."""
 
     def __enter__(self) -> "Referee":
+        self._usual_threshold = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        gc.set_threshold(*self._usual_threshold)
         with ExitStack() as stack:
             for player in self._players:
                 stack.callback(player.stop)
@@ -89,9 +97,7 @@ class Referee:
         names = [entrant.name for entrant in self._entrants]
         records: dict[int, Record] = {}
         opened, ticked = 0, False
-        for player in self._players:
-            player.start()
-        self._next_tick = time.monotonic()
+        self._start_bots()
         while True:
             room = min(self._in_flight, *(player.capacity for player in self._players))
             while self._moved or (opened < len(deals) and opened - len(records) < room):
@@ -105,11 +111,25 @@ class Referee:
             if len(records) == len(deals):
                 break
             ticked = self._listen()
+        self._dismiss_bots()
+        return records
+
+    def _start_bots(self) -> None:
+        began = time.monotonic()
+        for player in self._players:
+            player.start()
+        self._next_tick = time.monotonic()
+        while any(player.starting for player in self._players):
+            self._listen()
+        self.changeover += time.monotonic() - began
+
+    def _dismiss_bots(self) -> None:
         # A bot that has seen these deals from one seat knows the cards, so each rotation gets new processes.
+        began = time.monotonic()
         for entrant, player in zip(self._entrants, self._players, strict=True):
             if not entrant.keeps_process:
                 player.dismiss()
-        return records
+        self.changeover += time.monotonic() - began
 
     def _advance(self, live: LiveGame) -> bool:
         """Hand the game to whoever is to move. Returns whether it is over instead."""

@@ -48,6 +48,10 @@ class Player:
     def unanswered(self) -> int:
         return len(self.process.open) if self.process else 0
 
+    @property
+    def starting(self) -> bool:
+        return self.process is not None and not self.process.ready
+
     def start(self) -> None:
         if self.process is None and self._expulsion is None:
             self.process = self._launch()

@@ -1,5 +1,6 @@
 """`python -m arena.sdk BOT`: run a .py file, or a module, as a bot of the arena at ARENA_ADDRESS."""
 
+import gc
 import os
 import sys
 
@@ -9,6 +10,7 @@ from arena.sdk.loader import BotLoadError, load_bot
 if __name__ == "__main__":
     if len(sys.argv) != 2 or "ARENA_ADDRESS" not in os.environ:
         sys.exit("usage: ARENA_ADDRESS=TARGET python -m arena.sdk BOT.py")
+    gc.freeze()  # Our own modules last for ever, and searching them for garbage would be on the bot's clock.
     try:
         bot_class = load_bot(sys.argv.pop())
     except BotLoadError as error:

@@ -88,7 +88,13 @@ def pace(session: Session, table: TableRow) -> Pace | None:
     match = session.scalar(done.order_by(MatchRow.first_deal.desc()).limit(1))
     if match is None or match.seconds is None:
         return None
-    return Pace(match.deals, match.seconds, match.mostly_forfeited and not table.remote)
+    return Pace(match.deals, match.seconds, match.mostly_forfeited and not table.remote, match.changeover or 0)
+
+
+def under_way(session: Session, table: TableRow) -> bool:
+    return bool(
+        session.scalar(select(select(MatchRow.id).where(MatchRow.table_id == table.id, leases.UNDER_WAY).exists()))
+    )
 
 
 def recent_matches(session: Session, pool_id: int, limit: int = 500) -> list[Played]:

@@ -41,7 +41,7 @@ class MatchResult:
         self.forfeits: Counter[str] = Counter()
         self.absences: Counter[str] = Counter()
         self._fault_kinds: Counter[str] = Counter()
-        self._lag = 0.0
+        self._lag = self._changeover = 0.0
         self._styles: list[Counter[str]] = [Counter() for _ in names]
 
     def watch(self, live: LiveGame) -> None:
@@ -78,16 +78,16 @@ class MatchResult:
         if len(self._games) >= CHUNK_DEALS * len(deal):
             self._pack()
 
-    def close(self, timings: Sequence[tuple[int, float]], lag: float = 0) -> None:
+    def close(self, timings: Sequence[tuple[int, float]], lag: float = 0, changeover: float = 0) -> None:
         assert self._tally is not None
-        self._tally, self._lag = self._tally.timed(timings), lag
+        self._tally, self._lag, self._changeover = self._tally.timed(timings), lag, changeover
         self._pack()
 
     def save(self, session: Session, lease: leases.Lease) -> MatchRow | None:
         """Store everything once it is closed, or nothing if the lease is lost. Needs an exclusive transaction."""
         assert self._tally is not None
         games = self._tally.games
-        if not leases.finish(session, lease, games_played=games, lag=self._lag):
+        if not leases.finish(session, lease, games_played=games, lag=self._lag, changeover=self._changeover):
             return None
         match = session.get_one(MatchRow, lease.match_id)
         match.sums = pack_sums([entrant.version_id for entrant in match.table.entrants], self._tally)

@@ -60,6 +60,9 @@ def test_an_impossible_size_is_refused(size, cause):
         (500, Pace(8, 1, False), 100, 100),
         (500, Pace(8, 600, False), 500, 1),
         (500, Pace(8, 30, True), 500, 80),
+        (500, Pace(8, 2, False, changeover=1), 500, 240),
+        (500, Pace(8, 7, False, changeover=5), 500, 240),
+        (500, Pace(8, 160, False, changeover=100), 500, 8),
         (10**6, Pace(800, 1, False), 10**6, 1000),
     ],
 )

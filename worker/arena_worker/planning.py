@@ -90,6 +90,8 @@ def _next_match(session: Session, tournament_id: int | None, slots: int, starts_
     if of_waiting >= of_table:
         return waiting
     table = tables[0]
+    if not starts_now and queue.under_way(session, table):
+        return None  # That match will show how large the next should be.
     fair_share = ceil(table.deals * len(tables) / slots)
     if table.kind == "challenge":
         fair_share = min(fair_share, MAX_CHALLENGE_MATCH_DEALS)

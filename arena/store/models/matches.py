@@ -84,6 +84,8 @@ class MatchRow(Base):
     """When a worker last reported on it, which for one that is done is its end."""
     seconds: Mapped[float | None]
     """What its latest attempt has taken."""
+    changeover: Mapped[float | None]
+    """The part of that which went on starting and stopping bots."""
     lag: Mapped[float | None]
     """The longest that its referee has been late, in seconds."""
     lost_at: Mapped[float | None]

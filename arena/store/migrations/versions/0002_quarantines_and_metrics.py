@@ -26,3 +26,4 @@ def upgrade() -> None:
     with op.batch_alter_table("matches", schema=None) as batch_op:
         batch_op.add_column(sa.Column("lag", sa.Double(), nullable=True))
         batch_op.add_column(sa.Column("lost_at", sa.Double(), nullable=True))
+        batch_op.add_column(sa.Column("changeover", sa.Double(), nullable=True))
