@@ -80,7 +80,10 @@ class Settings(BaseSettings):
         folder = self.data.expanduser().absolute()
         try:
             # Private, because the database holds the seeds of games not yet played.
+            new = not folder.exists()
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if new:
+                (folder / ".gitignore").write_text("*\n")
             tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
             cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror

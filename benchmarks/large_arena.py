@@ -76,17 +76,17 @@ def _play(session: Session, versions: Sequence[VersionRow], pool_id: int, rng: n
     shared_chunk, began = bz2.compress(text.encode()), now(session)
     for number, table in enumerate(tables.with_entrants(session, unplayed).values(), 1):
         names, ids = zip(*((entrant.name, entrant.version_id) for entrant in table.entrants), strict=True)
-        match = {"id": number, "table_id": table.id, "tournament_id": table.tournament_id, "kind": table.kind}
+        match = {"table_id": table.id, "tournament_id": table.tournament_id, "kind": table.kind}
         played = {"first_deal": 0, "deals": DEALS, "games_played": 2 * DEALS, "seconds": 1, "worked_at": began + number}
         sums = pack_sums(ids, simulated_match(names, elos, DEALS, rng))
-        session.execute(
-            insert(MatchRow), [match | played | {"priority": 0, "rated": True, "state": "done", "sums": sums}]
-        )
+        done = match | played | {"priority": 0, "rated": True, "state": "done", "sums": sums}
+        match_id = session.scalar(insert(MatchRow).returning(MatchRow.id), [done])
         # Only the first is replayed, and so needs its own bots' names.
         named = text.replace('"FIRST"', json.dumps(names[0])).replace('"SECOND"', json.dumps(names[1]))
         data = bz2.compress(named.encode()) if number == 1 else shared_chunk
-        session.execute(insert(ChunkRow), [{"id": number, "match_id": number, "codec": "jsonl+bz2", "data": data}])
-        row = {"table_id": table.id, "chunk_id": number, "forfeited": 0}
+        chunk = {"match_id": match_id, "codec": "jsonl+bz2", "data": data}
+        chunk_id = session.scalar(insert(ChunkRow).returning(ChunkRow.id), [chunk])
+        row = {"table_id": table.id, "chunk_id": chunk_id, "forfeited": 0}
         index = [
             row | {"deal": n // 2, "rotation": n % 2, "places": ("12", "21")[n % 3 == 0]} for n in range(2 * DEALS)
         ]

@@ -1,19 +1,28 @@
 """Opening the arena that the settings name."""
 
+import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 
-from arena.operations.preflight import check_arena_exists, check_broker
+from arena.operations.preflight import arena_exists, check_arena_exists, check_broker
 from arena.settings import Settings, load_settings
 from arena.store.database import Store
 
 
 @contextmanager
-def open_arena(*, needs_broker: bool = True, must_exist: bool = False) -> Iterator[tuple[Settings, Store]]:
+def open_arena(
+    *, needs_broker: bool = True, must_exist: bool = False, dry_run: bool = False
+) -> Iterator[tuple[Settings, Store]]:
+    """Where there is none yet, a `dry_run` gets one that is thrown away."""
     settings = load_settings()
     if must_exist:
         check_arena_exists(settings)
-    if needs_broker:
+    if needs_broker and not dry_run:
         check_broker(settings)
-    with closing(Store.open(settings)) as store, store.explaining("use"):
-        yield settings, store
+    with ExitStack() as stack:
+        opened = settings
+        if dry_run and not arena_exists(settings):
+            opened = settings.model_copy(update={"data": Path(stack.enter_context(tempfile.TemporaryDirectory()))})
+        with closing(Store.open(opened)) as store, store.explaining("use"):
+            yield settings, store

@@ -36,5 +36,5 @@ def games(
     with game_log(out) as log:
         log.add(Record.from_json(json.dumps(keys)) for keys in records)
     log.print_faults(only=name)
-    print("To run a Python bot on one of its decisions: arena debug BOT FILE --game N [--move M]")
     print(f"Wrote {len(records):,} games to {out}, newest first. See one with: arena replay {o.word(out)} --game 1")
+    print("To run a Python bot on one of its decisions: arena debug BOT FILE --game N [--move M]")

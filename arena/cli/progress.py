@@ -18,7 +18,7 @@ def progress_bar(title: str, games: int) -> Iterator[Callable[[int], None]]:
     console = Console(stderr=True)
     if not console.is_terminal:
         log = _now_and_then()
-        yield lambda played: log(f"{title}: {played}/{games} games")
+        yield lambda played: log(f"{title}: {played:,} of {games:,} games")
         return
     label = TextColumn("{task.description}", markup=False)
     columns = label, BarColumn(), MofNCompleteColumn(), TextColumn("games"), TimeRemainingColumn()

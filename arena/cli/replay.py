@@ -48,8 +48,8 @@ def replay(
 
 def _seat_of(record: Record, typed: str) -> int:
     numbers = [str(seat) for seat in range(record.rules.players)]
-    for choices in (numbers, record.names):
-        if typed in choices:
+    for choices in (numbers, record.names, [name.partition("/")[2] for name in record.names]):
+        if typed and choices.count(typed) == 1:
             return choices.index(typed)
     raise InputError(f"no seat is {quote(typed)}: give 0 to {numbers[-1]}, or {' or '.join(map(quote, record.names))}")
 

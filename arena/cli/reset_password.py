@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.service import dashboard_address
+from arena.cli.service import print_link
 
 
 def reset_password(name: Annotated[str, typer.Argument(metavar="ACCOUNT")]) -> None:
@@ -13,4 +13,5 @@ def reset_password(name: Annotated[str, typer.Argument(metavar="ACCOUNT")]) -> N
     from arena.operations.accounts import reset_token
 
     with open_arena(needs_broker=False, must_exist=True) as (settings, store):
-        print(f"{dashboard_address(settings)}/reset/{reset_token(store, name)}")
+        token = reset_token(store, name)
+    print_link(settings, f"/reset/{token}")

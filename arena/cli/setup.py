@@ -1,6 +1,6 @@
 """`arena setup`."""
 
-from arena.cli.service import dashboard_address
+from arena.cli.service import print_link
 from arena.errors import ArenaError
 
 
@@ -13,4 +13,4 @@ def setup() -> None:
         token = setup_token(store)
     if token is None:
         raise ArenaError("this arena has an organiser. For a lost password: arena reset-password ACCOUNT")
-    print(f"{dashboard_address(settings)}/setup/{token}")
+    print_link(settings, f"/setup/{token}")

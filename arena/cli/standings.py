@@ -29,6 +29,8 @@ def print_standings(title: str, games: int, results: Results, as_json: bool, det
         _print_details(results)
     anchor = ANCHOR if ANCHOR in [s.bot for s in standings] else "The mean"
     print(f'{anchor} is fixed at {ANCHOR_ELO}. "above next" is the chance that a bot is really stronger than the next.')
+    if len(standings) == 2:
+        print("With two bots, each interval is half as wide as that of the gap between them.")
     if apart := [_shown(s.bot) for s in standings if not s.comparable]:
         print(f"Not comparable with the others, since no chain of games connects them: {', '.join(apart)}.")
 

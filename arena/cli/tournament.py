@@ -86,7 +86,7 @@ def tournament(
     bots = [bot for bot in bots if bot not in challengers]
     entrants = _entrants([*challengers, *bots], None if challengers or open_entry else terms, players)
     wish = Wish(pool, terms, entrants[len(challengers) :], entrants[: len(challengers)], seed)
-    with open_arena() as (settings, store):
+    with open_arena(dry_run=dry_run) as (settings, store):
         print(f"Using the arena in {store if settings.database_url else settings.data.absolute()}", file=sys.stderr)
         ahead = preview(store, wish, settings.workers)
         print(

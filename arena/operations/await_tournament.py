@@ -33,7 +33,7 @@ def await_tournament(
             services.restart_the_dead()
             awaited = tournament_report.waiting_for(store, tournament_id) if workers else None
             if summary.state == "paused":
-                awaited = "an organiser to resume it"
+                awaited = "an organiser to resume it; only the matches under way go on"
             if awaited and awaited != told:
                 on_news(f"Waiting for {awaited}.")
             told = awaited

@@ -1,5 +1,6 @@
 """Checking that this machine can do its part of an arena, and saying what to mend."""
 
+import os
 import shutil
 import socket
 import tempfile
@@ -51,12 +52,14 @@ class Finding:
 
 
 def examine() -> Iterator[Finding]:
-    """Migrates nothing."""
+    """Makes and migrates nothing."""
     try:
         settings = load_settings()
         check_certificate(settings)
     except InputError as error:
-        yield Finding("settings", "failed", str(error), "Correct it as docs/settings.md describes.")
+        yield Finding(
+            "settings", "failed", str(error), "Correct it as docs/settings.md in the arena's source describes."
+        )
         return
     checks: dict[str, tuple[Callable[[Settings], Iterator[Finding]], str]] = {
         "database": (_database, _database_fix(settings)),
@@ -92,7 +95,17 @@ def _database_fix(settings: Settings) -> str:
     return "Check that ARENA_DATA names a writable folder. If its database is damaged, restore a backup into a new one."
 
 
+def _yet_to_be_made(folder: Path) -> bool:
+    """And nothing stands in the way of that."""
+    folder = folder.expanduser().absolute()
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    return nearest != folder and nearest.is_dir() and os.access(nearest, os.W_OK)
+
+
 def _database(settings: Settings) -> Iterator[Finding]:
+    if not settings.database_url and _yet_to_be_made(settings.data):
+        yield Finding("database", "ok", f"{settings.data.absolute()} will be made at the first start")
+        return
     with closing(Store(settings)) as store:
         if store.sqlite and not Path(str(store)).exists():
             yield Finding("database", "ok", f"{store} will be made at the first start")
@@ -115,7 +128,8 @@ def _database(settings: Settings) -> Iterator[Finding]:
 
 
 def _broker(settings: Settings) -> Iterator[Finding]:
-    check_broker(settings)
+    if settings.redis_url or not _yet_to_be_made(settings.data):
+        check_broker(settings)
     if not settings.redis_url:
         if settings.database_url:
             fix = "For several machines, set ARENA_REDIS_URL on each."

@@ -25,7 +25,8 @@ class Forecast:
 
     def __str__(self) -> str:
         tables = f"{self.tables:,} table{'s' * (self.tables != 1)}"
-        return f"{len(self.bots)} bots, {tables}, {self.games:,} games, {spell_duration(self.seconds)}"
+        size = f"{len(self.bots)} bots, {tables}, {self.games:,} games"
+        return f"{size}, {spell_duration(self.seconds)}" if self.games else size
 
 
 def forecast(session: Session, pool: PoolRow, terms: Terms, field: Field, spare_slots: int = 1) -> Forecast:
@@ -35,7 +36,7 @@ def forecast(session: Session, pool: PoolRow, terms: Terms, field: Field, spare_
     try:
         tables = terms.table_count(len(names), field.challengers, seats)
     except InputError as error:
-        return Forecast(names, 0, 0, 0, [f"as things stand it cannot start: {error}", *notes])
+        return Forecast(names, 0, 0, 0, [f"As things stand it cannot start: {error}", *notes])
     versions, recent = [bot.version.id for bot in field.bots], queue.recent_matches(session, pool.id)
     seconds = estimate_seconds(tables, terms.deals, seats, versions, field.challengers, recent)
     slots = heartbeats.slots(session, "worker") or spare_slots

@@ -11,8 +11,12 @@ from arena.settings import Settings
 from arena.store.engines import SQLITE_FILE
 
 
+def arena_exists(settings: Settings) -> bool:
+    return bool(settings.database_url) or os.path.exists(settings.data.expanduser() / SQLITE_FILE)
+
+
 def check_arena_exists(settings: Settings) -> None:
-    if not (settings.database_url or (settings.data.expanduser() / SQLITE_FILE).exists()):
+    if not arena_exists(settings):
         raise InputError(
             f"there is no arena in {settings.data.absolute()}: run this in the folder of `arena up`, or set ARENA_DATA"
         )

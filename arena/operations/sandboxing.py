@@ -39,7 +39,7 @@ def sandbox_problem(sandbox: Sandbox) -> str | None:
     if failure is None:
         return None
     last_line = failure.splitlines()[-1]
-    return f"see in docs/sandbox.md why bubblewrap may fail its test as it did here: {last_line}"
+    return f"see docs/sandbox.md in the arena's source, as bubblewrap failed its test: {last_line}"
 
 
 def _words(setting: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The JSON API, as the commands use it."""
 
 import ssl
+import weakref
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote as url_quote
@@ -43,6 +44,7 @@ class ApiClient:
         self._http = httpx.Client(
             timeout=httpx.Timeout(120, connect=10), verify=verify, trust_env=not is_loopback(self._url.host)
         )
+        weakref.finalize(self, self._http.close)
 
     def check_safe_for_secrets(self) -> None:
         refuse_clear_text(self._url.host, self._url.scheme == "https", self.insecure)

@@ -185,8 +185,9 @@ def test_the_guide_has_commands_with_this_servers_address(client, host, flag):
 
 def test_the_organiser_sees_workers_the_queue_and_why_matches_failed(site):
     new_tournament(site.store, deals=20)
-    first, _ = dispatch(site.store)
+    (first,) = dispatch(site.store)
     change(site.store, MatchRow, MatchRow.id == first, state="failed", error="<b>disk full")
+    dispatch(site.store)
     page = site.member("boss", organiser=True).get("/organiser").text
     assert all(
         text in page for text in ("&lt;b&gt;disk full", "0 of 1", "To get one, install bubblewrap", ">tournament<")

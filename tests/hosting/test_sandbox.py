@@ -200,7 +200,7 @@ def test_a_sandbox_that_does_not_start_is_our_failure_and_not_the_bots(sandbox):
         against_greedy(broken, "")
     with pytest.raises(ArenaFailedError, match="the sandbox did not start"):
         built(broken, "true")
-    assert "may fail its test" in sandbox_problem(broken)
+    assert "failed its test" in sandbox_problem(broken)
     assert "install bubblewrap" in sandbox_problem(replace(sandbox, bwrap="no-such-bwrap"))
 
 

@@ -15,7 +15,7 @@ def test_a_sound_machine_passes_and_its_toolchains_are_tried_in_the_sandbox(user
     result = user.run("doctor")
     assert (result.returncode, "failed" in result.stdout) == (0, False), result.stdout
     assert "g++" not in sandbox.toolkit.toolchains or "g++ works in the sandbox" in result.stdout
-    assert not (user.folder / "arena-data" / "arena.sqlite").exists()
+    assert not (user.folder / "arena-data").exists()
 
 
 def test_each_failure_comes_with_its_remedy_and_without_the_password(user):
@@ -30,6 +30,7 @@ def test_each_failure_comes_with_its_remedy_and_without_the_password(user):
     assert "apt install bubblewrap" in found["sandbox", "failed"]
     assert "hunter2" not in str(found)
     assert "ARENA_WORKERS" in findings(user, ARENA_WORKERS="many")["settings", "failed"]
+    assert "data folder" in findings(user, ARENA_DATA=f"{user.write('file', '')}/data")["database", "failed"]
     assert "cobol is not installed" in findings(user, ARENA_BOT_TOOLCHAINS="cobol")["sandbox", "failed"]
 
 

@@ -16,7 +16,7 @@ from arena.store.results import MatchResult
 from arena_worker.planning import schedule
 from tests.support.bots import BIGGEST, DUEL
 from tests.support.positions import random_record
-from tests.support.stores import dispatch, new_tournament, play_everything, rows, worker_of
+from tests.support.stores import change, dispatch, new_tournament, play_everything, rows, worker_of
 
 
 def claim(store, match_id, seconds=60):
@@ -45,8 +45,18 @@ def test_schedulers_that_run_at_once_plan_each_deal_once(store):
     dispatch(store)
     with ThreadPoolExecutor(4) as pool:
         sent = [match_id for batch in pool.map(lambda _: dispatch(store, slots=9), range(4)) for match_id in batch]
-    assert sorted(sent) == [3, 4, 5]
+    assert sorted(sent) == [2, 3, 4, 5]
     assert rows(store, MatchRow.first_deal, MatchRow.deals) == [(first, 8) for first in range(0, 40, 8)]
+
+
+def test_a_tables_next_match_is_not_queued_ahead_while_another_may_still_show_its_pace(store):
+    new_tournament(store, deals=400)
+    (first,) = dispatch(store)
+    assert dispatch(store) == []
+    play_stored_match(worker_of(store), first)
+    change(store, MatchRow, seconds=7, changeover=5)
+    dispatch(store)
+    assert rows(store, MatchRow.deals) == [(8,), (240,)]
 
 
 def test_of_workers_that_claim_at_once_exactly_one_wins(store):

@@ -47,7 +47,7 @@ def test_a_paused_tournament_starts_no_match_and_others_go_on(site, boss):
 
 def test_cancelling_takes_the_lease_from_a_running_match_and_shows_the_seed(site, boss):
     new_tournament(site.store, deals=100)
-    first, second = dispatch(site.store)
+    first, second = dispatch(site.store, slots=2)
     play_stored_match(worker_of(site.store), first)
     with site.store.write() as session:
         lease = leases.claim(session, second, "worker", 60, sandboxed=False)
