@@ -41,10 +41,7 @@ def _attempt(tenure: Tenure) -> None:
             job = matches.assignment(session, tenure.lease.match_id)
         (_validate if job.kind == "validation" else _play)(tenure, job)
     except LeaseLostError:
-        _log.info("it was cancelled or its lease was lost, so this attempt is dropped")
-    except SystemExit:  # SIGTERM was sent to the pool's process too, and not just to the worker.
-        tenure.release()
-        raise
+        _log.info("it was cancelled, put back or lost its lease, so this attempt is dropped")
     except Exception as error:
         # Bots' faults never get here. This failure is ours, so the match is tried again.
         cause = _cause(error)

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy.exc import OperationalError
@@ -26,6 +27,7 @@ class Worker:
     store: Store
     sandbox: Sandbox | None
     """Without one, the worker cannot claim a match that has a stranger's code."""
+    told_to_stop: Callable[[], bool] = lambda: False
 
 
 class LeaseLostError(Exception):
@@ -47,6 +49,7 @@ class Tenure:
 
     def renew(self, games_played: int = 0, lag: float = 0) -> None:
         """Cheap unless it is due. Raises LeaseLostError."""
+        self._give_up_if_told()
         if time.monotonic() < self._due:
             return
         try:
@@ -63,6 +66,7 @@ class Tenure:
         """Run `commit` in an exclusive transaction, waiting out an outage. It must check the lease."""
         deadline = time.monotonic() + OUTAGE_SECONDS
         while True:
+            self._give_up_if_told()
             try:
                 with self.worker.store.write(exclusive=True) as session:
                     return commit(session)
@@ -79,11 +83,15 @@ class Tenure:
                 leases.fail(session, self.lease, cause[:1000])
                 counters.add(session, "failures", {"error": 1})
 
-        self.end(book)
+        with suppress(LeaseLostError):
+            self.end(book)
 
-    def release(self) -> None:
-        with self.worker.store.write() as session:
-            leases.release(session, self.lease)
+    def _give_up_if_told(self) -> None:
+        """The same signal may have ended the bots, so nothing of this attempt counts."""
+        if self.worker.told_to_stop():
+            with self.worker.store.write() as session:
+                leases.release(session, self.lease)
+            raise LeaseLostError
 
     def _note_outage(self, error: OperationalError) -> None:
         if not self._cut_off:

@@ -29,9 +29,9 @@ def metrics(site):
 def test_the_metrics_follow_a_tournament_with_a_lost_worker_and_a_faulty_bot(site, tmp_path):
     (tmp_path / "clumsy.py").write_text(bot_text("1 / 0"))
     new_tournament(site.store, [tmp_path / "clumsy.py", "greedy"], deals=30)
-    first, _ = dispatch(site.store)
+    first, _ = dispatch(site.store, slots=2)
     before = metrics(site)
-    assert (before["arena_queue_games"], before["arena_matches queued"], before["arena_worker_slots"]) == (60, 2, 1)
+    assert (before["arena_queue_games"], before["arena_matches queued"], before["arena_worker_slots"]) == (60, 2, 2)
     assert before["arena_faults_total error"] == before["arena_lease_expiries_total"] == 0
 
     with site.store.write() as session:

@@ -2,7 +2,9 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+import pytest
 from sqlalchemy import update
 
 from arena.bots import QUICK
@@ -126,6 +128,22 @@ def test_a_worker_that_is_stopped_on_purpose_costs_its_match_no_retry(store):
     with store.write() as session:
         leases.release_all(session, "worker")
     assert rows(store, MatchRow.state, MatchRow.failures) == [("planned", 0)]
+
+
+@pytest.mark.parametrize("bots_die_too", [False, True])
+def test_a_match_is_put_back_whole_if_its_process_is_told_to_stop_at_the_last_moment(store, monkeypatch, bots_die_too):
+    told = []
+
+    def close(*arguments):
+        told.append(True)
+        if bots_die_too:
+            raise OSError("terminated")
+
+    new_tournament(store)
+    monkeypatch.setattr(MatchResult, "close", close)
+    play_stored_match(replace(worker_of(store), told_to_stop=lambda: bool(told)), *dispatch(store))
+    assert rows(store, MatchRow.state, MatchRow.failures) == [("planned", 0)]
+    assert rows(store, GameRow.table_id) == []
 
 
 def tournaments_of(store, match_ids):

@@ -22,6 +22,7 @@ def make_app(settings: Settings) -> Celery:
         # Neither gRPC nor an open SQLite file survives a fork.
         worker_pool_start_method="spawn",
         worker_proc_alive_timeout=60,
+        worker_lost_wait=1,  # For a dead process's result, and tasks have none.
         worker_redirect_stdouts=False,
         worker_enable_prefetch_count_reduction=False,
         worker_enable_remote_control=False,

@@ -2,8 +2,10 @@
 
 import fcntl
 from pathlib import Path
+from queue import Empty
 from typing import Any
 
+from celery.worker import state
 from kombu.transport import sqlalchemy as kombu_sql
 from sqlalchemy import URL, Engine, create_engine, delete
 
@@ -21,6 +23,12 @@ class Channel(kombu_sql.Channel):
         with Path(f"{self._path}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             super()._new_queue(queue, **options)
+
+    def _get(self, queue: str) -> Any:  # type: ignore[override]
+        # Celery polls for some seconds more after SIGTERM, and would play whatever it got.
+        if state.should_stop is not None:
+            raise Empty
+        return super()._get(queue)
 
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         # kombu only hides the messages that it has delivered.
