@@ -7,6 +7,8 @@ import pytest
 from benchmarks.servers import free_port
 from tests.support.bots import bot_text
 
+pytestmark = pytest.mark.slow
+
 
 def refused(user, arguments, cause, status=2, **env):
     result = user.run(*arguments.split(), **env)

@@ -6,6 +6,8 @@ from tests.support.archives import zipped
 from tests.support.bots import BIGGEST, bot_text
 from tests.support.examples import EXAMPLES, require
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["python", "javascript", "cpp"])
 def example(request):

@@ -6,6 +6,8 @@ import pytest
 from benchmarks.waiting import wait_for
 from tests.support.bots import bot_text
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_seed_gives_the_same_verdict_and_games_on_one_core_and_on_two(user):
     arguments = ["compare", "rusher", "greedy", "--seed", 1, "--out"]

@@ -14,6 +14,8 @@ from tests.support.bots import DUEL, bot_text
 from tests.support.examples import EXAMPLES, require
 from tests.support.positions import random_record
 
+pytestmark = pytest.mark.slow
+
 MOODY = """\
 from arena import Bot
 

@@ -25,6 +25,7 @@ def test_in_a_round_robin_every_pair_meets_equally_often(seats):
 @settings(max_examples=30)
 @given(st.integers(16, 110), st.integers(3, 5))
 @example(100, 4)
+@pytest.mark.slow
 def test_in_a_large_field_pairs_seats_and_neighbours_are_balanced(entrants, seats):
     tables = round_robin(entrants, seats, 1)
     assert len(tables) < max(500 + entrants, entrants**2 / 2)

@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.bots import bot_text
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_rankings_fill_in_without_a_reload_and_lead_to_a_cross_table(user, page):

@@ -12,6 +12,8 @@ from tests.support.bots import bot_text
 from tests.support.site import PASSWORD
 from tests.support.user import User
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<img src=x onerror=alert(1)>"
 TOURNAMENTS = {"duel": 5, "classic": 6}
 

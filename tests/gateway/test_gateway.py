@@ -23,6 +23,8 @@ from arena.v1.relay_pb2 import FromWorker
 from tests.support.bots import faults, house, play_match
 from tests.support.site import PASSWORD
 
+pytestmark = pytest.mark.slow
+
 FIRST_MESSAGES = {
     "/arena.v1.Arena/Play": FromBot(hello=Hello()),
     "/arena.v1.Relay/Attach": FromWorker(bot_id=999),

@@ -25,6 +25,8 @@ from benchmarks.waiting import wait_for
 from tests.support.bots import DUEL, bot_text, faults, house, play_match, seed_of
 from tests.support.stores import dispatch, play_everything, worker_of
 
+pytestmark = pytest.mark.slow
+
 
 def answer_all(stream, send, seen=None, before=lambda decision: None):
     """Plays in a thread until the stream ends."""

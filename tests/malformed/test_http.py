@@ -18,6 +18,8 @@ from tests.malformed.inputs import FACTOR, NASTY_NUMBERS, NASTY_TEXTS, examples
 from tests.support.site import PASSWORD
 from tests.support.stores import new_tournament, play_everything
 
+pytestmark = pytest.mark.slow
+
 POOL = {"rules": "duel", "players": 2, "clock": "5+0.1"}
 TERMS = {"name": "Cup", "deals": 2, "bots_per_account": 1, "wait_minutes": 1, "timezone": "UTC"}
 TOURNAMENT = POOL | TERMS | {"options": [], "bots": ["greedy", "random"], "challengers": [], "forfeit_limit": 0.1}

@@ -19,6 +19,8 @@ from tests.malformed.inputs import assert_clear, damaged, examples, json_values,
 from tests.support.positions import random_record
 from tests.support.user import ARENA
 
+pytestmark = pytest.mark.slow
+
 EXTRAS = {"deal": "0123456789ab-1-2", "notes": {3: "hm"}, "faults": (Fault(1, 4, "error", "why", "printed"),)}
 LINES = [
     random_record(Rules("duel", 2), 1, bots=("a", "b"), seeds=(1, 2), versions=(1, 1), **EXTRAS).to_json(),

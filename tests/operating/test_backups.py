@@ -20,6 +20,8 @@ from tests.support.site import PASSWORD, Site
 from tests.support.stores import dispatch, new_tournament, play_everything, rows
 from tests.support.user import ARENA
 
+pytestmark = pytest.mark.slow
+
 SAMPLE = SAMPLES / "0002" / "backup.gz"
 
 

@@ -21,6 +21,8 @@ from tests.support.examples import require
 from tests.support.servers import require_servers
 from tests.support.site import PASSWORD
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/deploying.md").read_text()
 PASSWORDS = {"POSTGRES_PASSWORD": secrets.token_hex(8), "REDIS_PASSWORD": secrets.token_hex(8)}

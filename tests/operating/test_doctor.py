@@ -1,7 +1,11 @@
 import json
 
+import pytest
+
 from benchmarks.servers import free_port
 from benchmarks.waiting import wait_for
+
+pytestmark = pytest.mark.slow
 
 
 def findings(user, *flags, **env):

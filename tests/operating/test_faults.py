@@ -12,6 +12,8 @@ from benchmarks.servers import PostgreSQL, Redis
 from benchmarks.waiting import wait_for
 from tests.support.servers import require_servers
 
+pytestmark = pytest.mark.slow
+
 DEALS = 8
 COSTS_AN_ATTEMPT = (faults.kill_a_pool_child, faults.kill_a_worker)
 

@@ -14,6 +14,8 @@ from arena.store.models import MatchRow, TableRow
 from tests.support.bots import BIGGEST, bot_text
 from tests.support.stores import change, dispatch, new_tournament, play_everything, rows, worker_of
 
+pytestmark = pytest.mark.slow
+
 # A file given to `arena tournament` runs unconfined, so it can do what a kernel's out-of-memory killer would.
 KILLS_ITS_REFEREE = """
 import psutil

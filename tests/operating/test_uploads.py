@@ -19,6 +19,8 @@ from tests.support.servers import require_servers
 from tests.support.site import PASSWORD, Site
 from tests.support.user import ARENA
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("full", ["ARENA_DATA", "TMPDIR"])
 def test_a_full_disk_gives_a_clear_error_and_stores_nothing(user, sandbox, full):

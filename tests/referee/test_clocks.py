@@ -8,6 +8,8 @@ from arena.referee.clock import Clock, TimeControl, parse_clock, spell_clock
 from benchmarks.waiting import wait_for
 from tests.support.bots import bot_text, faults, house, make_bot, play_match, seed_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("text", "spelling"), [("5.0+.10", "5+0.1"), ("100 + 0", "100+0"), ("None", "none")])
 def test_a_clock_has_one_spelling(text, spelling):

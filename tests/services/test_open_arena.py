@@ -6,11 +6,14 @@ import signal
 import stat
 
 import httpx
+import pytest
 
 from benchmarks.waiting import wait_for
 from tests.support.bots import bot_text
 from tests.support.examples import EXAMPLES, require
 from tests.support.site import PASSWORD
+
+pytestmark = pytest.mark.slow
 
 
 def become_organiser(arena):

@@ -5,10 +5,13 @@ import signal
 import time
 
 import psycopg
+import pytest
 import redis
 
 from benchmarks.waiting import wait_for
 from tests.support.bots import bot_text
+
+pytestmark = pytest.mark.slow
 
 SEEDED = ["tournament", "mybot.py", "greedy", "random", "--deals", 12, "--seed", 5]
 

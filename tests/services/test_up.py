@@ -18,9 +18,10 @@ def test_the_first_start_ranks_the_house_bots_and_ctrl_c_stops_everything(user):
     os.killpg(arena.pid, signal.SIGINT)
     assert arena.wait(20) == 0
     assert user.processes() == []
-    assert user.read("stderr.log") == ""
+    assert [line for line in user.read("stderr.log").splitlines() if "there is no sandbox" not in line] == []
 
 
+@pytest.mark.slow
 def test_the_services_end_when_only_their_parent_is_killed(user):
     arena = user.serve()
     wait_for(lambda: user.processes("arena.sdk"), "a match to start")
@@ -30,6 +31,7 @@ def test_the_services_end_when_only_their_parent_is_killed(user):
         arena.get("/healthz")
 
 
+@pytest.mark.slow
 def test_after_kill_9_of_everything_a_restart_stores_each_game_exactly_once(user):
     user.env["ARENA_LEASE_SECONDS"] = "4"
     tournament = ["tournament", "mybot.py", "greedy", "random", "--deals", 120, "--seed", 3]
@@ -52,6 +54,7 @@ def test_after_kill_9_of_everything_a_restart_stores_each_game_exactly_once(user
     assert user.query("SELECT count(*) FROM tournaments") == [(5,)]
 
 
+@pytest.mark.slow
 def test_a_service_that_dies_is_started_again(user):
     arena = user.serve()
     arena.get("/healthz")

@@ -15,6 +15,7 @@ def test_the_migrations_build_the_schema_that_the_models_describe(store):
         assert compare_metadata(MigrationContext.configure(session.connection()), Base.metadata) == []
 
 
+@pytest.mark.slow
 def test_services_that_start_together_migrate_once(user, settings):
     env = {"ARENA_DATABASE_URL": settings.database_url or ""}
     with ThreadPoolExecutor(3) as pool:

@@ -20,7 +20,7 @@ from tests.support.bots import DUEL
 OFFER = {"packages": ["numpy 2"], "toolchains": ["g++"], "sandbox_problem": "install bubblewrap."}
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def settings(request, tmp_path):
     url = request.getfixturevalue("postgresql_url") if request.param == "postgresql" else None
     return Settings(data=tmp_path / "arena-data", database_url=url)

@@ -1,5 +1,7 @@
 """Remote bots that are not there, with a real gateway."""
 
+import pytest
+
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.operations.absence import WALKOUTS_A_DAY
@@ -13,6 +15,8 @@ from arena.store.models import EntrantRow, MatchRow, ParticipantRow
 from benchmarks.waiting import wait_for
 from tests.support.bots import DUEL
 from tests.support.stores import change, dispatch, play_everything, rows
+
+pytestmark = pytest.mark.slow
 
 
 def with_an_offline_bot(gateway, **terms):

@@ -17,6 +17,8 @@ from arena.store.models import MatchRow
 from tests.support.bots import BIGGEST
 from tests.support.stores import change, dispatch, new_tournament, play_everything, rows, worker_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def boss(site):

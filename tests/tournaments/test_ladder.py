@@ -11,6 +11,8 @@ from arena.store.now import Now
 from tests.support.bots import bot_text
 from tests.support.stores import change, dispatch, new_tournament, play_everything, rows
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def without_the_slow_house_bot(monkeypatch):

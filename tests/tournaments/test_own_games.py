@@ -1,5 +1,7 @@
 """An owner's view of their bot's stored games."""
 
+import pytest
+
 from arena import Rules
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
@@ -9,6 +11,8 @@ from arena.store.models import TableRow
 from tests.support.bots import bot_text
 from tests.support.site import embedded_game
 from tests.support.stores import change, play_everything
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_owner_gets_its_notes_and_faults_and_not_the_opponents(site, sandbox, monkeypatch):

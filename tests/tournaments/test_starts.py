@@ -11,6 +11,8 @@ from arena.store.database import Store
 from arena.store.models import BotRow, PoolRow, TableRow, TournamentRow, VersionRow
 from tests.support.stores import change, play_everything, rows
 
+pytestmark = pytest.mark.slow
+
 TOMORROW = f"{datetime.now(UTC) + timedelta(days=1):%Y-%m-%d %H:%M}"
 
 
