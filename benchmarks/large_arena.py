@@ -80,12 +80,12 @@ def _play(session: Session, versions: Sequence[VersionRow], pool_id: int, rng: n
         played = {"first_deal": 0, "deals": DEALS, "games_played": 2 * DEALS, "seconds": 1, "worked_at": began + number}
         sums = pack_sums(ids, simulated_match(names, elos, DEALS, rng))
         done = match | played | {"priority": 0, "rated": True, "state": "done", "sums": sums}
-        match_id = session.scalar(insert(MatchRow).returning(MatchRow.id), [done])
+        match_id = session.scalars(insert(MatchRow).returning(MatchRow.id), [done]).one()
         # Only the first is replayed, and so needs its own bots' names.
         named = text.replace('"FIRST"', json.dumps(names[0])).replace('"SECOND"', json.dumps(names[1]))
         data = bz2.compress(named.encode()) if number == 1 else shared_chunk
         chunk = {"match_id": match_id, "codec": "jsonl+bz2", "data": data}
-        chunk_id = session.scalar(insert(ChunkRow).returning(ChunkRow.id), [chunk])
+        chunk_id = session.scalars(insert(ChunkRow).returning(ChunkRow.id), [chunk]).one()
         row = {"table_id": table.id, "chunk_id": chunk_id, "forfeited": 0}
         index = [
             row | {"deal": n // 2, "rotation": n % 2, "places": ("12", "21")[n % 3 == 0]} for n in range(2 * DEALS)
