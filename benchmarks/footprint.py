@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -16,17 +17,19 @@ from benchmarks.cluster import ARENA, BOT
 FEW_GAMES = 2000
 STARTS = 11
 
+# A child's peak starts at the size of its parent, so a small one stands between us and the command.
+_GAUGE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def peak_mib(folder: Path, *arguments: object) -> float:
     """Of the command, or of the largest process that it has waited for."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
-    command = [ARENA, *map(str, arguments)]
-    with subprocess.Popen(
-        command, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return usage.ru_maxrss / 1024
+    command = [sys.executable, "-c", _GAUGE, ARENA, *map(str, arguments)]
+    return int(subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True).stdout) / 1024
 
 
 def peaks(folder: Path, games: int) -> dict[str, float]:

@@ -4,7 +4,9 @@ import os
 import random
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing import get_context
 from pathlib import Path
 
 from arena import Game, Rules
@@ -51,6 +53,13 @@ def engine(seconds: float) -> float:
     return rate(play, seconds)
 
 
+def engines(count: int) -> float:
+    """Of so many that run at once and share nothing, which shows what the machine's second core is worth."""
+    with ProcessPoolExecutor(count, mp_context=get_context("spawn")) as pool:
+        return sum(pool.map(engine, [2] * count))
+
+
+@on_cores(1)
 def referee() -> float:
     """Wall time, with the bots' start-up."""
     bots, began = [HostedBot.house(f"random#{seat}", "random") for seat in range(4)], time.perf_counter()

@@ -12,8 +12,8 @@ from benchmarks import footprint, peers, speed, toy_game
 PEERS_PYTHON = Path(__file__).parents[1] / ".venv" / "peers" / "bin" / "python"
 
 
-def peer(name: str) -> float:
-    command = [str(PEERS_PYTHON), "-P", peers.__file__, name, "1"]
+def peer(name: str, seconds: int = 1) -> float:
+    command = [str(PEERS_PYTHON), "-P", peers.__file__, name, str(seconds)]
     return float(subprocess.run(command, check=True, capture_output=True).stdout.split()[-1])
 
 
@@ -45,7 +45,7 @@ def rates() -> None:
     print("Decisions a second on one core under random play. The peers play other games.")
     with speed.on_cores(1):
         engine, open_spiel, share = in_turns(lambda: speed.engine(1), lambda: peer("open_spiel"), rounds=9)
-        referee, rlcard, referees_share = in_turns(speed.referee, lambda: peer("rlcard"), rounds=3)
+        referee, rlcard, referees_share = in_turns(speed.referee, lambda: peer("rlcard", 5), rounds=3)
         row("open_spiel, crazy_eights, driven from Python", f"{open_spiel:,.0f}/s")
         row("  counting each card dealt as a decision too", f"{peer('open_spiel_with_chance'):,.0f}/s")
         row("rlcard, uno, in process", f"{rlcard:,.0f}/s")
@@ -54,10 +54,19 @@ def rates() -> None:
             row(f"a toy game over gRPC, four bots, {in_flight} in flight", f"{toy_game.rate(in_flight):,.0f}/s")
     at_least("Engine", engine, share, 1, "open_spiel")
     at_least("Referee and four SDK bots over gRPC", referee, referees_share, 0.5, "rlcard")
-    one = speed.tournament(workers=1)
-    at_least("Whole tournament, one worker", one, one / referee, 0.7, "the referee")
-    two = speed.tournament(workers=2)
-    at_least("Whole tournament, two workers on two cores", two, two / one, 1.7, "one worker")
+    alone, shares = [], []
+
+    def one_worker() -> float:
+        rate, _, ratio = in_turns(lambda: speed.tournament(workers=1), speed.referee, rounds=1)
+        alone.append(rate)
+        shares.append(ratio)
+        return rate
+
+    two, _, gain = in_turns(lambda: speed.tournament(workers=2), one_worker, rounds=1)
+    at_least("Whole tournament, one worker", median(alone), median(shares), 0.7, "the referee")
+    at_least("Whole tournament, two workers on two cores", two, gain, 1.7, "one worker")
+    both, _, gain = in_turns(lambda: speed.engines(2), lambda: speed.engines(1), rounds=9)
+    row("  for comparison, two bare engines against one", f"{both:,.0f}/s", gain)
 
 
 def sizes() -> None:

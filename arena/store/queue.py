@@ -91,10 +91,8 @@ def pace(session: Session, table: TableRow) -> Pace | None:
     return Pace(match.deals, match.seconds, match.mostly_forfeited and not table.remote, match.changeover or 0)
 
 
-def under_way(session: Session, table: TableRow) -> bool:
-    return bool(
-        session.scalar(select(select(MatchRow.id).where(MatchRow.table_id == table.id, leases.UNDER_WAY).exists()))
-    )
+def under_way(session: Session, table: TableRow) -> Sequence[MatchRow]:
+    return session.scalars(select(MatchRow).where(MatchRow.table_id == table.id, leases.UNDER_WAY)).all()
 
 
 def recent_matches(session: Session, pool_id: int, limit: int = 500) -> list[Played]:

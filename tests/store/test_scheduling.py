@@ -61,6 +61,19 @@ def test_a_tables_next_match_is_not_queued_ahead_while_another_may_still_show_it
     assert rows(store, MatchRow.deals) == [(8,), (240,)]
 
 
+def test_the_last_deals_are_shared_so_that_the_workers_finish_together(store):
+    new_tournament(store, deals=1416)
+    dispatch(store, slots=2)
+    change(store, MatchRow, state="done", seconds=0.4, games_played=16)
+    third, fourth = dispatch(store, slots=2)
+    change(store, MatchRow, MatchRow.id == third, state="done", seconds=30, games_played=1200)
+    change(
+        store, MatchRow, MatchRow.id == fourth, state="running", worker="worker", lease_until=1e12, games_played=1120
+    )
+    dispatch(store, slots=2)
+    assert [deals for _, deals in rows(store, MatchRow.id, MatchRow.deals)] == [8, 8, 600, 600, (200 + 40) / 2]
+
+
 def test_of_workers_that_claim_at_once_exactly_one_wins(store):
     new_tournament(store)
     (match_id,) = dispatch(store)

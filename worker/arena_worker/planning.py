@@ -90,9 +90,12 @@ def _next_match(session: Session, tournament_id: int | None, slots: int, starts_
     if of_waiting >= of_table:
         return waiting
     table = tables[0]
-    if not starts_now and queue.under_way(session, table):
+    under_way = queue.under_way(session, table)
+    if under_way and not starts_now:
         return None  # That match will show how large the next should be.
-    fair_share = ceil(table.deals * len(tables) / slots)
+    # Counting what others have yet to play makes the last matches end together.
+    left = table.deals_unplanned + sum(match.deals - match.games_played / len(table.entrants) for match in under_way)
+    fair_share = ceil(left * len(tables) / slots)
     if table.kind == "challenge":
         fair_share = min(fair_share, MAX_CHALLENGE_MATCH_DEALS)
     return queue.plan(session, table, next_match_deals(table.deals_unplanned, queue.pace(session, table), fair_share))
