@@ -50,6 +50,8 @@ def _postgresql_engine(url: URL, lease_seconds: float) -> Engine:
         # A process that freezes inside a transaction would otherwise keep its locks, and stop everyone.
         seconds = round(max(lease_seconds, _LEAST_IDLE_SECONDS))
         connection.execute(f"SET idle_in_transaction_session_timeout = '{seconds}s'")
+        # In a large tournament, compiling the scheduler's queries takes ten times as long as running them.
+        connection.execute("SET jit = off")
         connection.commit()
 
     @event.listens_for(engine, "handle_error")

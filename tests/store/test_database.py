@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -6,6 +7,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from arena.errors import ArenaError
+from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import Base
 
@@ -28,3 +30,9 @@ def test_a_newer_schema_is_refused(store, settings):
         session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(ArenaError, match="from a newer version"):
         Store.open(settings)
+
+
+@pytest.mark.slow
+def test_postgresql_compiles_no_query(postgresql_url):
+    with closing(Store(Settings(database_url=postgresql_url))) as store, store.read() as session:
+        assert session.scalar(text("SHOW jit")) == "off"
