@@ -57,6 +57,15 @@ def test_sigterm_drains_a_worker_and_costs_its_match_no_retry(trial, to_its_pool
     assert trial.matches(f"id = {match} AND failures = 0")
 
 
+def test_workers_play_on_after_their_idle_pool_processes_are_killed(trial):
+    trial.begin()
+    trial.finish()
+    for name in trial.cluster.workers:
+        send(signal.SIGKILL, faults.pool_processes(trial.cluster.tree(name)))
+    trial.begin()
+    assert trial.finish() == trial.undisturbed
+
+
 def test_every_task_may_be_delivered_twice(trial):
     faults.deliver_every_task_twice(trial)
     trial.begin()

@@ -1,13 +1,15 @@
 """The broker that needs no server: kombu's SQLAlchemy transport on a SQLite file of its own."""
 
 import fcntl
+from contextlib import suppress
 from pathlib import Path
 from queue import Empty
 from typing import Any
 
-from celery.worker import state
 from kombu.transport import sqlalchemy as kombu_sql
 from sqlalchemy import URL, Engine, create_engine, delete
+
+_POLL_SECONDS = 0.1
 
 
 class Channel(kombu_sql.Channel):
@@ -24,12 +26,6 @@ class Channel(kombu_sql.Channel):
             fcntl.flock(lock, fcntl.LOCK_EX)
             super()._new_queue(queue, **options)
 
-    def _get(self, queue: str) -> Any:  # type: ignore[override]
-        # Celery polls for some seconds more after SIGTERM, and would play whatever it got.
-        if state.should_stop is not None:
-            raise Empty
-        return super()._get(queue)
-
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         # kombu only hides the messages that it has delivered.
         self.session.execute(delete(self.message_cls).where(~self.message_cls.visible))
@@ -43,5 +39,19 @@ class Channel(kombu_sql.Channel):
 
 class Transport(kombu_sql.Transport):
     Channel = Channel
-    # As a transport option, this would be passed on to SQLAlchemy.
-    polling_interval = 0.1
+    # Otherwise Celery's pool has one queue for all its processes, and one that is killed can leave it locked for ever.
+    implements = kombu_sql.Transport.implements.extend(asynchronous=True)
+    _polling: Any = None
+
+    def register_with_event_loop(self, connection: Any, loop: Any) -> None:
+        self._polling = loop.call_repeatedly(_POLL_SECONDS, self._poll)
+
+    def close_connection(self, connection: Any) -> None:
+        if self._polling:
+            self._polling.cancel()
+        super().close_connection(connection)
+
+    def _poll(self) -> None:
+        with suppress(Empty):
+            while self.cycle:
+                self.cycle.get(self._deliver)
