@@ -13,12 +13,12 @@ from typing import Any, Self
 import psycopg
 import redis
 
+from arena.operations.preflight import reserve
 from benchmarks.waiting import wait_for
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
+    return reserve(socket.create_server(("127.0.0.1", 0)))
 
 
 class Server:

@@ -3,6 +3,7 @@
 import os
 import socket
 import ssl
+from contextlib import suppress
 
 import redis
 
@@ -51,8 +52,21 @@ def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
     raise ArenaError(f"cannot listen on {host} port {port}: {cause}. Choose another --host or {flag}.")
 
 
+def reserve(listener: socket.socket) -> int:
+    """Closes it, and returns its port. For about a minute only a server that names that port can have it."""
+    with listener, socket.socket(listener.family) as client:
+        address = listener.getsockname()
+        # The side that hangs up first lingers in TIME_WAIT, and the system hands out no port in that state.
+        with suppress(OSError):
+            listener.settimeout(1)
+            client.settimeout(1)
+            client.connect(address)
+            listener.accept()[0].close()
+    return int(address[1])
+
+
 def gateway_port(settings: Settings, host: str, port: int | None, usual: int) -> int:
-    """A port that is free now. Without a wish it is the usual one if possible, since clients ask the dashboard."""
+    """Reserves a port. Without a wish it is the usual one if possible, since clients ask the dashboard."""
     check_certificate(settings)
     try:
         listener = listen(host, usual if port is None else port, "--grpc-port")
@@ -60,8 +74,7 @@ def gateway_port(settings: Settings, host: str, port: int | None, usual: int) ->
         if port is not None:
             raise
         listener = listen(host, 0, "--grpc-port")
-    with listener:
-        return int(listener.getsockname()[1])
+    return reserve(listener)
 
 
 def check_certificate(settings: Settings) -> None:

@@ -31,9 +31,13 @@ class Gateway:
             with self.store.read() as session:
                 return {row.name for row in heartbeats.alive(session, "gateway")}
 
+        def started():
+            assert self.process.poll() is None, f"the gateway exited: {self.user.read('stderr.log')}"
+            return names() - before
+
         before = names()
         self.process = self.user.start("gateway", "--grpc-port", self.port, **env)
-        wait_for(lambda: names() - before, "the gateway to start")
+        wait_for(started, "the gateway to start")
         return self
 
     def channel(self):

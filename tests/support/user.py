@@ -20,6 +20,7 @@ from benchmarks.waiting import wait_for
 from tests.support.bots import BIGGEST
 
 ARENA = str(Path(sys.executable).with_name("arena"))
+LOG = pytest.StashKey[Path]()
 
 
 class User:
@@ -125,7 +126,17 @@ def get_json(address):
 
 
 @pytest.fixture
-def user(tmp_path):
+def user(request, tmp_path):
     user = User(tmp_path)
+    request.node.stash[LOG] = tmp_path / "stderr.log"
     yield user
     user.leave()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """A wait that runs out says little, and the cause is usually in a service's log."""
+    report, log = (yield), item.stash.get(LOG, None)
+    if report.failed and log and log.exists():
+        report.sections.append(("The end of stderr.log", log.read_text(errors="replace")[-3000:]))
+    return report
