@@ -10,13 +10,13 @@ import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import httpx
 import pytest
 import trustme
 
 from arena.settings import Settings
 from benchmarks.servers import PostgreSQL, Redis, free_port
 from benchmarks.waiting import wait_for
+from tests.support import web
 from tests.support.examples import require
 from tests.support.servers import require_servers
 from tests.support.site import PASSWORD
@@ -128,7 +128,7 @@ def test_its_services_run_a_contest_behind_a_proxy(user, deployment, sandbox):
     link = deployment.start("dashboard", ["arena", "setup"]).stdout.read().strip()
     address = f"https://{urlsplit(link).netloc}"
     trust = ssl.create_default_context(cafile=user.folder / "ca.pem")
-    with httpx.Client(base_url=address, verify=trust, trust_env=False, timeout=60) as browser:
+    with web.Client(base_url=address, verify=trust, trust_env=False) as browser:
         form = {"csrf_token": re.search('csrf_token" value="([^"]+)"', browser.get(link).text)[1]}
         made = browser.post(link, data=form | {"name": "boss", "password": PASSWORD}, headers={"Referer": link})
         assert (made.status_code, "Secure" in made.headers["Set-Cookie"]) == (302, True)
@@ -148,7 +148,7 @@ def test_its_services_run_a_contest_behind_a_proxy(user, deployment, sandbox):
 
     def wrong_password(visitor):
         direct = f"http://127.0.0.1:{deployment.ports['8000']}/api/v1/login"
-        return httpx.post(direct, json={"name": "ada", "password": "guess"}, headers={"X-Forwarded-For": visitor})
+        return web.post(direct, json={"name": "ada", "password": "guess"}, headers={"X-Forwarded-For": visitor})
 
     assert [wrong_password("192.0.2.1").status_code for _ in range(11)][-2:] == [401, 429]
     assert wrong_password("192.0.2.2").status_code == 401

@@ -3,13 +3,13 @@
 import json
 import signal
 
-import httpx
 import pytest
 
 from benchmarks import faults
 from benchmarks.cluster import SETUPS, Cluster, send
 from benchmarks.servers import PostgreSQL, Redis
 from benchmarks.waiting import wait_for
+from tests.support import web
 from tests.support.servers import require_servers
 
 pytestmark = pytest.mark.slow
@@ -39,7 +39,7 @@ def test_each_fault_leaves_the_games_of_an_undisturbed_tournament(trial, subtest
             fault(trial)
             assert trial.finish() == trial.undisturbed
             assert fault not in COSTS_AN_ATTEMPT or trial.matches("attempt > 1 AND lost_at > 0")
-    assert "arena_lease_expiries_total 0" not in httpx.get(f"{trial.cluster.address}/metrics").text
+    assert "arena_lease_expiries_total 0" not in web.get(f"{trial.cluster.address}/metrics").text
 
 
 @pytest.mark.parametrize("to_its_pool_too", [False, True])

@@ -5,7 +5,6 @@ import signal
 import subprocess
 from contextlib import closing
 
-import httpx
 import pytest
 
 from arena.settings import Settings
@@ -13,6 +12,7 @@ from arena.store.database import Store
 from benchmarks.cluster import SETUPS, Cluster
 from benchmarks.servers import PostgreSQL, Redis
 from benchmarks.upload_rush import ACCOUNTS, rush
+from tests.support import web
 from tests.support.archives import zipped
 from tests.support.bots import BIGGEST
 from tests.support.servers import require_servers
@@ -37,9 +37,9 @@ def test_a_full_disk_gives_a_clear_error_and_stores_nothing(user, sandbox, full)
     assert (refused.returncode, "disk is full, so nothing was stored" in refused.stderr) == (1, True), refused.stderr
     assert user.json("status")["bots"] == []
 
-    token = httpx.post(f"{address}api/v1/login", json={"name": "ada", "password": PASSWORD}).json()["token"]
+    token = web.post(f"{address}api/v1/login", json={"name": "ada", "password": PASSWORD}).json()["token"]
     small = {"files": {"file": ("big.py", BIGGEST)}, "headers": {"Authorization": f"Bearer {token}"}}
-    assert httpx.post(f"{address}api/v1/bots", **small).json()["number"] == 1
+    assert web.post(f"{address}api/v1/bots", **small).json()["number"] == 1
 
 
 def test_a_database_that_dies_halfway_through_an_upload_gives_a_clear_error_and_stores_nothing(monkeypatch):

@@ -5,10 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx
 import pytest
 
 from tests.support import user as users
+from tests.support import web
 
 ROOT = Path(__file__).parents[2]
 
@@ -33,7 +33,7 @@ def test_the_installed_wheel_runs_a_tournament_and_serves_pages_with_their_asset
     assert [(s["games"], s["forfeits"]) for s in standings] == [(8, 0)] * 3
 
     waiting, seen = ["/", "/rankings", "/tournaments/1", "/games/1/0/0", "/bots/greedy", "/play", "/watch"], set()
-    with httpx.Client(base_url=user.serve("dashboard").address) as browser:
+    with web.Client(base_url=user.serve("dashboard").address) as browser:
         while waiting:
             seen.add(path := waiting.pop())
             answer = browser.get(path)

@@ -5,10 +5,10 @@ import re
 import signal
 import stat
 
-import httpx
 import pytest
 
 from benchmarks.waiting import wait_for
+from tests.support import web
 from tests.support.bots import bot_text
 from tests.support.examples import EXAMPLES, require
 from tests.support.site import PASSWORD
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 
 def become_organiser(arena):
     link = arena.stdout.readline().split()[-1]
-    with httpx.Client(base_url=arena.address) as browser:
+    with web.Client(base_url=arena.address) as browser:
         token = re.search('name="csrf_token" value="([^"]+)"', browser.get(link).text)[1]
         assert browser.post(link, data={"csrf_token": token, "name": "boss", "password": PASSWORD}).status_code == 302
         return browser.post("/api/v1/login", json={"name": "boss", "password": PASSWORD}).json()["token"]
@@ -56,9 +56,9 @@ def test_register_upload_build_validate_play_with_a_remote_bot_and_be_ranked(use
 
     remote = user.start("connect", "mybot.py", **bob)
     assert "bob/mybot is online" in remote.stdout.readline()
-    wait_for(lambda: "remote, online" in httpx.get(f"{arena.address}/bots").text, "the page to show it")
+    wait_for(lambda: "remote, online" in web.get(f"{arena.address}/bots").text, "the page to show it")
     bots = ["ada/fast", "bob/mybot", "eve/spy", "greedy"]
-    started = httpx.post(
+    started = web.post(
         f"{arena.address}/api/v1/tournaments", headers=boss, json={"bots": bots, "deals": 3, "clock": "9+1"}
     )
     wait_for(lambda: arena.get(f"/api/v1/tournaments/{started.json()['id']}")["finished"], "the tournament")

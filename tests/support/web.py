@@ -1,0 +1,7 @@
+"""HTTP that waits for a service. On a busy machine a first answer can take longer than httpx's usual 5 seconds."""
+
+from functools import partial
+
+import httpx
+
+Client, get, post = (partial(call, timeout=90) for call in (httpx.Client, httpx.get, httpx.post))
