@@ -1,11 +1,11 @@
 import os
 import signal
-from urllib.request import urlopen
 
 import pytest
 
 from arena.bots import QUICK
 from benchmarks.waiting import wait_for
+from tests.support import web
 
 
 def test_the_first_start_ranks_the_house_bots_and_ctrl_c_stops_everything(user):
@@ -46,8 +46,8 @@ def test_after_kill_9_of_everything_a_restart_stores_each_game_exactly_once(user
 
     arena = user.serve()
     wait_for(lambda: arena.get("/api/v1/tournaments/5")["finished"], "the tournament to finish", seconds=180)
-    with urlopen(f"{arena.address}/api/v1/tournaments/5/records") as download:
-        assert download.read().decode() == user.read("undisturbed.jsonl")
+    download = web.get(f"{arena.address}/api/v1/tournaments/5/records").raise_for_status()
+    assert download.content.decode() == user.read("undisturbed.jsonl")
     assert user.query("SELECT count(*) FROM games JOIN tables t ON t.id = table_id WHERE t.tournament_id = 5") == [
         (720,)
     ]

@@ -4,4 +4,4 @@ from functools import partial
 
 import httpx
 
-Client, get, post = (partial(call, timeout=90) for call in (httpx.Client, httpx.get, httpx.post))
+Client, get, post = (partial(call, timeout=60) for call in (httpx.Client, httpx.get, httpx.post))
