@@ -14,7 +14,8 @@ import httpx
 import psutil
 from sqlalchemy import text
 
-from arena.operations import accounts, tokens
+from arena.service.accounts import api_tokens as tokens
+from arena.service.accounts import logins as accounts
 from arena.settings import Settings
 from arena.store.database import Store
 from benchmarks.servers import PostgreSQL, Redis, free_port

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from arena.game.rules import Rules
 from arena.hosting.in_process import InProcessBot
-from arena.operations.refereeing import referee_for
+from arena.lab.refereeing import referee_for
 from arena.rating.elo import fit
 from arena.rating.tally import tally_records
 from arena.referee.deals import Dealer

@@ -16,9 +16,9 @@ from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.game.rules import Rules
 from arena.hosting.bot_source import BotSource
-from arena.operations import tournament_report
-from arena.operations.announce_tournament import Wish, announce
-from arena.store.results import tournament_records
+from arena.service.games.results import tournament_records
+from arena.service.tournaments import reports as tournament_report
+from arena.service.tournaments.announce import Wish, announce
 from benchmarks.cluster import BOT, SETUPS, Cluster, send
 from benchmarks.waiting import wait_for
 

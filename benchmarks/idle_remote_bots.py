@@ -16,14 +16,14 @@ from arena.competition.pool import Pool
 from arena.errors import ArenaError
 from arena.game.rules import Rules
 from arena.hosting.hosted_bot import HostedBot
-from arena.operations.accounts import register
-from arena.operations.refereeing import referee_for
-from arena.operations.remote_bots import enrol_remote_bot, through_the_gateway
+from arena.lab.refereeing import referee_for
 from arena.referee.deals import Dealer
 from arena.remote.bridge import bridge
 from arena.remote.endpoint import Endpoint, bearer
+from arena.service.accounts.logins import register
+from arena.service.bots import versions as bots
+from arena.service.bots.remote import enrol_remote_bot, through_the_gateway
 from arena.settings import Settings
-from arena.store import bots
 from arena.store.database import Store
 from arena.v1.bot_pb2 import FromBot, Hello
 from arena.v1.bot_pb2_grpc import ArenaStub

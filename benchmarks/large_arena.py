@@ -19,12 +19,16 @@ from arena.game.replay import game_before
 from arena.game.rules import Rules
 from arena.hosting.bot_source import BotSource
 from arena.hosting.in_process import InProcessBot
-from arena.operations.announce_tournament import Wish, create
-from arena.operations.refereeing import referee_for
-from arena.operations.refit import refit_stale
+from arena.lab.refereeing import referee_for
 from arena.rating.style import count_styles
 from arena.referee.deals import Dealer
-from arena.store import bots, pools, tables, tournaments, validations
+from arena.service import pools
+from arena.service.bots import versions as bots
+from arena.service.games import tables
+from arena.service.rankings.refit import refit_stale
+from arena.service.submissions import validation as validations
+from arena.service.tournaments import progress as tournaments
+from arena.service.tournaments.announce import Wish, create
 from arena.store.database import Store
 from arena.store.models import AccountRow, BotRow, ChunkRow, GameRow, MatchRow, StyleRow, TableRow, VersionRow
 from arena.store.now import now

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from flask.testing import FlaskClient
 
-from arena.operations import accounts
+from arena.service.accounts import logins as accounts
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import MatchRow

@@ -8,14 +8,15 @@ from pathlib import Path
 from sqlalchemy import delete, select, update
 
 from arena.competition.terms import Terms
-from arena.operations.announce_tournament import Wish, create
-from arena.operations.refit import refit_stale
-from arena.operations.run_ladders import switch_ladder
+from arena.service import pools
+from arena.service.jobs import heartbeats
+from arena.service.ladders.planning import switch_ladder
+from arena.service.rankings.refit import refit_stale
+from arena.service.scheduler.round import schedule
+from arena.service.tournaments.announce import Wish, create
 from arena.settings import Settings
-from arena.store import heartbeats, pools
 from arena.store.database import Store
 from arena.store.models import BotRow, MatchRow
-from arena_worker.planning import schedule
 from benchmarks.large_arena import POOL, fill
 from benchmarks.servers import PostgreSQL
 

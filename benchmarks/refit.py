@@ -11,10 +11,12 @@ from sqlalchemy import insert
 from arena.competition.pool import Pool
 from arena.game.rules import Rules
 from arena.hosting.bot_source import BotSource
-from arena.operations.rankings import ranking
-from arena.operations.refit import refit_stale
+from arena.service import pools
+from arena.service.bots import versions as bots
+from arena.service.games import tables
+from arena.service.rankings.refit import refit_stale
+from arena.service.rankings.reports import ranking
 from arena.settings import Settings
-from arena.store import bots, pools, tables
 from arena.store.database import Store
 from arena.store.models import MatchRow
 from arena.store.packing import pack_sums

@@ -13,7 +13,7 @@ from typing import Any, Self
 import psycopg
 import redis
 
-from arena.operations.preflight import reserve
+from arena.service.admin.preflight import reserve
 from benchmarks.waiting import wait_for
 
 

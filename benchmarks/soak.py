@@ -10,7 +10,8 @@ from statistics import median
 import httpx
 import psutil
 
-from arena.operations import accounts, tokens
+from arena.service.accounts import api_tokens as tokens
+from arena.service.accounts import logins as accounts
 from benchmarks.cluster import BOT, PASSWORD, Cluster
 from benchmarks.faults import pool_processes
 

@@ -14,12 +14,13 @@ from arena.bots import random as random_bot
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.hosting.hosted_bot import HostedBot
-from arena.operations import accounts, tournament_report
-from arena.operations.announce_tournament import Wish, announce
-from arena.operations.refereeing import referee_for
-from arena.operations.submit_bot import Upload, submit_bot
+from arena.lab.refereeing import referee_for
 from arena.referee.deals import Dealer
-from arena.store.results import tournament_records
+from arena.service.accounts import logins as accounts
+from arena.service.games.results import tournament_records
+from arena.service.submissions.upload import Upload, submit_bot
+from arena.service.tournaments import reports as tournament_report
+from arena.service.tournaments.announce import Wish, announce
 from benchmarks.cluster import PASSWORD, WORKERS, Cluster
 from benchmarks.peers import rate
 from benchmarks.waiting import wait_for

@@ -14,7 +14,7 @@ import httpx
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.game.rules import Rules
-from arena.operations.announce_tournament import Wish, announce
+from arena.service.tournaments.announce import Wish, announce
 from benchmarks.cluster import BOT, PASSWORD, SETUPS, Cluster
 from benchmarks.waiting import wait_for
 

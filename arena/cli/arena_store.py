@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from arena.operations.preflight import arena_exists, check_arena_exists, check_broker
+from arena.service.admin.preflight import arena_exists, check_arena_exists, check_broker
 from arena.settings import Settings, load_settings
 from arena.store.database import Store
 

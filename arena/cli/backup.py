@@ -12,8 +12,8 @@ def backup(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to write, or - for standard output.")],
 ) -> None:
     """Save the whole arena, even while it runs."""
-    from arena.operations.backup import back_up
-    from arena.operations.preflight import check_arena_exists
+    from arena.service.admin.backup import back_up
+    from arena.service.admin.preflight import check_arena_exists
     from arena.settings import load_settings
     from arena.store.database import Store
 

@@ -31,8 +31,8 @@ def challenge(
 ) -> None:
     """Play an unrated match against any bot on an arena."""
     from arena.cli.client import client_for, full_name, logged_in
-    from arena.cli.progress import progress_bar
-    from arena.cli.standings import print_standings
+    from arena.cli.output.progress import progress_bar
+    from arena.cli.output.standings import print_standings
     from arena.rating.standing import Meetings, Results, Standing
     from arena.referee.live_game import printable
 

@@ -12,8 +12,8 @@ def check(bot: o.OwnBot, rules: o.EnteredRules = None, players: o.EnteredPlayers
     """Build and test a bot here, as an arena does after an upload."""
     from arena.cli.client import own_bot
     from arena.cli.verdict import print_verdict
-    from arena.operations.sandboxing import sandbox_from, sandbox_problem
-    from arena.operations.validate import validate
+    from arena.hosting.sandbox_setup import sandbox_from, sandbox_problem
+    from arena.lab.validate import validate
     from arena.settings import load_settings
 
     source, entry = own_bot(bot), Entry().changed(rules or None, players or None)

@@ -22,7 +22,7 @@ def connect(
     With a bot token as --token, no login is needed.
     """
     from arena.cli.client import client_for, logged_in, own_bot
-    from arena.operations.check_bots import prepared
+    from arena.lab.prepare import prepared
     from arena.remote.bridge import bridge
 
     (source,) = prepared([own_bot(bot)])

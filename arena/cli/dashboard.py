@@ -7,7 +7,7 @@ from arena.cli.service import become, dashboard_address
 def dashboard(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT) -> None:
     """Serve only the pages and the JSON API."""
     from arena.cli.arena_store import open_arena
-    from arena.operations.preflight import listen
+    from arena.service.admin.preflight import listen
 
     listener = listen(host, port)
     listener.set_inheritable(True)

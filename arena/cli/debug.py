@@ -32,8 +32,8 @@ def debug(
 
     from arena.game.replay import game_before
     from arena.hosting.bot_source import find_bot
-    from arena.operations.debug_bot import load_here, rehearse
-    from arena.operations.read_records import read_game
+    from arena.lab.debug import load_here, rehearse
+    from arena.lab.record_files import read_game
     from arena.referee.live_game import printable
     from arena.sdk.bot import take_note
     from arena.sdk.loader import authors_traceback

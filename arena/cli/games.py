@@ -23,7 +23,7 @@ def games(
 ) -> None:
     """Download your bot's latest games from an arena, with its notes and faults."""
     from arena.cli.client import client_for, full_name, logged_in
-    from arena.cli.game_log import game_log
+    from arena.cli.output.game_log import game_log
     from arena.remote.api_client import bot_path
 
     client = logged_in(client_for(server, token, insecure, tls_ca))

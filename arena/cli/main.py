@@ -12,11 +12,9 @@ from arena.cli import (
     backup,
     challenge,
     check,
-    compare,
     connect,
     dashboard,
     debug,
-    doctor,
     games,
     gateway,
     login,
@@ -25,18 +23,20 @@ from arena.cli import (
     new,
     organise,
     rate,
-    replay,
     reset_password,
     restore,
     scheduler,
     setup,
-    status,
     submit,
-    tournament,
-    up,
     verify,
     worker,
 )
+from arena.cli import competitions as tournament
+from arena.cli import entering as status
+from arena.cli import maintenance as doctor
+from arena.cli import reading_records as replay
+from arena.cli import running as up
+from arena.cli import writing_bots as compare
 from arena.errors import ArenaError, InputError
 
 app = typer.Typer(

@@ -19,12 +19,12 @@ def match(
     details: o.Details = False,
 ) -> None:
     """Play 2 to 5 bots at one table and rate them, storing nothing."""
-    from arena.cli.game_log import game_log
-    from arena.cli.progress import progress_bar
-    from arena.cli.standings import print_standings
+    from arena.cli.output.game_log import game_log
+    from arena.cli.output.progress import progress_bar
+    from arena.cli.output.standings import print_standings
     from arena.hosting.bot_source import find_bots
-    from arena.operations.check_bots import prepared
-    from arena.operations.play_local_match import play_local_match
+    from arena.lab.match import play_local_match
+    from arena.lab.prepare import prepared
 
     sources = find_bots(bots)
     if len(sources) < min(TABLE_SIZES):

@@ -13,7 +13,7 @@ def new(
     language: Annotated[str, typer.Option(metavar="L", help="python, javascript, javascript-grpc or cpp.")] = "python",
 ) -> None:
     """Write a working bot to start from."""
-    from arena.operations.new_bot import language_of, missing_program, new_bot
+    from arena.lab.new_bot import language_of, missing_program, new_bot
 
     language = language_of(language)
     file, bot = new_bot(name, language), word(name)

@@ -10,7 +10,7 @@ from arena.competition.ladder import DEFAULT_TARGET
 from arena.referee.clock import DEFAULT_CLOCK
 
 if TYPE_CHECKING:
-    from arena.operations.control_tournament import Action
+    from arena.service.tournaments.control import Action
 
 app = typer.Typer(help="List, steer and export tournaments, and switch ladders.", no_args_is_help=True)
 
@@ -31,10 +31,10 @@ def list_all(page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)]
     """List the tournaments, newest first, the ladders and the quarantine."""
     from arena.cli.arena_store import open_arena
     from arena.competition.timetable import spell_time
-    from arena.operations.paging import Page
-    from arena.operations.quarantine import quarantined
-    from arena.operations.run_ladders import all_ladders
-    from arena.operations.tournament_report import page_of_summaries
+    from arena.service.games.quarantine import quarantined
+    from arena.service.ladders.planning import all_ladders
+    from arena.service.paging import Page
+    from arena.service.tournaments.reports import page_of_summaries
 
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
         (summaries, more), ladders = page_of_summaries(store, Page(page, _PAGE_SIZE)), all_ladders(store)
@@ -57,8 +57,8 @@ def _add_action(action: "Action", explanation: str) -> None:
     @app.command(action, help=explanation)
     def act(number: Number) -> None:
         from arena.cli.arena_store import open_arena
-        from arena.operations.control_tournament import control
-        from arena.operations.tournament_report import A_WORKER, summary, waiting_for
+        from arena.service.tournaments.control import control
+        from arena.service.tournaments.reports import A_WORKER, summary, waiting_for
 
         with open_arena(needs_broker=False, must_exist=True) as (_, store):
             control(store, number, action)
@@ -79,8 +79,9 @@ def disqualify(
 ) -> None:
     """Take a bot and all its tables out of a tournament, for good."""
     from arena.cli.arena_store import open_arena
-    from arena.cli.follow_tournament import print_report
-    from arena.operations import control_tournament, tournament_report
+    from arena.cli.output.tournament import print_report
+    from arena.service.tournaments import control as control_tournament
+    from arena.service.tournaments import reports as tournament_report
 
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
         control_tournament.disqualify(store, number, bot, reason)
@@ -91,7 +92,7 @@ def disqualify(
 def release(bot: Annotated[str, typer.Argument(metavar="NAME", help="As in the list.")]) -> None:
     """Let a quarantined bot play again."""
     from arena.cli.arena_store import open_arena
-    from arena.operations import quarantine
+    from arena.service.games import quarantine
 
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
         quarantine.release(store, bot)
@@ -107,10 +108,10 @@ def export(
 ) -> None:
     """Write a tournament's standings or games to standard output."""
     from arena.cli.arena_store import open_arena
-    from arena.cli.follow_tournament import print_report
-    from arena.operations.export_games import export_games
-    from arena.operations.standings_csv import standings_csv
-    from arena.operations.tournament_report import report
+    from arena.cli.output.tournament import print_report
+    from arena.service.rankings.standings_csv import standings_csv
+    from arena.service.tournaments.export import export_games
+    from arena.service.tournaments.reports import report
 
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
         stored = report(store, number)
@@ -135,7 +136,7 @@ def ladder(
 ) -> None:
     """Switch a pool's standing ladder on or off."""
     from arena.cli.arena_store import open_arena
-    from arena.operations.run_ladders import switch_ladder
+    from arena.service.ladders.planning import switch_ladder
 
     pool = o.pool_from(rules, players, option, clock)
     with open_arena(needs_broker=False, must_exist=True) as (_, store):

@@ -20,8 +20,8 @@ def rate(
     details: o.Details = False,
 ) -> None:
     """Rate the bots in a file of records. Exits 1 if some lines had to be left out."""
-    from arena.cli.standings import print_standings
-    from arena.operations.rate_records import rate_file
+    from arena.cli.output.standings import print_standings
+    from arena.lab.rate import rate_file
 
     options = set(option or ()) - {"none"}
     Rules.of(rules or "classic", players or 2, options)  # Names a misspelt filter, which would match nothing.

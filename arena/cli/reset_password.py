@@ -10,7 +10,7 @@ from arena.cli.service import print_link
 def reset_password(name: Annotated[str, typer.Argument(metavar="ACCOUNT")]) -> None:
     """Print a link that sets a new password, for a locked-out organiser."""
     from arena.cli.arena_store import open_arena
-    from arena.operations.accounts import reset_token
+    from arena.service.accounts.logins import reset_token
 
     with open_arena(needs_broker=False, must_exist=True) as (settings, store):
         token = reset_token(store, name)

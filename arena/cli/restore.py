@@ -9,7 +9,7 @@ import typer
 
 def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup, or - for standard input.")]) -> None:
     """Load a backup into an empty arena, on SQLite or PostgreSQL."""
-    from arena.operations.backup import restore_from
+    from arena.service.admin.backup import restore_from
     from arena.settings import load_settings
     from arena.store.database import Store
 

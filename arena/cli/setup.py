@@ -7,7 +7,7 @@ from arena.errors import ArenaError
 def setup() -> None:
     """Print the one-time link that makes the arena's organiser."""
     from arena.cli.arena_store import open_arena
-    from arena.operations.accounts import setup_token
+    from arena.service.accounts.logins import setup_token
 
     with open_arena(needs_broker=False, must_exist=True) as (settings, store):
         token = setup_token(store)

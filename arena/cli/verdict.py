@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from textwrap import indent
 from typing import Any
 
-from arena.cli.fault_commands import commands_for
+from arena.cli.output.faults import commands_for
 from arena.game.records import Record
 from arena.hosting.bot_source import BotSource
 from arena.referee.live_game import printable

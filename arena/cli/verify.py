@@ -21,7 +21,7 @@ def verify(
     as_json: o.Json = False,
 ) -> None:
     """Replay a file of records. Exits 0 if every game is legal, finished and scored right."""
-    from arena.operations.read_records import check_file
+    from arena.lab.record_files import check_file
     from arena.referee import deals
 
     o.check_seed(seed)

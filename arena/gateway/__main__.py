@@ -4,7 +4,7 @@ import asyncio
 import sys
 
 from arena.gateway.server import serve
-from arena.operations.logs import start_logging
+from arena.service.admin.logs import start_logging
 from arena.settings import load_settings
 from arena.store.database import Store
 

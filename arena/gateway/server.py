@@ -12,13 +12,13 @@ from sqlalchemy.exc import OperationalError
 from arena.gateway.discovery import add_health_and_reflection
 from arena.gateway.roster import Roster
 from arena.gateway.servicers import BotServicer, WorkerServicer
-from arena.operations.heartbeat import heartbeat
-from arena.operations.remote_bots import report_online
 from arena.remote.endpoint import KEEPALIVE_OPTIONS
+from arena.service.bots.remote import report_online
+from arena.service.jobs.heartbeat import heartbeat
+from arena.service.jobs.heartbeats import BEAT_SECONDS, Service
 from arena.settings import Settings
 from arena.store import config
 from arena.store.database import Store, cause_of
-from arena.store.heartbeats import BEAT_SECONDS, Service
 from arena.v1 import relay_pb2_grpc
 
 _log = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ from grpc import StatusCode, aio, method_handlers_generic_handler, stream_stream
 from sqlalchemy.exc import OperationalError
 
 from arena.gateway.roster import Connection, Loan, Roster
-from arena.operations.remote_bots import bot_with_token
 from arena.referee.link import SERVICE, read_from_bot
+from arena.service.bots.remote import bot_with_token
 from arena.store.database import Store
 from arena.v1.bot_pb2 import FromBot, Hello, ToBot
 from arena.v1.relay_pb2 import FromWorker, ToWorker

@@ -5,8 +5,8 @@ import signal
 import socket
 import sys
 
-from arena.operations.accounts import has_organiser
-from arena.operations.logs import start_logging
+from arena.service.accounts.logins import has_organiser
+from arena.service.admin.logs import start_logging
 from arena.settings import load_settings
 from arena.store.database import Store
 from arena_dashboard.app import create_app

@@ -11,9 +11,9 @@ from arena.competition.duration import spell_duration
 from arena.competition.terms import DEFAULT_DEALS
 from arena.competition.timetable import spell_time
 from arena.game.rules import OPTIONS, RULE_SETS, TABLE_SIZES
-from arena.operations.rankings import CROSS_TABLE_BOTS
 from arena.rating.standing import spell_chance, spell_seconds
 from arena.referee.clock import DEFAULT_CLOCK
+from arena.service.rankings.reports import CROSS_TABLE_BOTS
 from arena.settings import Settings
 from arena.store.database import Store
 from arena_dashboard import charts, context, errors, links, metrics, security

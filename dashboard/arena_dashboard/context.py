@@ -11,10 +11,10 @@ from arena.competition.pool import Pool
 from arena.errors import InputError
 from arena.game.cards import quote
 from arena.game.rules import Rules
-from arena.operations.arena_status import ArenaStatus, arena_status
-from arena.operations.paging import Page
 from arena.referee.clock import DEFAULT_CLOCK, parse_clock
 from arena.remote.endpoint import is_loopback
+from arena.service.admin.status import ArenaStatus, arena_status
+from arena.service.paging import Page
 from arena.settings import Settings
 from arena.store.database import Store
 from arena_dashboard.rate_limits import RateLimits

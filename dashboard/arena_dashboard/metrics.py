@@ -4,7 +4,7 @@ from apiflask import APIBlueprint
 from flask import Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from arena.operations.metrics import Metrics
+from arena.service.admin.metrics import Metrics
 from arena_dashboard.context import store
 
 blueprint = APIBlueprint("metrics", __name__, enable_openapi=False)

@@ -13,7 +13,7 @@ from limits.storage import MemoryStorage, storage_from_string
 from limits.strategies import FixedWindowRateLimiter
 
 from arena.errors import ArenaError, LoginError
-from arena.operations.accounts import Account, account_name
+from arena.service.accounts.logins import Account, account_name
 
 _log = logging.getLogger(__name__)
 

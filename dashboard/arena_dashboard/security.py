@@ -14,8 +14,9 @@ from werkzeug.exceptions import BadHost
 from arena.errors import LoginError
 from arena.game.cards import quote
 from arena.hosting.bundle import MAX_PACKED_BYTES
-from arena.operations import accounts, tokens
-from arena.operations.accounts import Account
+from arena.service.accounts import api_tokens as tokens
+from arena.service.accounts import logins as accounts
+from arena.service.accounts.logins import Account
 from arena.settings import Settings
 from arena.store import config
 from arena.store.database import Store

@@ -8,11 +8,11 @@ from werkzeug.datastructures import FileStorage
 
 from arena.competition.pool import Pool
 from arena.errors import InputError
-from arena.operations.accounts import Account
-from arena.operations.bot_report import version_source
-from arena.operations.rankings import VersionStanding
-from arena.operations.standings_csv import standings_csv
-from arena.operations.submit_bot import Upload, submit_bot
+from arena.service.accounts.logins import Account
+from arena.service.rankings.reports import VersionStanding
+from arena.service.rankings.standings_csv import standings_csv
+from arena.service.submissions.reports import version_source
+from arena.service.submissions.upload import Upload, submit_bot
 from arena_dashboard.context import rate_limits, settings, store
 
 

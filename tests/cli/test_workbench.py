@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from arena.operations.new_bot import STARTERS
+from arena.lab.new_bot import STARTERS
 from tests.support.bots import DUEL, bot_text
 from tests.support.examples import EXAMPLES, require
 from tests.support.positions import random_record

@@ -3,7 +3,7 @@ import re
 import pytest
 from sqlalchemy import select, update
 
-from arena.operations import accounts
+from arena.service.accounts import logins as accounts
 from arena.settings import Settings
 from arena.store.models import AccountRow, TokenRow
 from arena_dashboard.app import create_app

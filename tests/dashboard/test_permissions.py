@@ -7,9 +7,9 @@ from itertools import count
 
 import pytest
 
-from arena.operations import accounts
+from arena.service.accounts import logins as accounts
+from arena.service.bots import versions as bots
 from arena.settings import Settings
-from arena.store import bots
 from arena.store.database import Store
 from arena.store.models import QuarantineRow
 from tests.support.bots import BIGGEST

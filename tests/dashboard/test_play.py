@@ -7,7 +7,7 @@ import pytest
 from limits import parse
 
 from arena.game.engine import Game
-from arena.operations import human_play
+from arena.service.games import human_play
 from arena.store.models import MatchRow, PlayRow
 from arena_dashboard import rate_limits
 from tests.support.site import embedded_game

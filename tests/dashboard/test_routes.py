@@ -6,7 +6,7 @@ import pytest
 
 from arena.game.records import Record
 from arena.game.replay import game_before
-from arena.operations.refit import age_trends
+from arena.service.rankings.refit import age_trends
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import HistoryRow, MatchRow, RatingRow

@@ -11,11 +11,12 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from arena.errors import InputError
 from arena.gateway.discovery import MAX_ANONYMOUS_STREAMS
-from arena.operations import accounts, tokens
-from arena.operations.manage_bot import change_bot
 from arena.referee.link import MAX_MESSAGE_BYTES
 from arena.remote.api_client import ApiClient
 from arena.remote.endpoint import Endpoint, bearer, refuse_clear_text
+from arena.service.accounts import api_tokens as tokens
+from arena.service.accounts import logins as accounts
+from arena.service.submissions.manage import change_bot
 from arena.store import config
 from arena.v1 import bot_pb2, relay_pb2
 from arena.v1.bot_pb2 import Answer, FromBot, Hello

@@ -12,13 +12,13 @@ from sqlalchemy import select, update
 
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
-from arena.operations.announce_tournament import Wish, announce
-from arena.operations.play_stored_match import play_stored_match
-from arena.operations.tournament_report import report
 from arena.referee.deals import not_dealt_from
 from arena.referee.link import ArenaFailedError
+from arena.service.games.play_match import play_stored_match
+from arena.service.games.results import tournament_records, tournament_sums
+from arena.service.tournaments.announce import Wish, announce
+from arena.service.tournaments.reports import report
 from arena.store.models import MatchRow
-from arena.store.results import tournament_records, tournament_sums
 from arena.v1.bot_pb2 import Answer, FromBot
 from benchmarks.servers import free_port
 from benchmarks.waiting import wait_for

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
 
 from arena.hosting.bundle import MAX_PACKED_BYTES
-from arena.operations import accounts
+from arena.service.accounts import logins as accounts
 from tests.malformed.inputs import FACTOR, NASTY_NUMBERS, NASTY_TEXTS, examples
 from tests.support.site import PASSWORD
 from tests.support.stores import new_tournament, play_everything

@@ -12,8 +12,8 @@ import arena
 import arena.rl
 from arena.bots import REVISIONS
 from arena.cli.main import app as commands
-from arena.operations.metrics import Metrics
 from arena.sdk.loader import load_bot
+from arena.service.admin.metrics import Metrics
 from arena.settings import Settings
 from arena.store.database import Store
 from arena_dashboard.app import create_app

@@ -5,11 +5,12 @@ from queue import SimpleQueue
 
 import pytest
 
-from arena.operations import accounts
-from arena.operations.remote_bots import enrol_remote_bot, through_the_gateway
 from arena.remote.endpoint import Endpoint, bearer
+from arena.service.accounts import logins as accounts
+from arena.service.bots import versions as bots
+from arena.service.bots.remote import enrol_remote_bot, through_the_gateway
+from arena.service.jobs import heartbeats
 from arena.settings import Settings
-from arena.store import bots, heartbeats
 from arena.store.database import Store
 from arena.v1.bot_pb2 import FromBot, Hello
 from arena.v1.bot_pb2_grpc import ArenaStub

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from arena import Rules
 from arena.competition.timetable import Timetable
-from arena.operations.backup import back_up
-from arena.operations.sandboxing import sandbox_from
+from arena.hosting.sandbox_setup import sandbox_from
+from arena.service.admin.backup import back_up
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.schema import revisions

@@ -6,8 +6,10 @@ import re
 
 import pytest
 
-from arena.operations import accounts, tokens
-from arena.store import bots, validations
+from arena.service.accounts import api_tokens as tokens
+from arena.service.accounts import logins as accounts
+from arena.service.bots import versions as bots
+from arena.service.submissions import validation as validations
 from arena_dashboard.app import create_app
 from tests.support.bots import BIGGEST
 

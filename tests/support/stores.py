@@ -8,13 +8,13 @@ from sqlalchemy import select, update
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.hosting.bot_source import find_bots
-from arena.operations.announce_tournament import Wish, announce
-from arena.operations.play_stored_match import play_stored_match
-from arena.operations.tenure import Worker
+from arena.service.games.play_match import play_stored_match
+from arena.service.jobs import heartbeats
+from arena.service.jobs.running import Worker
+from arena.service.scheduler.round import schedule
+from arena.service.tournaments.announce import Wish, announce
 from arena.settings import Settings
-from arena.store import heartbeats
 from arena.store.database import Store
-from arena_worker.planning import schedule
 from tests.support.bots import DUEL
 
 OFFER = {"packages": ["numpy 2"], "toolchains": ["g++"], "sandbox_problem": "install bubblewrap."}

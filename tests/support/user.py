@@ -13,7 +13,7 @@ from urllib.request import urlopen
 import psutil
 import pytest
 
-from arena.operations.openers import start_openers
+from arena.service.tournaments.openers import start_openers
 from arena.settings import Settings
 from arena.store.database import Store
 from benchmarks.waiting import wait_for

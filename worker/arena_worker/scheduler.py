@@ -9,15 +9,15 @@ from math import inf
 
 from sqlalchemy.exc import OperationalError
 
-from arena.operations.heartbeat import heartbeat
-from arena.operations.logs import start_logging
-from arena.operations.refit import age_trends
+from arena.service.admin import activity
+from arena.service.admin.logs import start_logging
+from arena.service.jobs.heartbeat import heartbeat
+from arena.service.jobs.heartbeats import Service
+from arena.service.rankings.refit import age_trends
+from arena.service.scheduler.round import schedule
 from arena.settings import Settings, load_settings
-from arena.store import activity
 from arena.store.database import Store, cause_of
-from arena.store.heartbeats import Service
 from arena_worker.broker import Broker
-from arena_worker.planning import schedule
 
 _log = logging.getLogger(__name__)
 

@@ -9,11 +9,11 @@ from functools import cache
 from billiard.util import get_logger
 from celery import signals
 
+from arena.hosting.sandbox_setup import sandbox_from
 from arena.hosting.scratch import claim_temp_folder
-from arena.operations.logs import start_logging
-from arena.operations.play_stored_match import play_stored_match
-from arena.operations.sandboxing import sandbox_from
-from arena.operations.tenure import Worker
+from arena.service.admin.logs import start_logging
+from arena.service.games.play_match import play_stored_match
+from arena.service.jobs.running import Worker
 from arena.settings import load_settings
 from arena.store.database import Store
 from arena_worker.app import PLAY_MATCH, make_app

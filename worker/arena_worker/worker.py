@@ -6,13 +6,13 @@ import warnings
 
 from celery.exceptions import SecurityWarning
 
+from arena.hosting.sandbox_setup import sandbox_from, sandbox_problem
 from arena.hosting.scratch import claim_temp_folder
-from arena.operations.heartbeat import heartbeat
-from arena.operations.logs import start_logging
-from arena.operations.sandboxing import sandbox_from, sandbox_problem
+from arena.service.admin.logs import start_logging
+from arena.service.jobs.heartbeat import heartbeat
+from arena.service.jobs.heartbeats import Service
 from arena.settings import load_settings
 from arena.store.database import Store
-from arena.store.heartbeats import Service
 
 _log = logging.getLogger(__name__)
 

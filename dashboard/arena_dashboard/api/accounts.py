@@ -4,7 +4,8 @@ from typing import Any
 
 from apiflask import APIBlueprint
 
-from arena.operations import accounts, tokens
+from arena.service.accounts import api_tokens as tokens
+from arena.service.accounts import logins as accounts
 from arena_dashboard.api.schemas import accounts as schemas
 from arena_dashboard.context import client_address, rate_limits, status, store
 from arena_dashboard.security import bearer, caller

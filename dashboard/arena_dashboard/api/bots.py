@@ -6,11 +6,11 @@ from typing import Any
 from apiflask import APIBlueprint, FileSchema
 from flask import Response
 
-from arena.operations import bot_report
-from arena.operations.bot_games import latest_games
-from arena.operations.manage_bot import change_bot
-from arena.operations.paging import Page
-from arena.operations.remote_bots import enrol_remote_bot
+from arena.service.bots.remote import enrol_remote_bot
+from arena.service.games.bot_games import latest_games
+from arena.service.paging import Page
+from arena.service.submissions import reports as bot_report
+from arena.service.submissions.manage import change_bot
 from arena_dashboard.api.schemas import bots as schemas
 from arena_dashboard.api.schemas.accounts import NewToken
 from arena_dashboard.api.schemas.common import PageQuery

@@ -5,9 +5,9 @@ from typing import Any
 from apiflask import APIBlueprint
 
 from arena.errors import NotFoundError
-from arena.operations import game_report
-from arena.operations.bot_games import page_of_games
-from arena.operations.bot_profile import Profile, bot_profile
+from arena.service.games import reports as game_report
+from arena.service.games.bot_games import page_of_games
+from arena.service.rankings.profile import Profile, bot_profile
 from arena_dashboard.api.schemas import games as schemas
 from arena_dashboard.api.schemas.common import PageQuery
 from arena_dashboard.context import PAGE_SIZE, requested_page, requested_pool, store

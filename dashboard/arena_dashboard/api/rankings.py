@@ -5,8 +5,8 @@ from typing import Any
 from apiflask import APIBlueprint, FileSchema
 from flask import Response, request
 
-from arena.operations import rankings
-from arena.operations.run_ladders import switch_ladder
+from arena.service.ladders.planning import switch_ladder
+from arena.service.rankings import reports as rankings
 from arena_dashboard.api.schemas import rankings as schemas
 from arena_dashboard.api.schemas.common import PoolQuery, chosen_pool
 from arena_dashboard.context import HISTORY_A_PAGE, requested_page, requested_pool, store

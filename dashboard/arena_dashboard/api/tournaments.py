@@ -8,11 +8,12 @@ from flask import Response
 from arena.bots import QUICK
 from arena.competition.terms import Terms
 from arena.competition.timetable import Timetable
-from arena.operations import control_tournament, tournament_report
-from arena.operations.announce_tournament import Wish, announce, preview
-from arena.operations.challenge import challenge
-from arena.operations.export_games import export_games
-from arena.operations.paging import Page
+from arena.service.paging import Page
+from arena.service.tournaments import control as control_tournament
+from arena.service.tournaments import reports as tournament_report
+from arena.service.tournaments.announce import Wish, announce, preview
+from arena.service.tournaments.challenge import challenge
+from arena.service.tournaments.export import export_games
 from arena_dashboard.api.schemas import tournaments as schemas
 from arena_dashboard.api.schemas.common import PageQuery, chosen_pool, chosen_rules
 from arena_dashboard.api.schemas.rankings import meeting_rows

@@ -7,7 +7,8 @@ from flask import flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
-from arena.operations import accounts, tokens
+from arena.service.accounts import api_tokens as tokens
+from arena.service.accounts import logins as accounts
 from arena_dashboard.context import client_address, rate_limits, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import member, start_session

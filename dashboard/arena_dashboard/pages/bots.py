@@ -8,11 +8,11 @@ from flask_login import login_required
 from arena.bots import REVISIONS
 from arena.competition.terms import DEFAULT_DEALS
 from arena.hosting import bundle
-from arena.operations import bot_report
-from arena.operations.challenge import challenge
-from arena.operations.manage_bot import change_bot
-from arena.operations.paging import Page
-from arena.operations.remote_bots import enrol_remote_bot
+from arena.service.bots.remote import enrol_remote_bot
+from arena.service.paging import Page
+from arena.service.submissions import reports as bot_report
+from arena.service.submissions.manage import change_bot
+from arena.service.tournaments.challenge import challenge
 from arena_dashboard.context import (
     PAGE_SIZE,
     number,

@@ -3,7 +3,7 @@
 from apiflask import APIBlueprint
 from flask import render_template
 
-from arena.operations import game_report
+from arena.service.games import reports as game_report
 from arena_dashboard.api.schemas.games import Replay
 from arena_dashboard.context import requested_page, store
 from arena_dashboard.security import reader

@@ -6,9 +6,12 @@ from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
 from arena.competition.ladder import DEFAULT_TARGET
-from arena.operations import accounts, admission, quarantine, tournament_report
-from arena.operations.run_ladders import all_ladders, switch_ladder
-from arena.operations.workload import workload
+from arena.service.accounts import admission
+from arena.service.accounts import logins as accounts
+from arena.service.admin.workload import workload
+from arena.service.games import quarantine
+from arena.service.ladders.planning import all_ladders, switch_ladder
+from arena.service.tournaments import reports as tournament_report
 from arena_dashboard.context import RECENT, address, number, requested_page, requested_pool, status, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import member

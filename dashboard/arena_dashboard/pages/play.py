@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from arena.bots import REVISIONS
 from arena.game.rules import Rules
-from arena.operations import human_play
+from arena.service.games import human_play
 from arena_dashboard.context import client_address, number, rate_limits, store
 from arena_dashboard.errors import shown_on_the_form
 

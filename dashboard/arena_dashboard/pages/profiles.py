@@ -7,9 +7,12 @@ from flask import g, render_template, request
 
 from arena.bots import REVISIONS
 from arena.errors import InputError, NotFoundError
-from arena.operations import bot_games, bot_report, rankings, tournament_report
-from arena.operations.bot_profile import bot_profile
-from arena.store.games import Result
+from arena.service.games import bot_games
+from arena.service.games.records import Result
+from arena.service.rankings import reports as rankings
+from arena.service.rankings.profile import bot_profile
+from arena.service.submissions import reports as bot_report
+from arena.service.tournaments import reports as tournament_report
 from arena_dashboard.context import HISTORY_A_PAGE, number, requested_page, requested_pool, store
 from arena_dashboard.links import bot_url
 from arena_dashboard.security import member, reader

@@ -6,8 +6,9 @@ from apiflask import APIBlueprint
 from flask import render_template, request
 
 from arena.errors import InputError
-from arena.operations import rankings, tournament_report
-from arena.store.ratings import Order
+from arena.service.rankings import reports as rankings
+from arena.service.rankings.ratings import Order
+from arena.service.tournaments import reports as tournament_report
 from arena_dashboard.context import RECENT, STANDINGS_A_PAGE, requested_page, requested_pool, store
 
 blueprint = APIBlueprint("rankings", __name__, enable_openapi=False)

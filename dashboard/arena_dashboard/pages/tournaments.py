@@ -9,8 +9,10 @@ from arena.bots import QUICK
 from arena.competition.terms import DEFAULT_DEALS, Terms
 from arena.competition.timetable import Timetable, zone_names
 from arena.errors import InputError
-from arena.operations import control_tournament, game_report, tournament_report
-from arena.operations.announce_tournament import Wish, announce, preview
+from arena.service.games import reports as game_report
+from arena.service.tournaments import control as control_tournament
+from arena.service.tournaments import reports as tournament_report
+from arena.service.tournaments.announce import Wish, announce, preview
 from arena_dashboard.context import STANDINGS_A_PAGE, number, requested_page, requested_pool, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import member, reader

@@ -1,0 +1,157 @@
+"""`arena tournament`."""
+
+import json
+import os
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli import options as o
+from arena.competition.terms import DEFAULT_DEALS, Terms
+from arena.competition.timetable import Timetable, spell_time
+from arena.errors import InputError
+from arena.referee.clock import DEFAULT_CLOCK
+
+if TYPE_CHECKING:
+    from arena.service.tournaments.announce import Bots, Preview
+
+_GOES_WITH_RESUME = {"resume", "out", "as_json", "details"}
+
+
+def tournament(
+    context: typer.Context,
+    bots: o.AnyBots = None,
+    players: o.Players = 2,
+    rules: o.RuleSet = None,
+    option: o.Options = None,
+    deals: o.Deals = DEFAULT_DEALS,
+    seed: o.Seed = None,
+    clock: o.Clock = DEFAULT_CLOCK,
+    out: o.Out = None,
+    as_json: o.Json = False,
+    details: o.Details = False,
+    name: Annotated[str, typer.Option(metavar="TEXT", help="Its title.", show_default=False)] = "",
+    gauntlet: Annotated[
+        list[str] | None,
+        typer.Option(metavar="BOT", help="Only this bot plays the others, who do not meet each other. Repeatable."),
+    ] = None,
+    open_entry: Annotated[bool, typer.Option("--open", help="Add every submitted bot that is ready.")] = False,
+    bots_per_account: Annotated[int, typer.Option(metavar="N", help="How many one account may enter.")] = 1,
+    no_remote: Annotated[bool, typer.Option("--no-remote", help="Exclude remote bots.")] = False,
+    wait_minutes: Annotated[
+        int, typer.Option(metavar="M", help="How long to wait for offline bots once all else is played.")
+    ] = Terms.wait_minutes,
+    forfeit_limit: Annotated[
+        float, typer.Option(metavar="SHARE", help="Disqualify a bot that is absent for more of its games.")
+    ] = Terms.forfeit_limit,
+    at: Annotated[str | None, typer.Option(metavar="TIME", help='Start later, as in "2030-01-31 18:00".')] = None,
+    cron: Annotated[str | None, typer.Option(metavar="LINE", help='Recur, as in "0 18 * * fri".')] = None,
+    timezone: Annotated[str, typer.Option(metavar="ZONE", help="Of --at and --cron, such as Europe/Berlin.")] = "UTC",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show its size and time, and store nothing.")] = False,
+    resume: Annotated[int | None, typer.Option(metavar="ID", help="Play the rest of a stored tournament.")] = None,
+) -> None:
+    """Play a stored, rated round-robin or gauntlet on the arena's workers.
+
+    A BOT may also be a submitted one, as OWNER/NAME. If no workers are running, some are started for the occasion.
+    """
+    from arena.cli.arena_store import open_arena
+    from arena.cli.output.game_log import game_log
+    from arena.cli.output.tournament import follow
+    from arena.hosting.bot_source import BotSource
+    from arena.service.admin.status import scheduler_is_running
+    from arena.service.tournaments.announce import Wish, announce, preview
+
+    if resume is not None:
+        _resume(context, resume, out, as_json, details)
+        return
+    bots, challengers = bots or [], gauntlet or []
+    pool = o.pool_from(rules, players, option, clock)
+    o.check_seed(seed)
+    if out and (at or cron):
+        raise InputError("--out is for a tournament that starts now: use `arena organise export` afterwards")
+    terms = Terms(
+        deals,
+        name.strip(),
+        open=open_entry,
+        bots_per_account=bots_per_account,
+        remote=not no_remote,
+        wait_minutes=wait_minutes,
+        forfeit_limit=forfeit_limit,
+        timetable=Timetable(at, cron, timezone),
+    )
+    bots = [bot for bot in bots if bot not in challengers]
+    entrants = _entrants([*challengers, *bots], None if challengers or open_entry else terms, players)
+    wish = Wish(pool, terms, entrants[len(challengers) :], entrants[: len(challengers)], seed)
+    with open_arena(dry_run=dry_run) as (settings, store):
+        print(f"Using the arena in {store if settings.database_url else settings.data.absolute()}", file=sys.stderr)
+        ahead = preview(store, wish, settings.workers)
+        print(
+            "\n".join(_describe(ahead, timezone, dry_run)), file=sys.stdout if dry_run and not as_json else sys.stderr
+        )
+        with game_log(None if dry_run else out) as log:
+            number = None if dry_run else announce(store, wish)
+            if number and not ahead.starts:
+                follow(
+                    settings, store, number, log, as_json, details, [e for e in entrants if isinstance(e, BotSource)]
+                )
+            elif as_json:
+                print(json.dumps({"tournament": number, "starts": ahead.starts, **asdict(ahead.forecast)}))
+            elif number:
+                print(f"Tournament {number} is scheduled. To call it off: arena organise cancel {number}")
+        if number and ahead.starts and not scheduler_is_running(store):
+            print("No scheduler is running. It starts only while `arena up` does.", file=sys.stderr)
+
+
+def _resume(context: typer.Context, number: int, out: Path | None, as_json: bool, details: bool) -> None:
+    from arena.cli.arena_store import open_arena
+    from arena.cli.output.game_log import game_log
+    from arena.cli.output.tournament import follow
+    from arena.service.tournaments.control import control
+    from arena.service.tournaments.reports import summary
+
+    for parameter in context.command.params:
+        source = context.get_parameter_source(parameter.name or "")
+        if source and source.name == "COMMANDLINE" and parameter.name not in _GOES_WITH_RESUME:
+            raise InputError(f"a tournament keeps its terms, so --resume does not go with {parameter.opts[0]}")
+    with open_arena(must_exist=True) as (settings, store), game_log(out) as log:
+        stored = summary(store, number)
+        if stored.state == "scheduled":
+            raise InputError(f"tournament {number} has not started: it is due at {spell_time(stored.starts_at)}")
+        if stored.failed_matches and not stored.finished:
+            control(store, number, "retry")
+        if stored.state == "paused":
+            control(store, number, "resume")
+        follow(settings, store, number, log, as_json, details)
+
+
+def _entrants(arguments: list[str], round_robin: Terms | None, seats: int) -> "Bots":
+    from arena.hosting.bot_source import find_bots
+    from arena.lab.prepare import prepared
+
+    local = [argument for argument in arguments if not _names_a_submitted_bot(argument)]
+    sources = find_bots(local)
+    if round_robin:
+        round_robin.table_count(len(arguments), 0, seats)  # Refuses an impossible size before any bot is built.
+    ready = iter(prepared(sources, for_workers=True))
+    return [next(ready) if argument in local else argument for argument in arguments]
+
+
+def _describe(ahead: "Preview", timezone: str, with_bots: bool) -> list[str]:
+    starts = ", ".join(spell_time(start, timezone) for start in ahead.starts)
+    bots = [f"The bots: {', '.join(ahead.forecast.bots)}"] if with_bots else []
+    when = [f"It starts at {starts}{', and so on' * (len(ahead.starts) > 1)}."] if starts else []
+    return [
+        f"{'With the bots that are ready now: ' if starts else ''}{ahead.forecast}.",
+        *bots,
+        *ahead.forecast.notes,
+        *when,
+    ]
+
+
+def _names_a_submitted_bot(argument: str) -> bool:
+    looks_like_it = re.fullmatch("[a-z0-9][a-z0-9_-]+/[^/]+", argument) and not argument.endswith((".py", ".zip"))
+    return bool(looks_like_it) and not os.path.exists(argument)

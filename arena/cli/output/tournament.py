@@ -1,0 +1,72 @@
+"""Watching a stored tournament to its end, and printing how it went."""
+
+import sys
+from collections.abc import Sequence
+
+from arena.cli.options import word
+from arena.cli.output.game_log import GameLog
+from arena.cli.output.progress import progress_bar
+from arena.cli.output.standings import print_standings
+from arena.errors import ArenaError
+from arena.hosting.bot_source import BotSource
+from arena.rating.standing import Results
+from arena.service.admin.await_tournament import await_tournament
+from arena.service.games.results import tournament_records
+from arena.service.tournaments import reports as tournament_report
+from arena.settings import Settings
+from arena.store.database import Store
+
+
+def follow(
+    settings: Settings,
+    store: Store,
+    number: int,
+    log: GameLog,
+    as_json: bool,
+    details: bool,
+    sources: Sequence[BotSource] = (),
+) -> None:
+    before, again = tournament_report.report(store, number), f"arena tournament --resume {number}"
+    again += f" --out {word(log.file.name)}" if log.file else ""
+    _say(f"The seed's hash is {before.seed_hash}")
+    try:
+        with progress_bar(f"Tournament {number} ({before.pool})", before.games_scheduled) as on_progress:
+            report = await_tournament(settings, store, number, on_progress, _say)
+    except KeyboardInterrupt:
+        _say(f"Interrupted. Tournament {number} is stored. `{again}` or `arena up` plays the rest.")
+        raise
+    if log.file or any(standing.forfeits for standing in report.standings):
+        log.add(tournament_records(store, number))
+    log.print_faults(sources)
+    if not report.rated and report.terms.format != "challenge":
+        _say("This seed was used before, so these games do not count in the pool's ranking.")
+    if report.seed:
+        _say(f"The seed was {report.seed}")
+    print_report(report, as_json, details)
+    if report.state == "cancelled":
+        raise ArenaError(f"tournament {number} was cancelled")
+    if report.failed_matches:
+        missing = f"{report.games_scheduled - report.games:,} of {report.games_scheduled:,} games could not be played"
+        advice = "" if report.finished else f". To retry them: {again}"
+        raise ArenaError(f"{missing}, through no fault of a bot: {report.last_failure}{advice}")
+
+
+def print_report(report: tournament_report.Report, as_json: bool, details: bool) -> None:
+    struck = {bot.bot: bot.disqualified for bot in report.participants if bot.disqualified}
+    more = {key: getattr(report, key) for key in ("state", "provisional", "winner", "seed_hash", "seed")}
+    print_standings(
+        f"Tournament {report.id} ({report.pool}){', provisional' * report.provisional}",
+        report.games,
+        Results(list(report.standings), report.meetings),
+        as_json,
+        details,
+        tournament=report.id,
+        disqualified=struck,
+        **report.pool.as_json() | more,
+    )
+    for bot, reason in struck.items() if not as_json else ():
+        print(f"{bot} is disqualified: {reason}")
+
+
+def _say(news: str) -> None:
+    print(news, file=sys.stderr, flush=True)

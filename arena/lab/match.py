@@ -1,0 +1,34 @@
+"""One table played in this process, with no services and nothing stored."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+
+from arena.competition.pool import Pool
+from arena.game.records import Record
+from arena.hosting.bot_source import BotSource
+from arena.lab.refereeing import referee_for
+from arena.rating.elo import results_of
+from arena.rating.standing import Results
+from arena.rating.sums import Sums
+from arena.rating.tally import Tally, merged
+from arena.referee.deals import Dealer, new_secret
+
+
+def play_local_match(
+    pool: Pool,
+    sources: Sequence[BotSource],
+    deals: int,
+    seed: str | None,
+    on_deal: Callable[[list[Record]], None],
+    on_progress: Callable[[int], None],
+) -> Results:
+    names = [source.name for source in sources]
+    dealer = Dealer(pool.rules, seed or new_secret(), 0)
+    tallies: list[Tally] = []
+    with ExitStack() as stack:
+        bots = [stack.enter_context(source.at_home()) for source in sources]
+        referee = stack.enter_context(referee_for(dealer, bots, pool.control, on_progress))
+        for deal in referee.play(range(deals)):
+            on_deal(deal)
+            tallies = merged([*tallies, Tally.of_records(names, deal)])
+        return results_of(Sums.of([tallies[0].timed(referee.timings())]))

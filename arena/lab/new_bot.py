@@ -1,0 +1,62 @@
+"""Writing a new bot from one of the examples."""
+
+import json
+import shutil
+from pathlib import Path
+
+import arena
+from arena.bots import REVISIONS
+from arena.errors import InputError
+from arena.game.cards import quote
+from arena.text import MAX_BOT_NAME
+
+# By language: the example, and its files, of which the first is the one to edit.
+STARTERS = {
+    "python": ("python", ["bot.py", "test_bot.py", "bot.toml"]),
+    "javascript": ("javascript-stdio", ["bot.js", "bot.toml"]),
+    "javascript-grpc": ("javascript", ["bot.js", "bot.toml", "bot.proto", "package.json"]),
+    "cpp": ("cpp", ["bot.cpp", "json.hpp", "bot.toml"]),
+}
+_ALIASES = {"py": "python", "js": "javascript", "node": "javascript", "c++": "cpp"}
+
+
+def language_of(typed: str) -> str:
+    language = _ALIASES.get(typed.lower(), typed.lower())
+    if language not in STARTERS:
+        raise InputError(f"there is no example in {quote(typed)}: choose from {', '.join(STARTERS)}")
+    return language
+
+
+def new_bot(path: Path, language: str) -> Path:
+    """A folder, or for a path that ends in .py, one file. Overwrites nothing. Returns the file to edit."""
+    example, names = STARTERS[language]
+    lone_file = path.suffix.lower() == ".py"
+    name = path.stem if lone_file else path.resolve().name
+    if lone_file and language != "python":
+        raise InputError(f"a bot in {language} is a folder: leave out the .py")
+    if not (name.isprintable() and 0 < len(name) <= MAX_BOT_NAME) or "\\" in name:
+        raise InputError(f"bad bot name {quote(name)}: give 1 to {MAX_BOT_NAME} printable characters")
+    if name in REVISIONS:
+        raise InputError(f"{name} is a house bot: choose another name")
+    targets = {names[0]: path} if lone_file else {file: path / file for file in names}
+    try:
+        if path.exists() and (lone_file or not path.is_dir() or any(path.iterdir())):
+            raise InputError(f"{path} exists already: choose another name")
+        for file, target in targets.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            text = (_examples() / example / file).read_text(encoding="utf-8")
+            target.write_text(text.replace(f'"{example}-example"', json.dumps(name, ensure_ascii=False)), "utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    return targets[names[0]]
+
+
+def missing_program(language: str) -> str | None:
+    program = {"javascript": "node", "javascript-grpc": "npm", "cpp": "g++"}.get(language)
+    return program if program and not shutil.which(program) else None
+
+
+def _examples() -> Path:
+    """A wheel has them inside the package, and a clone beside it."""
+    package = Path(arena.__file__).parent
+    return package / "examples" if (package / "examples").is_dir() else package.parent / "examples"

@@ -1,0 +1,72 @@
+"""Rating a file of records."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+from arena.errors import ArenaError, InputError
+from arena.game.records import Record
+from arena.game.replay import Finished
+from arena.game.rules import Rules
+from arena.lab.record_files import check_file
+from arena.rating.elo import results_of
+from arena.rating.standing import Results
+from arena.rating.sums import Sums
+from arena.rating.tally import Placing, Tally, merged
+
+
+def rate_file(
+    path: Path, wanted: Callable[[Rules], bool], on_problem: Callable[[str], None]
+) -> tuple[Rules, int, Results]:
+    """The rules, the number of games and the results. Only games that replay to their end count."""
+    found: Counter[Rules] = Counter()
+
+    def true_records() -> Iterator[Record]:
+        for line in check_file(path):
+            if line.record and not wanted(line.record.rules):
+                continue
+            if line.record is None or not isinstance(line.verdict, Finished):
+                on_problem(str(line))
+            elif line.record.bots is None:
+                on_problem(f'line {line.number}: the key "bots" is missing, so there is nobody to rate')
+            else:
+                found[line.record.rules] += 1
+                yield replace(line.record, scores=line.verdict.scores, places=line.verdict.places)
+
+    tallies = _tally_on_disk(true_records())
+    if not found:
+        raise InputError(f"{path} holds no games that can be rated")
+    if len(found) > 1:
+        kinds = "; ".join(f"{games} of {rules}" for rules, games in found.items())
+        raise InputError(
+            f"{path} mixes games that cannot be rated together ({kinds}): choose with --rules, --players and --option"
+        )
+    ((rules, games),) = found.items()
+    return rules, games, results_of(Sums.of(tallies))
+
+
+def _tally_on_disk(records: Iterable[Record]) -> list[Tally]:
+    """A deal's games may lie anywhere in the file, so they are sorted in a temporary database and not in memory."""
+
+    def rows() -> Iterator[tuple[str, str]]:
+        for number, record in enumerate(records):
+            bots = sorted(record.names)
+            deal = [number] if record.deal is None else record.deal  # A game without one is a deal by itself.
+            yield json.dumps([bots, deal]), json.dumps(Placing.of(record, bots))
+
+    try:
+        with closing(sqlite3.connect("")) as database:
+            database.execute("CREATE TABLE games (deal, placing)")
+            database.executemany("INSERT INTO games VALUES (?, ?)", rows())
+            deals = groupby(database.execute("SELECT * FROM games ORDER BY deal"), key=lambda row: row[0])
+            return merged(
+                Tally.of_deal(json.loads(deal)[0], [Placing(*json.loads(placing)) for _, placing in games])
+                for deal, games in deals
+            )
+    except sqlite3.OperationalError as error:
+        raise ArenaError(f"cannot sort the games in the temporary folder: {error}") from None

@@ -1,0 +1,1 @@
+"""Accounts: registering, logging in, passwords, tokens and invites."""

@@ -1,0 +1,1 @@
+"""Running the arena itself: its processes, health, logs, metrics and backups."""

@@ -1,0 +1,189 @@
+"""Checking that this machine can do its part of an arena, and saying what to mend."""
+
+import os
+import shutil
+import socket
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import redis
+
+from arena.errors import ArenaError, InputError
+from arena.hosting.build import BuildError, build
+from arena.hosting.sandbox import Sandbox
+from arena.hosting.sandbox_setup import sandbox_from, sandbox_problem
+from arena.service.admin.preflight import check_broker, check_certificate, redis_client
+from arena.service.jobs import heartbeats
+from arena.settings import Settings, load_settings
+from arena.store import schema
+from arena.store.database import Store
+
+LEAST_FREE_BYTES = 1 << 30
+
+_C = "echo 'int main(){}' >a.c"
+# A shell command that proves each, and the Debian package that has it.
+_TRIALS = {
+    "g++": (f"{_C} && g++ a.c && ./a.out", "g++"),
+    "clang++": (f"{_C} && clang a.c && ./a.out", "clang"),
+    "node": ("node -e 1", "nodejs"),
+    "java": (
+        "echo 'class A { public static void main(String[] a) {} }' >A.java && javac A.java && java A",
+        "default-jdk",
+    ),
+    "go": ("go version", "golang"),
+    "rustc": ("echo 'fn main(){}' >a.rs && rustc a.rs && ./a", "rustc"),
+}
+_WITHOUT: dict[heartbeats.Role, str] = {
+    "worker": "nothing is played",
+    "scheduler": "nothing is played or rated",
+    "gateway": "remote bots cannot connect",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    state: Literal["ok", "warning", "failed"]
+    detail: str
+    fix: str = ""
+
+
+def examine() -> Iterator[Finding]:
+    """Makes and migrates nothing."""
+    try:
+        settings = load_settings()
+        check_certificate(settings)
+    except InputError as error:
+        yield Finding(
+            "settings", "failed", str(error), "Correct it as docs/settings.md in the arena's source describes."
+        )
+        return
+    checks: dict[str, tuple[Callable[[Settings], Iterator[Finding]], str]] = {
+        "database": (_database, _database_fix(settings)),
+        "broker": (_broker, "Start Redis, and check ARENA_REDIS_URL." if settings.redis_url else ""),
+        "disk": (_disks, ""),
+        "sandbox": (_sandbox_and_toolchains, "Install it, or correct the setting."),
+    }
+    for name, (check, fix) in checks.items():
+        try:
+            yield from check(settings)
+        except schema.NewerSchemaError as error:
+            yield Finding(name, "failed", str(error), "Install the version that the other machines run.")
+        except ArenaError as error:
+            yield Finding(name, "failed", str(error), fix)
+
+
+def examine_service(role: heartbeats.Role) -> Finding:
+    """Whether one of these on this machine has reported to the database lately."""
+    with closing(Store(load_settings())) as store, store.explaining("read"), store.read() as session:
+        migrated = schema.revision_of(session.connection())
+        for service in heartbeats.on_machine(session, role, socket.gethostname()) if migrated else ():
+            if problem := service.details.get("sandbox_problem"):
+                return Finding(role, "failed", "it is running, but has no sandbox", f"To get one, {problem}")
+            return Finding(role, "ok", "it is running here")
+    return Finding(
+        role, "failed", "none on this machine has reported lately", f"Start `arena {role}`, or read its log."
+    )
+
+
+def _database_fix(settings: Settings) -> str:
+    if settings.database_url:
+        return "Start PostgreSQL, create the database, and check the user, password and host in ARENA_DATABASE_URL."
+    return "Check that ARENA_DATA names a writable folder. If its database is damaged, restore a backup into a new one."
+
+
+def _yet_to_be_made(folder: Path) -> bool:
+    """And nothing stands in the way of that."""
+    folder = folder.expanduser().absolute()
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    return nearest != folder and nearest.is_dir() and os.access(nearest, os.W_OK)
+
+
+def _database(settings: Settings) -> Iterator[Finding]:
+    if not settings.database_url and _yet_to_be_made(settings.data):
+        yield Finding("database", "ok", f"{settings.data.absolute()} will be made at the first start")
+        return
+    with closing(Store(settings)) as store:
+        if store.sqlite and not Path(str(store)).exists():
+            yield Finding("database", "ok", f"{store} will be made at the first start")
+            return
+        with store.explaining("write to"), store.write(exclusive=True) as session:
+            revision = schema.revision_of(session.connection())
+            alive = {role: len(heartbeats.alive(session, role)) for role in _WITHOUT if revision}
+    if revision == schema.revisions()[-1]:
+        yield Finding("database", "ok", f"{store}, schema {revision}")
+    else:
+        detail = f"{store} has {f'the older schema {revision}' if revision else 'no tables yet'}"
+        yield Finding("database", "warning", detail, "Run `arena migrate`, or start any service.")
+    for role, count in alive.items():
+        if count:
+            yield Finding(role, "ok", f"{count} running")
+        else:
+            yield Finding(
+                role, "warning", f"none is running, so {_WITHOUT[role]}", f"Run `arena up` or `arena {role}`."
+            )
+
+
+def _broker(settings: Settings) -> Iterator[Finding]:
+    if settings.redis_url or not _yet_to_be_made(settings.data):
+        check_broker(settings)
+    if not settings.redis_url:
+        if settings.database_url:
+            fix = "For several machines, set ARENA_REDIS_URL on each."
+            yield Finding("broker", "warning", "the embedded one reaches only workers with this data folder", fix)
+        else:
+            yield Finding("broker", "ok", "the embedded one")
+        return
+    try:
+        with redis_client(settings.redis_url) as client:
+            info = client.info()
+    except redis.RedisError as error:
+        yield Finding("broker", "warning", f"Redis answers, but hides its settings: {error}", "Allow it INFO.")
+        return
+    yield Finding("broker", "ok", f"Redis {info['redis_version']}")
+    if not info.get("aof_enabled"):
+        yield Finding("broker", "warning", "Redis forgets its queue when it stops", "Give it `appendonly yes`.")
+    if info.get("maxmemory_policy") != "noeviction":
+        yield Finding("broker", "warning", "Redis may evict the queue", "Give it `maxmemory-policy noeviction`.")
+
+
+def _disks(settings: Settings) -> Iterator[Finding]:
+    folders = {"TMPDIR": Path(tempfile.gettempdir())}
+    if not (settings.database_url and settings.redis_url) and settings.data.expanduser().is_dir():
+        folders["ARENA_DATA"] = settings.data.expanduser().absolute()
+    for variable, folder in folders.items():
+        free = shutil.disk_usage(folder).free
+        detail = f"{free / (1 << 30):,.1f} GiB are free in {folder}"
+        if free >= LEAST_FREE_BYTES:
+            yield Finding("disk", "ok", detail)
+        else:
+            yield Finding("disk", "warning", detail, f"Make room, or set {variable} to a folder on another disk.")
+
+
+def _sandbox_and_toolchains(settings: Settings) -> Iterator[Finding]:
+    sandbox = sandbox_from(settings)
+    if problem := sandbox_problem(sandbox):
+        yield Finding("sandbox", "failed", "strangers' bots cannot run here", f"To get one, {problem}")
+    else:
+        yield Finding("sandbox", "ok", f"a bot runs in it, with {', '.join(sandbox.toolkit.packages)}")
+    offered = [command for command in _TRIALS if command in sandbox.toolkit.toolchains]
+    for command in offered:
+        yield _toolchain(command, None if problem else sandbox)
+    if not sandbox.toolkit.toolchains and settings.bot_toolchains is None:
+        fix = "For other languages, install some (on Debian and Ubuntu: apt install g++ nodejs)."
+        yield Finding("toolchain", "warning", "there is none, so bots can use only Python", fix)
+
+
+def _toolchain(command: str, sandbox: Sandbox | None) -> Finding:
+    trial, package = _TRIALS[command]
+    try:
+        build({"bot.toml": f'run = "true"\nbuild = """{trial}"""'.encode()}, sandbox)
+    except BuildError as error:
+        cause = (error.log.strip() or error.summary).splitlines()[-1]
+        fix = f"Install it whole (apt install {package}), or leave it out of ARENA_BOT_TOOLCHAINS."
+        return Finding("toolchain", "failed", f"{command} is offered to bots, but does not work: {cause}", fix)
+    return Finding("toolchain", "ok", f"{command} works{' in the sandbox' * bool(sandbox)}")

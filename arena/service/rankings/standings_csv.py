@@ -1,0 +1,31 @@
+"""Standings as CSV, for spreadsheets."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+
+from arena.service.rankings.reports import VersionStanding
+
+_COLUMNS = (
+    *("bot", "version", "owner", "remote", "elo", "low", "high", "comparable", "above_next", "games", "forfeits"),
+    *("fault_rate", "win_rate", "mean_score", "seconds_per_move"),
+)
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+# What a spreadsheet could take for a formula, a number, a truth value or a date.
+_NOT_PLAIN_TEXT = re.compile(rf"[\W\d_]|(true|false)$|({_MONTHS})[a-z]*\W*\d", re.IGNORECASE)
+
+
+def standings_csv(standings: Sequence[VersionStanding], seats: int) -> Iterator[str]:
+    """Line by line. Without the byte order mark, Excel would not read it as UTF-8."""
+    yield "\ufeff" + ",".join(["place", *_COLUMNS, *(f"win_rate_seat_{seat}" for seat in range(seats))]) + "\r\n"
+    for place, standing in enumerate(standings, 1):
+        line = io.StringIO()
+        cells = [place, *(getattr(standing, column) for column in _COLUMNS), *standing.win_rate_by_seat]
+        # Text is always quoted, for spreadsheets that also split at semicolons.
+        csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(map(_as_text, cells))
+        yield line.getvalue()
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _NOT_PLAIN_TEXT.match(cell) else cell

@@ -1,0 +1,1 @@
+"""Tournaments and challenges, from their announcement to their final standings."""

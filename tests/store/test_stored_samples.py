@@ -1,0 +1,70 @@
+"""What earlier versions stored opens whole. Never change or remove a sample: add one with each migration."""
+
+import gzip
+import io
+import json
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from arena.service import pools
+from arena.service.admin.backup import restore_from
+from arena.service.rankings.refit import refit_stale
+from arena.settings import Settings
+from arena.store.database import Store
+from arena.store.schema import revisions
+from tests.support.sample_arena import SAMPLES, answers, records
+from tests.support.site import PASSWORD, Person, Site
+
+each_sample = pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda folder: folder.name)
+
+
+def as_far_as(old, new):
+    """`new` without the keys that were added since."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: as_far_as(old[key], new[key]) for key in old if key in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(as_far_as, old, new))
+    return new
+
+
+def assert_whole(site, sample):
+    then = json.loads((sample / "answers.json").read_text())
+    assert as_far_as(then["answers"], answers(site, then["token"])) == then["answers"]
+    assert records(site, 1) == (sample / "games.jsonl").read_text()
+    assert site.visitor().post("/login", name="ada", password=PASSWORD).status_code == 302
+    source = Person(site.app, then["token"]).api("GET", "/bots/boss/zoë/versions/1/source").data
+    assert zipfile.ZipFile(io.BytesIO(source)).read("weights.bin") == bytes(range(256))
+
+    with site.store.write() as session:
+        pools.mark_changed(session)
+    refit_stale(site.store, at_once=True)
+    path = "/rankings?rules=classic&players=3"
+    refitted, before = answers(site, then["token"])[path]["standings"], then["answers"][path]["standings"]
+    assert [(s["bot"], s["elo"], s["games"]) for s in refitted] == [(s["bot"], s["elo"], s["games"]) for s in before]
+
+
+def test_the_latest_schema_has_a_sample():
+    assert (SAMPLES / revisions()[-1]).is_dir(), "run: python -m tests.support.sample_arena"
+
+
+@each_sample
+def test_its_database_opens(sample, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "arena.sqlite")) as database:
+        database.executescript(gzip.decompress((sample / "sqlite.sql.gz").read_bytes()).decode())
+    with closing(Store.open(settings := Settings(data=tmp_path))) as store:
+        assert_whole(Site(settings, store), sample)
+
+
+@each_sample
+def test_its_backup_is_restored(sample, settings):
+    with closing(Store(settings)) as store:
+        restore_from(store, sample / "backup.gz")
+        assert_whole(Site(settings, store), sample)
+
+
+@each_sample
+def test_its_records_replay(sample, user):
+    assert user.run("verify", sample / "games.jsonl").stdout == "12 records: 12 finished\n"

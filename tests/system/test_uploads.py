@@ -1,0 +1,69 @@
+"""Uploads when the arena is in trouble, or in a rush."""
+
+import os
+import signal
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from arena.settings import Settings
+from arena.store.database import Store
+from benchmarks.cluster import SETUPS, Cluster
+from benchmarks.servers import PostgreSQL, Redis
+from benchmarks.upload_rush import ACCOUNTS, rush
+from tests.support import web
+from tests.support.archives import zipped
+from tests.support.bots import BIGGEST
+from tests.support.servers import require_servers
+from tests.support.site import PASSWORD, Site
+from tests.support.user import ARENA
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize("full", ["ARENA_DATA", "TMPDIR"])
+def test_a_full_disk_gives_a_clear_error_and_stores_nothing(user, sandbox, full):
+    (disk := user.folder / "disk").mkdir()
+    small_disk = [sandbox.bwrap, "--dev-bind", "/", "/", "--size", str(3 << 20), "--tmpfs", disk, "--die-with-parent"]
+    command = [*small_disk, ARENA, "dashboard", "--port", "0"]
+    dashboard = subprocess.Popen(command, cwd=user.folder, env=user.env | {full: str(disk)}, stdout=subprocess.PIPE)
+    user.started.append(dashboard)
+    address = dashboard.stdout.readline().split()[-1].decode()
+    user.run("login", address, "--register", input=f"ada\n{PASSWORD}\n")
+    user.write("big.zip", zipped({"bot.py": BIGGEST, "weights": os.urandom(4 << 20)}))
+
+    refused = user.run("submit", "big.zip")
+    assert (refused.returncode, "disk is full, so nothing was stored" in refused.stderr) == (1, True), refused.stderr
+    assert user.json("status")["bots"] == []
+
+    token = web.post(f"{address}api/v1/login", json={"name": "ada", "password": PASSWORD}).json()["token"]
+    small = {"files": {"file": ("big.py", BIGGEST)}, "headers": {"Authorization": f"Bearer {token}"}}
+    assert web.post(f"{address}api/v1/bots", **small).json()["number"] == 1
+
+
+def test_a_database_that_dies_halfway_through_an_upload_gives_a_clear_error_and_stores_nothing(monkeypatch):
+    require_servers(PostgreSQL)
+    with PostgreSQL() as server, closing(Store.open(settings := Settings(database_url=server.url))) as store:
+        ada = Site(settings, store).member("ada")
+        with monkeypatch.context() as patch:
+            # It is called when the version and its files are written, and their validation is not.
+            patch.setattr(
+                "arena.service.submissions.upload.new_secret", lambda: server.stop(signal.SIGQUIT) or "secret"
+            )
+            refusals = [ada.upload(), ada.upload()]
+        assert [(r.status_code, r.json["error"]) for r in refusals] == [
+            (503, "the database cannot be reached: try again shortly")
+        ] * 2
+        server.start()
+        assert ada.api("GET", "/bots").json["bots"] == []
+        assert ada.upload().json["number"] == 1
+
+
+@pytest.mark.parametrize("setup", SETUPS)
+def test_a_hundred_accounts_upload_at_once_during_a_tournament(setup):
+    if setup == "servers":
+        require_servers(Redis, PostgreSQL)
+    with Cluster(setup) as cluster:
+        result = rush(cluster)
+    assert (result.statuses, result.stored, result.locked) == ({201: 2 * ACCOUNTS, 202: ACCOUNTS}, ACCOUNTS, 0)
