@@ -5,14 +5,14 @@ import sys
 import typer
 
 from arena.cli import options as o
-from arena.competition.entry import Entry
+from arena.competition.entered_games import Entry
 
 
 def check(bot: o.OwnBot, rules: o.EnteredRules = None, players: o.EnteredPlayers = None) -> None:
     """Build and test a bot here, as an arena does after an upload."""
     from arena.cli.client import own_bot
     from arena.cli.verdict import print_verdict
-    from arena.hosting.sandbox_setup import sandbox_from, sandbox_problem
+    from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
     from arena.lab.validate import validate
     from arena.settings import load_settings
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from arena.cli import options as o
-from arena.competition.entry import Entry
+from arena.competition.entered_games import Entry
 
 _ONE_FAULT = {"result": "forfeited", "limit": 1}
 

@@ -10,7 +10,7 @@ from arena.cli.service import dashboard_address
 def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: o.GrpcPort = None) -> None:
     """Run the whole arena: dashboard, gateway, scheduler and worker."""
     from arena.cli.arena_store import open_arena
-    from arena.hosting.sandbox_setup import sandbox_from
+    from arena.hosting.sandbox.setup import sandbox_from
     from arena.service.accounts.logins import setup_token
     from arena.service.admin.preflight import gateway_port, listen
     from arena.service.admin.processes import Services

@@ -18,7 +18,7 @@ from arena.hosting.archive import read_path
 from arena.hosting.bundle import Files, folders_of, unpack
 from arena.hosting.hosted_bot import HostedBot
 from arena.hosting.manifest import manifest_of
-from arena.hosting.sandbox import Sandbox
+from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.scratch import private_folder
 
 

@@ -16,7 +16,7 @@ from arena.hosting.kept_process import Streams
 from arena.hosting.launch import Launched, Place
 from arena.hosting.manifest import manifest_of
 from arena.hosting.output import OutputTail
-from arena.hosting.sandbox import Sandbox
+from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.scratch import private_folder
 from arena.referee.link import ArenaFailedError
 

@@ -13,7 +13,7 @@ from arena.hosting.kept_process import Streams
 from arena.hosting.launch import Launched, Place
 from arena.hosting.manifest import Manifest
 from arena.hosting.output import OutputTail
-from arena.hosting.sandbox import Sandbox
+from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.scratch import private_folder
 from arena.hosting.socket_server import SocketServer
 from arena.hosting.stdio import StdioPipes

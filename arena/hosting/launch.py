@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.hosting import sandbox as inside
 from arena.hosting.kept_process import KeptProcess, Streams
 from arena.hosting.process_tree import ProcessTree
-from arena.hosting.sandbox import Limits, Sandbox
-from arena.hosting.seccomp import seccomp_program
+from arena.hosting.sandbox import bubblewrap as inside
+from arena.hosting.sandbox.bubblewrap import Limits, Sandbox
+from arena.hosting.sandbox.seccomp import seccomp_program
 
 _WATCH_SECONDS = 0.1
 _ENVIRONMENT = {

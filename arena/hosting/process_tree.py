@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from arena.hosting.sandbox import PYTHON_FOLDER
+from arena.hosting.sandbox.bubblewrap import PYTHON_FOLDER
 
 # Finding children is too slow for each reading.
 _RESCAN_SECONDS = 0.5

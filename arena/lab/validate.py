@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from arena.bots.greedy import Greedy
 from arena.bots.random import Random
-from arena.competition.entry import Entry
+from arena.competition.entered_games import Entry
 from arena.competition.pool import Pool
 from arena.game.records import Fault, Record
 from arena.game.replay import game_before
@@ -15,7 +15,7 @@ from arena.hosting.build import BuildError, build
 from arena.hosting.bundle import Files
 from arena.hosting.hosted_bot import HostedBot
 from arena.hosting.in_process import InProcessBot
-from arena.hosting.sandbox import Sandbox
+from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.lab.fault_text import spell_fault
 from arena.referee.deals import Dealer
 from arena.referee.link import Entrant

@@ -13,9 +13,9 @@ import pytest
 
 from arena.hosting.bot_source import BotSource
 from arena.hosting.build import BuildError, build
-from arena.hosting.sandbox import Limits
-from arena.hosting.sandbox_setup import sandbox_problem
-from arena.hosting.toolkit import choose_toolkit
+from arena.hosting.sandbox.bubblewrap import Limits
+from arena.hosting.sandbox.setup import sandbox_problem
+from arena.hosting.sandbox.toolkit import choose_toolkit
 from arena.referee.link import ArenaFailedError
 from tests.support.bots import faults, house, play_match
 from tests.support.examples import require

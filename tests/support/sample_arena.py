@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena import Rules
 from arena.competition.timetable import Timetable
-from arena.hosting.sandbox_setup import sandbox_from
+from arena.hosting.sandbox.setup import sandbox_from
 from arena.service.admin.backup import back_up
 from arena.settings import Settings
 from arena.store.database import Store

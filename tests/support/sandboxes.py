@@ -3,7 +3,7 @@
 import pytest
 
 from arena.hosting.bot_source import BotSource
-from arena.hosting.sandbox_setup import sandbox_from, sandbox_problem
+from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
 from arena.settings import Settings
 from tests.support.bots import bot_text
 

@@ -9,7 +9,7 @@ from functools import cache
 from billiard.util import get_logger
 from celery import signals
 
-from arena.hosting.sandbox_setup import sandbox_from
+from arena.hosting.sandbox.setup import sandbox_from
 from arena.hosting.scratch import claim_temp_folder
 from arena.service.admin.logs import start_logging
 from arena.service.games.play_match import play_stored_match

@@ -6,7 +6,7 @@ import warnings
 
 from celery.exceptions import SecurityWarning
 
-from arena.hosting.sandbox_setup import sandbox_from, sandbox_problem
+from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
 from arena.hosting.scratch import claim_temp_folder
 from arena.service.admin.logs import start_logging
 from arena.service.jobs.heartbeat import heartbeat

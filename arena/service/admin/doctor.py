@@ -14,8 +14,8 @@ import redis
 
 from arena.errors import ArenaError, InputError
 from arena.hosting.build import BuildError, build
-from arena.hosting.sandbox import Sandbox
-from arena.hosting.sandbox_setup import sandbox_from, sandbox_problem
+from arena.hosting.sandbox.bubblewrap import Sandbox
+from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
 from arena.service.admin.preflight import check_broker, check_certificate, redis_client
 from arena.service.jobs import heartbeats
 from arena.settings import Settings, load_settings

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from arena.hosting.sandbox import Sandbox
+from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.service.jobs import counters, leases
 from arena.settings import Settings
 from arena.store.database import Store, cause_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from arena.competition.entry import Entry
+from arena.competition.entered_games import Entry
 from arena.competition.pool import Pool
 from arena.errors import NotFoundError
 from arena.hosting.archive import pack

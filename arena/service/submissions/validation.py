@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import ColumnElement, exists, select
 from sqlalchemy.orm import Session
 
-from arena.competition.entry import Entry
+from arena.competition.entered_games import Entry
 from arena.service import pools
 from arena.service.games import tables
 from arena.store.models import BotRow, MatchRow, ValidationRow, VersionRow

@@ -3,7 +3,7 @@
 from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
-from arena.competition.entry import Entry
+from arena.competition.entered_games import Entry
 from arena.game.rules import RULE_SETS, TABLE_SIZES
 from arena.store.models.accounts import AccountRow
 from arena.store.models.base import Base

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from arena.bots import random as random_bot
 from arena.hosting.bot_source import BotSource
-from arena.hosting.sandbox import Limits, Sandbox
-from arena.hosting.seccomp import seccomp_program
-from arena.hosting.toolkit import choose_toolkit
+from arena.hosting.sandbox.bubblewrap import Limits, Sandbox
+from arena.hosting.sandbox.seccomp import seccomp_program
+from arena.hosting.sandbox.toolkit import choose_toolkit
 from arena.referee.link import ArenaFailedError, startup_failure
 from arena.settings import Settings
 

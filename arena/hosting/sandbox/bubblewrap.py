@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.hosting.toolkit import SYSTEM_PATH, Toolkit
+from arena.hosting.sandbox.toolkit import SYSTEM_PATH, Toolkit
 
 FILES = "/bot"
 SCRATCH = "/tmp"
