@@ -1,10 +1,25 @@
-"""Bots' names as people type them. It loads no database, so that `arena new` is quick."""
+"""Handling text that came from someone else, before it goes into a message, a terminal or the database."""
 
+import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 
-MAX_BOT_NAME = 40
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def quote(text: str) -> str:
+    """Put the text in double quotes for a message, cut to 60 characters and with unprintable ones escaped."""
+    shown = text if len(text) <= 60 else text[:57] + "..."
+    return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown) + '"'
+
+
+def printable(text: str) -> str:
+    """Remove control characters other than tabs and newlines, since terminals obey them and databases refuse some."""
+    return _CONTROL_CHARACTERS.sub("", text)
 
 
 def did_you_mean(typed: str, names: Iterable[str]) -> str:
-    return "".join(f": did you mean {near}?" for near in get_close_matches(typed[:100], list(names), n=1, cutoff=0.7))
+    """Return an ending for a message, such as ": did you mean greedy?", or "" if no name is close to `typed`."""
+    from difflib import get_close_matches  # Every bot imports this module at each start, and none needs difflib.
+
+    near = get_close_matches(typed[:100], list(names), n=1, cutoff=0.7)
+    return f": did you mean {near[0]}?" if near else ""

@@ -3,7 +3,6 @@
 import sys
 import time
 
-from arena.bots.greedy import Greedy
 from arena.competition.pool import Pool
 from arena.game.rules import Rules
 from arena.hosting.hosted_bot import HostedBot
@@ -19,7 +18,7 @@ def decisions_per_second(in_flight: int) -> float:
     pool = Pool(Rules("classic", 4))
     bots = [HostedBot.house(f"greedy#{number}", "greedy") for number in range(4)]
     began = time.perf_counter()
-    with Referee(Dealer(pool.rules, "bench", 0), bots, pool.control, Greedy().choose, in_flight=in_flight) as referee:
+    with Referee(Dealer(pool.rules, "bench", 0), bots, pool.control, in_flight=in_flight) as referee:
         decisions = sum(len(record.moves) for deal in referee.play(range(DEALS)) for record in deal)
     rate = decisions / (time.perf_counter() - began)
     print(f"{in_flight:>4} in flight: {decisions:,} decisions, {rate:,.0f} a second", flush=True)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from arena.game.rules import Rules
 from arena.hosting.in_process import InProcessBot
-from arena.lab.refereeing import referee_for
+from arena.lab.rate import tally_games
 from arena.rating.elo import fit
-from arena.rating.tally import tally_records
 from arena.referee.deals import Dealer
+from arena.referee.match import Referee
 from arena.sdk.loader import load_bot
 
 GAMES = 6000
@@ -24,8 +24,8 @@ TABLES = [
 def games_needed(rules: Rules, names: Sequence[str], duplicate: bool) -> float:
     """For intervals of MARGIN either way, on average over the bots."""
     bots = [InProcessBot(name, load_bot(f"arena.bots.{name}")) for name in names]
-    with referee_for(Dealer(rules, "bench", 0, None if duplicate else 1), bots, None, lambda _: None) as referee:
-        standings = fit(tally_records(record for deal in referee.play(range(GAMES // len(bots))) for record in deal))
+    with Referee(Dealer(rules, "bench", 0, None if duplicate else 1), bots, None) as referee:
+        standings = fit(tally_games(record for deal in referee.play(range(GAMES // len(bots))) for record in deal))
     return sum(GAMES * ((s.high - s.low) / 2 / MARGIN) ** 2 for s in standings) / len(standings)
 
 

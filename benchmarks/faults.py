@@ -18,7 +18,7 @@ from arena.game.rules import Rules
 from arena.hosting.bot_source import BotSource
 from arena.service.games.results import tournament_records
 from arena.service.tournaments import reports as tournament_report
-from arena.service.tournaments.announce import Wish, announce
+from arena.service.tournaments.announce import TournamentRequest, announce
 from benchmarks.cluster import BOT, SETUPS, Cluster, send
 from benchmarks.waiting import wait_for
 
@@ -55,7 +55,9 @@ class Trial:
 
     def begin(self) -> None:
         own = BotSource("mybot", files={"bot.py": BOT.encode()}, own_name="mybot")
-        wish = Wish(Pool(Rules("duel", 2)), Terms(self._deals), [own, "greedy", "random", self._remote], seed="faults")
+        wish = TournamentRequest(
+            Pool(Rules("duel", 2)), Terms(self._deals), [own, "greedy", "random", self._remote], seed="faults"
+        )
         self.number = announce(self.cluster.store, wish)
 
     def over(self) -> bool:

@@ -16,8 +16,8 @@ from arena.competition.pool import Pool
 from arena.errors import ArenaError
 from arena.game.rules import Rules
 from arena.hosting.hosted_bot import HostedBot
-from arena.lab.refereeing import referee_for
 from arena.referee.deals import Dealer
+from arena.referee.match import Referee
 from arena.remote.bridge import bridge
 from arena.remote.endpoint import Endpoint, bearer
 from arena.service.accounts.logins import register
@@ -51,7 +51,7 @@ def measure(label: str, store: Store, settings: Settings, gateway: psutil.Proces
     pool = Pool(Rules("duel", 2))
     players = [through_the_gateway(store, settings, f"player{number}", number) for number in (1, 2)]
     began = time.perf_counter()
-    with referee_for(Dealer(pool.rules, "bench", 0, 1), players, pool.control, lambda _: None) as referee:
+    with Referee(Dealer(pool.rules, "bench", 0, 1), players, pool.control) as referee:
         records = [record for deal in referee.play(range(DEALS)) for record in deal]
     rate = sum(len(record.moves) for record in records) / (time.perf_counter() - began)
     memory, faults = gateway.memory_info().rss / 2**20, sum(len(record.faults) for record in records)

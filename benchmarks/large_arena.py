@@ -19,16 +19,16 @@ from arena.game.replay import game_before
 from arena.game.rules import Rules
 from arena.hosting.bot_source import BotSource
 from arena.hosting.in_process import InProcessBot
-from arena.lab.refereeing import referee_for
 from arena.rating.style import count_styles
 from arena.referee.deals import Dealer
+from arena.referee.match import Referee
 from arena.service import pools
 from arena.service.bots import versions as bots
 from arena.service.games import tables
 from arena.service.rankings.refit import refit_stale
 from arena.service.submissions import validation as validations
 from arena.service.tournaments import progress as tournaments
-from arena.service.tournaments.announce import Wish, create
+from arena.service.tournaments.announce import TournamentRequest, create
 from arena.store.database import Store
 from arena.store.models import AccountRow, BotRow, ChunkRow, GameRow, MatchRow, StyleRow, TableRow, VersionRow
 from arena.store.now import now
@@ -46,7 +46,9 @@ def fill(store: Store, bot_count: int, games: int, in_tournament: int) -> None:
         pool_id = pools.ensure(session, POOL).id
         versions = [_submitted(session, number, pool_id) for number in range(bot_count)]
         session.execute(update(TableRow).values(deals_unplanned=0))
-        cup = create(session, Wish(POOL, Terms(DEALS, "Cup"), [v.bot.name for v in versions[:in_tournament]]))
+        cup = create(
+            session, TournamentRequest(POOL, Terms(DEALS, "Cup"), [v.bot.name for v in versions[:in_tournament]])
+        )
         pairs = (rng.choice(bot_count, 2, replace=False) for _ in range((games - cup.games) // (2 * DEALS)))
         seats = [[(versions[n].bot.name, versions[n]) for n in pair] for pair in pairs]
         tables.create(session, "ladder", seats, DEALS, pool_id=pool_id, secret="bench", rated=True)
@@ -70,7 +72,7 @@ def _submitted(session: Session, number: int, pool_id: int) -> VersionRow:
 def _play(session: Session, versions: Sequence[VersionRow], pool_id: int, rng: np.random.Generator) -> None:
     elos = {version.bot.name: rng.normal(0, 200) for version in versions}
     players = [InProcessBot(name, Greedy) for name in ("FIRST", "SECOND")]
-    with referee_for(Dealer(POOL.rules, "bench", 0), players, None, lambda _: None) as referee:
+    with Referee(Dealer(POOL.rules, "bench", 0), players, None) as referee:
         records = [record for deal in referee.play(range(DEALS)) for record in deal]
     text, style = "\n".join(record.to_json() for record in records), Counter[str]()
     for record in records:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from arena.competition.ladder import DEFAULT_TARGET, Member, next_table
-from arena.rating.elo import Fit
+from arena.rating.elo import standings_of
 from arena.rating.sums import Sums
 from arena.rating.tally import Tally
 from benchmarks.simulation import simulated_match
@@ -34,7 +34,7 @@ def place(
         sums = Sums.of(tallies)
         members = {
             int(s.bot): Member(int(s.bot), None, s.elo, (s.high - s.low) / 2, s.games, s.comparable)
-            for s in Fit(sums, None).standings()
+            for s in standings_of(sums, anchor=None)
         }
         new = members.pop(_NEW, Member(_NEW))
         if new.margin <= DEFAULT_TARGET:

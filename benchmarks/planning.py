@@ -13,7 +13,7 @@ from arena.service.jobs import heartbeats
 from arena.service.ladders.planning import switch_ladder
 from arena.service.rankings.refit import refit_stale
 from arena.service.scheduler.round import schedule
-from arena.service.tournaments.announce import Wish, create
+from arena.service.tournaments.announce import TournamentRequest, create
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import BotRow, MatchRow
@@ -48,7 +48,7 @@ def measure(store: Store) -> None:
     switch_ladder(store, POOL, None)
     with store.write(exclusive=True) as session:
         names = session.scalars(select(BotRow.name).where(~BotRow.house).limit(IN_THE_LARGEST_ROUND_ROBIN)).all()
-        create(session, Wish(POOL, Terms(1000), list(names)))
+        create(session, TournamentRequest(POOL, Terms(1000), list(names)))
     print(f"planning a match of the largest round-robin: {1000 * seconds_a_match(store):.0f} ms", flush=True)
 
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from arena.bots import QUICK
 from arena.game.records import Record
+from arena.lab.rate import tally_games
 from arena.rating.elo import Fit
 from arena.rating.sums import Sums
-from arena.rating.tally import tally_records
 
 GAMES = 1000
 ARENA = Path(sys.executable).with_name("arena")
@@ -36,7 +36,7 @@ if __name__ == "__main__":
         print(f"{rules}, 2 seats: scores {wins / GAMES:.1%} against greedy; {about_search(report)}", flush=True)
     # Ten tables, and each of the others sits at six of them.
     report, records = run("tournament", "--gauntlet", "search", *QUICK, "--players", 4, "--deals", 42)
-    fit, elos = Fit(Sums.of(tally_records(records))), {s["bot"]: s["elo"] for s in report["standings"]}
+    fit, elos = Fit(Sums.of(tally_games(records)), anchor=None), {s["bot"]: s["elo"] for s in report["standings"]}
     print(f"classic, 4 seats: {about_search(report)}")
     for met in (met for met in report["head_to_head"] if met["bot"] == "search"):
         other = met["opponent"]

@@ -14,13 +14,12 @@ from arena.bots import random as random_bot
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.hosting.hosted_bot import HostedBot
-from arena.lab.refereeing import referee_for
 from arena.referee.deals import Dealer
 from arena.service.accounts import logins as accounts
 from arena.service.games.results import tournament_records
 from arena.service.submissions.upload import Upload, submit_bot
 from arena.service.tournaments import reports as tournament_report
-from arena.service.tournaments.announce import Wish, announce
+from arena.service.tournaments.announce import TournamentRequest, announce
 from benchmarks.cluster import PASSWORD, WORKERS, Cluster
 from benchmarks.peers import rate
 from benchmarks.waiting import wait_for
@@ -64,7 +63,7 @@ def engines(count: int) -> float:
 def referee() -> float:
     """Wall time, with the bots' start-up."""
     bots, began = [HostedBot.house(f"random#{seat}", "random") for seat in range(4)], time.perf_counter()
-    with referee_for(Dealer(POOL.rules, "bench", 0), bots, POOL.control, lambda games: None) as table:
+    with Referee(Dealer(POOL.rules, "bench", 0), bots, POOL.control) as table:
         decisions = sum(len(record.moves) for deal in table.play(range(REFEREE_DEALS)) for record in deal)
     return decisions / (time.perf_counter() - began)
 
@@ -79,7 +78,7 @@ def tournament(workers: int) -> float:
             bots.append(submit_bot(store, cluster.settings, account, upload)[0])
         wait_for(lambda: len(cluster.rows("SELECT 1 FROM validations WHERE passed")) == 4, "a sandbox's verdicts")
         began = time.time()
-        number = announce(store, Wish(POOL, Terms(workers * TOURNAMENT_DEALS), bots, seed="bench"))
+        number = announce(store, TournamentRequest(POOL, Terms(workers * TOURNAMENT_DEALS), bots, seed="bench"))
         while (finished := tournament_report.summary(store, number).finished_at) is None:
             time.sleep(2)
         return sum(len(record.moves) for record in tournament_records(store, number)) / (finished - began)

@@ -14,7 +14,7 @@ import httpx
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.game.rules import Rules
-from arena.service.tournaments.announce import Wish, announce
+from arena.service.tournaments.announce import TournamentRequest, announce
 from benchmarks.cluster import BOT, PASSWORD, SETUPS, Cluster
 from benchmarks.waiting import wait_for
 
@@ -48,7 +48,7 @@ def rush(cluster: Cluster) -> Rush:
             answers.append(client.post("/bots", headers=token, files={"file": ("mybot.zip", packed_bot())}))
         return [answer.status_code for answer in answers], answers[2].elapsed.total_seconds()
 
-    announce(cluster.store, Wish(Pool(Rules("duel", 2)), Terms(20_000)))
+    announce(cluster.store, TournamentRequest(Pool(Rules("duel", 2)), Terms(20_000)))
     wait_for(lambda: cluster.rows("SELECT id FROM matches WHERE state = 'done'"), "the tournament's first games")
     began = time.monotonic()
     with ThreadPoolExecutor(ACCOUNTS) as pool:

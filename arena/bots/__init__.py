@@ -6,3 +6,6 @@ REVISIONS = {"random": 1, "greedy": 1, "baiter": 1, "counter": 1, "rusher": 1, "
 
 # `search` takes a hundred times as long as the others, so a tournament has it only on request.
 QUICK = tuple(name for name in REVISIONS if name != "search")
+
+MAX_BOT_NAME = 40
+"""The most characters in the name of any bot, not counting its owner's."""

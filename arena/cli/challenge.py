@@ -34,7 +34,7 @@ def challenge(
     from arena.cli.output.progress import progress_bar
     from arena.cli.output.standings import print_standings
     from arena.rating.standing import Meetings, Results, Standing
-    from arena.referee.live_game import printable
+    from arena.text import printable
 
     game = o.pool_from(rules, players, option, DEFAULT_CLOCK).rules
     client = logged_in(client_for(server, token, insecure, tls_ca))

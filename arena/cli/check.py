@@ -5,7 +5,7 @@ import sys
 import typer
 
 from arena.cli import options as o
-from arena.competition.entered_games import Entry
+from arena.competition.entered_games import EnteredGames
 
 
 def check(bot: o.OwnBot, rules: o.EnteredRules = None, players: o.EnteredPlayers = None) -> None:
@@ -16,7 +16,7 @@ def check(bot: o.OwnBot, rules: o.EnteredRules = None, players: o.EnteredPlayers
     from arena.lab.validate import validate
     from arena.settings import load_settings
 
-    source, entry = own_bot(bot), Entry().changed(rules or None, players or None)
+    source, entry = own_bot(bot), EnteredGames().changed(rules or None, players or None)
     sandbox = sandbox_from(load_settings())
     if problem := sandbox_problem(sandbox):
         print(f"Testing without a sandbox, so without its limits. To get one, {problem}", file=sys.stderr)

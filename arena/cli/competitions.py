@@ -63,7 +63,7 @@ def tournament(
     from arena.cli.output.tournament import follow
     from arena.hosting.bot_source import BotSource
     from arena.service.admin.status import scheduler_is_running
-    from arena.service.tournaments.announce import Wish, announce, preview
+    from arena.service.tournaments.announce import TournamentRequest, announce, preview
 
     if resume is not None:
         _resume(context, resume, out, as_json, details)
@@ -85,7 +85,7 @@ def tournament(
     )
     bots = [bot for bot in bots if bot not in challengers]
     entrants = _entrants([*challengers, *bots], None if challengers or open_entry else terms, players)
-    wish = Wish(pool, terms, entrants[len(challengers) :], entrants[: len(challengers)], seed)
+    wish = TournamentRequest(pool, terms, entrants[len(challengers) :], entrants[: len(challengers)], seed)
     with open_arena(dry_run=dry_run) as (settings, store):
         print(f"Using the arena in {store if settings.database_url else settings.data.absolute()}", file=sys.stderr)
         ahead = preview(store, wish, settings.workers)

@@ -35,7 +35,7 @@ def connect(
         wishes = {"name": name or source.name, "rules": rules or None, "players": players or None}
         enrolled = logged_in(client).call("POST", "/remote-bots", json=wishes)
         name, token = enrolled["name"], enrolled["token"]
-    with suppress(KeyboardInterrupt), source.at_home() as hosted:
+    with suppress(KeyboardInterrupt), source.in_place() as hosted:
         bridge(
             replace(hosted, name=str(name), echo=True),
             client.gateway,

@@ -34,9 +34,9 @@ def debug(
     from arena.hosting.bot_source import find_bot
     from arena.lab.debug import load_here, rehearse
     from arena.lab.record_files import read_game
-    from arena.referee.live_game import printable
     from arena.sdk.bot import take_note
     from arena.sdk.loader import authors_traceback
+    from arena.text import printable
 
     source, record, control = find_bot(bot), read_game(file, game), parse_clock(clock)
     if move is None and not record.faults:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from arena.cli import options as o
-from arena.competition.entered_games import Entry
+from arena.competition.entered_games import EnteredGames
 
 _ONE_FAULT = {"result": "forfeited", "limit": 1}
 
@@ -23,8 +23,8 @@ def status(
     """List your bots on an arena."""
     from arena.cli.client import client_for, logged_in
     from arena.cli.verdict import print_verdict
-    from arena.referee.live_game import printable
     from arena.remote.api_client import bot_path
+    from arena.text import printable
 
     client = logged_in(client_for(server, token, insecure, tls_ca))
     owner = client.call("GET", "/account")["name"]
@@ -48,7 +48,9 @@ def status(
     print(f"{owner} at {client.server}" + ("" if bots else " has no bots yet. Next: arena submit mybot.py"))
     for found in bots:
         print(
-            printable(f"  {found['name']}: {_condition(found)}. It enters {Entry(found['rules'], found['players'])}.")
+            printable(
+                f"  {found['name']}: {_condition(found)}. It enters {EnteredGames(found['rules'], found['players'])}."
+            )
         )
         for benching in found.get("benchings", ()):
             print(printable(f"    The ladder ({benching['pool']}) has benched it. {benching['reason']}"))

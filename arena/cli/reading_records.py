@@ -7,9 +7,8 @@ import typer
 from arena.cli import options as o
 from arena.cli.output.game_text import GameText
 from arena.errors import ArenaError, InputError
-from arena.game.cards import quote
 from arena.game.records import Record
-from arena.referee.live_game import printable
+from arena.text import printable, quote
 
 _PROMPT = "Enter: next, b: back, a number: that move, q: quit > "
 

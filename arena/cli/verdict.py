@@ -7,7 +7,7 @@ from typing import Any
 from arena.cli.output.faults import commands_for
 from arena.game.records import Record
 from arena.hosting.bot_source import BotSource
-from arena.referee.live_game import printable
+from arena.text import printable
 
 _SECTIONS = {"position": "The position", "output": "Its last output", "build_log": "The build log"}
 

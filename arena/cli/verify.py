@@ -32,10 +32,10 @@ def verify(
             raise ArenaError(f"that is not the seed that was announced: its hash is {deals.seed_hash(seed)}")
     statuses: Counter[str] = Counter()
     for line in check_file(file, seed):
-        statuses[line.verdict.status] += 1
+        statuses[line.result.status] += 1
         if as_json:
-            print(json.dumps({"status": line.verdict.status, **asdict(line.verdict)}))
-        elif line.verdict.status != "finished":
+            print(json.dumps({"status": line.result.status, **asdict(line.result)}))
+        elif line.result.status != "finished":
             print(line)
     if seed and set(statuses) == {"mismatch"}:
         print("No game fits. Is that the tournament's seed, and not its hash or another's?", file=sys.stderr)

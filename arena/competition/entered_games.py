@@ -8,13 +8,13 @@ from arena.game.rules import RULE_SETS, TABLE_SIZES, Rules
 
 
 @dataclass(frozen=True)
-class Entry:
+class EnteredGames:
     rules: tuple[str, ...] = RULE_SETS
     players: tuple[int, ...] = tuple(TABLE_SIZES)
 
-    def changed(self, rules: Iterable[str] | None, players: Iterable[int] | None) -> "Entry":
+    def changed(self, rules: Iterable[str] | None, players: Iterable[int] | None) -> "EnteredGames":
         """None leaves that part as it is. Raises InputError for an unknown value, or if no game is left."""
-        entry = Entry(
+        entry = EnteredGames(
             self.rules if rules is None else tuple(sorted({Rules(name, 2).name for name in rules})),
             self.players if players is None else tuple(sorted({Rules("classic", size).players for size in players})),
         )

@@ -6,12 +6,13 @@ from math import ceil, comb
 from arena.competition.balanced_tables import balanced_tables
 from arena.competition.round_robin import check_size
 from arena.errors import InputError
+from arena.reasons import Code, Reason
 
 _TABLES_A_CHALLENGER = 100
 
 
 def gauntlet(challengers: int, field: int, seats: int, deals: int) -> list[tuple[int, ...]]:
-    """The tables, each as the numbers of its entrants. The challengers have the first numbers."""
+    """The tables, each as the numbers of its bots. The challengers have the first numbers."""
     count = gauntlet_size(challengers, field, seats, deals) // challengers
     whole = count == comb(field, seats - 1)
     rivals = list(combinations(range(field), seats - 1)) if whole else balanced_tables(field, seats - 1, count)
@@ -21,8 +22,8 @@ def gauntlet(challengers: int, field: int, seats: int, deals: int) -> list[tuple
 def gauntlet_size(challengers: int, field: int, seats: int, deals: int) -> int:
     """The number of tables. Raises InputError for a size that is impossible."""
     if not challengers:
-        raise InputError("too few bots: no challenger of the gauntlet can play")
+        raise InputError(Reason(Code.NO_CHALLENGER))
     if field < seats - 1:
-        raise InputError(f"too few bots: at a table of {seats}, a challenger needs {seats - 1} others, not {field}")
+        raise InputError(Reason(Code.TOO_FEW_FOR_A_CHALLENGER, seats=seats, needed=seats - 1, bots=field))
     tables = challengers * min(comb(field, seats - 1), field * ceil(_TABLES_A_CHALLENGER / field))
     return check_size(challengers + field, seats, tables, deals)

@@ -5,6 +5,7 @@ from math import ceil, comb
 
 from arena.competition.balanced_tables import balanced_tables
 from arena.errors import InputError
+from arena.reasons import Code, Reason
 
 SMALL_FIELD_TABLES = 500
 MAX_TABLES = 10_000
@@ -12,25 +13,25 @@ MAX_GAMES = 100_000_000
 _MEETINGS = 2
 
 
-def round_robin(entrants: int, seats: int, deals: int) -> list[tuple[int, ...]]:
-    """The tables, each as the numbers of its entrants."""
-    tables = round_robin_size(entrants, seats, deals)
-    if tables == comb(entrants, seats):
-        return list(combinations(range(entrants), seats))
-    return balanced_tables(entrants, seats, tables)
+def round_robin(bots: int, seats: int, deals: int) -> list[tuple[int, ...]]:
+    """The tables, each as the numbers of its bots."""
+    tables = round_robin_size(bots, seats, deals)
+    if tables == comb(bots, seats):
+        return list(combinations(range(bots), seats))
+    return balanced_tables(bots, seats, tables)
 
 
-def round_robin_size(entrants: int, seats: int, deals: int) -> int:
+def round_robin_size(bots: int, seats: int, deals: int) -> int:
     """The number of tables. Raises InputError for a field or a number of deals that is impossible."""
-    if entrants < seats:
-        raise InputError(f"too few bots: a table of {seats} needs at least {seats}, not {entrants}")
-    enough = max(SMALL_FIELD_TABLES, _MEETINGS * comb(entrants, 2) / comb(seats, 2))
-    return check_size(entrants, seats, min(comb(entrants, seats), entrants * ceil(enough / entrants)), deals)
+    if bots < seats:
+        raise InputError(Reason(Code.TOO_FEW_BOTS, seats=seats, bots=bots))
+    enough = max(SMALL_FIELD_TABLES, _MEETINGS * comb(bots, 2) / comb(seats, 2))
+    return check_size(bots, seats, min(comb(bots, seats), bots * ceil(enough / bots)), deals)
 
 
-def check_size(entrants: int, seats: int, tables: int, deals: int) -> int:
+def check_size(bots: int, seats: int, tables: int, deals: int) -> int:
     if tables > MAX_TABLES:
-        raise InputError(f"{entrants} bots at {seats} seats make {tables:,} tables; the limit is {MAX_TABLES:,}")
+        raise InputError(Reason(Code.TOO_MANY_TABLES, bots=bots, seats=seats, tables=tables, limit=MAX_TABLES))
     if (games := tables * deals * seats) > MAX_GAMES:
-        raise InputError(f"{deals:,} deals at {tables:,} tables make {games:,} games; the limit is {MAX_GAMES:,}")
+        raise InputError(Reason(Code.TOO_MANY_GAMES, deals=deals, tables=tables, games=games, limit=MAX_GAMES))
     return tables

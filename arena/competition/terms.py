@@ -16,7 +16,7 @@ MAX_TOURNAMENT_NAME = 80
 MAX_WAIT_MINUTES = 7 * 24 * 60
 
 
-class Listed(NamedTuple):
+class ListedBot(NamedTuple):
     """A bot that is entered by name."""
 
     name: str
@@ -33,7 +33,7 @@ class Terms:
     deals: int = DEFAULT_DEALS
     name: str = ""
     format: Format = "round-robin"
-    listed: tuple[Listed, ...] = ()
+    listed: tuple[ListedBot, ...] = ()
     open: bool = False
     """Whether every submitted bot that is ready plays too."""
     bots_per_account: int = 1
@@ -56,17 +56,17 @@ class Terms:
         if not 0 <= self.forfeit_limit <= 1:
             raise InputError("the forfeit limit is a share from 0 to 1, such as 0.1 for 10%")
 
-    def table_count(self, entrants: int, challengers: int, seats: int) -> int:
+    def table_count(self, bots: int, challengers: int, seats: int) -> int:
         """Raises InputError for a size that is impossible."""
         if self.format == "gauntlet":
-            return gauntlet_size(challengers, entrants - challengers, seats, self.deals)
-        return round_robin_size(entrants, seats, self.deals)
+            return gauntlet_size(challengers, bots - challengers, seats, self.deals)
+        return round_robin_size(bots, seats, self.deals)
 
-    def tables(self, entrants: int, challengers: int, seats: int) -> list[tuple[int, ...]]:
-        """Each as the numbers of its entrants, of which the challengers have the first."""
+    def tables(self, bots: int, challengers: int, seats: int) -> list[tuple[int, ...]]:
+        """Each as the numbers of its bots, of which the challengers have the first."""
         if self.format == "gauntlet":
-            return gauntlet(challengers, entrants - challengers, seats, self.deals)
-        return round_robin(entrants, seats, self.deals)
+            return gauntlet(challengers, bots - challengers, seats, self.deals)
+        return round_robin(bots, seats, self.deals)
 
     @property
     def win_rule(self) -> str:
@@ -83,5 +83,5 @@ class Terms:
 
     @classmethod
     def from_json(cls, keys: dict[str, Any]) -> "Terms":
-        listed = tuple(Listed(**entry) for entry in keys["listed"])
+        listed = tuple(ListedBot(**entry) for entry in keys["listed"])
         return replace(cls(**keys), listed=listed, timetable=Timetable(**keys["timetable"]))

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 
 from arena.errors import InputError
-from arena.game.cards import quote
+from arena.text import quote
 
 MAX_DAYS_AHEAD = 731
 _MAX_CRON = 200

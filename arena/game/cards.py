@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from arena.text import quote
+
 JOKER = 14
 NUMBERS = range(1, 14)
 COPIES = 8
@@ -46,9 +48,3 @@ def parse_cards(text: str) -> Cards:
         return tuple([_CARDS[word] for word in text.upper().split()])
     except KeyError as error:
         raise NotationError(f"{quote(error.args[0])} is not a card: cards are 1 to 13 and X") from None
-
-
-def quote(text: str) -> str:
-    """Someone else's text, made short and safe to put in a message."""
-    shown = text if len(text) <= 60 else text[:57] + "..."
-    return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown) + '"'

@@ -12,9 +12,9 @@ from arena.game.cards import (
     CardSet,
     NotationError,
     parse_cards,
-    quote,
     spell_cards,
 )
+from arena.text import quote
 
 MoveKind = Literal["play", "take", "leave", "reclaim", "discard", "draw", "grab", "pass"]
 

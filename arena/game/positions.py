@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from arena.errors import InputError
-from arena.game.cards import ALL_CARDS, JOKER, Cards, parse_cards, quote, spell_cards
+from arena.game.cards import ALL_CARDS, JOKER, Cards, parse_cards, spell_cards
 from arena.game.engine import DISPLAY_SIZE, Game
 from arena.game.moves import DRAWS, PLAYS
 from arena.game.rules import Rules
+from arena.text import quote
 
 
 def position(

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar, get_args
 
 from arena.errors import InputError
-from arena.game.cards import Cards, NotationError, parse_cards, quote, spell_cards
+from arena.game.cards import Cards, NotationError, parse_cards, spell_cards
 from arena.game.engine import check_deck
 from arena.game.rules import Rules
+from arena.text import quote
 
 FORMAT = 1
 

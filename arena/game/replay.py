@@ -49,10 +49,10 @@ class Mismatch:
         return self.reason
 
 
-Verdict = Finished | Unfinished | Illegal | Mismatch
+ReplayResult = Finished | Unfinished | Illegal | Mismatch
 
 
-def replay(record: Record) -> Verdict:
+def replay(record: Record) -> ReplayResult:
     game = Game(record.rules, record.deck)
     for index, text in enumerate(record.moves):
         try:

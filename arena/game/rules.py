@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from arena.errors import InputError
-from arena.game.cards import ALL_CARDS, JOKER, Cards, quote
+from arena.game.cards import ALL_CARDS, JOKER, Cards
+from arena.text import quote
 
 RULE_SETS = ("classic", "duel")
 OPTIONS = ("free-draw", "jokers13")

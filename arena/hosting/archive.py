@@ -10,7 +10,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from arena.game.cards import quote
 from arena.hosting.bundle import (
     MAX_FILES,
     BundleError,
@@ -22,6 +21,7 @@ from arena.hosting.bundle import (
     repaired,
     safe_path,
 )
+from arena.text import quote
 
 _CLUTTER = frozenset(
     {

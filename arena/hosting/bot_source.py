@@ -13,13 +13,13 @@ from unicodedata import normalize
 
 from arena.bots import REVISIONS
 from arena.errors import InputError
-from arena.game.cards import quote
 from arena.hosting.archive import read_path
 from arena.hosting.bundle import Files, folders_of, unpack
 from arena.hosting.hosted_bot import HostedBot
 from arena.hosting.manifest import manifest_of
 from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.scratch import private_folder
+from arena.text import quote
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class BotSource:
             shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
-    def at_home(self) -> Iterator[HostedBot]:
+    def in_place(self) -> Iterator[HostedBot]:
         """Like `unpacked`, but a .py file runs where it is, so that it finds whatever lies beside it."""
         if self.path and self.is_python_file:
             yield HostedBot.python(self.name, self.path)

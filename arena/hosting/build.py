@@ -18,6 +18,7 @@ from arena.hosting.manifest import manifest_of
 from arena.hosting.output import OutputTail
 from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.scratch import private_folder
+from arena.reasons import Code, Reason, reason_of
 from arena.referee.link import ArenaFailedError
 
 BUILD_SECONDS = 300
@@ -29,9 +30,9 @@ _TAR_BYTES = MAX_UNPACKED_BYTES + 4096 * MAX_FILES
 
 
 class BuildError(InputError):
-    def __init__(self, summary: str, log: str) -> None:
-        super().__init__(f"{summary}\n{log}".rstrip())
-        self.summary, self.log = summary, log
+    def __init__(self, reason: Reason, log: str) -> None:
+        super().__init__(f"{reason}\n{log}".rstrip())
+        self.reason, self.log = reason, log
 
 
 class Built(NamedTuple):
@@ -60,17 +61,17 @@ def build(files: Files, sandbox: Sandbox | None, on_tick: Callable[[], None] = l
         deadline = time.monotonic() + BUILD_SECONDS
         while not wait([archive], timeout=0.1).done and time.monotonic() < deadline:
             on_tick()
-        ending = process.ending(timeout=5 if archive.done() else 0) or f"took more than {BUILD_SECONDS} seconds"
+        ending = process.ending(timeout=5 if archive.done() else 0) or Reason(Code.TIMED_OUT, seconds=BUILD_SECONDS)
     if process.sandbox_failed():
-        raise ArenaFailedError(f"the sandbox did not start: {log.text()}")
+        raise ArenaFailedError(Reason(Code.SANDBOX_DID_NOT_START, output=log.text()))
     try:
         if len(archive.result()) >= _TAR_BYTES:
             check_size(0, _TAR_BYTES)
-        if ending != "exited with status 0":
-            raise BuildError(f"the build {ending}", log.text())
+        if ending != Reason(Code.EXITED, status=0):
+            raise BuildError(Reason(Code.BUILD_ENDED, how=ending), log.text())
         made = files_in(archive.result())
     except BundleError as error:
-        raise BuildError(f"after the build, {error}", log.text()) from None
+        raise BuildError(Reason(Code.BUILD_OUTPUT_REFUSED, why=reason_of(error)), log.text()) from None
     return Built({path: content for path, content in made.items() if files.get(path) != content}, log.text())
 
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.game.cards import quote
+from arena.text import quote
 
 MAX_PACKED_BYTES = 64 << 20
 MAX_UNPACKED_BYTES = 128 << 20

@@ -17,6 +17,7 @@ from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.scratch import private_folder
 from arena.hosting.socket_server import SocketServer
 from arena.hosting.stdio import StdioPipes
+from arena.reasons import Code, Reason
 from arena.referee.link import STREAM_CLOSED, Closed, Deliver
 from arena.v1.bot_pb2 import ToBot
 
@@ -115,7 +116,8 @@ class HostedLink:
         if ending and not self._transport.dialled:
             forgot_stdio = re.search(r'{\s*"hello"', self.output())
             self._report(
-                ending + (' (if it speaks JSON lines, its bot.toml needs protocol = "stdio")' if forgot_stdio else "")
+                str(ending)
+                + (' (if it speaks JSON lines, its bot.toml needs protocol = "stdio")' if forgot_stdio else "")
             )
 
     def _stream_ended(self, reason: str) -> None:
@@ -123,8 +125,8 @@ class HostedLink:
         if self._launched:
             self._report((reason == STREAM_CLOSED and self._process.ending(_EXIT_WAIT_SECONDS)) or reason)
 
-    def _report(self, reason: str) -> None:
+    def _report(self, reason: str | Reason) -> None:
         if self._process.sandbox_failed():
-            self._deliver(Closed(f"the sandbox did not start: {self.output().strip()}", "ours"))
+            self._deliver(Closed(Reason(Code.SANDBOX_DID_NOT_START, output=self.output().strip()), "ours"))
         else:
             self._deliver(Closed(reason))

@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from arena.reasons import Code, Reason
+
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
 _CLEANUP_SECONDS = 10
 
@@ -64,16 +66,16 @@ class KeptProcess:
             os.close(watched)
         self.keeper_pid = self._keeper.pid
 
-    def ending(self, timeout: float | None = 0) -> str | None:
-        """How the command ended, such as "exited with status 3", or None if it still runs after `timeout`."""
+    def ending(self, timeout: float | None = 0) -> Reason | None:
+        """Return how the command ended, or None if it still runs after `timeout`."""
         try:
             status = self._keeper.wait(timeout)
         except subprocess.TimeoutExpired:
             return None
         number = -status if status < 0 else status - 128
         if number in list(signal.Signals):
-            return f"was killed by {signal.Signals(number).name}"
-        return f"exited with status {status}"
+            return Reason(Code.KILLED, signal=signal.Signals(number).name)
+        return Reason(Code.EXITED, status=status)
 
     def kill(self) -> None:
         """Returns when the whole tree is gone."""

@@ -13,6 +13,7 @@ from arena.hosting.process_tree import ProcessTree
 from arena.hosting.sandbox import bubblewrap as inside
 from arena.hosting.sandbox.bubblewrap import Limits, Sandbox
 from arena.hosting.sandbox.seccomp import seccomp_program
+from arena.reasons import Code, Reason
 
 _WATCH_SECONDS = 0.1
 _ENVIRONMENT = {
@@ -50,7 +51,7 @@ class Launched:
     def __init__(
         self, command: Sequence[str], place: Place, folder: Path, streams: Streams, socket: Path | None = None
     ) -> None:
-        self._overstep: str | None = None
+        self._overstep: Reason | None = None
         # Held open, since the folder goes when the program ends.
         self._ready = (folder / "ready").open("wb") if place.sandbox else None
         self._sandbox_failed, self._lock = False, threading.Lock()
@@ -61,7 +62,7 @@ class Launched:
         if place.sandbox:
             threading.Thread(target=self._watch, args=[place.sandbox.limits], name="watchdog", daemon=True).start()
 
-    def ending(self, timeout: float | None = 0) -> str | None:
+    def ending(self, timeout: float | None = 0) -> Reason | None:
         """How it ended, or None if it still runs after `timeout`."""
         ending = self._process.ending(timeout)
         return ending and (self._overstep or ending)
@@ -85,9 +86,9 @@ class Launched:
         while not self._ended.wait(_WATCH_SECONDS):
             with suppress(OSError):  # Such as a moment without file descriptors, which must not end the watch.
                 if self.tree.holds_more_than(limits.memory_mib << 20):
-                    self._overstep = f"used more than its {limits.memory_mib} MiB of memory"
+                    self._overstep = Reason(Code.OUT_OF_MEMORY, mib=limits.memory_mib)
                 elif self.tree.files_in((inside.SCRATCH, inside.SHARED_MEMORY)) > limits.scratch_files:
-                    self._overstep = f"made more than its {limits.scratch_files:,} scratch files"
+                    self._overstep = Reason(Code.TOO_MANY_SCRATCH_FILES, files=limits.scratch_files)
             if self._overstep:
                 self.kill()
 

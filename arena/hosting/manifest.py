@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from typing import Any, Literal
 from unicodedata import normalize
 
-from arena.game.cards import quote
 from arena.hosting.bundle import BundleError, Files
+from arena.text import quote
 
 MANIFEST = "bot.toml"
 MAX_MANIFEST_BYTES = 16 << 10

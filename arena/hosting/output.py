@@ -5,7 +5,7 @@ import selectors
 import sys
 import threading
 
-from arena.referee.live_game import printable
+from arena.text import printable
 
 _TAIL_BYTES = 8192
 _READ_BYTES = 1 << 16

@@ -25,7 +25,7 @@ def compare_bots(
     names, rivals = [source.name for source in sources], len(sources) - 1
     dealer = Dealer(pool.rules, seed or new_secret(), 0)
     with ExitStack() as stack:
-        bots = [stack.enter_context(source.at_home()) for source in sources]
+        bots = [stack.enter_context(source.in_place()) for source in sources]
         for deal in stack.enter_context(closing(play_in_parallel(dealer, bots, pool.control, most_deals, cores))):
             points = sum(Tally.of_records(names, deal).points[:rivals])  # NEW's pairs come first.
             # A stand-in's moves say nothing about the bot that forfeited.

@@ -6,12 +6,12 @@ from contextlib import ExitStack
 from arena.competition.pool import Pool
 from arena.game.records import Record
 from arena.hosting.bot_source import BotSource
-from arena.lab.refereeing import referee_for
 from arena.rating.elo import results_of
 from arena.rating.standing import Results
 from arena.rating.sums import Sums
 from arena.rating.tally import Tally, merged
 from arena.referee.deals import Dealer, new_secret
+from arena.referee.match import Referee
 
 
 def play_local_match(
@@ -26,8 +26,8 @@ def play_local_match(
     dealer = Dealer(pool.rules, seed or new_secret(), 0)
     tallies: list[Tally] = []
     with ExitStack() as stack:
-        bots = [stack.enter_context(source.at_home()) for source in sources]
-        referee = stack.enter_context(referee_for(dealer, bots, pool.control, on_progress))
+        bots = [stack.enter_context(source.in_place()) for source in sources]
+        referee = stack.enter_context(Referee(dealer, bots, pool.control, on_tick=on_progress))
         for deal in referee.play(range(deals)):
             on_deal(deal)
             tallies = merged([*tallies, Tally.of_records(names, deal)])

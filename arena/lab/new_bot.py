@@ -5,10 +5,9 @@ import shutil
 from pathlib import Path
 
 import arena
-from arena.bots import REVISIONS
+from arena.bots import MAX_BOT_NAME, REVISIONS
 from arena.errors import InputError
-from arena.game.cards import quote
-from arena.text import MAX_BOT_NAME
+from arena.text import quote
 
 # By language: the example, and its files, of which the first is the one to edit.
 STARTERS = {

@@ -13,10 +13,10 @@ from multiprocessing.synchronize import Event
 
 from arena.game.records import Record
 from arena.hosting.hosted_bot import HostedBot
-from arena.lab.refereeing import referee_for
 from arena.referee.clock import TimeControl
 from arena.referee.deals import Dealer
 from arena.referee.link import ArenaFailedError
+from arena.referee.match import Referee
 
 # Small at first, so that a clear case ends soon; then large, so that starting the bots costs little.
 _FIRST_DEALS = 50
@@ -79,5 +79,5 @@ def _play(dealer: Dealer, bots: Sequence[HostedBot], control: TimeControl | None
             raise _StoppedError
 
     check(0)
-    with referee_for(dealer, bots, control, check) as referee:
+    with Referee(dealer, bots, control, on_tick=check) as referee:
         return list(referee.play(deals))

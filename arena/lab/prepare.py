@@ -31,8 +31,8 @@ def _check_start(source: BotSource, for_workers: bool) -> None:
     if for_workers and source.is_python_file and not (in_a_copy := _failure(source.unpacked())):
         return
     # Tried at home even if the copy failed, since this message has the author's own paths.
-    if at_home := _failure(source.at_home()):
-        raise InputError(f"{source.path} cannot start: {at_home}")
+    if in_place := _failure(source.in_place()):
+        raise InputError(f"{source.path} cannot start: {in_place}")
     if in_a_copy:
         raise InputError(
             f"{source.path} needs files beside it, but a tournament stores that one file. "

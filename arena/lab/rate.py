@@ -30,15 +30,15 @@ def rate_file(
         for line in check_file(path):
             if line.record and not wanted(line.record.rules):
                 continue
-            if line.record is None or not isinstance(line.verdict, Finished):
+            if line.record is None or not isinstance(line.result, Finished):
                 on_problem(str(line))
             elif line.record.bots is None:
                 on_problem(f'line {line.number}: the key "bots" is missing, so there is nobody to rate')
             else:
                 found[line.record.rules] += 1
-                yield replace(line.record, scores=line.verdict.scores, places=line.verdict.places)
+                yield replace(line.record, scores=line.result.scores, places=line.result.places)
 
-    tallies = _tally_on_disk(true_records())
+    tallies = tally_games(true_records())
     if not found:
         raise InputError(f"{path} holds no games that can be rated")
     if len(found) > 1:
@@ -50,8 +50,11 @@ def rate_file(
     return rules, games, results_of(Sums.of(tallies))
 
 
-def _tally_on_disk(records: Iterable[Record]) -> list[Tally]:
-    """A deal's games may lie anywhere in the file, so they are sorted in a temporary database and not in memory."""
+def tally_games(records: Iterable[Record]) -> list[Tally]:
+    """Add up finished games, in any order, into one tally for each table.
+
+    The games of one deal may lie anywhere in a large file, so they are sorted in a temporary database, not in memory.
+    """
 
     def rows() -> Iterator[tuple[str, str]]:
         for number, record in enumerate(records):

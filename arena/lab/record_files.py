@@ -11,7 +11,7 @@ from typing import TextIO
 
 from arena.errors import InputError
 from arena.game.records import MalformedRecordError, Record
-from arena.game.replay import Mismatch, Verdict, replay
+from arena.game.replay import Mismatch, ReplayResult, replay
 from arena.referee.deals import not_dealt_from
 
 MAX_LINE_CHARACTERS = 1 << 20
@@ -30,10 +30,10 @@ class Malformed:
 class CheckedLine:
     number: int
     record: Record | None
-    verdict: Verdict | Malformed
+    result: ReplayResult | Malformed
 
     def __str__(self) -> str:
-        return self.verdict.reason if isinstance(self.verdict, Malformed) else f"line {self.number}: {self.verdict}"
+        return self.result.reason if isinstance(self.result, Malformed) else f"line {self.number}: {self.result}"
 
 
 def check_file(path: Path, seed: str | None = None) -> Iterator[CheckedLine]:

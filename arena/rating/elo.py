@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import pairwise
 from math import log, sqrt
 from statistics import NormalDist
+from typing import Any, Generic
 
 import numpy as np
 
-from arena.rating.standing import ANCHOR, ANCHOR_ELO, Z95, Results, Standing
-from arena.rating.sums import Floats, Ints, Sums
+from arena.rating.standing import ANCHOR, ANCHOR_ELO, Z95, Rating, Results, Standing
+from arena.rating.sums import Floats, Ints, Key, Sums
 from arena.rating.tally import Tally
 
 ELO_PER_LOGIT = 400 / log(10)
@@ -24,7 +25,7 @@ _CUSHION_DEALS = 3
 class _Model:
     """The likelihood and its derivatives, by table and pair."""
 
-    def __init__(self, sums: Sums) -> None:
+    def __init__(self, sums: Sums[Any]) -> None:
         self.sums, pairs = sums, sums.pairs
         self.signs = np.eye(sums.seats)[pairs[:, 0]] - np.eye(sums.seats)[pairs[:, 1]]
         self.wins = sums["points"] / 2
@@ -62,43 +63,54 @@ class _Model:
         return np.bincount(self._cells, by_table.ravel(), size**2).reshape(size, size).astype(float)
 
 
-class Fit:
-    """The ratings that explain the results best. `anchor` is 1500, or else the mean is."""
+class Fit(Generic[Key]):
+    """The ratings that explain the results best. The bot `anchor` gets 1500, or if it has not played, the mean does."""
 
-    def __init__(self, sums: Sums, anchor: str | None = ANCHOR) -> None:
+    def __init__(self, sums: Sums[Key], anchor: Key | None) -> None:
         model = _Model(sums)
-        self._index = {name: number for number, name in enumerate(sums.names)}
+        self._index: dict[Key, int] = {key: number for number, key in enumerate(sums.keys)}
         self._strengths = _most_likely(model)
         self._covariance, telling_deals = _covariance(model, self._strengths)
-        self._group_of: dict[str, int] = {}
-        self._standings: list[Standing] = []
+        self._group_of: dict[Key, int] = {}
+        self._ratings: dict[Key, Rating] = {}
         deals, statistics = sums.by_bot(sums.deals[:, None]), sums.statistics()
-        anchored = self._index.get(anchor or "", -1)
+        anchored = -1 if anchor is None else self._index.get(anchor, -1)
         for number, group in enumerate(sorted(sums.groups(), key=lambda group: anchored not in group)):
             origin = self._strengths[anchored] if anchored in group else self._strengths[group].mean()
             elos = ANCHOR_ELO + ELO_PER_LOGIT * (self._strengths[group] - origin)
             margins = self._margins(group, _established(group, deals, telling_deals))
             for bot, elo, margin in zip(group.tolist(), elos.tolist(), margins.tolist(), strict=True):
-                name, rating = sums.names[bot], (round(elo, 1), round(elo - margin, 1), round(elo + margin, 1))
-                self._group_of[name] = number
-                self._standings.append(
-                    Standing(name, *rating, comparable=number == 0, above_next=None, **statistics[bot])
+                self._group_of[sums.keys[bot]] = number
+                self._ratings[sums.keys[bot]] = Rating(
+                    elo=round(elo, 1),
+                    low=round(elo - margin, 1),
+                    high=round(elo + margin, 1),
+                    comparable=number == 0,
+                    above_next=None,
+                    **statistics[bot],
                 )
-        self._standings.sort(key=lambda s: (self._group_of[s.bot], -s.elo, s.fault_rate, -(s.mean_score or 0), s.bot))
 
-    def standings(self, shown: Collection[str] | None = None) -> list[Standing]:
-        """Best first, and those that are not comparable last. Each that is `shown` is weighed against the next such."""
-        order = [standing.bot for standing in self._standings if shown is None or standing.bot in shown]
-        chances = {bot: self.chance_above(bot, below) for bot, below in pairwise(order)}
-        return [replace(standing, above_next=chances.get(standing.bot)) for standing in self._standings]
+    def ratings(self, listed: Collection[Key] | None = None) -> dict[Key, Rating]:
+        """Return every bot's rating, best first, with the bots that are not comparable last.
 
-    def chance_above(self, bot: str, other: str) -> float | None:
+        `above_next` weighs each `listed` bot against the next listed one. By default all are listed.
+        """
+        order = sorted(self._ratings, key=self._sort_key)
+        neighbours = pairwise(bot for bot in order if listed is None or bot in listed)
+        chances = {bot: self.chance_above(bot, below) for bot, below in neighbours}
+        return {bot: replace(self._ratings[bot], above_next=chances.get(bot)) for bot in order}
+
+    def chance_above(self, bot: Key, other: Key) -> float | None:
         """From the variance of their difference. None if no chain of games connects them."""
         if self._group_of[bot] != self._group_of[other]:
             return None
         a, b, covariance = self._index[bot], self._index[other], self._covariance
         variance = covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
         return round(NormalDist().cdf((self._strengths[a] - self._strengths[b]) / sqrt(max(variance, 1e-12))), 3)
+
+    def _sort_key(self, bot: Key) -> tuple[int, float, float, float, str]:
+        rating = self._ratings[bot]
+        return self._group_of[bot], -rating.elo, rating.fault_rate, -(rating.mean_score or 0), str(bot)
 
     def _margins(self, group: Ints, established: Ints) -> Floats:
         """Of each bot's lead over the mean of the established bots."""
@@ -110,11 +122,16 @@ class Fit:
 def fit(tallies: Iterable[Tally], anchor: str | None = ANCHOR) -> list[Standing]:
     """Standings from tallies of one table size."""
     tallies = list(tallies)
-    return Fit(Sums.of(tallies), anchor).standings() if tallies else []
+    return standings_of(Sums.of(tallies), anchor) if tallies else []
 
 
-def results_of(sums: Sums | None) -> Results:
-    return Results(Fit(sums).standings(), sums.head_to_head()) if sums else Results([], {})
+def standings_of(sums: Sums[str], anchor: str | None = ANCHOR) -> list[Standing]:
+    """Fit bots that are known by name, and return their standings, best first."""
+    return [Standing(bot=name, **vars(rating)) for name, rating in Fit(sums, anchor).ratings().items()]
+
+
+def results_of(sums: Sums[str] | None) -> Results:
+    return Results(standings_of(sums), sums.head_to_head()) if sums else Results([], {})
 
 
 def _most_likely(model: _Model) -> Floats:

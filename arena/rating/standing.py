@@ -11,10 +11,9 @@ PROVISIONAL_MARGIN = 50
 
 
 @dataclass(frozen=True)
-class Standing:
-    """`low` to `high` is the 95% interval of `elo`. docs/ratings.md defines the rest."""
+class Rating:
+    """What a fit says about one bot. `low` to `high` is the 95% interval of `elo`; docs/ratings.md defines the rest."""
 
-    bot: str
     elo: float
     low: float
     high: float
@@ -29,6 +28,13 @@ class Standing:
     mean_score: float | None
     fault_rate: float
     seconds_per_move: float | None
+
+
+@dataclass(frozen=True)
+class Standing(Rating):
+    """One row of a table of results: a rating, and the name of the bot that has it."""
+
+    bot: str
 
 
 class Meetings(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, combinations
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,22 +13,25 @@ from arena.rating.tally import FIRST_PLACE, Tally, widths
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Key = TypeVar("Key", str, int)
+"""What tells bots apart: a name in a match or a tournament, and a version's id in a pool."""
 
 
-class Sums:
-    """Tallies of one table size, with a row for each table. Bots are numbered by their place in `names`."""
+class Sums(Generic[Key]):
+    """Tallies of one table size, with a row for each table. Bots are numbered by their place in `keys`."""
 
-    def __init__(self, names: Sequence[str], bots: Ints, numbers: Ints) -> None:
+    def __init__(self, keys: Sequence[Key], bots: Ints, numbers: Ints) -> None:
         """Each row of `bots` has a tally's bots, and that of `numbers` its `numbers()`."""
         # Adding whole numbers first, in a fixed order, keeps the order of the results out of any rounding.
-        keys = np.column_stack([bots, numbers[:, 0]])
-        order = np.lexsort(keys.T)
-        first = np.diff(keys[order], axis=0, prepend=-1).any(axis=1)
+        tables = np.column_stack([bots, numbers[:, 0]])
+        order = np.lexsort(tables.T)
+        first = np.diff(tables[order], axis=0, prepend=-1).any(axis=1)
         totals = numbers[order[first]]
         # Most tables of a large pool have one match, and reduceat is slow for each table that it is given.
         repeated, starts = np.unique(np.cumsum(first)[~first] - 1, return_index=True)
         totals[repeated, 1:] += np.add.reduceat(numbers[order[~first], 1:], starts)
-        self.names, self.size, self.seats = list(names), len(names), bots.shape[1]
+        self.keys: list[Key] = list(keys)
+        self.size, self.seats = len(keys), bots.shape[1]
         self.bots: Ints = bots[order[first]]
         self.games_per_deal: Ints = totals[:, 0]
         self.deals: Ints = totals[:, 1]
@@ -37,13 +40,13 @@ class Sums:
         sizes = widths(self.seats)
         self._sums = dict(zip(sizes, np.split(totals[:, 2:], list(accumulate(sizes.values())), axis=1), strict=False))
 
-    @classmethod
-    def of(cls, tallies: Iterable[Tally]) -> "Sums":
+    @staticmethod
+    def of(tallies: Iterable[Tally]) -> "Sums[str]":
         """There must be at least one."""
         tallies = list(tallies)
         index = {name: number for number, name in enumerate(sorted({bot for t in tallies for bot in t.bots}))}
         bots = np.array([[index[bot] for bot in tally.bots] for tally in tallies])
-        return cls(list(index), bots, np.array([tally.numbers() for tally in tallies]))
+        return Sums(list(index), bots, np.array([tally.numbers() for tally in tallies]))
 
     def __getitem__(self, name: str) -> Ints:
         """One of a tally's sums, by table."""
@@ -64,10 +67,10 @@ class Sums:
         others = 1 - np.eye(self.size, dtype=np.int64)
         return (games + games.T) * others, (points + (2 * games - points).T) * others
 
-    def head_to_head(self) -> dict[tuple[str, str], Meetings]:
+    def head_to_head(self) -> dict[tuple[Key, Key], Meetings]:
         games, points = self.meetings
         return {
-            (self.names[a], self.names[b]): Meetings(int(games[a, b]), float(points[a, b]) / 2)
+            (self.keys[a], self.keys[b]): Meetings(int(games[a, b]), float(points[a, b]) / 2)
             for a, b in np.argwhere(games).tolist()
         }
 

@@ -1,6 +1,5 @@
 """Results boiled down to the sums that a fit needs, so that no fit reads games."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, combinations
@@ -124,12 +123,3 @@ def merged(tallies: Iterable[Tally]) -> list[Tally]:
         key = tally.bots, tally.games_per_deal
         tables[key] = tables[key] + tally if key in tables else tally
     return [tables[key] for key in sorted(tables)]
-
-
-def tally_records(records: Iterable[Record]) -> list[Tally]:
-    """Tally finished games in any order. A game without a deal id is a deal by itself."""
-    deals: dict[tuple[object, tuple[str, ...]], list[Placing]] = defaultdict(list)
-    for record in records:
-        bots = tuple(sorted(record.bots or ()))
-        deals[object() if record.deal is None else record.deal, bots].append(Placing.of(record, bots))
-    return merged(Tally.of_deal(bots, games) for (_, bots), games in deals.items())

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from arena.errors import InputError
-from arena.game.cards import quote
+from arena.text import quote
 
 DEFAULT_CLOCK = "5+0.1"
 MAX_SECONDS = 3600

@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 from google.protobuf.message import DecodeError
 
 from arena.errors import ArenaError
+from arena.reasons import Reason
 from arena.v1.bot_pb2 import FromBot, ToBot
 
 SERVICE = "arena.v1.Arena"
@@ -25,7 +26,7 @@ class ArenaFailedError(ArenaError):
 class Closed:
     """The bot has gone. `reason` completes the sentence "The bot ...", unless the cause is ours."""
 
-    reason: str
+    reason: str | Reason
     cause: Literal["crash", "disconnected", "absent", "ours"] = "crash"
 
 
@@ -58,7 +59,7 @@ class Link(Protocol):
         """Stop the bot and all that it started."""
 
 
-class Entrant(Protocol):
+class RunnableBot(Protocol):
     """A bot that can be started, any number of times."""
 
     @property
@@ -84,7 +85,7 @@ def read_from_bot(data: bytes) -> FromBot:
     return message
 
 
-def startup_failure(entrant: Entrant, allowance: float = STARTUP_SECONDS) -> str | None:
+def startup_failure(entrant: RunnableBot, allowance: float = STARTUP_SECONDS) -> str | None:
     """Start the bot once and stop it. Returns why it did not say hello, or None if it did."""
     inbox: SimpleQueue[FromBot | Closed] = SimpleQueue()
     link = entrant.start(inbox.put)

@@ -1,17 +1,15 @@
 """A game under way at the referee's table."""
 
-import re
 from collections.abc import Sequence
 
 from arena.game.engine import Game
 from arena.game.outcome import Outcome
 from arena.game.records import Fault, FaultKind, Record
 from arena.referee.deals import Dealer
+from arena.text import printable
 
 NOTE_LIMIT = 200
 FAULT_TEXT_LIMIT = 2000
-
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class LiveGame:
@@ -54,8 +52,3 @@ class LiveGame:
             seeds=self.seeds,
             notes=self._notes,
         )
-
-
-def printable(text: str) -> str:
-    # A bot's words end up in terminals, which obey control characters, and in databases, which refuse some.
-    return _CONTROL_CHARACTERS.sub("", text)

@@ -9,12 +9,11 @@ from functools import partial
 from queue import Empty
 from types import TracebackType
 
-from arena.game.moves import Move
+from arena.bots.greedy import Greedy
 from arena.game.records import Record
-from arena.game.view import View
 from arena.referee.clock import TimeControl
 from arena.referee.deals import Dealer
-from arena.referee.link import STARTUP_SECONDS, Entrant
+from arena.referee.link import STARTUP_SECONDS, RunnableBot
 from arena.referee.live_game import LiveGame
 from arena.referee.player import MAX_DEATHS, Player
 from arena.referee.process import BotProcess, Inbox
@@ -32,16 +31,15 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 class Referee:
     """One match. Use it in a `with` block, which stops the bots however it ends.
 
-    `stand_in` moves for a seat that has forfeited. `on_tick` is given the number of games finished, about
+    `greedy` moves for a seat that has forfeited. `on_tick` is given the number of games finished, about
     20 times a second, and may raise to abandon the match. `on_game` is given each game as it ends.
     """
 
     def __init__(
         self,
         dealer: Dealer,
-        entrants: Sequence[Entrant],
+        entrants: Sequence[RunnableBot],
         control: TimeControl | None,
-        stand_in: Callable[[View], Move],
         *,
         on_tick: Callable[[int], None] = lambda games: None,
         on_game: Callable[[LiveGame], None] = lambda live: None,
@@ -49,7 +47,7 @@ class Referee:
         startup_seconds: float = STARTUP_SECONDS,
         max_deaths: int = MAX_DEATHS,
     ) -> None:
-        self._dealer, self._entrants, self._stand_in = dealer, entrants, stand_in
+        self._dealer, self._entrants, self._stand_in = dealer, entrants, Greedy().choose
         self._on_tick, self._on_game, self._in_flight = on_tick, on_game, in_flight
         self._inbox: Inbox = Inbox()
         self._moved: deque[LiveGame] = deque()

@@ -103,7 +103,7 @@ class Player:
             if message.cause == "ours":
                 raise ArenaFailedError(message.reason)
             if message.cause == "crash":
-                self._died(process, "crash", message.reason)
+                self._died(process, "crash", str(message.reason))
             else:
                 self._left(process, message)
         elif message.crashed:

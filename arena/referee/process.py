@@ -5,7 +5,7 @@ from itertools import count
 from queue import SimpleQueue
 
 from arena.referee.clock import Clock, TimeControl
-from arena.referee.link import Closed, Entrant
+from arena.referee.link import Closed, RunnableBot
 from arena.referee.live_game import LiveGame
 from arena.referee.wire import Briefing, clock_field
 from arena.v1.bot_pb2 import FromBot, ToBot
@@ -18,7 +18,7 @@ Inbox = SimpleQueue[tuple["BotProcess", FromBot | Closed]]
 
 
 class BotProcess:
-    def __init__(self, entrant: Entrant, control: TimeControl | None, allowance: float, inbox: Inbox) -> None:
+    def __init__(self, entrant: RunnableBot, control: TimeControl | None, allowance: float, inbox: Inbox) -> None:
         self.ready = False
         self.open: dict[int, LiveGame] = {}
         """The games that wait for an answer, by the id of the decision."""

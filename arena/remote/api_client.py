@@ -9,8 +9,8 @@ from urllib.parse import quote as url_quote
 import httpx
 
 from arena.errors import ArenaError, InputError, LoginError
-from arena.referee.live_game import printable
 from arena.remote.endpoint import Endpoint, is_loopback, refuse_clear_text
+from arena.text import printable
 
 
 class UnreachableError(ArenaError):

@@ -8,7 +8,7 @@ from typing import NoReturn
 import grpc
 
 from arena.errors import ArenaError
-from arena.referee.link import Closed, Entrant
+from arena.referee.link import Closed, RunnableBot
 from arena.remote.api_client import UnreachableError
 from arena.remote.endpoint import Endpoint, bearer
 from arena.v1.bot_pb2 import FromBot
@@ -20,7 +20,7 @@ _PAUSE_SECONDS = 0.5
 _FINAL = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.ALREADY_EXISTS, grpc.StatusCode.UNIMPLEMENTED)
 
 
-def bridge(bot: Entrant, locate: Callable[[], Endpoint], token: str, say: Callable[[str], None]) -> NoReturn:
+def bridge(bot: RunnableBot, locate: Callable[[], Endpoint], token: str, say: Callable[[str], None]) -> NoReturn:
     """Each connection gets a new process, so a bot that hangs or crashes recovers as a hosted one does.
 
     `locate` is asked before each, since a restarted gateway may have another port.
@@ -50,7 +50,7 @@ def _dial(gateway: Endpoint, seconds: float) -> grpc.Channel:
     return channel
 
 
-def _play_once(bot: Entrant, channel: grpc.Channel, token: str, say: Callable[[str], None]) -> str:
+def _play_once(bot: RunnableBot, channel: grpc.Channel, token: str, say: Callable[[str], None]) -> str:
     inbox: SimpleQueue[FromBot | Closed] = SimpleQueue()
     link = bot.start(inbox.put)
     try:
@@ -76,4 +76,4 @@ def _words_of(hello: FromBot, inbox: SimpleQueue[FromBot | Closed]) -> Iterator[
     yield hello
     while not isinstance(message := inbox.get(), Closed):
         yield message
-    yield FromBot(crashed=message.reason)
+    yield FromBot(crashed=str(message.reason))

@@ -6,6 +6,7 @@ from queue import SimpleQueue
 
 import grpc
 
+from arena.reasons import Code, Reason
 from arena.referee.link import Closed, Deliver
 from arena.remote.endpoint import Endpoint, bearer
 from arena.v1.bot_pb2 import ToBot
@@ -74,6 +75,7 @@ class RelayLink:
                 else:
                     self._deliver(news.from_bot)
         except grpc.RpcError as error:
-            self._deliver(Closed(f"the gateway at {self._bot.gateway.address} failed: {error.details()}", "ours"))
+            failure = Reason(Code.GATEWAY_FAILED, address=self._bot.gateway.address, detail=str(error.details()))
+            self._deliver(Closed(failure, "ours"))
         except ValueError:  # The channel was closed before the call began.
             pass

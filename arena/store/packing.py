@@ -21,11 +21,11 @@ def unpack_sums(packed: Sequence[bytes]) -> Ints:
 
 
 def pack_meetings(sums: Sums, keys: Sequence[int]) -> dict[str, bytes]:
-    """By bot. `keys` stand for the bots of `sums.names`."""
+    """By bot. `keys` stand for the bots of `sums.keys`."""
     opponents = np.array(keys)
     return {
         name: np.column_stack([opponents, games, points])[games > 0].astype(_COUNT).tobytes()
-        for name, games, points in zip(sums.names, *sums.meetings, strict=True)
+        for name, games, points in zip(sums.keys, *sums.meetings, strict=True)
     }
 
 

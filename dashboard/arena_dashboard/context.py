@@ -9,7 +9,6 @@ from flask import Flask, current_app, request
 
 from arena.competition.pool import Pool
 from arena.errors import InputError
-from arena.game.cards import quote
 from arena.game.rules import Rules
 from arena.referee.clock import DEFAULT_CLOCK, parse_clock
 from arena.remote.endpoint import is_loopback
@@ -17,6 +16,7 @@ from arena.service.admin.status import ArenaStatus, arena_status
 from arena.service.paging import Page
 from arena.settings import Settings
 from arena.store.database import Store
+from arena.text import quote
 from arena_dashboard.rate_limits import RateLimits
 
 PAGE_SIZE = 20

@@ -12,7 +12,6 @@ from flask_wtf import CSRFProtect
 from werkzeug.exceptions import BadHost
 
 from arena.errors import LoginError
-from arena.game.cards import quote
 from arena.hosting.bundle import MAX_PACKED_BYTES
 from arena.service.accounts import api_tokens as tokens
 from arena.service.accounts import logins as accounts
@@ -20,6 +19,7 @@ from arena.service.accounts.logins import Account
 from arena.settings import Settings
 from arena.store import config
 from arena.store.database import Store
+from arena.text import quote
 from arena_dashboard import context
 
 _REQUEST_BYTES = 64 << 10

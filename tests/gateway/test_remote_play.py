@@ -16,7 +16,7 @@ from arena.referee.deals import not_dealt_from
 from arena.referee.link import ArenaFailedError
 from arena.service.games.play_match import play_stored_match
 from arena.service.games.results import tournament_records, tournament_sums
-from arena.service.tournaments.announce import Wish, announce
+from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.service.tournaments.reports import report
 from arena.store.models import MatchRow
 from arena.v1.bot_pb2 import Answer, FromBot
@@ -123,7 +123,7 @@ def test_a_second_worker_takes_the_bot_over_and_the_first_blames_nobody(gateway)
 
 
 def tournament(gateway, *house_bots, deals):
-    return announce(gateway.store, Wish(Pool(DUEL), Terms(deals), ["ada/far", *house_bots], seed="seed"))
+    return announce(gateway.store, TournamentRequest(Pool(DUEL), Terms(deals), ["ada/far", *house_bots], seed="seed"))
 
 
 def test_a_remote_bot_plays_one_match_at_a_time_and_only_while_a_gateway_runs(gateway):

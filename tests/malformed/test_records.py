@@ -109,12 +109,12 @@ def test_endless_input_is_refused_in_little_memory(monkeypatch, read, start, pie
 
 def test_a_line_over_the_limit_is_not_taken_for_blank_by_its_start(tmp_path):
     (tmp_path / "games.jsonl").write_text(f"{LINES[0]}\n{' ' * 2 * MAX_LINE_CHARACTERS}forged\n")
-    assert [line.verdict.status for line in check_file(tmp_path / "games.jsonl")] == ["finished", "malformed"]
+    assert [line.result.status for line in check_file(tmp_path / "games.jsonl")] == ["finished", "malformed"]
 
 
 def test_a_line_of_just_the_limit_is_read(tmp_path):
     (tmp_path / "games.jsonl").write_text(f"{LINES[0].ljust(MAX_LINE_CHARACTERS)}\n{LINES[0]}")
-    assert [line.verdict.status for line in check_file(tmp_path / "games.jsonl")] == ["finished", "finished"]
+    assert [line.result.status for line in check_file(tmp_path / "games.jsonl")] == ["finished", "finished"]
 
 
 @pytest.mark.parametrize(("ending", "cause"), [("/dev/zero", "not a file of records"), ("- <&-", "is closed")])

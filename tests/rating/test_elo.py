@@ -7,9 +7,10 @@ import choix
 import numpy as np
 import pytest
 
+from arena.lab.rate import tally_games
 from arena.rating.elo import Fit, fit
 from arena.rating.sums import Sums
-from arena.rating.tally import Placing, Tally, merged, tally_records
+from arena.rating.tally import Placing, Tally, merged
 from benchmarks.simulation import coverage, placing, simulated_deals, simulated_match, tallies_of
 from tests.support.bots import DUEL
 from tests.support.positions import random_record
@@ -53,10 +54,10 @@ def test_shuffling_the_results_changes_nothing():
 
 def test_records_are_grouped_by_deal_in_any_order():
     records = [random_record(DUEL, n, deal=n // 2, bots=("a", "b")[:: (-1) ** n]) for n in range(20)]
-    (tally,) = tally_records(random.Random(1).sample(records, 20))
-    assert [tally] == tally_records(records)
+    (tally,) = tally_games(random.Random(1).sample(records, 20))
+    assert [tally] == tally_games(records)
     assert (tally.deals, tally.games_per_deal) == (10, 2)
-    assert tally_records(replace(record, deal=None) for record in records)[0].deals == 20
+    assert tally_games(replace(record, deal=None) for record in records)[0].deals == 20
 
 
 def test_three_wins_in_four_are_191_elo_and_a_shared_place_is_half_a_win():
@@ -130,7 +131,7 @@ def test_bots_that_have_met_often_are_told_apart_though_their_intervals_overlap(
     tallies += duels([[WIN], [LOSS]] * 5000, ("c", "greedy"))
     a, b = (by_name(tallies)[name] for name in "ab")
     assert a.low < b.elo < a.elo < b.high
-    assert Fit(Sums.of(tallies)).chance_above("a", "b") == 1
+    assert Fit(Sums.of(tallies), anchor=None).chance_above("a", "b") == 1
 
 
 def test_bots_that_no_chain_of_games_connects_are_marked_last_and_blur_nobody():

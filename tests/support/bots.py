@@ -3,7 +3,6 @@
 from textwrap import dedent, indent
 
 from arena import Rules
-from arena.bots.greedy import Greedy
 from arena.game.replay import replay
 from arena.hosting.hosted_bot import HostedBot
 from arena.referee.clock import parse_clock
@@ -67,7 +66,7 @@ def seed_of(deal, seat=0, rules=DUEL):
 
 def play_match(bots, deals, rules=DUEL, clock="5+0.1", **options):
     deals = range(deals) if isinstance(deals, int) else deals
-    with Referee(Dealer(rules, SECRET, 0), bots, parse_clock(clock), Greedy().choose, **options) as referee:
+    with Referee(Dealer(rules, SECRET, 0), bots, parse_clock(clock), **options) as referee:
         records = [record for deal in referee.play(deals) for record in deal]
     assert len(records) == len(deals) * rules.players
     assert all(replay(record).status == "finished" for record in records)

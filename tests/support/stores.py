@@ -12,7 +12,7 @@ from arena.service.games.play_match import play_stored_match
 from arena.service.jobs import heartbeats
 from arena.service.jobs.running import Worker
 from arena.service.scheduler.round import schedule
-from arena.service.tournaments.announce import Wish, announce
+from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.settings import Settings
 from arena.store.database import Store
 from tests.support.bots import DUEL
@@ -33,7 +33,9 @@ def store(settings):
 
 
 def new_tournament(store, bots=("greedy", "random"), deals=4, seed=None, rules=DUEL, **terms):
-    return announce(store, Wish(Pool(rules), Terms(deals, **terms), find_bots(list(map(str, bots))), seed=seed))
+    return announce(
+        store, TournamentRequest(Pool(rules), Terms(deals, **terms), find_bots(list(map(str, bots))), seed=seed)
+    )
 
 
 def rows(store, *columns):

@@ -13,7 +13,7 @@ from arena.cli.output.faults import commands_for
 from arena.errors import ArenaError, InputError
 from arena.game.records import Fault, Record
 from arena.hosting.bot_source import BotSource
-from arena.referee.live_game import printable
+from arena.text import printable
 
 _OUTPUT_LINES = 8
 

@@ -6,8 +6,8 @@ from dataclasses import fields
 
 from rich.cells import cell_len
 
-from arena.game.cards import quote
-from arena.rating.standing import ANCHOR, ANCHOR_ELO, Results, Standing, spell_chance, spell_seconds
+from arena.rating.standing import ANCHOR, ANCHOR_ELO, Rating, Results, Standing, spell_chance, spell_seconds
+from arena.text import quote
 
 _CROSS_TABLE_BOTS = 15
 
@@ -37,7 +37,7 @@ def print_standings(title: str, games: int, results: Results, as_json: bool, det
 
 def results_json(results: Results, timed: bool) -> dict[str, object]:
     """Times are given only on request, so that a seed gives the same output in every run."""
-    keys = [field.name for field in fields(Standing) if timed or field.name != "seconds_per_move"]
+    keys = ["bot", *(field.name for field in fields(Rating) if timed or field.name != "seconds_per_move")]
     return {
         "standings": [{key: getattr(standing, key) for key in keys} for standing in results.standings],
         "head_to_head": [{"bot": a, "opponent": b, **met._asdict()} for (a, b), met in results.meetings.items()],

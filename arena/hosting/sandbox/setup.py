@@ -9,6 +9,7 @@ from arena.hosting.bot_source import BotSource
 from arena.hosting.sandbox.bubblewrap import Limits, Sandbox
 from arena.hosting.sandbox.seccomp import seccomp_program
 from arena.hosting.sandbox.toolkit import choose_toolkit
+from arena.reasons import Code, Reason
 from arena.referee.link import ArenaFailedError, startup_failure
 from arena.settings import Settings
 
@@ -21,16 +22,16 @@ def sandbox_from(settings: Settings) -> Sandbox:
     return Sandbox(shutil.which(settings.bwrap) or settings.bwrap, toolkit, private, Limits(settings.bot_memory_mib))
 
 
-def sandbox_problem(sandbox: Sandbox) -> str | None:
+def sandbox_problem(sandbox: Sandbox) -> Reason | None:
     """Starts a real SDK bot in it. Returns what is wrong and what to do, or None if it works."""
     if sys.platform != "linux":
-        return "run a worker on a Linux machine with bubblewrap, since the sandbox needs Linux."
+        return Reason(Code.SANDBOX_NEEDS_LINUX)
     if not shutil.which(sandbox.bwrap):
-        return "install bubblewrap (on Debian and Ubuntu: apt install bubblewrap) and restart the worker."
+        return Reason(Code.BUBBLEWRAP_MISSING)
     try:
         seccomp_program()
     except OSError:
-        return "install libseccomp (on Debian and Ubuntu: apt install libseccomp2) and restart the worker."
+        return Reason(Code.LIBSECCOMP_MISSING)
     with BotSource("test", files={"bot.py": Path(random_bot.__file__).read_bytes()}).unpacked(sandbox) as bot:
         try:
             failure = startup_failure(bot)
@@ -38,8 +39,7 @@ def sandbox_problem(sandbox: Sandbox) -> str | None:
             failure = str(error)
     if failure is None:
         return None
-    last_line = failure.splitlines()[-1]
-    return f"see docs/sandbox.md in the arena's source, as bubblewrap failed its test: {last_line}"
+    return Reason(Code.SANDBOX_TEST_FAILED, output=failure.splitlines()[-1])
 
 
 def _words(setting: str) -> list[str]:

@@ -9,7 +9,7 @@ from math import sqrt
 
 from arena.bots import REVISIONS
 from arena.errors import InputError
-from arena.game.cards import NotationError, quote
+from arena.game.cards import NotationError
 from arena.game.engine import Game, IllegalMoveError
 from arena.game.frames import Frame, seat_frame
 from arena.game.moves import Move
@@ -22,6 +22,7 @@ from arena.sdk.loader import load_bot
 from arena.service.games import plays
 from arena.store.database import Store
 from arena.store.models import PlayRow
+from arena.text import quote
 
 # The bots run in the dashboard's process, and `search` goes by its clock: with one second, it does a quarter of its
 # work, and with next to none it plays by habit. Only one visitor at a time gets the second.

@@ -9,10 +9,9 @@ from sqlalchemy.orm import Session
 from structlog.contextvars import bound_contextvars
 
 from arena.game.records import Record
-from arena.lab.refereeing import referee_for
 from arena.lab.validate import validate
 from arena.referee.deals import Dealer
-from arena.referee.link import ArenaFailedError, Entrant
+from arena.referee.link import ArenaFailedError, RunnableBot
 from arena.service.bots import versions as bots
 from arena.service.bots.remote import through_the_gateway
 from arena.service.games import matches
@@ -69,7 +68,7 @@ def _play(tenure: Tenure, job: matches.Assignment) -> None:
     result = MatchResult([entrant.source.name for entrant in job.entrants], job.deals.start)
     with ExitStack() as stack:
         entrants = [_seat(tenure, entrant, stack) for entrant in job.entrants]
-        referee = stack.enter_context(referee_for(dealer, entrants, job.pool.control, on_tick, result.watch))
+        referee = stack.enter_context(Referee(dealer, entrants, job.pool.control, on_tick=on_tick, on_game=result.watch))
         for deal in referee.play(job.deals):
             result.add([_with_versions(record, job) for record in deal])
             on_tick(len(job.deals) * len(entrants))
@@ -94,7 +93,7 @@ def _commit(session: Session, lease: leases.Lease, result: MatchResult) -> None:
         charge_missed(session, session.get_one(TournamentRow, match.tournament_id), result.absences)
 
 
-def _seat(tenure: Tenure, entrant: matches.StoredEntrant, stack: ExitStack) -> Entrant:
+def _seat(tenure: Tenure, entrant: matches.StoredEntrant, stack: ExitStack) -> RunnableBot:
     worker = tenure.worker
     tenure.renew()  # Fetching and unpacking large bots takes a while.
     if entrant.remote:

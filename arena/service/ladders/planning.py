@@ -10,7 +10,7 @@ from arena.bots import REVISIONS
 from arena.competition.ladder import TARGETS, Member, needs_games, next_table
 from arena.competition.pool import Pool
 from arena.errors import InputError
-from arena.lab.fault_text import spell_fault
+from arena.lab.validate import fault_reason as spell_fault
 from arena.referee.deals import new_secret
 from arena.service import pools
 from arena.service.bots import versions as bots

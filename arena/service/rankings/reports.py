@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
 from arena.errors import NotFoundError
-from arena.game.cards import quote
 from arena.rating.standing import PROVISIONAL_MARGIN, Meetings, Standing
 from arena.service import pools
 from arena.service.ladders import benching as ladders
@@ -20,6 +19,7 @@ from arena.service.submissions.ownership import any_bot
 from arena.store.database import Store
 from arena.store.models import ParticipantRow, PoolRow, RatingRow
 from arena.store.packing import unpack_meetings
+from arena.text import quote
 
 CROSS_TABLE_BOTS = 20
 

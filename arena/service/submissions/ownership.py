@@ -4,14 +4,14 @@ from unicodedata import normalize
 
 from sqlalchemy.orm import Session
 
+from arena.bots import MAX_BOT_NAME
 from arena.errors import ForbiddenError, InputError, NotFoundError
-from arena.game.cards import quote
 from arena.service import pools
 from arena.service.accounts.logins import Account
 from arena.service.bots import versions as bots
 from arena.settings import Settings
 from arena.store.models import AccountRow, BotRow
-from arena.text import MAX_BOT_NAME, did_you_mean
+from arena.text import did_you_mean, quote
 
 # Retiring a bot frees its place, but not without end.
 _RETIRED_PER_PLACE = 10

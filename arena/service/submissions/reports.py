@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from arena.competition.entered_games import Entry
+from arena.competition.entered_games import EnteredGames
 from arena.competition.pool import Pool
 from arena.errors import NotFoundError
 from arena.hosting.archive import pack
@@ -48,7 +48,7 @@ class BotInfo:
     remote: bool
     online: bool
     retired: bool
-    entry: Entry
+    entry: EnteredGames
     active_version: int | None
     versions: list[VersionInfo]
     """Newest first. In a list of bots, only the newest."""

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import ColumnElement, exists, select
 from sqlalchemy.orm import Session
 
-from arena.competition.entered_games import Entry
+from arena.competition.entered_games import EnteredGames
 from arena.service import pools
 from arena.service.games import tables
 from arena.store.models import BotRow, MatchRow, ValidationRow, VersionRow
@@ -20,7 +20,7 @@ class Status(NamedTuple):
     error: str | None
 
 
-def request(session: Session, version: VersionRow, entry: Entry, pool_id: int, secret: str) -> None:
+def request(session: Session, version: VersionRow, entry: EnteredGames, pool_id: int, secret: str) -> None:
     shared = {"pool_id": pool_id, "secret": secret, "account_id": version.bot.owner_id, "rated": False}
     (table_id,) = tables.create(session, "validation", [[(version.bot.name, version)]], 1, **shared)
     session.add(ValidationRow(version_id=version.id, table_id=table_id, rules=entry.rules, players=entry.players))
@@ -39,19 +39,20 @@ def status(session: Session, version_id: int) -> Status | None:
     return Status("validating" if match and match.state == "running" else "waiting", row, None)
 
 
-def entry(session: Session, version_id: int) -> Entry:
+def entry(session: Session, version_id: int) -> EnteredGames:
     row = session.get_one(ValidationRow, version_id)
-    return Entry(tuple(row.rules), tuple(row.players))
+    return EnteredGames(tuple(row.rules), tuple(row.players))
 
 
 def pending(session: Session, owner_id: int) -> int:
     return len(_pending(session, BotRow.owner_id == owner_id))
 
 
-def pending_since(session: Session, deadline: float) -> list[tuple[str, Entry]]:
+def pending_since(session: Session, deadline: float) -> list[tuple[str, EnteredGames]]:
     """For each upload that was made by then and has no verdict yet: its bot's name, and what it would enter."""
     return [
-        (name, Entry(rules, players)) for name, rules, players in _pending(session, VersionRow.created_at <= deadline)
+        (name, EnteredGames(rules, players))
+        for name, rules, players in _pending(session, VersionRow.created_at <= deadline)
     ]
 
 

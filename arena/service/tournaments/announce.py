@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from arena.bots import QUICK, REVISIONS
 from arena.competition.pool import Pool
-from arena.competition.terms import Listed, Terms
+from arena.competition.terms import ListedBot, Terms
 from arena.errors import InputError
 from arena.hosting.bot_source import BotSource
 from arena.referee.deals import new_secret
@@ -25,7 +25,7 @@ from arena.store.database import Store
 from arena.store.models import TournamentRow
 from arena.store.now import now
 
-Bots = Sequence[BotSource | Listed | str]
+Bots = Sequence[BotSource | ListedBot | str]
 """Each is a house bot or files from this machine, or else the name of a house bot or a submitted one."""
 
 MAX_LISTED = 1000
@@ -33,7 +33,7 @@ _SLOTS_SHOWN = 3
 
 
 @dataclass(frozen=True)
-class Wish:
+class TournamentRequest:
     pool: Pool
     terms: Terms
     bots: Bots = QUICK
@@ -51,13 +51,13 @@ class Preview:
     """The next few, or none if it starts at once."""
 
 
-def announce(store: Store, wish: Wish) -> int:
+def announce(store: Store, wish: TournamentRequest) -> int:
     """Returns the tournament's id, or stores nothing."""
     with store.write(exclusive=True) as session:
         return create(session, wish).id
 
 
-def preview(store: Store, wish: Wish, spare_slots: int = 1) -> Preview:
+def preview(store: Store, wish: TournamentRequest, spare_slots: int = 1) -> Preview:
     """Refuses what `announce` would, and stores nothing."""
     with store.write(exclusive=True) as session:
         terms, field, starts_at = _checked(session, wish)
@@ -70,7 +70,10 @@ def preview(store: Store, wish: Wish, spare_slots: int = 1) -> Preview:
 
 
 def create(
-    session: Session, wish: Wish, priority: int = tables.PRIORITIES["tournament"], challenger_id: int | None = None
+    session: Session,
+    wish: TournamentRequest,
+    priority: int = tables.PRIORITIES["tournament"],
+    challenger_id: int | None = None,
 ) -> TournamentRow:
     """Needs an exclusive transaction."""
     terms, field, starts_at = _checked(session, wish)
@@ -96,7 +99,7 @@ def create(
     return row
 
 
-def _checked(session: Session, wish: Wish) -> tuple[Terms, Field, float | None]:
+def _checked(session: Session, wish: TournamentRequest) -> tuple[Terms, Field, float | None]:
     """The terms with their list of bots, the field as it is now, and the start unless that is at once."""
     moment, seats = now(session), wish.pool.rules.players
     starts_at = wish.terms.timetable.first_start(moment)
@@ -119,7 +122,7 @@ def _checked(session: Session, wish: Wish) -> tuple[Terms, Field, float | None]:
     return terms, field, starts_at
 
 
-def _list(session: Session, wish: Wish) -> tuple[Listed, ...]:
+def _list(session: Session, wish: TournamentRequest) -> tuple[ListedBot, ...]:
     if len(wish.bots) + len(wish.challengers) > MAX_LISTED:
         raise InputError(f"a tournament lists at most {MAX_LISTED:,} bots")
     challengers = [_listed(session, bot)._replace(challenger=True) for bot in wish.challengers]
@@ -131,18 +134,18 @@ def _list(session: Session, wish: Wish) -> tuple[Listed, ...]:
     return listed
 
 
-def _listed(session: Session, bot: BotSource | Listed | str) -> Listed:
+def _listed(session: Session, bot: BotSource | ListedBot | str) -> ListedBot:
     if isinstance(bot, str):
         name = bots.house_version(session, bot).bot.name if bot in REVISIONS else submitted_bot(session, bot).name
-        return Listed(name, name)
-    if isinstance(bot, Listed):
+        return ListedBot(name, name)
+    if isinstance(bot, ListedBot):
         return _listed(session, bot.bot)._replace(name=bot.name)
     if bot.house_name:
-        return _listed(session, Listed(bot.name, bot.house_name))
+        return _listed(session, ListedBot(bot.name, bot.house_name))
     name = bot.own_name
     if name in REVISIONS or "/" in name:
         name = f"{name.replace('/', '-')} (local)"
-    return Listed(bot.name, name, version=bots.ensure_version(session, name, bot).number)
+    return ListedBot(bot.name, name, version=bots.ensure_version(session, name, bot).number)
 
 
 def _check_submitted(session: Session, pool: Pool, terms: Terms) -> None:

@@ -2,14 +2,14 @@
 
 from arena.bots import REVISIONS
 from arena.competition.pool import Pool
-from arena.competition.terms import Listed, Terms
+from arena.competition.terms import ListedBot, Terms
 from arena.errors import ForbiddenError, InputError
 from arena.game.rules import Rules
 from arena.service.accounts.logins import Account
 from arena.service.games import tables
 from arena.service.submissions.ownership import managed_bot, submitted_bot
 from arena.service.tournaments import progress as tournaments
-from arena.service.tournaments.announce import Wish, create
+from arena.service.tournaments.announce import TournamentRequest, create
 from arena.store.database import Store
 
 MAX_CHALLENGE_DEALS = 500
@@ -33,10 +33,10 @@ def challenge(store: Store, account: Account, bot: str, opponent: str, rules: Ru
             if names.count(remote.name) > 1:
                 raise InputError(f"{remote.name} is a remote bot, which can take only one seat")
         seats = [
-            Listed(f"{name}#{copy}" if (copy := names[: seat + 1].count(name)) > 1 else name, name)
+            ListedBot(f"{name}#{copy}" if (copy := names[: seat + 1].count(name)) > 1 else name, name)
             for seat, name in enumerate(names)
         ]
         terms = Terms(deals, format="challenge", bots_per_account=rules.players, wait_minutes=_WAIT_MINUTES)
-        row = create(session, Wish(Pool(rules), terms, seats), tables.PRIORITIES["challenge"], account.id)
+        row = create(session, TournamentRequest(Pool(rules), terms, seats), tables.PRIORITIES["challenge"], account.id)
         row.name = f"{names[0]} challenges {names[1]}"
         return row.id

@@ -6,7 +6,6 @@ from unicodedata import normalize
 from sqlalchemy.orm import Session
 
 from arena.errors import ForbiddenError, InputError, NotFoundError
-from arena.game.cards import quote
 from arena.service import pools
 from arena.service.accounts.logins import Account
 from arena.service.games import tables
@@ -17,7 +16,7 @@ from arena.service.tournaments import progress as tournaments
 from arena.store.database import Store
 from arena.store.models import ParticipantRow, TournamentRow, TournamentState
 from arena.store.now import now
-from arena.text import did_you_mean
+from arena.text import did_you_mean, quote
 
 Action = Literal["pause", "resume", "retry", "finish", "cancel"]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
-from arena.competition.terms import Listed, Terms
+from arena.competition.terms import ListedBot, Terms
 from arena.service.bots import versions as bots
 from arena.service.games import blame as quarantines
 from arena.service.jobs import heartbeats
@@ -71,7 +71,7 @@ def field_of(session: Session, pool: Pool, terms: Terms, deadline: float) -> Fie
     return field
 
 
-def _listed_version(session: Session, listed: Listed, deadline: float) -> tuple[BotRow, VersionRow | None]:
+def _listed_version(session: Session, listed: ListedBot, deadline: float) -> tuple[BotRow, VersionRow | None]:
     bot = bots.named(session, listed.bot)
     assert bot is not None
     version = bots.version(session, bot.id, listed.version or bot.active_version or 0)

@@ -6,7 +6,7 @@ from arena.competition.terms import Terms
 from arena.game.rules import Rules
 from arena.service.games import tables
 from arena.service.tournaments import progress as tournaments
-from arena.service.tournaments.announce import Wish, create
+from arena.service.tournaments.announce import TournamentRequest, create
 from arena.store.database import Store
 
 _OPENERS = {"House duel": (Rules("duel", 2), 300), "House classic": (Rules("classic", 4), 150)}
@@ -21,7 +21,7 @@ def start_openers(store: Store) -> None:
     with store.write(exclusive=True) as session:
         for name, (rules, deals) in _OPENERS.items():
             if not tournaments.name_exists(session, name):
-                create(session, Wish(Pool(rules), Terms(deals, name)), tables.LAST)
+                create(session, TournamentRequest(Pool(rules), Terms(deals, name)), tables.LAST)
                 slow = [bot for bot in REVISIONS if bot not in QUICK]
                 terms = Terms(_SLOW_OPENER_DEALS, f"{name}: {', '.join(slow)} joins")
-                create(session, Wish(Pool(rules), terms, challengers=slow), tables.LAST - 1)
+                create(session, TournamentRequest(Pool(rules), terms, challengers=slow), tables.LAST - 1)

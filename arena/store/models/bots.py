@@ -3,7 +3,7 @@
 from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
-from arena.competition.entered_games import Entry
+from arena.competition.entered_games import EnteredGames
 from arena.game.rules import RULE_SETS, TABLE_SIZES
 from arena.store.models.accounts import AccountRow
 from arena.store.models.base import Base
@@ -33,8 +33,8 @@ class BotRow(Base):
     owner: Mapped[AccountRow | None] = relationship(lazy="joined")
 
     @property
-    def entry(self) -> Entry:
-        return Entry(tuple(self.rules), tuple(self.players))
+    def entry(self) -> EnteredGames:
+        return EnteredGames(tuple(self.rules), tuple(self.players))
 
     @property
     def stranger_id(self) -> int | None:

@@ -11,7 +11,7 @@ from arena.competition.timetable import Timetable
 from arena.service.paging import Page
 from arena.service.tournaments import control as control_tournament
 from arena.service.tournaments import reports as tournament_report
-from arena.service.tournaments.announce import Wish, announce, preview
+from arena.service.tournaments.announce import TournamentRequest, announce, preview
 from arena.service.tournaments.challenge import challenge
 from arena.service.tournaments.export import export_games
 from arena_dashboard.api.schemas import tournaments as schemas
@@ -111,7 +111,7 @@ def challenges(owner: str, name: str, query: dict[str, int]) -> Any:
     return {"tournaments": summaries, "more": more}
 
 
-def _wish(keys: dict[str, Any]) -> Wish:
+def _wish(keys: dict[str, Any]) -> TournamentRequest:
     caller().require_organiser()
     terms = Terms(
         name=keys["name"].strip(),
@@ -119,7 +119,9 @@ def _wish(keys: dict[str, Any]) -> Wish:
         timetable=Timetable(keys["at"], keys["cron"], keys["timezone"]),
         **{key: keys[key] for key in ("deals", "bots_per_account", "remote", "wait_minutes", "forfeit_limit")},
     )
-    return Wish(chosen_pool(keys), terms, QUICK if keys["bots"] is None else keys["bots"], keys["challengers"])
+    return TournamentRequest(
+        chosen_pool(keys), terms, QUICK if keys["bots"] is None else keys["bots"], keys["challengers"]
+    )
 
 
 def _report(number: int) -> dict[str, object]:

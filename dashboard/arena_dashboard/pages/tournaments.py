@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.service.games import reports as game_report
 from arena.service.tournaments import control as control_tournament
 from arena.service.tournaments import reports as tournament_report
-from arena.service.tournaments.announce import Wish, announce, preview
+from arena.service.tournaments.announce import TournamentRequest, announce, preview
 from arena_dashboard.context import STANDINGS_A_PAGE, number, requested_page, requested_pool, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import member, reader
@@ -64,7 +64,7 @@ def control(number: int) -> ResponseReturnValue:
     return tournament(number)
 
 
-def _wish() -> Wish:
+def _wish() -> TournamentRequest:
     form = request.form
     terms = Terms(
         number("deals", DEFAULT_DEALS),
@@ -76,7 +76,7 @@ def _wish() -> Wish:
         forfeit_limit=number("forfeit_percent", round(100 * Terms.forfeit_limit), least=0) / 100,
         timetable=Timetable(form.get("at") or None, form.get("cron") or None, form.get("timezone") or "UTC"),
     )
-    return Wish(requested_pool(), terms, _lines("bots"), _lines("challengers"))
+    return TournamentRequest(requested_pool(), terms, _lines("bots"), _lines("challengers"))
 
 
 def _lines(field: str) -> list[str]:

@@ -6,7 +6,7 @@ from arena import Rules
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.service.games import results
-from arena.service.tournaments.announce import Wish, announce
+from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.store.models import TableRow
 from tests.support.bots import bot_text
 from tests.support.site import embedded_game
@@ -22,7 +22,7 @@ def test_the_owner_gets_its_notes_and_faults_and_not_the_opponents(site, sandbox
         author.upload(bot_text(f"self.note('{name}'); view.seat == 1 and {{}}['<b>{name}']"))
         site.rule(f"{name}/mybot", 1)
     change(site.store, TableRow, deals_unplanned=0)
-    announce(site.store, Wish(Pool(Rules("classic", 3)), Terms(5), ["greedy", "bob/mybot", "ada/mybot"]))
+    announce(site.store, TournamentRequest(Pool(Rules("classic", 3)), Terms(5), ["greedy", "bob/mybot", "ada/mybot"]))
     play_everything(site.store, sandbox)
 
     def games(query=""):

@@ -2,8 +2,8 @@
 
 from arena.competition.pool import Pool
 from arena.game.replay import replay
+from arena.lab.rate import tally_games
 from arena.rating.elo import fit
-from arena.rating.tally import tally_records
 from arena.service.games import results
 from arena.service.rankings.reports import ranking
 from arena.service.tournaments.reports import report
@@ -24,7 +24,7 @@ def test_every_game_is_stored_in_order_replays_and_gives_the_stored_ratings(stor
         [str(t), str(d)] for t in range(3) for d in range(10) for _ in "ab"
     ]
     assert {replay(record).status for record in records} == {"finished"}
-    from_games = fit(tally_records(records))
+    from_games = fit(tally_games(records))
     assert [(s.bot, s.elo, s.high) for s in report(store, number).standings] == [
         (s.bot, s.elo, s.high) for s in from_games
     ]

@@ -8,7 +8,7 @@ from arena.service.games.play_match import Worker, play_stored_match
 from arena.service.ladders.planning import switch_ladder
 from arena.service.rankings.reports import ranking
 from arena.service.tournaments.absence import WALKOUTS_A_DAY
-from arena.service.tournaments.announce import Wish, announce
+from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.service.tournaments.reports import report
 from arena.settings import Settings
 from arena.store.models import EntrantRow, MatchRow, ParticipantRow
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.slow
 
 def with_an_offline_bot(gateway, **terms):
     token = gateway.enrol()
-    announce(gateway.store, Wish(Pool(DUEL), Terms(2, **terms), ["ada/far", "greedy", "random"]))
+    announce(gateway.store, TournamentRequest(Pool(DUEL), Terms(2, **terms), ["ada/far", "greedy", "random"]))
     return token
 
 

@@ -9,8 +9,8 @@ import pytest
 
 from arena import Rules
 from arena.game.records import Record
+from arena.lab.rate import tally_games
 from arena.rating.elo import fit
-from arena.rating.tally import tally_records
 from arena.service.games.play_match import play_stored_match
 from arena.service.jobs import leases
 from arena.store.models import MatchRow
@@ -109,7 +109,7 @@ def test_a_disqualified_bot_leaves_the_standings_the_pool_and_the_export(site, b
     after, pool = report(boss), boss.api("GET", f"/rankings?players={rules.players}").json
     games = [Record.from_json(line) for line in boss.api("GET", "/tournaments/1/records").text.splitlines()]
     assert after["games"] == after["games_scheduled"] == pool["games"] == len(games) == {2: 12, 3: 6}[rules.players]
-    rebuilt = [(s.bot, s.elo) for s in fit(tally_records(games))]
+    rebuilt = [(s.bot, s.elo) for s in fit(tally_games(games))]
     assert [(s["bot"], s["elo"]) for s in after["standings"]] == rebuilt
     assert {(s["bot"], s["elo"]) for s in pool["standings"]} == set(rebuilt)
     assert "baiter" not in dict(rebuilt)

@@ -1,0 +1,217 @@
+"""Reasons as data: a code with parameters, which is stored and compared, and put into words only to be shown.
+
+The codes and the names of their parameters are in users' databases, so never rename or remove one. The wording may
+change freely.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from string import Formatter
+from typing import Any
+
+from arena.errors import ArenaError
+
+
+class Code(StrEnum):
+    TEXT = auto()
+
+    # How a process ended.
+    EXITED = auto()
+    KILLED = auto()
+    OUT_OF_MEMORY = auto()
+    TOO_MANY_SCRATCH_FILES = auto()
+    TIMED_OUT = auto()
+
+    # A validation's verdict.
+    VALIDATION_PASSED = auto()
+    VALIDATION_BUILD_FAILED = auto()
+    VALIDATION_START_FAILED = auto()
+    VALIDATION_MODULE_MISSING = auto()
+    VALIDATION_FORFEITED = auto()
+    BUILD_ENDED = auto()
+    BUILD_OUTPUT_REFUSED = auto()
+
+    # A bot's fault in a game.
+    FAULT = auto()
+    FAULT_ERROR = auto()
+
+    # Why a job failed, through no fault of a bot.
+    WORKER_LOST = auto()
+    VERSION_QUARANTINED = auto()
+    DATABASE_FAILED = auto()
+    NO_GATEWAY = auto()
+    GATEWAY_FAILED = auto()
+    SANDBOX_DID_NOT_START = auto()
+    UNEXPECTED_ERROR = auto()
+
+    # Why a worker has no sandbox.
+    SANDBOX_NEEDS_LINUX = auto()
+    BUBBLEWRAP_MISSING = auto()
+    LIBSECCOMP_MISSING = auto()
+    SANDBOX_TEST_FAILED = auto()
+
+    # Why a bot does not play in a tournament.
+    CANNOT_PLAY = auto()
+    LEFT_OUT = auto()
+    RETIRED = auto()
+    NO_PASSED_VERSION = auto()
+    QUARANTINED = auto()
+    ENTERS_OTHER_GAMES = auto()
+    REMOTE_BOTS_EXCLUDED = auto()
+    NO_SANDBOX = auto()
+    OFFLINE = auto()
+    TOO_MANY_OF_ONE_ACCOUNT = auto()
+
+    # Why a tournament does not start.
+    COULD_NOT_START = auto()
+    CANNOT_START_YET = auto()
+    TOO_FEW_BOTS = auto()
+    NO_CHALLENGER = auto()
+    TOO_FEW_FOR_A_CHALLENGER = auto()
+    TOO_MANY_TABLES = auto()
+    TOO_MANY_GAMES = auto()
+    ONLY_ONE_AUTHORS_TABLES = auto()
+
+    # What a tournament or a validation waits for.
+    AWAITS_VERDICTS = auto()
+    AWAITS_EARLIER_TOURNAMENTS = auto()
+    AWAITS_SCHEDULER = auto()
+    AWAITS_WORKER = auto()
+    AWAITS_SANDBOX = auto()
+    AWAITS_GATEWAY = auto()
+    AWAITS_BOTS = auto()
+    AWAITS_BOTS_UNTIL = auto()
+    AWAITS_RESUME = auto()
+    UPLOAD_AWAITS_SANDBOX = auto()
+    UPLOAD_AWAITS_ANY_WORKER = auto()
+    UPLOAD_AWAITS_FREE_WORKER = auto()
+    UPLOAD_BEING_VALIDATED = auto()
+    UPLOAD_NOT_TESTED = auto()
+
+    # Why a bot was taken out of a tournament or a ladder.
+    ABSENT_TOO_OFTEN = auto()
+    TOO_MANY_FAULTS = auto()
+
+
+WORDING = {
+    # What a person typed, or a sentence that an earlier release stored.
+    Code.TEXT: "{text}",
+    Code.EXITED: "exited with status {status}",
+    Code.KILLED: "was killed by {signal}",
+    Code.OUT_OF_MEMORY: "used more than its {mib} MiB of memory",
+    Code.TOO_MANY_SCRATCH_FILES: "made more than its {files:,} scratch files",
+    Code.TIMED_OUT: "took more than {seconds} seconds",
+    Code.VALIDATION_PASSED: "It played {games} games without a fault, and enters {entered}.",
+    Code.VALIDATION_BUILD_FAILED: "It failed to build: {why}.",
+    Code.VALIDATION_START_FAILED: "It could not start: the bot {how}.",
+    Code.VALIDATION_MODULE_MISSING: (
+        "It could not start: the bot {how}. "
+        "Modules of your own need a folder with a bot.toml, and packages are the organiser's choice."
+    ),
+    Code.VALIDATION_FORFEITED: "It forfeited a test game ({rules}) {fault}",
+    Code.BUILD_ENDED: "the build {how}",
+    Code.BUILD_OUTPUT_REFUSED: "after the build, {why}",
+    Code.FAULT: "at move {move}: {detail}.",
+    Code.FAULT_ERROR: "at move {move}: it raised an error.\n{traceback}",
+    Code.WORKER_LOST: "its worker stopped answering",
+    Code.VERSION_QUARANTINED: "{bot} version {version} is quarantined",
+    Code.DATABASE_FAILED: "the database failed: {detail}",
+    Code.NO_GATEWAY: "no gateway is running",
+    Code.GATEWAY_FAILED: "the gateway at {address} failed: {detail}",
+    Code.SANDBOX_DID_NOT_START: "the sandbox did not start: {output}",
+    Code.UNEXPECTED_ERROR: "{kind}: {detail}",
+    Code.SANDBOX_NEEDS_LINUX: "run a worker on a Linux machine with bubblewrap, since the sandbox needs Linux.",
+    Code.BUBBLEWRAP_MISSING: (
+        "install bubblewrap (on Debian and Ubuntu: apt install bubblewrap) and restart the worker."
+    ),
+    Code.LIBSECCOMP_MISSING: (
+        "install libseccomp (on Debian and Ubuntu: apt install libseccomp2) and restart the worker."
+    ),
+    Code.SANDBOX_TEST_FAILED: "see docs/sandbox.md in the arena's source, as bubblewrap failed its test: {output}",
+    Code.CANNOT_PLAY: "{bot} cannot play: {why}",
+    Code.LEFT_OUT: "{bot} is left out: {why}",
+    Code.RETIRED: "it is retired",
+    Code.NO_PASSED_VERSION: "it had no version that passed validation",
+    Code.QUARANTINED: "it is quarantined",
+    Code.ENTERS_OTHER_GAMES: "it enters only {entered}",
+    Code.REMOTE_BOTS_EXCLUDED: "remote bots are excluded",
+    Code.NO_SANDBOX: "no worker has a sandbox: {remedy}",
+    Code.OFFLINE: "it is offline",
+    Code.TOO_MANY_OF_ONE_ACCOUNT: "an account may enter {limit}, and its newest go first",
+    Code.COULD_NOT_START: "it could not start: {why}",
+    Code.CANNOT_START_YET: "As things stand it cannot start: {why}",
+    Code.TOO_FEW_BOTS: "too few bots: a table of {seats} needs at least {seats}, not {bots}",
+    Code.NO_CHALLENGER: "too few bots: no challenger of the gauntlet can play",
+    Code.TOO_FEW_FOR_A_CHALLENGER: (
+        "too few bots: at a table of {seats}, a challenger needs {needed} others, not {bots}"
+    ),
+    Code.TOO_MANY_TABLES: "{bots} bots at {seats} seats make {tables:,} tables; the limit is {limit:,}",
+    Code.TOO_MANY_GAMES: "{deals:,} deals at {tables:,} tables make {games:,} games; the limit is {limit:,}",
+    Code.ONLY_ONE_AUTHORS_TABLES: "every table would seat two bots of one author, which is not allowed: add other bots",
+    Code.AWAITS_VERDICTS: "the verdicts on uploads that were made in time",
+    Code.AWAITS_EARLIER_TOURNAMENTS: "earlier tournaments of its series",
+    Code.AWAITS_SCHEDULER: "a scheduler",
+    Code.AWAITS_WORKER: "a worker",
+    Code.AWAITS_SANDBOX: "a worker with a sandbox: {remedy}",
+    Code.AWAITS_GATEWAY: "the gateway, without which its remote bots cannot connect",
+    Code.AWAITS_BOTS: "{bots} to come online",
+    Code.AWAITS_BOTS_UNTIL: "{bots} to come online, until {deadline}",
+    Code.AWAITS_RESUME: "an organiser to resume it; only the matches under way go on",
+    Code.UPLOAD_AWAITS_SANDBOX: (
+        "It is stored, but cannot run until the arena has a sandbox. Tell the organiser: {remedy}"
+    ),
+    Code.UPLOAD_AWAITS_ANY_WORKER: "It waits for the organiser to start a worker.",
+    Code.UPLOAD_AWAITS_FREE_WORKER: "It waits for a free worker.",
+    Code.UPLOAD_BEING_VALIDATED: "A worker is building it and playing test games.",
+    Code.UPLOAD_NOT_TESTED: (
+        "The arena could not test this version ({why}). That is not the bot's fault: upload it again."
+    ),
+    Code.ABSENT_TOO_OFTEN: "it was absent for {missed:,} of its {games:,} games, over the limit of {percent:g}%",
+    Code.TOO_MANY_FAULTS: (
+        "It forfeited over {share:.0%} of its games in {matches} matches in a row, "
+        "the last time {forfeits:,} of {games:,}. The first was {fault}"
+    ),
+}
+
+
+@dataclass(frozen=True, init=False)
+class Reason:
+    """Why something happened. A parameter is a number, a piece of text or another reason.
+
+    >>> str(Reason(Code.CANNOT_PLAY, bot="ada/bot", why=Reason(Code.RETIRED)))
+    'ada/bot cannot play: it is retired'
+    """
+
+    code: Code
+    parameters: Mapping[str, "str | float | Reason"]
+
+    def __init__(self, code: Code, /, **parameters: "str | float | Reason") -> None:
+        needed = {name for _, name, _, _ in Formatter().parse(WORDING[code]) if name}
+        if missing := needed - parameters.keys():
+            raise TypeError(f"the reason {code} needs the parameters {sorted(missing)}")
+        object.__setattr__(self, "code", code)
+        object.__setattr__(self, "parameters", parameters)
+
+    def __str__(self) -> str:
+        return WORDING[self.code].format_map(self.parameters)
+
+    def as_json(self) -> dict[str, Any]:
+        parameters = {
+            name: value.as_json() if isinstance(value, Reason) else value for name, value in self.parameters.items()
+        }
+        return {"code": self.code.value, "parameters": parameters}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Reason":
+        parameters = {
+            name: cls.from_json(value) if isinstance(value, dict) else value
+            for name, value in stored["parameters"].items()
+        }
+        return cls(Code(stored["code"]), **parameters)
+
+
+def reason_of(error: ArenaError) -> Reason:
+    """Return the reason that the error was raised with, as in `InputError(Reason(...))`, or else its message."""
+    cause = error.args[0]
+    return cause if isinstance(cause, Reason) else Reason(Code.TEXT, text=str(error))
