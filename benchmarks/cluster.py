@@ -14,8 +14,7 @@ import httpx
 import psutil
 from sqlalchemy import text
 
-from arena.service.accounts import api_tokens as tokens
-from arena.service.accounts import logins as accounts
+from arena.service.accounts import api_tokens, registration
 from arena.settings import Settings
 from arena.store.database import Store
 from benchmarks.servers import PostgreSQL, Redis, free_port
@@ -103,7 +102,7 @@ class Cluster:
             return [tuple(row) for row in session.execute(text(sql))]
 
     def connect_remote_bot(self, account: str, name: str) -> str:
-        token = tokens.new_api_token(self.store, accounts.register(self.store, account, PASSWORD), "remote")
+        token = api_tokens.new_api_token(self.store, registration.register(self.store, account, PASSWORD), "remote")
         (self.folder / f"{name}.py").write_text(BOT)
         self.start(name, ARENA, "connect", str(self.folder / f"{name}.py"), "--server", self.address, "--token", token)
         wait_for(lambda: self.rows("SELECT id FROM bots WHERE online_until > 0"), "the remote bot")

@@ -16,9 +16,10 @@ from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.game.rules import Rules
 from arena.hosting.bot_source import BotSource
-from arena.service.games.results import tournament_records
-from arena.service.tournaments import reports as tournament_report
+from arena.service.permissions import OPERATOR
+from arena.service.tournaments import reports
 from arena.service.tournaments.announce import TournamentRequest, announce
+from arena.service.tournaments.export import full_records
 from benchmarks.cluster import BOT, SETUPS, Cluster, send
 from benchmarks.waiting import wait_for
 
@@ -29,7 +30,7 @@ _TWICE = """\
 import runpy
 from arena_worker.broker import Broker
 once = Broker.send
-Broker.send = lambda self, match: (once(self, match), once(self, match))
+Broker.send = lambda self, job: (once(self, job), once(self, job))
 runpy.run_module("arena_worker.scheduler", run_name="__main__")
 """
 
@@ -55,19 +56,19 @@ class Trial:
 
     def begin(self) -> None:
         own = BotSource("mybot", files={"bot.py": BOT.encode()}, own_name="mybot")
-        wish = TournamentRequest(
+        body = TournamentRequest(
             Pool(Rules("duel", 2)), Terms(self._deals), [own, "greedy", "random", self._remote], seed="faults"
         )
-        self.number = announce(self.cluster.store, wish)
+        self.number = announce(self.cluster.store, OPERATOR, body)
 
     def over(self) -> bool:
         self.cluster.restart_the_failed()
-        return tournament_report.summary(self.cluster.store, self.number).state != "running"
+        return reports.summary(self.cluster.store, OPERATOR, self.number).state != "running"
 
     def finish(self) -> Outcome:
         wait_for(self.over, "the tournament to end", seconds=200)
-        report = tournament_report.report(self.cluster.store, self.number)
-        records = list(tournament_records(self.cluster.store, self.number))
+        report = reports.report(self.cluster.store, OPERATOR, self.number)
+        records = list(full_records(self.cluster.store, OPERATOR, self.number))
         ((indexed,),) = self.cluster.rows(
             f"SELECT count(*) FROM games JOIN tables t ON t.id = table_id WHERE t.tournament_id = {self.number}"
         )
@@ -80,9 +81,9 @@ class Trial:
         )
 
     def matches(self, condition: str) -> list[tuple[int, str, float]]:
-        """Each as its id, its worker and the end of its lease."""
-        sql = f"SELECT id, worker, lease_until FROM matches m WHERE tournament_id = {self.number} AND {condition}"
-        return self.cluster.rows(sql)
+        """Return the id, the worker and the end of the lease of each match that meets an SQL condition."""
+        with_jobs = "SELECT m.id, worker, lease_until FROM matches m JOIN jobs ON jobs.id = job_id"
+        return self.cluster.rows(f"{with_jobs} WHERE tournament_id = {self.number} AND {condition}")
 
     def await_play(self, remote: bool = False) -> None:
         table = "table_id IN (SELECT id FROM tables WHERE remote) AND games_played < deals" if remote else "1 = 1"
@@ -99,7 +100,7 @@ class Trial:
                     send(signal.SIGSTOP, self.cluster.tree(name))
                     tree = self.cluster.tree(name)  # It may have started a bot meanwhile.
                     send(signal.SIGSTOP, tree)
-                    if self.matches(f"id = {match} AND state = 'running'") and pool_processes(tree):
+                    if self.matches(f"m.id = {match} AND state = 'running'") and pool_processes(tree):
                         return name, match, tree
                     send(signal.SIGCONT, tree)
             return None
@@ -138,12 +139,12 @@ def kill_a_worker(trial: Trial) -> None:
 
 def freeze_a_worker(trial: Trial) -> None:
     _, match, tree = trial.seize_worker()
-    ((_, worker, lease_until),) = trial.matches(f"id = {match}")
+    ((_, worker, lease_until),) = trial.matches(f"m.id = {match}")
 
     def taken_away() -> bool:
         # Frozen inside a write, it holds SQLite's only lock, and nothing can be taken from it until it wakes.
         stuck = trial.cluster.store.sqlite and time.time() > lease_until + 3
-        return stuck or not trial.matches(f"id = {match} AND state = 'running' AND worker = '{worker}'")
+        return stuck or not trial.matches(f"m.id = {match} AND state = 'running' AND worker = '{worker}'")
 
     wait_for(taken_away, "its lease to run out")
     send(signal.SIGCONT, tree)
@@ -202,7 +203,7 @@ def random_kills(setup: str) -> bool:
                         (fault := rng.choice(faults_of(setup)))(trial)
                         dealt[fault.__name__.replace("_", " ")] += 1
             outcomes.append(trial.finish())
-        ((retries,),) = cluster.rows("SELECT sum(attempt - 1) FROM matches")
+        ((retries,),) = cluster.rows("SELECT sum(attempt - 1) FROM jobs")
     print(f"{setup}: {', '.join(f'{count} x {name}' for name, count in dealt.most_common())}")
     same, forfeits = outcomes.count(undisturbed), sum(outcome.forfeits for outcome in outcomes)
     print(

@@ -62,7 +62,7 @@ def help_seconds() -> float:
 
 
 def bot_seconds(folder: Path) -> float:
-    """From the referee's wish for a process to that bot's hello."""
+    """From the referee's body for a process to that bot's hello."""
     (file := folder / "mybot.py").write_text(BOT)
 
     def once() -> float:

@@ -11,6 +11,7 @@ from pathlib import Path
 from queue import SimpleQueue
 
 import psutil
+from sqlalchemy import func, select
 
 from arena.competition.pool import Pool
 from arena.errors import ArenaError
@@ -20,11 +21,12 @@ from arena.referee.deals import Dealer
 from arena.referee.match import Referee
 from arena.remote.bridge import bridge
 from arena.remote.endpoint import Endpoint, bearer
-from arena.service.accounts.logins import register
-from arena.service.bots import versions as bots
-from arena.service.bots.remote import enrol_remote_bot, through_the_gateway
+from arena.service.accounts.registration import register
+from arena.service.bots.remote import through_the_gateway
+from arena.service.submissions.submit import enrol_remote_bot
 from arena.settings import Settings
 from arena.store.database import Store
+from arena.store.models import BotRow
 from arena.v1.bot_pb2 import FromBot, Hello
 from arena.v1.bot_pb2_grpc import ArenaStub
 
@@ -36,7 +38,7 @@ IDLE_SECONDS = 35
 
 def online(store: Store) -> int:
     with store.read() as session:
-        return sum(bot.online for bot in bots.submitted(session))
+        return session.scalar(select(func.count()).select_from(BotRow).where(BotRow.online)) or 0
 
 
 def await_online(store: Store, count: int) -> None:
@@ -68,7 +70,7 @@ def main(stack: ExitStack) -> None:
     settings = Settings(data=Path(stack.enter_context(tempfile.TemporaryDirectory())), quota_bots=1000)
     store = Store.open(settings)
     author = register(store, "bench", "benchmark")
-    tokens = [enrol_remote_bot(store, settings, author, str(number))[1] for number in range(2 + IDLE_BOTS)]
+    tokens = [enrol_remote_bot(store, author, settings, str(number))[1] for number in range(2 + IDLE_BOTS)]
     command = [str(Path(sys.executable).with_name("arena")), "gateway", "--grpc-port", "0"]
     env = os.environ | {"ARENA_DATA": str(settings.data)}
     process = stack.enter_context(subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True))

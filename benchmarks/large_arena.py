@@ -19,18 +19,20 @@ from arena.game.replay import game_before
 from arena.game.rules import Rules
 from arena.hosting.bot_source import BotSource
 from arena.hosting.in_process import InProcessBot
+from arena.lab.validate import Verdict
 from arena.rating.style import count_styles
+from arena.reasons import Code, Reason
 from arena.referee.deals import Dealer
 from arena.referee.match import Referee
 from arena.service import pools
-from arena.service.bots import versions as bots
+from arena.service.bots import versions as stored_versions
 from arena.service.games import tables
-from arena.service.rankings.refit import refit_stale
-from arena.service.submissions import validation as validations
-from arena.service.tournaments import progress as tournaments
+from arena.service.submissions.validation import request_validation, store_verdict
+from arena.service.tournaments import progress
 from arena.service.tournaments.announce import TournamentRequest, create
+from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.store.database import Store
-from arena.store.models import AccountRow, BotRow, ChunkRow, GameRow, MatchRow, StyleRow, TableRow, VersionRow
+from arena.store.models import AccountRow, BotRow, ChunkRow, GameRow, JobRow, MatchRow, StyleRow, TableRow, VersionRow
 from arena.store.now import now
 from arena.store.packing import pack_sums
 from benchmarks.simulation import simulated_match
@@ -44,8 +46,7 @@ def fill(store: Store, bot_count: int, games: int, in_tournament: int) -> None:
     rng = np.random.default_rng(1)
     with store.write(exclusive=True) as session:
         pool_id = pools.ensure(session, POOL).id
-        versions = [_submitted(session, number, pool_id) for number in range(bot_count)]
-        session.execute(update(TableRow).values(deals_unplanned=0))
+        versions = [_submitted(session, number) for number in range(bot_count)]
         cup = create(
             session, TournamentRequest(POOL, Terms(DEALS, "Cup"), [v.bot.name for v in versions[:in_tournament]])
         )
@@ -53,19 +54,20 @@ def fill(store: Store, bot_count: int, games: int, in_tournament: int) -> None:
         seats = [[(versions[n].bot.name, versions[n]) for n in pair] for pair in pairs]
         tables.create(session, "ladder", seats, DEALS, pool_id=pool_id, secret="bench", rated=True)
         _play(session, versions, pool_id, rng)
-        tournaments.recount(session, cup)
+        progress.recount(session, cup)
         cup.state, cup.finished_at = "finished", now(session)
         pools.mark_changed(session)
-    refit_stale(store, at_once=True)
+    refit_pools_and_tournaments(store, at_once=True)
 
 
-def _submitted(session: Session, number: int, pool_id: int) -> VersionRow:
+def _submitted(session: Session, number: int) -> VersionRow:
     owner = AccountRow(name=f"team{number}", password_hash="", organiser=False, session_key="")
-    version = bots.add_version(
+    version = stored_versions.add(
         session, BotRow(name=f"{owner.name}/bot", owner=owner), BotSource("bot", files={"b.py": b""})
     )
-    validations.request(session, version, version.bot.entry, pool_id, "bench")
-    validations.record(session, version.id, passed=True)
+    validation = request_validation(session, version, version.bot.entered_games)
+    validation.job.state = "done"
+    store_verdict(session, validation, Verdict(True, Reason(Code.TEXT, text="")))
     return version
 
 
@@ -80,13 +82,14 @@ def _play(session: Session, versions: Sequence[VersionRow], pool_id: int, rng: n
     session.add_all(StyleRow(version_id=version.id, pool_id=pool_id, counts=style) for version in versions)
     unplayed = session.scalars(select(TableRow.id).where(TableRow.deals_unplanned > 0)).all()
     shared_chunk, began = bz2.compress(text.encode()), now(session)
-    for number, table in enumerate(tables.with_entrants(session, unplayed).values(), 1):
-        names, ids = zip(*((entrant.name, entrant.version_id) for entrant in table.entrants), strict=True)
-        match = {"table_id": table.id, "tournament_id": table.tournament_id, "kind": table.kind}
-        played = {"first_deal": 0, "deals": DEALS, "games_played": 2 * DEALS, "seconds": 1, "worked_at": began + number}
-        sums = pack_sums(ids, simulated_match(names, elos, DEALS, rng))
-        done = match | played | {"priority": 0, "rated": True, "state": "done", "sums": sums}
-        match_id = session.scalars(insert(MatchRow).returning(MatchRow.id), [done]).one()
+    for number, table in enumerate(tables.with_participants(session, unplayed).values(), 1):
+        names, ids = zip(*((row.name, row.version_id) for row in table.participants), strict=True)
+        job = {"kind": table.kind, "priority": 0, "needs_sandbox": False, "state": "done"}
+        played = {"games_played": 2 * DEALS, "seconds": 1, "worked_at": began + number}
+        job_id = session.scalars(insert(JobRow).returning(JobRow.id), [job | played]).one()
+        match = {"job_id": job_id, "table_id": table.id, "tournament_id": table.tournament_id, "rated": True}
+        deals = {"first_deal": 0, "deals": DEALS, "sums": pack_sums(ids, simulated_match(names, elos, DEALS, rng))}
+        match_id = session.scalars(insert(MatchRow).returning(MatchRow.id), [match | deals]).one()
         # Only the first is replayed, and so needs its own bots' names.
         named = text.replace('"FIRST"', json.dumps(names[0])).replace('"SECOND"', json.dumps(names[1]))
         data = bz2.compress(named.encode()) if number == 1 else shared_chunk

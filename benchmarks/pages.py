@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from flask.testing import FlaskClient
 
-from arena.service.accounts import logins as accounts
+from arena.service.accounts import registration
+from arena.service.permissions import OPERATOR
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import MatchRow
@@ -33,7 +34,7 @@ def organisers_browser(stack: ExitStack, size: tuple[int, int, int]) -> tuple[Fl
     )
     store = stack.enter_context(closing(Store.open(settings)))
     fill(store, *size)
-    accounts.become_organiser(store, accounts.setup_token(store) or "", "boss", "benchmark")
+    registration.become_organiser(store, registration.new_setup_token(store, OPERATOR) or "", "boss", "benchmark")
     app = create_app(settings, store)
     app.config["WTF_CSRF_ENABLED"] = False
     client = app.test_client()

@@ -12,13 +12,14 @@ from arena.competition.pool import Pool
 from arena.game.rules import Rules
 from arena.hosting.bot_source import BotSource
 from arena.service import pools
-from arena.service.bots import versions as bots
+from arena.service.bots import versions
 from arena.service.games import tables
-from arena.service.rankings.refit import refit_stale
+from arena.service.permissions import OPERATOR
 from arena.service.rankings.reports import ranking
+from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.settings import Settings
 from arena.store.database import Store
-from arena.store.models import MatchRow
+from arena.store.models import JobRow, MatchRow
 from arena.store.packing import pack_sums
 from benchmarks.simulation import simulated_match
 
@@ -33,23 +34,23 @@ def fill(store: Store, pool: Pool, rng: np.random.Generator) -> None:
     deals, elos = GAMES_A_MATCH // seats, {f"bot{number}": rng.normal(0, 200) for number in range(BOTS)}
     lineups = [[f"bot{n}" for n in rng.choice(BOTS, seats, replace=False)] for _ in range(GAMES // GAMES_A_MATCH)]
     with store.write(exclusive=True) as session:
-        versions = {name: bots.ensure_version(session, name, BotSource(name)) for name in elos}
+        stored = {name: versions.ensure_ownerless(session, name, BotSource(name)) for name in elos}
         shared = {"pool_id": pools.ensure(session, pool).id, "secret": "bench", "rated": True, "deals_unplanned": 0}
-        ids = tables.create(
-            session, "ladder", [[(n, versions[n]) for n in names] for names in lineups], deals, **shared
+        ids = tables.create(session, "ladder", [[(n, stored[n]) for n in names] for names in lineups], deals, **shared)
+        done = {"first_deal": 0, "deals": deals, "rated": True}
+        job = {"kind": "ladder", "priority": 0, "needs_sandbox": False, "state": "done"}
+        session.execute(insert(JobRow), [job | {"id": table_id} for table_id in ids])
+        sums = (pack_sums([stored[n].id for n in names], simulated_match(names, elos, deals, rng)) for names in lineups)
+        session.execute(
+            insert(MatchRow), [done | {"table_id": t, "job_id": t, "sums": s} for t, s in zip(ids, sums, strict=True)]
         )
-        done = {"first_deal": 0, "deals": deals, "kind": "ladder", "priority": 0, "rated": True, "state": "done"}
-        sums = (
-            pack_sums([versions[n].id for n in names], simulated_match(names, elos, deals, rng)) for names in lineups
-        )
-        session.execute(insert(MatchRow), [done | {"table_id": t, "sums": s} for t, s in zip(ids, sums, strict=True)])
 
 
 def timed_refit(store: Store) -> float:
     with store.write() as session:
         pools.mark_changed(session)
     began = time.perf_counter()
-    refit_stale(store, at_once=True)
+    refit_pools_and_tournaments(store, at_once=True)
     return time.perf_counter() - began
 
 
@@ -61,7 +62,7 @@ if __name__ == "__main__":
         ):
             fill(store, Pool(rules), np.random.default_rng(1))
             seconds = sorted(timed_refit(store) for _ in range(3))
-            ranked = ranking(store, Pool(rules))
+            ranked = ranking(store, OPERATOR, Pool(rules))
             print(
                 f"{rules}: {len(ranked.standings)} bots and {ranked.games:,} games refitted in {seconds[0]:.2f} to "
                 f"{seconds[-1]:.2f} s, at most {seconds[-1] / 2:.2f} of the 2 s allowed",

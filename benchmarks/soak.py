@@ -10,8 +10,8 @@ from statistics import median
 import httpx
 import psutil
 
-from arena.service.accounts import api_tokens as tokens
-from arena.service.accounts import logins as accounts
+from arena.service.accounts import api_tokens, registration
+from arena.service.permissions import OPERATOR
 from benchmarks.cluster import BOT, PASSWORD, Cluster
 from benchmarks.faults import pool_processes
 
@@ -42,8 +42,10 @@ def sample(cluster: Cluster) -> dict[str, float]:
 
 def soak(setup: str, minutes: float) -> bool:
     with Cluster(setup) as cluster:
-        boss = accounts.become_organiser(cluster.store, str(accounts.setup_token(cluster.store)), "boss", PASSWORD)
-        headers = {"Authorization": f"Bearer {tokens.new_api_token(cluster.store, boss, 'soak')}"}
+        boss = registration.become_organiser(
+            cluster.store, str(registration.new_setup_token(cluster.store, OPERATOR)), "boss", PASSWORD
+        )
+        headers = {"Authorization": f"Bearer {api_tokens.new_api_token(cluster.store, boss, 'soak')}"}
         field = ["boss/mybot", "greedy", "random", cluster.connect_remote_bot("ada", "far")]
         samples, end = [], time.monotonic() + 60 * minutes
         with httpx.Client(base_url=cluster.address, headers=headers, timeout=60) as client:

@@ -15,11 +15,13 @@ from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.hosting.hosted_bot import HostedBot
 from arena.referee.deals import Dealer
-from arena.service.accounts import logins as accounts
-from arena.service.games.results import tournament_records
-from arena.service.submissions.upload import Upload, submit_bot
-from arena.service.tournaments import reports as tournament_report
+from arena.referee.match import Referee
+from arena.service.accounts import registration
+from arena.service.permissions import OPERATOR
+from arena.service.submissions.submit import Upload, submit_bot
+from arena.service.tournaments import reports
 from arena.service.tournaments.announce import TournamentRequest, announce
+from arena.service.tournaments.export import full_records
 from benchmarks.cluster import PASSWORD, WORKERS, Cluster
 from benchmarks.peers import rate
 from benchmarks.waiting import wait_for
@@ -74,11 +76,13 @@ def tournament(workers: int) -> float:
         store, bots = cluster.store, []
         for seat in range(4):
             upload = Upload("random.py", Path(random_bot.__file__).read_bytes(), rules=["classic"], players=[4])
-            account = accounts.register(store, f"author{seat}", PASSWORD)
-            bots.append(submit_bot(store, cluster.settings, account, upload)[0])
+            account = registration.register(store, f"author{seat}", PASSWORD)
+            bots.append(submit_bot(store, account, cluster.settings, upload)[0])
         wait_for(lambda: len(cluster.rows("SELECT 1 FROM validations WHERE passed")) == 4, "a sandbox's verdicts")
         began = time.time()
-        number = announce(store, TournamentRequest(POOL, Terms(workers * TOURNAMENT_DEALS), bots, seed="bench"))
-        while (finished := tournament_report.summary(store, number).finished_at) is None:
+        number = announce(
+            store, OPERATOR, TournamentRequest(POOL, Terms(workers * TOURNAMENT_DEALS), bots, seed="bench")
+        )
+        while (finished := reports.summary(store, OPERATOR, number).finished_at) is None:
             time.sleep(2)
-        return sum(len(record.moves) for record in tournament_records(store, number)) / (finished - began)
+        return sum(len(record.moves) for record in full_records(store, OPERATOR, number)) / (finished - began)

@@ -14,6 +14,7 @@ import httpx
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.game.rules import Rules
+from arena.service.permissions import OPERATOR
 from arena.service.tournaments.announce import TournamentRequest, announce
 from benchmarks.cluster import BOT, PASSWORD, SETUPS, Cluster
 from benchmarks.waiting import wait_for
@@ -48,8 +49,8 @@ def rush(cluster: Cluster) -> Rush:
             answers.append(client.post("/bots", headers=token, files={"file": ("mybot.zip", packed_bot())}))
         return [answer.status_code for answer in answers], answers[2].elapsed.total_seconds()
 
-    announce(cluster.store, TournamentRequest(Pool(Rules("duel", 2)), Terms(20_000)))
-    wait_for(lambda: cluster.rows("SELECT id FROM matches WHERE state = 'done'"), "the tournament's first games")
+    announce(cluster.store, OPERATOR, TournamentRequest(Pool(Rules("duel", 2)), Terms(20_000)))
+    wait_for(lambda: cluster.rows("SELECT id FROM matches WHERE sums IS NOT NULL"), "the tournament's first games")
     began = time.monotonic()
     with ThreadPoolExecutor(ACCOUNTS) as pool:
         entries = list(pool.map(enter, range(ACCOUNTS)))

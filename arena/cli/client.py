@@ -19,7 +19,7 @@ def own_bot(argument: str) -> BotSource:
 
 
 def client_for(server: str | None, token: str | None, insecure: bool, ca: Path | None) -> ApiClient:
-    """Flags come first, then the saved login. That login's token only ever goes to its own server."""
+    """Make a client from the flags, or else from a saved login, whose token only ever goes to its own server."""
     saved = next((login for login in saved_logins() if server is None or login.server == server_url(server)), None)
     if saved:
         ca = ca or (Path(saved.tls_ca) if saved.tls_ca else None)
@@ -43,7 +43,7 @@ def full_name(client: ApiClient, bot: str) -> str:
 
 def log_in(client: ApiClient, name: str | None = None, *, register: bool = False, invite: str = "") -> None:
     client.check_safe_for_secrets()
-    client.call("GET", "/arena", public=True)  # A wrong address shows before any typing.
+    client.call("GET", "/arena", public=True)  # This reports a wrong address before the user types anything.
     account = {"name": name or _ask(f"Name at {client.server}: "), "password": _ask("Password: ", secret=True)}
     client.token = None
     if register:

@@ -1,10 +1,9 @@
-"""`arena tournament`."""
+"""The command `arena tournament`. The other command for competitions, `arena organise`, is in organise.py."""
 
 import json
 import os
 import re
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,7 +16,7 @@ from arena.errors import InputError
 from arena.referee.clock import DEFAULT_CLOCK
 
 if TYPE_CHECKING:
-    from arena.service.tournaments.announce import Bots, Preview
+    from arena.service.tournaments.announce import Preview, RequestedBot
 
 _GOES_WITH_RESUME = {"resume", "out", "as_json", "details"}
 
@@ -58,11 +57,12 @@ def tournament(
 
     A BOT may also be a submitted one, as OWNER/NAME. If no workers are running, some are started for the occasion.
     """
-    from arena.cli.arena_store import open_arena
+    from arena.cli.open_arena import open_arena
     from arena.cli.output.game_log import game_log
     from arena.cli.output.tournament import follow
     from arena.hosting.bot_source import BotSource
     from arena.service.admin.status import scheduler_is_running
+    from arena.service.permissions import OPERATOR
     from arena.service.tournaments.announce import TournamentRequest, announce, preview
 
     if resume is not None:
@@ -84,32 +84,45 @@ def tournament(
         timetable=Timetable(at, cron, timezone),
     )
     bots = [bot for bot in bots if bot not in challengers]
-    entrants = _entrants([*challengers, *bots], None if challengers or open_entry else terms, players)
-    wish = TournamentRequest(pool, terms, entrants[len(challengers) :], entrants[: len(challengers)], seed)
+    requested = _prepare_bots([*challengers, *bots], None if challengers or open_entry else terms, players)
+    request = TournamentRequest(pool, terms, requested[len(challengers) :], requested[: len(challengers)], seed)
     with open_arena(dry_run=dry_run) as (settings, store):
         print(f"Using the arena in {store if settings.database_url else settings.data.absolute()}", file=sys.stderr)
-        ahead = preview(store, wish, settings.workers)
+        expected = preview(store, OPERATOR, request, settings.workers)
         print(
-            "\n".join(_describe(ahead, timezone, dry_run)), file=sys.stdout if dry_run and not as_json else sys.stderr
+            "\n".join(_describe(expected, timezone, dry_run)),
+            file=sys.stdout if dry_run and not as_json else sys.stderr,
         )
         with game_log(None if dry_run else out) as log:
-            number = None if dry_run else announce(store, wish)
-            if number and not ahead.starts:
+            number = None if dry_run else announce(store, OPERATOR, request)
+            if number and not expected.starts:
                 follow(
-                    settings, store, number, log, as_json, details, [e for e in entrants if isinstance(e, BotSource)]
+                    settings,
+                    store,
+                    number,
+                    log,
+                    as_json,
+                    details,
+                    [bot for bot in requested if isinstance(bot, BotSource)],
                 )
             elif as_json:
-                print(json.dumps({"tournament": number, "starts": ahead.starts, **asdict(ahead.forecast)}))
+                notes = [str(note) for note in expected.forecast.notes]
+                print(
+                    json.dumps(
+                        {"tournament": number, "starts": expected.starts, **vars(expected.forecast), "notes": notes}
+                    )
+                )
             elif number:
                 print(f"Tournament {number} is scheduled. To call it off: arena organise cancel {number}")
-        if number and ahead.starts and not scheduler_is_running(store):
+        if number and expected.starts and not scheduler_is_running(store, OPERATOR):
             print("No scheduler is running. It starts only while `arena up` does.", file=sys.stderr)
 
 
 def _resume(context: typer.Context, number: int, out: Path | None, as_json: bool, details: bool) -> None:
-    from arena.cli.arena_store import open_arena
+    from arena.cli.open_arena import open_arena
     from arena.cli.output.game_log import game_log
     from arena.cli.output.tournament import follow
+    from arena.service.permissions import OPERATOR
     from arena.service.tournaments.control import control
     from arena.service.tournaments.reports import summary
 
@@ -118,17 +131,17 @@ def _resume(context: typer.Context, number: int, out: Path | None, as_json: bool
         if source and source.name == "COMMANDLINE" and parameter.name not in _GOES_WITH_RESUME:
             raise InputError(f"a tournament keeps its terms, so --resume does not go with {parameter.opts[0]}")
     with open_arena(must_exist=True) as (settings, store), game_log(out) as log:
-        stored = summary(store, number)
+        stored = summary(store, OPERATOR, number)
         if stored.state == "scheduled":
             raise InputError(f"tournament {number} has not started: it is due at {spell_time(stored.starts_at)}")
         if stored.failed_matches and not stored.finished:
-            control(store, number, "retry")
+            control(store, OPERATOR, number, "retry")
         if stored.state == "paused":
-            control(store, number, "resume")
+            control(store, OPERATOR, number, "resume")
         follow(settings, store, number, log, as_json, details)
 
 
-def _entrants(arguments: list[str], round_robin: Terms | None, seats: int) -> "Bots":
+def _prepare_bots(arguments: list[str], round_robin: Terms | None, seats: int) -> "list[RequestedBot]":
     from arena.hosting.bot_source import find_bots
     from arena.lab.prepare import prepared
 
@@ -140,14 +153,14 @@ def _entrants(arguments: list[str], round_robin: Terms | None, seats: int) -> "B
     return [next(ready) if argument in local else argument for argument in arguments]
 
 
-def _describe(ahead: "Preview", timezone: str, with_bots: bool) -> list[str]:
-    starts = ", ".join(spell_time(start, timezone) for start in ahead.starts)
-    bots = [f"The bots: {', '.join(ahead.forecast.bots)}"] if with_bots else []
-    when = [f"It starts at {starts}{', and so on' * (len(ahead.starts) > 1)}."] if starts else []
+def _describe(expected: "Preview", timezone: str, with_bots: bool) -> list[str]:
+    starts = ", ".join(spell_time(start, timezone) for start in expected.starts)
+    bots = [f"The bots: {', '.join(expected.forecast.bots)}"] if with_bots else []
+    when = [f"It starts at {starts}{', and so on' if len(expected.starts) > 1 else ''}."] if starts else []
     return [
-        f"{'With the bots that are ready now: ' if starts else ''}{ahead.forecast}.",
+        f"{'With the bots that are ready now: ' if starts else ''}{expected.forecast}.",
         *bots,
-        *ahead.forecast.notes,
+        *map(str, expected.forecast.notes),
         *when,
     ]
 

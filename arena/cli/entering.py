@@ -1,15 +1,86 @@
-"""`arena status`."""
+"""The commands that talk to a running arena: login, submit, status, connect, challenge and games."""
 
 import json
+import sys
+import time
+from contextlib import suppress
+from dataclasses import fields, replace
 from itertools import count
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import typer
 
 from arena.cli import options as o
 from arena.competition.entered_games import EnteredGames
+from arena.competition.terms import DEFAULT_DEALS
+from arena.errors import ArenaError, InputError
+from arena.game.records import Record
+from arena.referee.clock import DEFAULT_CLOCK
 
 _ONE_FAULT = {"result": "forfeited", "limit": 1}
+_POLL_SECONDS = 0.5
+
+
+def login(
+    url: Annotated[str | None, typer.Argument(metavar="URL", help="The arena's address, as in a browser.")] = None,
+    server: o.Server = None,
+    name: Annotated[str | None, typer.Option(metavar="NAME", help="Your account. Asked for if missing.")] = None,
+    register: Annotated[bool, typer.Option("--register", help="Make the account first.")] = False,
+    invite: Annotated[str, typer.Option(metavar="CODE", help="The invite code, if registering needs one.")] = "",
+    token: o.Token = None,
+    insecure: o.Insecure = False,
+    tls_ca: o.TlsCa = None,
+) -> None:
+    """Log in to an arena, and remember it for the other commands.
+
+    The password is asked for, or read from standard input.
+    """
+    from arena.cli.client import client_for, log_in, remember
+
+    client = client_for(url or server, token, insecure, tls_ca)
+    if not token:
+        log_in(client, name, register=register or bool(invite), invite=invite)
+    account = client.call("GET", "/account")
+    remember(client)
+    print(f"Logged in to {client.server} as {account['name']}. Next: arena submit mybot.py")
+
+
+def submit(
+    bot: o.OwnBot,
+    name: o.BotName = None,
+    rules: o.EnteredRules = None,
+    players: o.EnteredPlayers = None,
+    server: o.Server = None,
+    token: o.Token = None,
+    insecure: o.Insecure = False,
+    tls_ca: o.TlsCa = None,
+    as_json: o.Json = False,
+) -> None:
+    """Upload a new version of a bot, and wait for its verdict."""
+    from arena.cli.client import client_for, logged_in, own_bot
+    from arena.cli.output.faults import print_verdict
+    from arena.remote.submission import await_verdict, upload
+
+    source = own_bot(bot)
+    client = logged_in(client_for(server, token, insecure, tls_ca))
+    report = upload(client, source.files, name or source.name, rules, players)
+    title = f"{report['bot']} version {report['number']}"
+    print(f"Uploaded {title}.", file=sys.stderr)
+    try:
+        report = await_verdict(client, report, lambda news: print(news, file=sys.stderr))
+    except KeyboardInterrupt:
+        print("The upload is kept. See its verdict with: arena status", file=sys.stderr)
+        raise
+    passed, active = report["state"] == "passed", report["active_version"]
+    if as_json:
+        print(json.dumps(report))
+    else:
+        outcome = {"passed": "passed.", "failed": "failed."}.get(report["state"], "was not tested.")
+        print_verdict(f"{title} {outcome}", report, source, passed=passed)
+        if active and active != report["number"]:
+            print(f"\nVersion {active} stays active.")
+    raise typer.Exit(0 if passed else 1)
 
 
 def status(
@@ -22,7 +93,7 @@ def status(
 ) -> None:
     """List your bots on an arena."""
     from arena.cli.client import client_for, logged_in
-    from arena.cli.verdict import print_verdict
+    from arena.cli.output.faults import print_verdict
     from arena.remote.api_client import bot_path
     from arena.text import printable
 
@@ -58,7 +129,7 @@ def status(
         if latest := found.get("latest"):
             print_verdict(f"\nVersion {latest['number']}:", latest, passed=False)
         if bot and client.call("GET", f"{bot_path(found['name'])}/records", params=_ONE_FAULT)["records"]:
-            print(f"\nIt has forfeited games. To see why: arena games {o.word(bot)} --result forfeited")
+            print(f"\nIt has forfeited games. To see why: arena games {o.shell_path(bot)} --result forfeited")
 
 
 def _condition(bot: dict[str, Any]) -> str:
@@ -71,3 +142,114 @@ def _condition(bot: dict[str, Any]) -> str:
     latest, active = bot["versions"][0], bot["active_version"]
     news = "" if latest["number"] == active else f"; version {latest['number']}: {latest['state']}"
     return (f"version {active} is active" if active else "no active version") + news
+
+
+def connect(
+    bot: o.OwnBot,
+    name: o.BotName = None,
+    rules: o.EnteredRules = None,
+    players: o.EnteredPlayers = None,
+    server: o.Server = None,
+    token: o.Token = None,
+    insecure: o.Insecure = False,
+    tls_ca: o.TlsCa = None,
+) -> None:
+    """Let a bot play in an arena from this machine.
+
+    With a bot token as --token, no login is needed.
+    """
+    from arena.cli.client import client_for, logged_in, own_bot
+    from arena.lab.prepare import prepared
+    from arena.remote.bridge import bridge
+
+    (source,) = prepared([own_bot(bot)])
+    client = client_for(server, token, insecure, tls_ca)
+    if token and token.startswith("bot_"):
+        if rules or players:
+            raise InputError("a bot token cannot change what the bot enters: do that on the bot's page")
+        name = name or source.name
+    else:
+        body = {"name": name or source.name, "rules": rules or None, "players": players or None}
+        enrolled = logged_in(client).call("POST", "/remote-bots", json=body)
+        name, token = enrolled["name"], enrolled["token"]
+    with suppress(KeyboardInterrupt), source.in_place() as hosted:
+        bridge(
+            replace(hosted, name=str(name), echo=True),
+            client.gateway,
+            str(token).strip(),
+            lambda news: print(news, flush=True),
+        )
+
+
+def challenge(
+    bot: Annotated[str, typer.Argument(metavar="NAME", help="One of your bots on the arena.")],
+    opponent: Annotated[str, typer.Argument(metavar="OPPONENT", help="A house bot, or OWNER/NAME.")],
+    players: o.Players = 2,
+    rules: o.RuleSet = None,
+    option: o.Options = None,
+    deals: o.Deals = DEFAULT_DEALS,
+    server: o.Server = None,
+    token: o.Token = None,
+    insecure: o.Insecure = False,
+    tls_ca: o.TlsCa = None,
+    as_json: o.Json = False,
+    details: o.Details = False,
+) -> None:
+    """Play an unrated match against any bot on an arena."""
+    from arena.cli.client import client_for, full_name, logged_in
+    from arena.cli.output.progress import progress_bar
+    from arena.cli.output.standings import print_standings
+    from arena.rating.standing import Meetings, Results, Standing
+    from arena.text import printable
+
+    game = o.pool_from(rules, players, option, DEFAULT_CLOCK).rules
+    client = logged_in(client_for(server, token, insecure, tls_ca))
+    own = full_name(client, bot)
+    body = {"rules": game.name, "players": players, "options": game.options, "deals": deals}
+    made = client.call("POST", "/challenges", json={"bot": own, "opponent": opponent, **body})
+    path, title = f"/tournaments/{made['id']:d}", printable(made["name"])
+    print(f"Its page is {client.server}{path}", file=sys.stderr)
+    with progress_bar(title, made["games_scheduled"]) as on_progress:
+        while not (report := client.call("GET", path, public=True))["finished"]:
+            on_progress(report["games_played"])
+            time.sleep(_POLL_SECONDS)
+    results = Results(
+        [Standing(**{field.name: row[field.name] for field in fields(Standing)}) for row in report["standings"]],
+        {(met["bot"], met["opponent"]): Meetings(met["games"], met["wins"]) for met in report["head_to_head"]},
+    )
+    print_standings(f"{title} ({game})", report["games"], results, as_json, details, tournament=made["id"])
+    if report["games"] < made["games_scheduled"]:
+        raise ArenaError(
+            f"only {report['games']:,} of {made['games_scheduled']:,} games were played: its page says why"
+        )
+
+
+def games(
+    bot: Annotated[str, typer.Argument(metavar="NAME", help="One of your bots on the arena.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")] = Path("games.jsonl"),
+    result: Annotated[Literal["lost", "forfeited"] | None, typer.Option(help="Leave out its other games.")] = None,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, help="How many, up to 1,000.")] = 100,
+    server: o.Server = None,
+    token: o.Token = None,
+    insecure: o.Insecure = False,
+    tls_ca: o.TlsCa = None,
+) -> None:
+    """Download your bot's latest games from an arena, with its notes and faults."""
+    from arena.cli.client import client_for, full_name, logged_in
+    from arena.cli.output.game_log import game_log
+    from arena.remote.api_client import bot_path
+
+    client = logged_in(client_for(server, token, insecure, tls_ca))
+    name = full_name(client, bot)
+    query = {"limit": limit} | ({"result": result} if result else {})
+    records = client.call("GET", f"{bot_path(name)}/records", params=query)["records"]
+    if not records:
+        print(f"{name} has no {f'{result} ' if result else ''}games yet, so nothing was written.", file=sys.stderr)
+        return
+    with game_log(out) as log:
+        log.add(Record.from_json(json.dumps(keys)) for keys in records)
+    log.print_faults(only=name)
+    print(
+        f"Wrote {len(records):,} games to {out}, newest first. See one with: arena replay {o.shell_path(out)} --game 1"
+    )
+    print("To run a Python bot on one of its decisions: arena debug BOT FILE --game N [--move M]")

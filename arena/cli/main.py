@@ -1,45 +1,65 @@
-"""The entry point: the list of commands, and how errors are shown."""
+"""The entry point: the commands in their groups, and how errors are shown."""
 
 import io
 import os
 import signal
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from arena.cli import (
-    backup,
-    challenge,
-    check,
-    connect,
-    dashboard,
-    debug,
-    games,
-    gateway,
-    login,
-    match,
-    migrate,
-    new,
-    organise,
-    rate,
-    reset_password,
-    restore,
-    scheduler,
-    setup,
-    submit,
-    verify,
-    worker,
-)
-from arena.cli import competitions as tournament
-from arena.cli import entering as status
-from arena.cli import maintenance as doctor
-from arena.cli import reading_records as replay
-from arena.cli import running as up
-from arena.cli import writing_bots as compare
+from arena.cli import competitions, entering, maintenance, organise, reading_records, running, writing_bots
 from arena.errors import ArenaError, InputError
 
+_GROUPS: dict[str, list[Callable[..., None]]] = {
+    "Write and try bots": [
+        writing_bots.new,
+        writing_bots.match,
+        writing_bots.compare,
+        writing_bots.check,
+        writing_bots.debug,
+    ],
+    "Read records": [reading_records.replay, reading_records.verify, reading_records.rate],
+    "Enter an arena": [
+        entering.login,
+        entering.submit,
+        entering.status,
+        entering.connect,
+        entering.challenge,
+        entering.games,
+    ],
+    "Run competitions": [competitions.tournament],
+    "Run the arena": [running.up, running.dashboard, running.gateway, running.scheduler, running.worker],
+    "Look after the arena": [
+        maintenance.doctor,
+        maintenance.migrate,
+        maintenance.backup,
+        maintenance.restore,
+        maintenance.setup,
+        maintenance.reset_password,
+    ],
+}
+
+
+class _GroupedHelp(TyperGroup):
+    """Lists the commands under their groups' headings. Typer does that only through Rich, which is slow to import."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for heading in _GROUPS:
+            rows = [
+                (name.ljust(width), command.get_short_help_str(limit=200))
+                for name, command in self.commands.items()
+                if getattr(command, "rich_help_panel", None) == heading
+            ]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
 app = typer.Typer(
+    cls=_GroupedHelp,
     help="Bot tournaments and Elo rankings for the card game Abluxxen and its Duel.",
     add_completion=False,
     no_args_is_help=True,
@@ -47,36 +67,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    new.new,
-    match.match,
-    tournament.tournament,
-    compare.compare,
-    up.up,
-    verify.verify,
-    rate.rate,
-    replay.replay,
-    debug.debug,
-    check.check,
-    login.login,
-    submit.submit,
-    status.status,
-    connect.connect,
-    challenge.challenge,
-    games.games,
-    dashboard.dashboard,
-    gateway.gateway,
-    scheduler.scheduler,
-    worker.worker,
-    migrate.migrate,
-    doctor.doctor,
-    backup.backup,
-    restore.restore,
-    setup.setup,
-    reset_password.reset_password,
-):
-    app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)
-app.add_typer(organise.app, name="organise")
+for _heading, _commands in _GROUPS.items():
+    for _command in _commands:
+        app.command(short_help=(_command.__doc__ or "").partition("\n")[0], rich_help_panel=_heading)(_command)
+app.add_typer(organise.app, name="organise", rich_help_panel="Run competitions")
 
 
 def _print_version(wanted: bool) -> None:

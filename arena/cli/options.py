@@ -93,6 +93,6 @@ def check_seed(seed: str | None) -> None:
         raise InputError("bad --seed: give 1 to 1,000 printable characters")
 
 
-def word(path: Path | str) -> str:
-    """A path as it must be typed in a command."""
+def shell_path(path: Path | str) -> str:
+    """Return the path as it must be typed in a shell command."""
     return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))

@@ -29,16 +29,20 @@ _HELP_FOR_ACTIONS: "dict[Action, str]" = {
 @app.command("list")
 def list_all(page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)] = 1) -> None:
     """List the tournaments, newest first, the ladders and the quarantine."""
-    from arena.cli.arena_store import open_arena
+    from arena.cli.open_arena import open_arena
     from arena.competition.timetable import spell_time
-    from arena.service.games.quarantine import quarantined
-    from arena.service.ladders.planning import all_ladders
+    from arena.service.games.quarantine import quarantined_versions
+    from arena.service.ladders.switching import all_ladders
     from arena.service.paging import Page
-    from arena.service.tournaments.reports import page_of_summaries
+    from arena.service.permissions import OPERATOR
+    from arena.service.tournaments.reports import page_of_tournaments
 
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
-        (summaries, more), ladders = page_of_summaries(store, Page(page, _PAGE_SIZE)), all_ladders(store)
-        held = quarantined(store)
+        (summaries, more), ladders = (
+            page_of_tournaments(store, OPERATOR, Page(page, _PAGE_SIZE)),
+            all_ladders(store, OPERATOR),
+        )
+        held = quarantined_versions(store, OPERATOR)
     for s in summaries:
         due = spell_time(s.starts_at, s.terms.timetable.timezone)
         progress = due if s.state == "scheduled" else f"{s.games_played:,} of {s.games_scheduled:,} games"
@@ -56,14 +60,17 @@ def list_all(page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)]
 def _add_action(action: "Action", explanation: str) -> None:
     @app.command(action, help=explanation)
     def act(number: Number) -> None:
-        from arena.cli.arena_store import open_arena
+        from arena.cli.open_arena import open_arena
+        from arena.reasons import Code, Reason
+        from arena.service.permissions import OPERATOR
         from arena.service.tournaments.control import control
-        from arena.service.tournaments.reports import A_WORKER, summary, waiting_for
+        from arena.service.tournaments.reports import summary
+        from arena.service.tournaments.waiting import waiting_for
 
         with open_arena(needs_broker=False, must_exist=True) as (_, store):
-            control(store, number, action)
-            print(f"Tournament {number} is {summary(store, number).state}.")
-            if waiting_for(store, number) == A_WORKER:
+            control(store, OPERATOR, number, action)
+            print(f"Tournament {number} is {summary(store, OPERATOR, number).state}.")
+            if waiting_for(store, OPERATOR, number) == Reason(Code.AWAITS_WORKER):
                 print(f"No worker is running. To play it: arena tournament --resume {number}")
 
 
@@ -78,24 +85,25 @@ def disqualify(
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Everyone will see it.")],
 ) -> None:
     """Take a bot and all its tables out of a tournament, for good."""
-    from arena.cli.arena_store import open_arena
+    from arena.cli.open_arena import open_arena
     from arena.cli.output.tournament import print_report
-    from arena.service.tournaments import control as control_tournament
-    from arena.service.tournaments import reports as tournament_report
+    from arena.service.permissions import OPERATOR
+    from arena.service.tournaments import disqualification, reports
 
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
-        control_tournament.disqualify(store, number, bot, reason)
-        print_report(tournament_report.report(store, number), as_json=False, details=False)
+        disqualification.disqualify(store, OPERATOR, number, bot, reason)
+        print_report(reports.report(store, OPERATOR, number), as_json=False, details=False)
 
 
 @app.command()
 def release(bot: Annotated[str, typer.Argument(metavar="NAME", help="As in the list.")]) -> None:
     """Let a quarantined bot play again."""
-    from arena.cli.arena_store import open_arena
+    from arena.cli.open_arena import open_arena
     from arena.service.games import quarantine
+    from arena.service.permissions import OPERATOR
 
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
-        quarantine.release(store, bot)
+        quarantine.release_from_quarantine(store, OPERATOR, bot)
     print(f"{bot} is released. To play what it missed: arena organise retry ID")
 
 
@@ -107,19 +115,20 @@ def export(
     ] = "csv",
 ) -> None:
     """Write a tournament's standings or games to standard output."""
-    from arena.cli.arena_store import open_arena
+    from arena.cli.open_arena import open_arena
     from arena.cli.output.tournament import print_report
+    from arena.service.permissions import OPERATOR
     from arena.service.rankings.standings_csv import standings_csv
     from arena.service.tournaments.export import export_games
     from arena.service.tournaments.reports import report
 
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
-        stored = report(store, number)
+        stored = report(store, OPERATOR, number)
         if kind == "json":
             print_report(stored, as_json=True, details=True)
             return
         seats = stored.pool.rules.players
-        lines = standings_csv(stored.standings, seats) if kind == "csv" else export_games(store, number)
+        lines = standings_csv(stored.standings, seats) if kind == "csv" else export_games(store, OPERATOR, number)
         sys.stdout.buffer.writelines(line.encode() for line in lines)
 
 
@@ -135,10 +144,12 @@ def ladder(
     ] = DEFAULT_TARGET,
 ) -> None:
     """Switch a pool's standing ladder on or off."""
-    from arena.cli.arena_store import open_arena
-    from arena.service.ladders.planning import switch_ladder
+    from arena.cli.open_arena import open_arena
+    from arena.service.ladders.switching import switch_ladder
+    from arena.service.permissions import OPERATOR
 
     pool = o.pool_from(rules, players, option, clock)
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
-        switch_ladder(store, pool, target if switch == "on" else None)
-    print(f"The ladder ({pool}) is {switch}.{' It plays while `arena up` runs.' * (switch == 'on')}")
+        switch_ladder(store, OPERATOR, pool, target if switch == "on" else None)
+    hint = " It plays while `arena up` runs." if switch == "on" else ""
+    print(f"The ladder ({pool}) is {switch}.{hint}")

@@ -1,5 +1,9 @@
-"""`arena replay`."""
+"""The commands that read files of records: replay, verify and rate."""
 
+import json
+import sys
+from collections import Counter
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -8,6 +12,7 @@ from arena.cli import options as o
 from arena.cli.output.game_text import GameText
 from arena.errors import ArenaError, InputError
 from arena.game.records import Record
+from arena.game.rules import Rules
 from arena.text import printable, quote
 
 _PROMPT = "Enter: next, b: back, a number: that move, q: quit > "
@@ -78,3 +83,73 @@ def _step_through(text: GameText, move: int) -> None:
             move = max(move - 1, 0)
         else:
             move += 1
+
+
+def verify(
+    file: o.Records,
+    seed: Annotated[str | None, typer.Option(metavar="S", help="Also check that the deals came from it.")] = None,
+    seed_hash: Annotated[
+        str | None, typer.Option(metavar="HEX", help="Also check the seed against the hash published at the start.")
+    ] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Replay a file of records. Exits 0 if every game is legal, finished and scored right."""
+    from arena.lab.record_files import check_file
+    from arena.referee import deals
+
+    o.check_seed(seed)
+    if seed_hash is not None:
+        if seed is None:
+            raise InputError("--seed-hash needs --seed, which a tournament's page shows once it is over")
+        if deals.seed_hash(seed) != seed_hash.strip().lower():
+            raise ArenaError(f"that is not the seed that was announced: its hash is {deals.seed_hash(seed)}")
+    statuses: Counter[str] = Counter()
+    for line in check_file(file, seed):
+        statuses[line.result.status] += 1
+        if as_json:
+            print(json.dumps({"status": line.result.status, **asdict(line.result)}))
+        elif line.result.status != "finished":
+            print(line)
+    if seed and set(statuses) == {"mismatch"}:
+        print("No game fits. Is that the tournament's seed, and not its hash or another's?", file=sys.stderr)
+    all_true = set(statuses) == {"finished"}
+    if not as_json:
+        counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
+        dealt = ", all dealt from that seed" if seed and all_true else ""
+        print(f"{statuses.total():,} record{'s' if statuses.total() > 1 else ''}: {counts}{dealt}")
+    raise typer.Exit(0 if all_true else 1)
+
+
+def rate(
+    file: o.Records,
+    rules: Annotated[str | None, typer.Option(metavar="NAME", help="Only games of this rule set.")] = None,
+    players: Annotated[int | None, typer.Option(metavar="K", help="Only games with this many seats.")] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only games with just these options, or none. Repeatable.")
+    ] = None,
+    as_json: o.Json = False,
+    details: o.Details = False,
+) -> None:
+    """Rate the bots in a file of records. Exits 1 if some lines had to be left out."""
+    from arena.cli.output.standings import print_standings
+    from arena.lab.rate import rate_file
+
+    options = set(option or ()) - {"none"}
+    Rules.of(rules or "classic", players or 2, options)  # This refuses a misspelt filter.
+    left_out = 0
+
+    def wanted(game: Rules) -> bool:
+        return (
+            rules in (None, game.name)
+            and players in (None, game.players)
+            and (not option or options == set(game.options))
+        )
+
+    def leave_out(problem: str) -> None:
+        nonlocal left_out
+        left_out += 1
+        print(f"left out {problem}", file=sys.stderr)
+
+    rated, games, results = rate_file(file, wanted, leave_out)
+    print_standings(str(rated), games, results, as_json, details)
+    raise typer.Exit(1 if left_out else 0)

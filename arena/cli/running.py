@@ -1,39 +1,102 @@
-"""`arena up`."""
+"""The commands that run the arena's services: up, dashboard, gateway, scheduler and worker."""
 
+import os
+import socket
+import sys
 import time
 from contextlib import suppress
+from typing import TYPE_CHECKING, NoReturn
 
 from arena.cli import options as o
-from arena.cli.service import dashboard_address
+
+if TYPE_CHECKING:
+    from arena.settings import Settings
 
 
 def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: o.GrpcPort = None) -> None:
     """Run the whole arena: dashboard, gateway, scheduler and worker."""
-    from arena.cli.arena_store import open_arena
+    from arena.cli.open_arena import open_arena
     from arena.hosting.sandbox.setup import sandbox_from
-    from arena.service.accounts.logins import setup_token
+    from arena.service.accounts.registration import new_setup_token
     from arena.service.admin.preflight import gateway_port, listen
-    from arena.service.admin.processes import Services
+    from arena.service.admin.processes import ServiceProcesses
+    from arena.service.permissions import OPERATOR
     from arena.service.tournaments.openers import start_openers
 
     with (
         suppress(KeyboardInterrupt),
         listen(host, port) as listener,
         open_arena() as (settings, store),
-        Services(settings, store) as services,
+        ServiceProcesses(settings, store) as services,
     ):
         grpc_port = gateway_port(settings, host, grpc_port, o.USUAL_GRPC_PORT)
-        sandbox_from(settings)
-        start_openers(store)
+        sandbox_from(settings)  # This refuses bad sandbox settings before a worker meets them.
+        start_openers(store, OPERATOR)
         services.start_worker()
         services.start_scheduler()
         services.start_dashboard(listener)
         services.start_gateway(host, grpc_port)
-        address = dashboard_address(settings, listener)
+        address = _dashboard_address(settings, listener)
         print(f"The arena is at {address}/")
-        if token := setup_token(store):
+        if token := new_setup_token(store, OPERATOR):
             print(f"To become its organiser, open this one-time link: {address}/setup/{token}")
         print(f"Remote bots connect on port {grpc_port}. Press Ctrl-C to stop.", flush=True)
         while True:
             time.sleep(0.5)
             services.restart_the_dead()
+
+
+def dashboard(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT) -> None:
+    """Serve only the pages and the JSON API."""
+    from arena.cli.open_arena import open_arena
+    from arena.service.admin.preflight import listen
+
+    listener = listen(host, port)
+    listener.set_inheritable(True)
+    with open_arena(needs_broker=False) as (settings, _):
+        print(f"The arena is at {_dashboard_address(settings, listener)}/")
+    _replace_this_process("arena_dashboard", str(listener.fileno()))
+
+
+def gateway(host: o.Host = o.DEFAULT_HOST, grpc_port: o.GrpcPort = None) -> None:
+    """Run only the gateway, which remote bots dial."""
+    from arena.cli.open_arena import open_arena
+    from arena.service.admin.preflight import gateway_port
+
+    with open_arena(needs_broker=False) as (settings, _):
+        port = gateway_port(settings, host, grpc_port, o.USUAL_GRPC_PORT)
+    _replace_this_process("arena.gateway", host, str(port))
+
+
+def scheduler() -> None:
+    """Run only the scheduler, which plans matches and fits ratings."""
+    from arena.cli.open_arena import open_arena
+
+    with open_arena():
+        pass  # Opening it checks the settings and migrates the database.
+    _replace_this_process("arena_worker.scheduler")
+
+
+def worker() -> None:
+    """Run only a worker, which plays ARENA_WORKERS matches at once."""
+    from arena.cli.open_arena import open_arena
+    from arena.hosting.sandbox.setup import sandbox_from
+
+    with open_arena() as (settings, _):
+        sandbox_from(settings)  # This refuses bad sandbox settings before a worker meets them.
+    _replace_this_process("arena_worker.worker")
+
+
+def _replace_this_process(module: str, *arguments: str) -> NoReturn:
+    """Become the service in `module`. Callers check its settings first, since only a command shows errors well."""
+    sys.stdout.flush()
+    os.execv(sys.executable, [sys.executable, "-P", "-m", module, *arguments])
+
+
+def _dashboard_address(settings: "Settings", listener: socket.socket) -> str:
+    """Return the address to print for the dashboard, without a final slash."""
+    host, port = listener.getsockname()[:2]
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    own = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    return (settings.public_url or own).rstrip("/")

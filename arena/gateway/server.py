@@ -14,8 +14,7 @@ from arena.gateway.roster import Roster
 from arena.gateway.servicers import BotServicer, WorkerServicer
 from arena.remote.endpoint import KEEPALIVE_OPTIONS
 from arena.service.bots.remote import report_online
-from arena.service.jobs.heartbeat import heartbeat
-from arena.service.jobs.heartbeats import BEAT_SECONDS, Service
+from arena.service.jobs.heartbeats import BEAT_SECONDS, Service, heartbeat
 from arena.settings import Settings
 from arena.store import config
 from arena.store.database import Store, cause_of
@@ -30,7 +29,7 @@ _OPTIONS = [
     ("grpc.http2.min_ping_interval_without_data_ms", 5000),
     ("grpc.max_concurrent_streams", 32),
     ("grpc.max_connection_idle_ms", 60_000),
-    # Or a second gateway would silently share the port, and get half of the bots.
+    # Without this, a second gateway would silently share the port, and get half of the bots.
     ("grpc.so_reuseport", 0),
 ]
 

@@ -11,7 +11,7 @@ from sqlalchemy.exc import OperationalError
 
 from arena.gateway.roster import Connection, Loan, Roster
 from arena.referee.link import SERVICE, read_from_bot
-from arena.service.bots.remote import bot_with_token
+from arena.service.bots.remote import bot_for_token
 from arena.store.database import Store
 from arena.v1.bot_pb2 import FromBot, Hello, ToBot
 from arena.v1.relay_pb2 import FromWorker, ToWorker
@@ -33,7 +33,7 @@ class BotServicer:
 
     async def _play(self, _: object, context: BotContext) -> None:
         try:
-            bot = await asyncio.to_thread(bot_with_token, self._store, _token_in(context))
+            bot = await asyncio.to_thread(bot_for_token, self._store, _token_in(context))
         except OperationalError:
             self._roster.refusals += 1
             await context.abort(StatusCode.UNAVAILABLE, "the arena's database cannot be reached")
@@ -45,12 +45,12 @@ class BotServicer:
             await context.abort(StatusCode.DEADLINE_EXCEEDED, f"no hello came within {_HELLO_SECONDS} seconds")
         if not isinstance(hello, FromBot) or not hello.HasField("hello"):
             await context.abort(StatusCode.INVALID_ARGUMENT, "the first message must be a hello")
-        hello = FromBot(hello=Hello(max_games=hello.hello.max_games))  # Kept while it is online, so nothing more.
+        hello = FromBot(hello=Hello(max_games=hello.hello.max_games))  # It stays in memory, so only this is kept.
         await context.send_initial_metadata([("arena-bot", str(bot.bot_id))])
         connection = Connection(bot.bot_id, bot.token_id, hello)
         self._roster.join(connection)
         try:
-            async with _meanwhile(self._read(context, connection), self._write(context, connection)):
+            async with _in_background(self._read(context, connection), self._write(context, connection)):
                 await connection.ended.wait()
         finally:
             self._roster.drop(connection, "the stream broke")
@@ -91,7 +91,7 @@ class WorkerServicer(RelayServicer):
             await context.write(ToWorker(absent=True))
             return
         try:
-            async with _meanwhile(self._read(context, loan)):
+            async with _in_background(self._read(context, loan)):
                 while news := await loan.news.get():
                     await context.write(news)
         finally:
@@ -115,9 +115,9 @@ def _token_in(context: aio.ServicerContext[Any, Any]) -> str:
 
 
 @asynccontextmanager
-async def _meanwhile(*jobs: Coroutine[None, None, None]) -> AsyncIterator[None]:
-    """Runs the jobs beside the block. They fail only when their stream breaks, which the block learns anyway."""
-    tasks = [asyncio.create_task(job) for job in jobs]
+async def _in_background(*coroutines: Coroutine[None, None, None]) -> AsyncIterator[None]:
+    """Run the coroutines during the block. They fail only when their stream breaks, which the block learns anyway."""
+    tasks = [asyncio.create_task(coroutine) for coroutine in coroutines]
     try:
         yield
     finally:

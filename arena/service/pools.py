@@ -1,13 +1,10 @@
-"""Queries about pools."""
+"""Stored pools. Most features need to find one, or to say that its ranking or its ladder should be looked at again."""
 
-from collections.abc import Sequence
-
-from sqlalchemy import exists, select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
-from arena.service.rankings import fits
-from arena.store.models import PoolRow, TournamentRow
+from arena.store.models import PoolRow
 
 
 def find(session: Session, pool: Pool) -> PoolRow | None:
@@ -15,23 +12,23 @@ def find(session: Session, pool: Pool) -> PoolRow | None:
 
 
 def ensure(session: Session, pool: Pool) -> PoolRow:
-    """Needs an exclusive transaction."""
+    """Return the pool's row, which is made if it is new. This needs an exclusive transaction."""
     row = find(session, pool) or PoolRow(**_columns(pool))
     session.add(row)
     session.flush()
     return row
 
 
-def ranked(session: Session) -> Sequence[PoolRow]:
-    """Those that have a ranking, or are about to."""
-    filling = exists().where(TournamentRow.pool_id == PoolRow.id, TournamentRow.state == "running", TournamentRow.rated)
-    shown = (PoolRow.games_fitted > 0) | PoolRow.ladder_target.is_not(None) | filling
-    return session.scalars(select(PoolRow).where(shown).order_by(PoolRow.players, PoolRow.id)).all()
-
-
 def mark_changed(session: Session, pool_id: int | None = None) -> None:
-    """Have one pool, or all, fitted again."""
-    fits.mark_changed(session, PoolRow, pool_id)
+    """Have the ratings of one pool, or of all pools, fitted again."""
+    change = update(PoolRow).values(changes=PoolRow.changes + 1)
+    session.execute(change if pool_id is None else change.where(PoolRow.id == pool_id))
+
+
+def wake_ladders(session: Session, pool_id: int | None = None) -> None:
+    """End the rest of one pool's ladder, or of all ladders, because there may be something new to play."""
+    resting = update(PoolRow).where(PoolRow.ladder_rests_until > 0).values(ladder_rests_until=0)
+    session.execute(resting if pool_id is None else resting.where(PoolRow.id == pool_id))
 
 
 def _columns(pool: Pool) -> dict[str, object]:

@@ -1,1 +1,1 @@
-"""The database: models, migrations and every query. It is the only truth about what was played."""
+"""The database: its engine, sessions, models, migrations and dumps. Each feature's queries are in arena/service."""

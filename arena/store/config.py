@@ -1,4 +1,4 @@
-"""Queries about the arena's own secrets and switches."""
+"""Values that all services share through the database: the arena's own secrets, and the organiser's switches."""
 
 import secrets
 
@@ -18,7 +18,7 @@ def put(session: Session, key: str, value: str) -> None:
 
 
 def secret(store: Store, purpose: str) -> str:
-    """Made at first use and shared through the database, so that none is built in or has to be set."""
+    """Return the arena's secret for a purpose. It is made at first use, so that none is built in or has to be set."""
     with store.read() as session:
         if value := get(session, f"{purpose}_secret"):
             return value

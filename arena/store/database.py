@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import func, select, text
+from sqlalchemy import Connection, Engine, func, select, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
@@ -27,7 +27,7 @@ class Store:
         self._writing = self.engine.execution_options(writing=True)
 
     def __str__(self) -> str:
-        """Where it is, without any password."""
+        """Say where the database is, without any password."""
         url = self.engine.url
         return str(url.database if self.sqlite else url.set(drivername="postgresql", query={}))
 
@@ -35,21 +35,40 @@ class Store:
     def open(cls, settings: Settings) -> "Store":
         """Connect, and bring the schema up to date. Several processes may do this at once."""
         store = cls(settings)
-        with store.explaining("open"), store._opening(), store.write(exclusive=True, patient=True) as session:
+        with store.explaining("open"), store._opening(), store.migrating() as session:
             schema.migrate(session.connection())
         return store
 
     @contextmanager
     def read(self, *, patient: bool = False) -> Iterator[Session]:
-        """A consistent snapshot. PostgreSQL ends a transaction that pauses for long, unless it is `patient`."""
+        """Open a consistent snapshot. PostgreSQL ends a transaction that pauses for long, unless it is `patient`."""
         with Session(self._reading) as session:
             self._prepare(session, patient)
             yield session
 
     @contextmanager
     def write(self, *, exclusive: bool = False, patient: bool = False) -> Iterator[Session]:
-        """One transaction. Exclusive ones run one after another, so they may decide from what they read."""
-        with Session(self._writing, expire_on_commit=False) as session, session.begin():
+        """Open a transaction. Exclusive ones run one after another, so they may decide from what they read."""
+        with self._transaction(self._writing, exclusive, patient) as session:
+            yield session
+
+    @contextmanager
+    def migrating(self) -> Iterator[Session]:
+        """Open an exclusive transaction that may change the schema.
+
+        SQLite alters a table by copying it and dropping the original, which it refuses while it enforces foreign keys.
+        So they are switched off, and whoever changes anything must check `schema.references_hold` afterwards.
+        """
+        with self._writing.connect() as connection:
+            if self.sqlite:
+                connection.connection.cursor().execute("PRAGMA foreign_keys = OFF")
+                connection.detach()  # It must not go back into the pool like this.
+            with self._transaction(connection, exclusive=True, patient=True) as session:
+                yield session
+
+    @contextmanager
+    def _transaction(self, bind: Engine | Connection, exclusive: bool, patient: bool) -> Iterator[Session]:
+        with Session(bind, expire_on_commit=False) as session, session.begin():
             self._prepare(session, patient)
             if exclusive and not self.sqlite:
                 session.execute(select(func.pg_advisory_xact_lock(_POSTGRESQL_LOCK)))
@@ -57,7 +76,7 @@ class Store:
 
     @contextmanager
     def explaining(self, verb: str) -> Iterator[None]:
-        """Turns the database's errors into an ArenaError."""
+        """Turn the database's errors within the block into an ArenaError that says "cannot VERB the database"."""
         try:
             yield
         except DBAPIError as error:
@@ -90,7 +109,7 @@ class Store:
 
 
 def cause_of(error: DBAPIError) -> str:
-    """The driver's own first line, without the SQL and its parameters."""
+    """Return the first line of the driver's own message, without the SQL and its parameters."""
     return str(error.orig).partition("\n")[0]
 
 

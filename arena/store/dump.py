@@ -17,6 +17,8 @@ from arena.store.models import Base
 FORMAT = 1
 
 _TRANSIENT = ("alembic_version", "heartbeats")
+# Older schemas have these tables, and the models do not. A migration that drops a table must list it here.
+_DROPPED = ("entrants",)
 _BATCH_ROWS = 2000
 _BATCH_BYTES = 8 << 20
 
@@ -26,7 +28,7 @@ class DamagedDumpError(InputError):
 
 
 def dump(connection: Connection, revision: str, write: Callable[[bytes], object]) -> dict[str, int]:
-    """Returns how many rows each table has."""
+    """Write every table through `write`, and return how many rows each has."""
 
     def line(value: object) -> None:
         write(json.dumps(value, separators=(",", ":")).encode() + b"\n")
@@ -48,7 +50,7 @@ def dump(connection: Connection, revision: str, write: Callable[[bytes], object]
 
 
 def load(connection: Connection, lines: Iterator[bytes]) -> dict[str, int]:
-    """Replace everything, and migrate it to the latest schema. Needs an exclusive transaction."""
+    """Replace the whole database, and migrate it to the latest schema. This needs a `Store.migrating` transaction."""
     try:
         revision = _read_header(next(lines, b""))
         _reflect(connection).drop_all(connection)
@@ -59,6 +61,8 @@ def load(connection: Connection, lines: Iterator[bytes]) -> dict[str, int]:
         if isinstance(error, InputError):
             raise
         raise DamagedDumpError(f"it is damaged ({type(error).__name__})") from None
+    if not schema.references_hold(connection):
+        raise DamagedDumpError("it is damaged (a value is wrong)")
     for table in tables.values() if connection.dialect.name == "postgresql" else ():
         if (key := table.autoincrement_column) is not None:
             sequence = func.pg_get_serial_sequence(table.name, key.name)
@@ -117,7 +121,7 @@ def _value(column: Column[Any], value: Any) -> object:
 
 
 def _tables(connection: Connection) -> list[Table]:
-    """Each after those that it refers to."""
+    """Return the tables to save, each after the tables that it refers to."""
     tables = [table for table in _reflect(connection).sorted_tables if table.name not in _TRANSIENT]
     for column in (column for table in tables for column in table.columns):
         if isinstance(column.type, JSON):
@@ -126,8 +130,8 @@ def _tables(connection: Connection) -> list[Table]:
 
 
 def _reflect(connection: Connection) -> MetaData:
-    """Only the arena's own tables, should the database hold others. A migration that drops one must list it here."""
-    own = {*Base.metadata.tables, *_TRANSIENT}
+    """Read the definitions of the arena's own tables, and of no others that the database may hold."""
+    own = {*Base.metadata.tables, *_TRANSIENT, *_DROPPED}
     metadata = MetaData()
     metadata.reflect(connection, only=lambda name, _: name in own)
     return metadata

@@ -31,12 +31,12 @@ def migration_config(connection: Connection) -> "Config":
 
 @cache
 def revisions() -> list[str]:
-    """Oldest first."""
+    """Return the numbers of all the migrations, oldest first."""
     return sorted(file.name.partition("_")[0] for file in Path(__file__).parent.glob("migrations/versions/[0-9]*.py"))
 
 
 def revision_of(connection: Connection) -> str | None:
-    """None for a database that has no arena in it. Raises NewerSchemaError."""
+    """Return the database's schema, or None if it has no arena in it. Raises NewerSchemaError."""
     return refuse_newer(connection) if inspect(connection).has_table("alembic_version") else None
 
 
@@ -48,9 +48,16 @@ def refuse_newer(connection: Connection) -> str | None:
 
 
 def migrate(connection: Connection, revision: str | None = None) -> None:
-    """Up to the latest, unless told. Needs an exclusive transaction."""
+    """Apply the migrations up to `revision`, or else all of them. This needs a `Store.migrating` transaction."""
     revision = revision or revisions()[-1]
     if revision_of(connection) != revision:
         from alembic import command
 
         command.upgrade(migration_config(connection), revision)
+        if not references_hold(connection):
+            raise ArenaError("the database refers to rows that are missing, so it was not upgraded: restore a backup")
+
+
+def references_hold(connection: Connection) -> bool:
+    """Check all foreign keys, since SQLite does not enforce them during `Store.migrating`. PostgreSQL always does."""
+    return connection.dialect.name != "sqlite" or connection.exec_driver_sql("PRAGMA foreign_key_check").first() is None

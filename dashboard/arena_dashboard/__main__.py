@@ -5,8 +5,9 @@ import signal
 import socket
 import sys
 
-from arena.service.accounts.logins import has_organiser
+from arena.service.accounts.registration import has_organiser
 from arena.service.admin.logs import start_logging
+from arena.service.permissions import OPERATOR
 from arena.settings import load_settings
 from arena.store.database import Store
 from arena_dashboard.app import create_app
@@ -16,8 +17,8 @@ if __name__ == "__main__":
     settings = load_settings()
     start_logging(settings, "dashboard")
     store = Store.open(settings)
-    if not has_organiser(store):
+    if not has_organiser(store, OPERATOR):
         logging.info("there is no organiser yet: `arena setup` prints the link that makes one")
-    # On this, waitress lets the requests under way finish.
+    # On KeyboardInterrupt, waitress lets the requests under way finish.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     serve(create_app(settings, store), socket.socket(fileno=int(sys.argv[1])), settings.proxies)

@@ -77,7 +77,7 @@ def create_app(settings: Settings, store: Store) -> APIFlask:
 
 
 def _time_element(seconds: float, timezone: str = "UTC") -> Markup:
-    """A script turns it into the reader's zone."""
+    """Return a <time> element, which times.js rewrites in the reader's own time zone."""
     moment = datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
     return Markup('<time datetime="{}">{}</time>').format(moment, spell_time(seconds, timezone))
 

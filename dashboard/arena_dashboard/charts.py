@@ -20,5 +20,5 @@ class EloAxis:
 
 
 def heat(share: float) -> int:
-    """A share of wins as a shade from 0 (lost most) through 3 (even) to 6 (won most)."""
+    """Turn a share of wins into a shade from 0 (lost most) through 3 (even) to 6 (won most)."""
     return sum(share > step for step in _SHADES)

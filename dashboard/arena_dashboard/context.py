@@ -14,6 +14,7 @@ from arena.referee.clock import DEFAULT_CLOCK, parse_clock
 from arena.remote.endpoint import is_loopback
 from arena.service.admin.status import ArenaStatus, arena_status
 from arena.service.paging import Page
+from arena.service.permissions import Actor
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.text import quote
@@ -55,7 +56,7 @@ def rate_limits() -> RateLimits:
 
 
 def address() -> str:
-    """The arena's own, without a final slash."""
+    """Return the arena's own address, without a final slash."""
     return (settings().public_url or request.host_url).rstrip("/")
 
 
@@ -63,8 +64,8 @@ def client_address() -> str:
     return request.remote_addr or ""
 
 
-def status() -> ArenaStatus:
-    return arena_status(store(), re.sub(":[0-9]+$", "", urlsplit(address()).netloc))
+def status(actor: Actor) -> ArenaStatus:
+    return arena_status(store(), actor, re.sub(":[0-9]+$", "", urlsplit(address()).netloc))
 
 
 def requested_pool() -> Pool:
@@ -78,7 +79,7 @@ def requested_pool() -> Pool:
 
 
 def insecure_flag() -> str:
-    """What commands need in order to send secrets to this address."""
+    """Return the flag that commands need in order to send secrets to this arena, or "" if they need none."""
     url = urlsplit(address())
     return "" if url.scheme == "https" or is_loopback(url.hostname or "") else " --insecure"
 

@@ -26,10 +26,6 @@ class DiskFullError(HTTPException):
     description = "the arena's disk is full, so nothing was stored: tell the organiser, and try again later"
 
 
-def out_of_space(error: OSError) -> bool:
-    return error.errno in (errno.ENOSPC, errno.EDQUOT)
-
-
 def explain(app: APIFlask) -> None:
     app.config.update(HTTP_ERROR_SCHEMA=Error, VALIDATION_ERROR_SCHEMA=Error, VALIDATION_ERROR_STATUS_CODE=400)
 
@@ -69,7 +65,7 @@ def explain(app: APIFlask) -> None:
 
     @app.errorhandler(OSError)
     def disk_full(error: OSError) -> Response:
-        if not out_of_space(error):
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise error
         app.logger.warning("the temporary folder's disk is full")
         return failed(DiskFullError())
@@ -83,7 +79,7 @@ def explain(app: APIFlask) -> None:
 
 @contextmanager
 def shown_on_the_form() -> Iterator[None]:
-    """A refusal ends the block, and the page rendered next shows it above what the reader had typed."""
+    """Catch a refusal within the block, so that the page rendered next shows it above what the reader had typed."""
     try:
         yield
     except ArenaError as error:

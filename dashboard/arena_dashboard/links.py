@@ -29,7 +29,7 @@ def bot_url(full_name: str, endpoint: str = "profiles.bot", **more: Any) -> str:
 
 
 def here(**changes: object) -> str:
-    """This page with other parameters. None takes one away."""
+    """Return this page's address with some parameters changed. A value of None removes that parameter."""
     kept = [(key, value) for key, value in request.args.items(multi=True) if key not in changes]
     query = urlencode([*kept, *((key, value) for key, value in changes.items() if value is not None)])
     # A form that was refused shows its page under the form's own address.

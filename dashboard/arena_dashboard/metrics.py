@@ -4,7 +4,8 @@ from apiflask import APIBlueprint
 from flask import Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from arena.service.admin.metrics import Metrics
+from arena.service.admin.metrics import read_metrics
+from arena.service.permissions import VISITOR
 from arena_dashboard.context import store
 
 blueprint = APIBlueprint("metrics", __name__, enable_openapi=False)
@@ -12,4 +13,4 @@ blueprint = APIBlueprint("metrics", __name__, enable_openapi=False)
 
 @blueprint.get("/metrics")
 def metrics() -> Response:
-    return Response(generate_latest(Metrics(store())), content_type=CONTENT_TYPE_LATEST)
+    return Response(generate_latest(read_metrics(store(), VISITOR)), content_type=CONTENT_TYPE_LATEST)

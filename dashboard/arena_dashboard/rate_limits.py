@@ -13,11 +13,12 @@ from limits.storage import MemoryStorage, storage_from_string
 from limits.strategies import FixedWindowRateLimiter
 
 from arena.errors import ArenaError, LoginError
-from arena.service.accounts.logins import Account, account_name
+from arena.service.accounts.logins import account_name
+from arena.service.permissions import Account, Right, may
 
 _log = logging.getLogger(__name__)
 
-# A class shares one address, so limits by address are wide, and a login that succeeds counts for none.
+# A whole class may share one address, so the limits by address are wide. A login that succeeds is not counted.
 FAILURES_BY_NAME_AND_ADDRESS = parse("10 per 5 minutes")
 FAILURES_BY_NAME = parse("100 per hour")
 FAILURES_BY_ADDRESS = parse("1000 per 15 minutes")
@@ -36,7 +37,7 @@ class TooOftenError(ArenaError):
 
 
 class RateLimits:
-    """Counts in Redis if there is one, so that several dashboards share them, and else in memory."""
+    """Counts in Redis if there is one, so that several dashboards share the counts, and otherwise in memory."""
 
     def __init__(self, redis_url: str | None) -> None:
         self._local = self._shared = FixedWindowRateLimiter(MemoryStorage())
@@ -65,11 +66,11 @@ class RateLimits:
         self._check((REGISTRATIONS_BY_ADDRESS, address), "too many new accounts from this address")
 
     def upload(self, account: Account) -> None:
-        if not account.organiser:
+        if not may(account, Right.EXCEED_QUOTAS):
             self._check((UPLOADS_BY_ACCOUNT, account.name), "too many uploads")
 
     def challenge(self, account: Account) -> None:
-        if not account.organiser:
+        if not may(account, Right.EXCEED_QUOTAS):
             self._check((CHALLENGES_BY_ACCOUNT, account.name), "too many challenges")
 
     def new_play(self, address: str) -> None:

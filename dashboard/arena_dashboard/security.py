@@ -13,9 +13,8 @@ from werkzeug.exceptions import BadHost
 
 from arena.errors import LoginError
 from arena.hosting.bundle import MAX_PACKED_BYTES
-from arena.service.accounts import api_tokens as tokens
-from arena.service.accounts import logins as accounts
-from arena.service.accounts.logins import Account
+from arena.service.accounts import api_tokens, logins
+from arena.service.permissions import VISITOR, Account, Actor, Right, may
 from arena.settings import Settings
 from arena.store import config
 from arena.store.database import Store
@@ -34,7 +33,7 @@ bearer = HTTPTokenAuth(description="An API token, from POST /api/v1/login or the
 
 
 @dataclass
-class _Visitor(UserMixin):  # type: ignore[misc]
+class _LoggedInUser(UserMixin):  # type: ignore[misc]
     account: Account
 
     def get_id(self) -> str:
@@ -42,7 +41,7 @@ class _Visitor(UserMixin):  # type: ignore[misc]
 
 
 def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[Blueprint]) -> None:
-    """The `token_only` routes never read the cookie, so no other site can forge a request to them."""
+    """Add the guards to the app. The `token_only` routes never read the cookie, and so need no check for CSRF."""
     app.config.update(
         SECRET_KEY=config.secret(store, "cookie"),
         SESSION_COOKIE_NAME="arena_session",
@@ -79,10 +78,14 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
     for blueprint in token_only:
         csrf.exempt(blueprint)
 
-    logins = LoginManager(app, add_context_processor=False)
-    logins.login_view, logins.login_message = "accounts.log_in", None
-    logins.user_loader(lambda session_id: (found := accounts.with_session(store, session_id)) and _Visitor(found))
-    app.jinja_env.globals["reader"] = reader
+    login_manager = LoginManager(app, add_context_processor=False)
+    login_manager.login_view, login_manager.login_message = "accounts.log_in", None
+    app.jinja_env.globals.update(logged_in=logged_in_account, may_organise=lambda: may(page_actor(), Right.ORGANISE))
+
+    @login_manager.user_loader  # type: ignore[untyped-decorator]
+    def load_user(session_id: str) -> _LoggedInUser | None:
+        account = logins.account_for_session(store, session_id)
+        return _LoggedInUser(account) if account else None
 
     @app.after_request
     def add_headers(response: Response) -> Response:
@@ -96,26 +99,30 @@ def start_session(account: Account) -> None:
     kept = {key: session[key] for key in ("play",) if key in session}
     session.clear()
     session.update(kept)
-    login_user(_Visitor(account))
+    login_user(_LoggedInUser(account))
 
 
-def reader() -> Account | None:
-    """Whoever is logged in to the pages."""
+def page_actor() -> Actor:
+    """Return who is asking for a page: the account that the cookie stands for, or else a visitor."""
+    return logged_in_account() or VISITOR
+
+
+def logged_in_account() -> Account | None:
     if "database_down" in g or not current_user.is_authenticated:
         return None
     account: Account = current_user.account
     return account
 
 
-def member() -> Account:
-    """The reader of a page that requires a login."""
-    account = reader()
+def page_account() -> Account:
+    """Return who is asking, on a page that requires a login."""
+    account = logged_in_account()
     assert account is not None
     return account
 
 
-def caller() -> Account:
-    """The owner of the API token, in a route that requires one."""
+def api_account() -> Account:
+    """Return whose token was sent, on an API route that requires one. The other API routes answer as to a visitor."""
     account = bearer.current_user
     assert isinstance(account, Account)
     return account
@@ -123,7 +130,7 @@ def caller() -> Account:
 
 @bearer.verify_token  # type: ignore[untyped-decorator]
 def _check_token(token: str) -> Account | None:
-    return tokens.with_api_token(context.store(), token or "")
+    return api_tokens.account_for_api_token(context.store(), token or "")
 
 
 @bearer.error_processor

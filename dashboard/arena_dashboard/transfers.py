@@ -8,11 +8,11 @@ from werkzeug.datastructures import FileStorage
 
 from arena.competition.pool import Pool
 from arena.errors import InputError
-from arena.service.accounts.logins import Account
+from arena.service.permissions import Account
 from arena.service.rankings.reports import VersionStanding
 from arena.service.rankings.standings_csv import standings_csv
 from arena.service.submissions.reports import version_source
-from arena.service.submissions.upload import Upload, submit_bot
+from arena.service.submissions.submit import Upload, submit_bot
 from arena_dashboard.context import rate_limits, settings, store
 
 
@@ -26,7 +26,7 @@ def accept_upload(
     if not file or not file.filename:
         raise InputError("choose a file to upload")
     rate_limits().upload(account)
-    return submit_bot(store(), settings(), account, Upload(file.filename, file.read(), name, rules, players))
+    return submit_bot(store(), account, settings(), Upload(file.filename, file.read(), name, rules, players))
 
 
 def source_download(account: Account, owner: str, name: str, number: int) -> Response:

@@ -3,7 +3,8 @@ import re
 import pytest
 from sqlalchemy import select, update
 
-from arena.service.accounts import logins as accounts
+from arena.service.accounts import passwords, registration
+from arena.service.permissions import OPERATOR
 from arena.settings import Settings
 from arena.store.models import AccountRow, TokenRow
 from arena_dashboard.app import create_app
@@ -29,7 +30,7 @@ def log_in(person, name, password=PASSWORD):
 
 def test_the_setup_link_makes_one_organiser_and_registering_first_does_not(site):
     assert register(site, "early").json == {"name": "early", "organiser": False}
-    first, second = (f"/setup/{accounts.setup_token(site.store)}" for _ in range(2))
+    first, second = (f"/setup/{registration.new_setup_token(site.store, OPERATOR)}" for _ in range(2))
     boss = site.visitor()
     assert "is taken" in boss.post(first, name="early", password=PASSWORD).text
     assert boss.post(first, name="boss", password=PASSWORD).location == "/organiser"
@@ -38,7 +39,7 @@ def test_the_setup_link_makes_one_organiser_and_registering_first_does_not(site)
         404,
         404,
     ]
-    assert accounts.setup_token(site.store) is None
+    assert registration.new_setup_token(site.store, OPERATOR) is None
 
 
 def test_a_bad_name_or_password_names_the_cause(site):
@@ -124,7 +125,7 @@ def test_the_cookie_is_safe_and_login_leads_only_to_this_site(site):
 
 
 def test_a_class_behind_one_address_gets_in_though_each_mistypes_and_one_guesses(site, monkeypatch):
-    monkeypatch.setattr(accounts, "_hasher", accounts.PasswordHasher(1, 8, 1))
+    monkeypatch.setattr(passwords, "_hasher", passwords.PasswordHasher(1, 8, 1))
     guesser = site.visitor()
     register(site, "teacher")
     assert [log_in(guesser, "teacher", "guess").status_code for _ in range(12)] == [401] * 10 + [429] * 2

@@ -7,8 +7,10 @@ from itertools import count
 
 import pytest
 
-from arena.service.accounts import logins as accounts
-from arena.service.bots import versions as bots
+from arena.service.accounts import logins
+from arena.service.bots import versions
+from arena.service.bots.lookup import bot_named
+from arena.service.permissions import OPERATOR
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import QuarantineRow
@@ -140,7 +142,7 @@ def arena(tmp_path_factory):
         new_tournament(store)
         play_everything(store)
         site.people["owner"].upload()
-        site.rule("owner/mybot", 1)
+        site.give_verdict("owner/mybot", 1)
         yield site
 
 
@@ -158,7 +160,7 @@ def path_of(arena, rule):
         number = arena.people["owner"].api("GET", "/tokens").json["tokens"][-1]["id"]
     elif rule.endswith("/release"):
         with arena.store.write() as session:
-            version = bots.version(session, bots.named(session, "owner/mybot").id, 1)
+            version = versions.find(session, bot_named(session, "owner/mybot").id, 1)
             session.merge(QuarantineRow(version_id=version.id, matches=2))
     elif "tournaments/<" in rule:
         number = new_tournament(arena.store)
@@ -182,8 +184,8 @@ def test_only_those_entitled_succeed(arena, route):
         path, body, someone = path_of(arena, rule), make_body(role) if make_body else {}, person(arena, role)
         if path == "/play/moves":
             someone.post("/play")
-            sitting = embedded_game(someone.get("/play"))
-            body = {"number": sitting["moves"], "move": sitting["legal"][0]["text"]}
+            game = embedded_game(someone.get("/play"))
+            body = {"number": game["moves"], "move": game["legal"][0]["text"]}
         if path.startswith("/api/v1"):
             response = someone.api(method, path.removeprefix("/api/v1"), **{"data" if "file" in body else "json": body})
         else:
@@ -210,7 +212,7 @@ def test_the_api_takes_no_cookie_and_no_token_of_another_kind(arena):
     assert organiser.client.get("/api/v1/account").status_code == 401
     stranger = arena.visitor()
     bot_token = organiser.api("POST", "/remote-bots", json={"name": "far"}).json["token"]
-    for stranger.token in (bot_token, accounts.reset_token(arena.store, "organiser")):
+    for stranger.token in (bot_token, logins.new_reset_token(arena.store, OPERATOR, "organiser")):
         assert stranger.api("GET", "/account").status_code == 401
 
 

@@ -8,7 +8,7 @@ from limits import parse
 
 from arena.game.engine import Game
 from arena.service.games import human_play
-from arena.store.models import MatchRow, PlayRow
+from arena.store.models import HumanGameRow, MatchRow
 from arena_dashboard import rate_limits
 from tests.support.site import embedded_game
 from tests.support.stores import change, rows
@@ -18,8 +18,8 @@ def move(visitor, game, text=None):
     return visitor.post("/play/moves", number=game["moves"], move=text or game["legal"][0]["text"])
 
 
-@pytest.mark.parametrize("wish", [{"rules": "duel"}, {"rules": "classic", "players": 4, "option": "free-draw"}])
-def test_nothing_that_reaches_the_browser_depends_on_the_hidden_cards(site, monkeypatch, wish):
+@pytest.mark.parametrize("body", [{"rules": "duel"}, {"rules": "classic", "players": 4, "option": "free-draw"}])
+def test_nothing_that_reaches_the_browser_depends_on_the_hidden_cards(site, monkeypatch, body):
     class Blanked(Game):
         """Once a view is asked for, the other hands and the deck are gone."""
 
@@ -32,7 +32,7 @@ def test_nothing_that_reaches_the_browser_depends_on_the_hidden_cards(site, monk
             return Game.view(blank, seat)
 
     visitor, rng = site.visitor(), random.Random(1)
-    visitor.post("/play", **wish)
+    visitor.post("/play", **body)
     game, sent = embedded_game(visitor.get("/play")), []
     while game["legal"]:
         game = move(visitor, game, rng.choice(game["legal"])["text"]).json
@@ -47,7 +47,7 @@ def test_nothing_that_reaches_the_browser_depends_on_the_hidden_cards(site, monk
         (seat["hand"] is None) == (n != whole["seat"]) for f in whole["frames"] for n, seat in enumerate(f["seats"])
     )
     with visitor.client.session_transaction() as cookie:
-        assert rows(site.store, PlayRow.secret)[0][0] not in json.dumps([dict(cookie), whole])
+        assert rows(site.store, HumanGameRow.secret)[0][0] not in json.dumps([dict(cookie), whole])
     assert (len(whole["outcome"]["places"]), rows(site.store, MatchRow.id)) == (len(whole["names"]), [])
 
 
@@ -68,9 +68,9 @@ def test_games_and_moves_are_rate_limited_and_old_games_are_cleared_away(site, m
     monkeypatch.setattr(rate_limits, "PLAYS_BY_ADDRESS", parse("3 per hour"))
     monkeypatch.setattr(rate_limits, "MOVES_BY_PLAY", parse("1 per hour"))
     site.visitor().post("/play")
-    change(site.store, PlayRow, moved_at=0)
+    change(site.store, HumanGameRow, moved_at=0)
     visitor = site.visitor()
     assert [visitor.post("/play").status_code for _ in range(3)] == [302, 302, 429]
-    assert len(rows(site.store, PlayRow.key)) == 1
+    assert len(rows(site.store, HumanGameRow.key)) == 1
     game = embedded_game(visitor.get("/play"))
     assert [move(visitor, game).status_code for _ in range(2)] == [200, 429]

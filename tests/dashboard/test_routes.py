@@ -6,10 +6,11 @@ import pytest
 
 from arena.game.records import Record
 from arena.game.replay import game_before
-from arena.service.rankings.refit import age_trends
+from arena.reasons import Code, Reason
+from arena.service.rankings.history import age_trends
 from arena.settings import Settings
 from arena.store.database import Store
-from arena.store.models import HistoryRow, MatchRow, RatingRow
+from arena.store.models import HistoryRow, JobRow, RatingRow
 from arena_dashboard.app import create_app
 from arena_dashboard.context import PAGE_SIZE
 from arena_dashboard.pages import rankings
@@ -186,7 +187,7 @@ def test_the_guide_has_commands_with_this_servers_address(client, host, flag):
 def test_the_organiser_sees_workers_the_queue_and_why_matches_failed(site):
     new_tournament(site.store, deals=20)
     (first,) = dispatch(site.store)
-    change(site.store, MatchRow, MatchRow.id == first, state="failed", error="<b>disk full")
+    change(site.store, JobRow, JobRow.id == first, state="failed", error=Reason(Code.TEXT, text="<b>disk full"))
     dispatch(site.store)
     page = site.member("boss", organiser=True).get("/organiser").text
     assert all(

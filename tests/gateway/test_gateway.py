@@ -14,8 +14,8 @@ from arena.gateway.discovery import MAX_ANONYMOUS_STREAMS
 from arena.referee.link import MAX_MESSAGE_BYTES
 from arena.remote.api_client import ApiClient
 from arena.remote.endpoint import Endpoint, bearer, refuse_clear_text
-from arena.service.accounts import api_tokens as tokens
-from arena.service.accounts import logins as accounts
+from arena.service.accounts import api_tokens, registration
+from arena.service.permissions import OPERATOR
 from arena.service.submissions.manage import change_bot
 from arena.store import config
 from arena.v1 import bot_pb2, relay_pb2
@@ -42,12 +42,12 @@ def ending_of(stream):
 
 def test_every_rpc_as_every_kind_of_caller(gateway):
     store = gateway.store
-    organiser = accounts.become_organiser(store, accounts.setup_token(store), "boss", PASSWORD)
+    organiser = registration.become_organiser(store, registration.new_setup_token(store, OPERATOR), "boss", PASSWORD)
     secrets = {
         "visitor": None,
-        "another author": tokens.new_api_token(store, accounts.register(store, "eve", PASSWORD), ""),
-        "the owner": tokens.new_api_token(store, gateway.account, ""),
-        "an organiser": tokens.new_api_token(store, organiser, ""),
+        "another author": api_tokens.new_api_token(store, registration.register(store, "eve", PASSWORD), ""),
+        "the owner": api_tokens.new_api_token(store, gateway.account, ""),
+        "an organiser": api_tokens.new_api_token(store, organiser, ""),
         "the bot": gateway.enrol(),
         "a worker": config.secret(store, "relay"),
     }

@@ -14,11 +14,13 @@ from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.referee.deals import not_dealt_from
 from arena.referee.link import ArenaFailedError
-from arena.service.games.play_match import play_stored_match
-from arena.service.games.results import tournament_records, tournament_sums
+from arena.service.games import matches
+from arena.service.job_handlers import run_job
+from arena.service.permissions import OPERATOR
 from arena.service.tournaments.announce import TournamentRequest, announce
+from arena.service.tournaments.export import full_records, tournament_sums
 from arena.service.tournaments.reports import report
-from arena.store.models import MatchRow
+from arena.store.models import JobRow
 from arena.v1.bot_pb2 import Answer, FromBot
 from benchmarks.servers import free_port
 from benchmarks.waiting import wait_for
@@ -123,7 +125,9 @@ def test_a_second_worker_takes_the_bot_over_and_the_first_blames_nobody(gateway)
 
 
 def tournament(gateway, *house_bots, deals):
-    return announce(gateway.store, TournamentRequest(Pool(DUEL), Terms(deals), ["ada/far", *house_bots], seed="seed"))
+    return announce(
+        gateway.store, OPERATOR, TournamentRequest(Pool(DUEL), Terms(deals), ["ada/far", *house_bots], seed="seed")
+    )
 
 
 def test_a_remote_bot_plays_one_match_at_a_time_and_only_while_a_gateway_runs(gateway):
@@ -132,8 +136,8 @@ def test_a_remote_bot_plays_one_match_at_a_time_and_only_while_a_gateway_runs(ga
     tournament(gateway, "greedy", "random", deals=16)
     sent = dispatch(gateway.store, slots=8)
     with gateway.store.write() as session:
-        assert [session.get(MatchRow, match_id).table.remote for match_id in sent] == [True, False, False]
-        session.execute(update(MatchRow).values(state="planned"))
+        assert [matches.of_job(session, job_id).table.remote for job_id in sent] == [True, False, False]
+        session.execute(update(JobRow).values(state="planned"))
     gateway.process.terminate()
     assert gateway.process.wait() == 0
     assert dispatch(gateway.store, slots=8) == sent[1:]
@@ -149,7 +153,7 @@ def test_a_gateway_restart_is_retried_with_new_shuffles_and_the_bot_never_sees_a
     connect(gateway, remember)
     tournament_id = tournament(gateway, "greedy", deals=4)
     with ThreadPoolExecutor(1) as pool:
-        attempt = pool.submit(play_stored_match, worker_of(store), *dispatch(store))
+        attempt = pool.submit(run_job, worker_of(store), *dispatch(store))
         wait_for(lambda: diary.exists() and len(diary.read_text().splitlines()) == 4, "the first hands")
         os.kill(gateway.process.pid, number)
         gateway.process.wait()
@@ -157,12 +161,12 @@ def test_a_gateway_restart_is_retried_with_new_shuffles_and_the_bot_never_sees_a
     go_on.touch()
     gateway.port = free_port()
     gateway.start()
-    wait_for(lambda: play_everything(store) or report(store, tournament_id).finished, "the retry")
-    records = list(tournament_records(store, tournament_id))
+    wait_for(lambda: play_everything(store) or report(store, OPERATOR, tournament_id).finished, "the retry")
+    records = list(full_records(store, OPERATOR, tournament_id))
     assert (len({record.deck for record in records}), faults(records)) == (8, [])
     assert len(set(diary.read_text().splitlines())) == len(diary.read_text().splitlines()) == 12
     with store.read() as session:
-        assert session.scalars(select(MatchRow.attempt)).all() == [2]
+        assert session.scalars(select(JobRow.attempt)).all() == [2]
         sums = tournament_sums(session, tournament_id)
     assert (list(sums.deals), list(sums.games_per_deal)) == ([8], [1])
     assert not any(not_dealt_from("seed", record) for record in records)

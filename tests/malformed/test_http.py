@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
 
 from arena.hosting.bundle import MAX_PACKED_BYTES
-from arena.service.accounts import logins as accounts
+from arena.service.accounts import passwords
 from tests.malformed.inputs import FACTOR, NASTY_NUMBERS, NASTY_TEXTS, examples
 from tests.support.site import PASSWORD
 from tests.support.stores import new_tournament, play_everything
@@ -77,14 +77,14 @@ NUMBERS = NASTY_NUMBERS if FACTOR > 1 else [2**31, 10**400, float("nan")]
 @pytest.fixture
 def ada(site, monkeypatch):
     """An organiser with a bot, in an arena with a finished tournament and one under way."""
-    monkeypatch.setattr(accounts, "_hasher", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
+    monkeypatch.setattr(passwords, "_hasher", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
     ada = site.member("ada", organiser=True)
     site.member("bob")
     new_tournament(site.store, deals=1)
     play_everything(site.store)
     new_tournament(site.store, ["greedy", "random", "rusher", "baiter"])
     ada.upload()
-    site.rule("ada/mybot", 1)
+    site.give_verdict("ada/mybot", 1)
     return ada
 
 

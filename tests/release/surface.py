@@ -13,7 +13,8 @@ import arena.rl
 from arena.bots import REVISIONS
 from arena.cli.main import app as commands
 from arena.sdk.loader import load_bot
-from arena.service.admin.metrics import Metrics
+from arena.service.admin.metrics import read_metrics
+from arena.service.permissions import OPERATOR
 from arena.settings import Settings
 from arena.store.database import Store
 from arena_dashboard.app import create_app
@@ -33,7 +34,7 @@ def surface():
             *_command("arena", typer.main.get_command(commands)),
             *_api(site.test_client().get("/api/v1/openapi.json").json),
             *(f"page {rule}" for rule in site.url_map.iter_rules() if _is_page(rule)),
-            *(f"metric {family.name} {family.type}" for family in Metrics(store).collect()),
+            *(f"metric {family.name} {family.type}" for family in read_metrics(store, OPERATOR).collect()),
             *(f"setting ARENA_{name.upper()}" for name in Settings.model_fields.keys() - _INTERNAL),
         }
 

@@ -11,7 +11,8 @@ import pytest
 
 from arena.service import pools
 from arena.service.admin.backup import restore_from
-from arena.service.rankings.refit import refit_stale
+from arena.service.permissions import OPERATOR
+from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.schema import revisions
@@ -40,7 +41,7 @@ def assert_whole(site, sample):
 
     with site.store.write() as session:
         pools.mark_changed(session)
-    refit_stale(site.store, at_once=True)
+    refit_pools_and_tournaments(site.store, at_once=True)
     path = "/rankings?rules=classic&players=3"
     refitted, before = answers(site, then["token"])[path]["standings"], then["answers"][path]["standings"]
     assert [(s["bot"], s["elo"], s["games"]) for s in refitted] == [(s["bot"], s["elo"], s["games"]) for s in before]
@@ -61,7 +62,7 @@ def test_its_database_opens(sample, tmp_path):
 @each_sample
 def test_its_backup_is_restored(sample, settings):
     with closing(Store(settings)) as store:
-        restore_from(store, sample / "backup.gz")
+        restore_from(store, OPERATOR, sample / "backup.gz")
         assert_whole(Site(settings, store), sample)
 
 

@@ -6,10 +6,11 @@ from queue import SimpleQueue
 import pytest
 
 from arena.remote.endpoint import Endpoint, bearer
-from arena.service.accounts import logins as accounts
-from arena.service.bots import versions as bots
-from arena.service.bots.remote import enrol_remote_bot, through_the_gateway
+from arena.service.accounts import registration
+from arena.service.bots.lookup import bot_named
+from arena.service.bots.remote import through_the_gateway
 from arena.service.jobs import heartbeats
+from arena.service.submissions.submit import enrol_remote_bot
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.v1.bot_pb2 import FromBot, Hello
@@ -24,7 +25,7 @@ class Gateway:
         self.user, self.settings, self.store = user, settings, store
         self.port = free_port()
         self.endpoint = Endpoint(f"127.0.0.1:{self.port}")
-        self.account = accounts.register(store, "ada", PASSWORD)
+        self.account = registration.register(store, "ada", PASSWORD)
         self.channels, self.streams = [], []
 
     def start(self, **env):
@@ -46,11 +47,11 @@ class Gateway:
         return self.channels[-1]
 
     def enrol(self, name="far"):
-        return enrol_remote_bot(self.store, self.settings, self.account, name)[1]
+        return enrol_remote_bot(self.store, self.account, self.settings, name)[1]
 
     def bot_row(self, name="far"):
         with self.store.read() as session:
-            return bots.named(session, f"ada/{name}")
+            return bot_named(session, f"ada/{name}")
 
     def await_online(self, name="far", online=True):
         wait_for(lambda: self.bot_row(name).online == online, f"{name} to be {'on' if online else 'off'}line")

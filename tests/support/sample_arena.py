@@ -11,6 +11,7 @@ from arena import Rules
 from arena.competition.timetable import Timetable
 from arena.hosting.sandbox.setup import sandbox_from
 from arena.service.admin.backup import back_up
+from arena.service.permissions import OPERATOR
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.schema import revisions
@@ -76,7 +77,7 @@ def store_sample():
         token = populate(site, sandbox_from(settings))
         (folder / "answers.json").write_text(json.dumps({"token": token, "answers": answers(site, token)}) + "\n")
         (folder / "games.jsonl").write_text(records(site, 1))
-        back_up(site.store, folder / "backup.gz")
+        back_up(site.store, OPERATOR, folder / "backup.gz")
         with closing(sqlite3.connect(str(site.store))) as database:
             (folder / "sqlite.sql.gz").write_bytes(gzip.compress("\n".join(database.iterdump()).encode()))
 

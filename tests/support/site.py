@@ -6,10 +6,14 @@ import re
 
 import pytest
 
-from arena.service.accounts import api_tokens as tokens
-from arena.service.accounts import logins as accounts
-from arena.service.bots import versions as bots
-from arena.service.submissions import validation as validations
+from arena.lab.validate import Verdict
+from arena.reasons import Code, Reason
+from arena.service.accounts import api_tokens, registration
+from arena.service.bots import versions
+from arena.service.bots.lookup import bot_named
+from arena.service.permissions import OPERATOR
+from arena.service.submissions.validation import store_verdict
+from arena.store.models import ValidationRow
 from arena_dashboard.app import create_app
 from tests.support.bots import BIGGEST
 
@@ -52,18 +56,22 @@ class Site:
 
     def member(self, name, organiser=False):
         if organiser:
-            account = accounts.become_organiser(self.store, accounts.setup_token(self.store), name, PASSWORD)
+            account = registration.become_organiser(
+                self.store, registration.new_setup_token(self.store, OPERATOR), name, PASSWORD
+            )
         else:
-            account = accounts.register(self.store, name, PASSWORD)
-        person = Person(self.app, tokens.new_api_token(self.store, account, "test"))
+            account = registration.register(self.store, name, PASSWORD)
+        person = Person(self.app, api_tokens.new_api_token(self.store, account, "test"))
         person.account = account
         assert person.post("/login", name=name, password=PASSWORD).status_code == 302
         return person
 
-    def rule(self, name, number, passed=True):
+    def give_verdict(self, name, number, passed=True):
         """Give a verdict without playing, for tests that are about what follows from it."""
         with self.store.write() as session:
-            validations.record(session, bots.version(session, bots.named(session, name).id, number).id, passed)
+            row = session.get_one(ValidationRow, versions.find(session, bot_named(session, name).id, number).id)
+            row.job.state = "done"
+            store_verdict(session, row, Verdict(passed, Reason(Code.TEXT, text="")))
 
 
 @pytest.fixture

@@ -8,16 +8,20 @@ from sqlalchemy import select, update
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.hosting.bot_source import find_bots
-from arena.service.games.play_match import play_stored_match
+from arena.reasons import Code, Reason
+from arena.service.games import matches
+from arena.service.job_handlers import run_job
 from arena.service.jobs import heartbeats
-from arena.service.jobs.running import Worker
-from arena.service.scheduler.round import schedule
+from arena.service.jobs.held_lease import Worker
+from arena.service.permissions import OPERATOR
+from arena.service.scheduler.round import run_round
 from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.settings import Settings
 from arena.store.database import Store
+from arena.store.models import ValidationRow
 from tests.support.bots import DUEL
 
-OFFER = {"packages": ["numpy 2"], "toolchains": ["g++"], "sandbox_problem": "install bubblewrap."}
+OFFER = {"packages": ["numpy 2"], "toolchains": ["g++"], "sandbox_problem": Reason(Code.BUBBLEWRAP_MISSING).as_json()}
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
@@ -34,7 +38,9 @@ def store(settings):
 
 def new_tournament(store, bots=("greedy", "random"), deals=4, seed=None, rules=DUEL, **terms):
     return announce(
-        store, TournamentRequest(Pool(rules), Terms(deals, **terms), find_bots(list(map(str, bots))), seed=seed)
+        store,
+        OPERATOR,
+        TournamentRequest(Pool(rules), Terms(deals, **terms), find_bots(list(map(str, bots))), seed=seed),
     )
 
 
@@ -49,11 +55,11 @@ def change(store, model, *conditions, **values):
 
 
 def dispatch(store, slots=1, sandboxed=False, **options):
-    """One round of the scheduler, with a worker alive. Returns the ids of the matches sent."""
+    """One round of the scheduler, with a worker alive. Returns the ids of the jobs sent."""
     with store.write() as session:
         heartbeats.beat(session, heartbeats.Service("worker", "worker", slots, sandboxed, OFFER))
     sent = []
-    schedule(store, sent.append, **options)
+    run_round(store, sent.append, **options)
     return sent
 
 
@@ -63,5 +69,11 @@ def worker_of(store, sandbox=None):
 
 def play_everything(store, sandbox=None):
     while sent := dispatch(store, sandboxed=sandbox is not None):
-        for match_id in sent:
-            play_stored_match(worker_of(store, sandbox), match_id)
+        for job_id in sent:
+            run_job(worker_of(store, sandbox), job_id)
+
+
+def first_bot(session, job_id):
+    """Return the name of the bot that a job validates, or of the first at its match's table."""
+    validation = session.scalar(select(ValidationRow).where(ValidationRow.job_id == job_id))
+    return validation.version.bot.name if validation else matches.of_job(session, job_id).table.participants[0].name

@@ -13,6 +13,7 @@ from urllib.request import urlopen
 import psutil
 import pytest
 
+from arena.service.permissions import OPERATOR
 from arena.service.tournaments.openers import start_openers
 from arena.settings import Settings
 from arena.store.database import Store
@@ -83,7 +84,7 @@ class User:
     def skip_openers(self):
         """Mark the house bots' first tournaments as over, for a test that needs the workers for itself."""
         with closing(Store.open(Settings(data=self.folder / "arena-data"))) as store:
-            start_openers(store)
+            start_openers(store, OPERATOR)
         self.query("UPDATE tables SET deals_unplanned = 0")
 
     def query(self, sql):

@@ -27,9 +27,9 @@ def test_the_embedded_broker_deletes_what_it_has_delivered(tmp_path):
     settings = Settings(data=tmp_path)
     sender = broker.Broker(settings)
     with make_app(settings).connection_for_read() as connection:
-        for match_id in range(20):
-            sender.send(match_id)
-            assert connection.default_channel.basic_get(QUEUE, no_ack=True).decode()[0] == [match_id]
+        for job_id in range(20):
+            sender.send(job_id)
+            assert connection.default_channel.basic_get(QUEUE, no_ack=True).decode()[0] == [job_id]
     assert messages(tmp_path) == 1
 
 
@@ -37,8 +37,8 @@ def test_a_queue_that_nobody_reads_is_emptied(tmp_path, monkeypatch):
     monkeypatch.setattr(broker, "MAX_MESSAGES", 5)
     monkeypatch.setattr(broker, "_TRIM_SECONDS", 0)
     sender = broker.Broker(Settings(data=tmp_path))
-    for match_id in range(20):
-        sender.send(match_id)
+    for job_id in range(20):
+        sender.send(job_id)
     assert 0 < messages(tmp_path) <= 6
 
 

@@ -139,11 +139,11 @@ def test_its_services_run_a_contest_behind_a_proxy(user, deployment, sandbox):
         assert user.json("submit", "mybot.py", "--rules", "duel")["state"] == "passed"
         remote = user.start("connect", "mybot.py", "--name", "far", "--token", token)
         assert "boss/far is online" in remote.stdout.readline(), user.read("stderr.log")
-        wish = {"bots": ["ada/mybot", "boss/far", "greedy"], "deals": 2}
-        browser.post("/api/v1/tournaments", json=wish, headers={"Authorization": f"Bearer {token}"})
+        body = {"bots": ["ada/mybot", "boss/far", "greedy"], "deals": 2}
+        browser.post("/api/v1/tournaments", json=body, headers={"Authorization": f"Bearer {token}"})
         wait_for(lambda: browser.get("/api/v1/tournaments/1").json()["finished"], "the tournament")
         standings = browser.get("/api/v1/rankings").json()["standings"]
-        assert {s["bot"]: (s["games"], s["forfeits"]) for s in standings} == dict.fromkeys(wish["bots"], (8, 0))
+        assert {s["bot"]: (s["games"], s["forfeits"]) for s in standings} == dict.fromkeys(body["bots"], (8, 0))
         assert browser.get("/metrics").status_code == 404
 
     def wrong_password(visitor):

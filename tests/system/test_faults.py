@@ -50,11 +50,11 @@ def test_sigterm_drains_a_worker_and_costs_its_match_no_retry(trial, to_its_pool
     send(signal.SIGTERM, tree if to_its_pool_too else tree[:1])
     send(signal.SIGCONT, tree)
     assert trial.cluster.processes[name].wait(60) == 0
-    assert to_its_pool_too or trial.matches(f"id = {match} AND state = 'done' AND attempt = 1")
+    assert to_its_pool_too or trial.matches(f"m.id = {match} AND state = 'done' AND attempt = 1")
     assert list((trial.cluster.folder / name / "tmp").iterdir()) == []
     trial.cluster.start(name)
     assert trial.finish() == trial.undisturbed
-    assert trial.matches(f"id = {match} AND failures = 0")
+    assert trial.matches(f"m.id = {match} AND failures = 0")
 
 
 def test_workers_play_on_after_their_idle_pool_processes_are_killed(trial):

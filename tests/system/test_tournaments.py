@@ -39,7 +39,7 @@ def test_on_redis_and_postgresql_with_separate_services(user, redis_url, postgre
         known = set(database.execute("SELECT name FROM heartbeats").fetchall())
         bots = ["mybot.py", "greedy", "random", "rusher"]
         report = user.json("tournament", *bots, "--players", 3, "--deals", 4, "--out", "games.jsonl")
-        assert set(database.execute("SELECT worker FROM matches").fetchall()) <= known
+        assert set(database.execute("SELECT worker FROM jobs").fetchall()) <= known
         assert database.execute("SELECT count(*) FROM games").fetchone() == (48,)
     assert user.run("verify", "games.jsonl").stdout == "48 records: 48 finished\n"
     ranked = dashboard.get("/api/v1/rankings?rules=classic&players=3")["standings"]
@@ -68,7 +68,7 @@ def test_an_interrupted_tournament_leaves_nothing_running_and_no_match_claimed(u
     os.killpg(command.pid, signal.SIGINT)
     assert command.wait() == 130
     assert user.processes() == []
-    assert user.query("SELECT * FROM matches WHERE state = 'running' OR failures > 0") == []
+    assert user.query("SELECT * FROM jobs WHERE state = 'running' OR failures > 0") == []
     assert "`arena tournament --resume 1` or `arena up` plays the rest" in user.read("stderr.log")
 
 

@@ -38,7 +38,7 @@ def test_after_kill_9_of_everything_a_restart_stores_each_game_exactly_once(user
     user.json(*tournament, "--out", "undisturbed.jsonl", ARENA_DATA="elsewhere")
     arena = user.serve()
     user.start(*tournament)
-    own = "SELECT count(*) FROM matches JOIN tables t ON t.id = table_id WHERE t.tournament_id = 5 AND "
+    own = "SELECT count(*) FROM matches JOIN jobs ON jobs.id = job_id WHERE tournament_id = 5 AND "
     midway = [own + "state = 'done'", own + "state = 'running' AND matches.deals > 8"]
     wait_for(lambda: all(user.query(sql)[0][0] for sql in midway), "the tournament to be under way")
     user.kill_everything()

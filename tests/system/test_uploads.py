@@ -49,7 +49,7 @@ def test_a_database_that_dies_halfway_through_an_upload_gives_a_clear_error_and_
         with monkeypatch.context() as patch:
             # It is called when the version and its files are written, and their validation is not.
             patch.setattr(
-                "arena.service.submissions.upload.new_secret", lambda: server.stop(signal.SIGQUIT) or "secret"
+                "arena.service.submissions.validation.new_secret", lambda: server.stop(signal.SIGQUIT) or "secret"
             )
             refusals = [ada.upload(), ada.upload()]
         assert [(r.status_code, r.json["error"]) for r in refusals] == [

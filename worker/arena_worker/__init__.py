@@ -1,1 +1,1 @@
-"""The Celery worker that plays matches, and the scheduler that feeds it."""
+"""The wiring between Celery and arena/service: the worker's one task, the broker, and the scheduler's process."""

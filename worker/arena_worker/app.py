@@ -1,11 +1,11 @@
-"""The Celery app. Its messages hold a match's id and nothing else: the database is the truth."""
+"""The Celery app. Its messages hold a job's id and nothing else: the database is the truth."""
 
 from celery import Celery
 
 from arena.settings import Settings
 
-PLAY_MATCH = "arena.play_match"
-QUEUE = "arena-matches"
+RUN_JOB = "arena.run_job"
+QUEUE = "arena-jobs"
 
 # Without these, a connection to a machine that has vanished would wait for ever.
 _REDIS = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
@@ -22,7 +22,7 @@ def make_app(settings: Settings) -> Celery:
         # Neither gRPC nor an open SQLite file survives a fork.
         worker_pool_start_method="spawn",
         worker_proc_alive_timeout=60,
-        worker_lost_wait=1,  # For a dead process's result, and tasks have none.
+        worker_lost_wait=1,  # Celery waits this long for a dead process's result, and our task has none.
         worker_redirect_stdouts=False,
         worker_enable_prefetch_count_reduction=False,
         worker_enable_remote_control=False,

@@ -12,11 +12,11 @@ from celery import signals
 from arena.hosting.sandbox.setup import sandbox_from
 from arena.hosting.scratch import claim_temp_folder
 from arena.service.admin.logs import start_logging
-from arena.service.games.play_match import play_stored_match
-from arena.service.jobs.running import Worker
+from arena.service.job_handlers import run_job
+from arena.service.jobs.held_lease import Worker
 from arena.settings import load_settings
 from arena.store.database import Store
-from arena_worker.app import PLAY_MATCH, make_app
+from arena_worker.app import RUN_JOB, make_app
 
 settings = load_settings()
 app = make_app(settings)
@@ -24,14 +24,15 @@ app.conf.imports = [__name__]
 
 
 @signals.setup_logging.connect
-def _log_our_way(**_: object) -> None:
+def _set_up_logging(**_: object) -> None:
     start_logging(settings, "worker")
     get_logger().propagate = True  # The pool would otherwise write bare lines.
 
 
 @signals.worker_process_shutdown.connect
-def _leave_in_peace(**_: object) -> None:
-    # The pool answers a goodbye with SIGTERM. Through a gRPC thread, that would kill us with its queue still locked.
+def _ignore_sigterm_at_exit(**_: object) -> None:
+    # The pool sends SIGTERM to a process that has announced its exit. If a gRPC thread got that signal, the process
+    # would die with the pool's queue still locked.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
@@ -42,8 +43,11 @@ def _worker() -> Worker:
 
 
 @contextmanager
-def _sigterm_put_off() -> Iterator[Callable[[], bool]]:
-    """Gives a test of whether one came. The pool's own handler raises at any line, even inside a transaction."""
+def _deferred_sigterm() -> Iterator[Callable[[], bool]]:
+    """Hold back SIGTERM until the block ends, and yield a function that says whether one has come.
+
+    The pool's own handler would raise at any line, even inside a transaction.
+    """
     came: list[int] = []
     usual = signal.signal(signal.SIGTERM, lambda number, _: came.append(number))
     try:
@@ -54,7 +58,7 @@ def _sigterm_put_off() -> Iterator[Callable[[], bool]]:
             signal.raise_signal(signal.SIGTERM)
 
 
-@app.task(name=PLAY_MATCH)
-def play_match(match_id: int) -> None:
-    with _sigterm_put_off() as told_to_stop:
-        play_stored_match(replace(_worker(), told_to_stop=told_to_stop), match_id)
+@app.task(name=RUN_JOB)
+def run_job_task(job_id: int) -> None:
+    with _deferred_sigterm() as told_to_stop:
+        run_job(replace(_worker(), told_to_stop=told_to_stop), job_id)

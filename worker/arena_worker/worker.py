@@ -9,8 +9,7 @@ from celery.exceptions import SecurityWarning
 from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
 from arena.hosting.scratch import claim_temp_folder
 from arena.service.admin.logs import start_logging
-from arena.service.jobs.heartbeat import heartbeat
-from arena.service.jobs.heartbeats import Service
+from arena.service.jobs.heartbeats import Service, heartbeat
 from arena.settings import load_settings
 from arena.store.database import Store
 
@@ -24,10 +23,14 @@ def main() -> None:
     sandbox = sandbox_from(settings)
     if problem := sandbox_problem(sandbox):
         _log.warning("there is no sandbox, so only the organiser's own bots run, unconfined. To fix it, %s", problem)
-    offer = {"packages": sandbox.toolkit.packages, "toolchains": sandbox.toolkit.toolchains, "sandbox_problem": problem}
+    offer = {
+        "packages": sandbox.toolkit.packages,
+        "toolchains": sandbox.toolkit.toolchains,
+        "sandbox_problem": problem.as_json() if problem else None,
+    }
     service = Service(settings.service_name, "worker", settings.workers, sandboxed=not problem, details=offer)
     # The pool's processes read their settings anew.
-    os.environ.update(ARENA_SERVICE_NAME=settings.service_name, ARENA_SANDBOX_PROBLEM=problem or "")
+    os.environ.update(ARENA_SERVICE_NAME=settings.service_name, ARENA_SANDBOX_PROBLEM=problem.code if problem else "")
     from arena_worker.tasks import app
 
     # Celery warns root about pickled messages, and this app accepts only JSON.
@@ -37,7 +40,7 @@ def main() -> None:
     try:
         with heartbeat(Store.open(settings), service):
             _log.info("the worker plays %d at a time", settings.workers)
-            # On SIGTERM it takes no more matches, and returns when those under way are stored.
+            # On SIGTERM it takes no more jobs, and returns when those under way are stored.
             app.worker_main(["--quiet", "worker", *options, *alone])
     finally:
         _log.info("the worker has stopped")

@@ -1,34 +1,52 @@
-"""The commands that show a fault."""
+"""Printing what went wrong with a bot: a validation's verdict, and the commands that show a fault."""
 
 import os
 import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from textwrap import indent
+from typing import Any
 
-from arena.cli.options import word
+from arena.cli.options import shell_path
 from arena.game.records import Fault, Record
 from arena.hosting.bot_source import BotSource
 from arena.lab.debug import runs_in_process
+from arena.text import printable
 
+_SECTIONS = {"position": "The position", "output": "Its last output", "build_log": "The build log"}
 KEPT_FAULTS = 100
+
+
+def print_verdict(headline: str, report: Mapping[str, Any], source: BotSource | None = None, *, passed: bool) -> None:
+    print(printable(f"{headline} {report['summary']}"))
+    for key, title in _SECTIONS.items():
+        if not passed and report[key].strip():
+            print(f"\n{title}:\n{indent(printable(report[key]).rstrip(), '    ')}")
+    if report["record"]:
+        record = Record.from_json(report["record"])
+        print("", *commands_for(record, record.faults[0], source), sep="\n")
 
 
 def commands_for(
     record: Record, fault: Fault, source: BotSource | None, kept: tuple[str, int] | None = None
 ) -> list[str]:
-    """`kept` is the file that has the game, and its number there. Without one, the game is saved for the purpose."""
+    """Return lines that say how to replay and debug the fault.
+
+    `kept` is a file that has the game, with the game's number in it. Without one, the game is saved in the cache.
+    """
     try:
-        file, game = kept or (_saved(record), 1)
+        file, game = kept or (_save_in_cache(record), 1)
     except OSError:
         return []
-    where = f"{word(file)} --game {game}"
+    where = f"{shell_path(file)} --game {game}"
     lines = [f"See it with: arena replay {where}"]
     if source and source.path and runs_in_process(source):
-        lines.append(f"Debug it with: arena debug {word(source.path)} {where} --move {fault.move}")
+        lines.append(f"Debug it with: arena debug {shell_path(source.path)} {where} --move {fault.move}")
     return lines
 
 
-def _saved(record: Record) -> str:
+def _save_in_cache(record: Record) -> str:
     folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "arena")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(FileNotFoundError):  # Another command is clearing up too.

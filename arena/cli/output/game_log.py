@@ -19,7 +19,7 @@ _OUTPUT_LINES = 8
 
 
 class GameLog:
-    """Games are numbered from 1, as the lines of the file are."""
+    """Writes games to the file, if there is one, and remembers each bot's first fault. Games are numbered from 1."""
 
     def __init__(self, file: TextIO | None) -> None:
         self.file = file
@@ -37,7 +37,7 @@ class GameLog:
                 self._first.setdefault(record.bots[fault.seat], (self._games, fault, record))
 
     def print_faults(self, sources: Iterable[BotSource] = (), only: str | None = None) -> None:
-        """`sources` are the bots whose files are at hand."""
+        """Print the first fault of each bot, or of the bot called `only`. `sources` are the bots on this disk."""
         by_name = {source.name: source for source in sources}
         for bot, (game, fault, record) in self._first.items():
             if only not in (None, bot, bot.rpartition("#")[0]):
@@ -66,7 +66,7 @@ class GameLog:
 
 @contextmanager
 def game_log(path: Path | None) -> Iterator[GameLog]:
-    """Opens the file before any game is played, so that a bad path wastes none, and empties it at the first."""
+    """Open the file before any game is played, so that a bad path wastes none. The first game then empties it."""
     if path is None:
         yield GameLog(None)
         return

@@ -14,7 +14,7 @@ _LOG_SECONDS = 5
 
 @contextmanager
 def progress_bar(title: str, games: int) -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with the number of games played. In a log, it writes a line now and then."""
+    """Yield a function to call with the number of games played. Without a terminal, it writes a line now and then."""
     console = Console(stderr=True)
     if not console.is_terminal:
         log = _now_and_then()
@@ -29,7 +29,7 @@ def progress_bar(title: str, games: int) -> Iterator[Callable[[int], None]]:
 
 @contextmanager
 def live_line(first: str) -> Iterator[Callable[[str], None]]:
-    """For work whose length is not known. Gives a function that replaces the line."""
+    """Show one line for work of unknown length, and yield a function that replaces it."""
     console = Console(stderr=True)
     if not console.is_terminal:
         yield _now_and_then()

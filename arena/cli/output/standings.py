@@ -36,7 +36,7 @@ def print_standings(title: str, games: int, results: Results, as_json: bool, det
 
 
 def results_json(results: Results, timed: bool) -> dict[str, object]:
-    """Times are given only on request, so that a seed gives the same output in every run."""
+    """Return the keys for --json. Times are left out unless `timed`, so that a seed always gives the same output."""
     keys = ["bot", *(field.name for field in fields(Rating) if timed or field.name != "seconds_per_move")]
     return {
         "standings": [{key: getattr(standing, key) for key in keys} for standing in results.standings],

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from arena.cli.options import word
+from arena.cli.options import shell_path
 from arena.cli.output.game_log import GameLog
 from arena.cli.output.progress import progress_bar
 from arena.cli.output.standings import print_standings
@@ -11,8 +11,9 @@ from arena.errors import ArenaError
 from arena.hosting.bot_source import BotSource
 from arena.rating.standing import Results
 from arena.service.admin.await_tournament import await_tournament
-from arena.service.games.results import tournament_records
-from arena.service.tournaments import reports as tournament_report
+from arena.service.permissions import OPERATOR
+from arena.service.tournaments import reports
+from arena.service.tournaments.export import full_records
 from arena.settings import Settings
 from arena.store.database import Store
 
@@ -26,17 +27,19 @@ def follow(
     details: bool,
     sources: Sequence[BotSource] = (),
 ) -> None:
-    before, again = tournament_report.report(store, number), f"arena tournament --resume {number}"
-    again += f" --out {word(log.file.name)}" if log.file else ""
+    before, again = reports.report(store, OPERATOR, number), f"arena tournament --resume {number}"
+    again += f" --out {shell_path(log.file.name)}" if log.file else ""
     _say(f"The seed's hash is {before.seed_hash}")
     try:
         with progress_bar(f"Tournament {number} ({before.pool})", before.games_scheduled) as on_progress:
-            report = await_tournament(settings, store, number, on_progress, _say)
+            report = await_tournament(
+                store, OPERATOR, settings, number, on_progress, lambda what: _say(f"Waiting for {what}.")
+            )
     except KeyboardInterrupt:
         _say(f"Interrupted. Tournament {number} is stored. `{again}` or `arena up` plays the rest.")
         raise
     if log.file or any(standing.forfeits for standing in report.standings):
-        log.add(tournament_records(store, number))
+        log.add(full_records(store, OPERATOR, number))
     log.print_faults(sources)
     if not report.rated and report.terms.format != "challenge":
         _say("This seed was used before, so these games do not count in the pool's ranking.")
@@ -51,20 +54,20 @@ def follow(
         raise ArenaError(f"{missing}, through no fault of a bot: {report.last_failure}{advice}")
 
 
-def print_report(report: tournament_report.Report, as_json: bool, details: bool) -> None:
-    struck = {bot.bot: bot.disqualified for bot in report.participants if bot.disqualified}
+def print_report(report: reports.TournamentReport, as_json: bool, details: bool) -> None:
+    disqualified = {bot.bot: str(bot.disqualified) for bot in report.participants if bot.disqualified}
     more = {key: getattr(report, key) for key in ("state", "provisional", "winner", "seed_hash", "seed")}
     print_standings(
-        f"Tournament {report.id} ({report.pool}){', provisional' * report.provisional}",
+        f"Tournament {report.id} ({report.pool}){', provisional' if report.provisional else ''}",
         report.games,
         Results(list(report.standings), report.meetings),
         as_json,
         details,
         tournament=report.id,
-        disqualified=struck,
+        disqualified=disqualified,
         **report.pool.as_json() | more,
     )
-    for bot, reason in struck.items() if not as_json else ():
+    for bot, reason in disqualified.items() if not as_json else ():
         print(f"{bot} is disqualified: {reason}")
 
 

@@ -1,34 +1,82 @@
-"""Queries about tokens. A token is 192 random bits, so a plain hash keeps it safe."""
+"""Storing secret tokens of every kind: API tokens, bot tokens, invite codes and one-time links.
+
+Only a token's hash is stored. A token is 192 random bits, so a plain hash keeps it safe.
+"""
 
 import hashlib
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from dataclasses import dataclass
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from arena.errors import InputError, NotFoundError
 from arena.store.models import TokenKind, TokenRow
 from arena.store.now import Now
+
+LINK_SECONDS = 24 * 3600
+"""How long a one-time link works."""
+MAX_LABEL = 60
 
 _VALID = TokenRow.expires_at.is_(None) | (TokenRow.expires_at > Now())
 
 
-def issue(session: Session, kind: TokenKind, label: str = "", seconds: float | None = None, **owner: int) -> str:
-    """Returns the token, which cannot be had again."""
+@dataclass(frozen=True)
+class TokenInfo:
+    """What may be shown of a token after it was made."""
+
+    id: int
+    kind: TokenKind
+    label: str
+    created_at: float
+    expires_at: float | None
+
+
+def checked_label(typed: str) -> str:
+    label = typed.strip() or "unnamed"
+    if len(label) > MAX_LABEL or not label.isprintable():
+        raise InputError(f"a label has up to {MAX_LABEL} printable characters")
+    return label
+
+
+def issue(
+    session: Session,
+    kind: TokenKind,
+    label: str = "",
+    *,
+    seconds: float | None = None,
+    account_id: int | None = None,
+    bot_id: int | None = None,
+) -> str:
+    """Make a token that lasts `seconds`, or for ever, and return it. Tokens that have expired are cleared away."""
     token = f"{kind}_{secrets.token_hex(24)}"
     session.execute(delete(TokenRow).where(~_VALID).execution_options(synchronize_session=False))
-    expires_at = Now() + seconds if seconds else None
-    session.add(TokenRow(kind=kind, digest=_digest(token), label=label, expires_at=expires_at, **owner))
+    row = TokenRow(kind=kind, digest=_digest(token), label=label, account_id=account_id, bot_id=bot_id)
+    if seconds:
+        row.expires_at = Now() + seconds
+    session.add(row)
     return token
 
 
 def find(session: Session, kind: TokenKind, token: str) -> TokenRow | None:
+    """Return the token's row, unless it is unknown, revoked or expired."""
     return session.scalar(select(TokenRow).where(TokenRow.kind == kind, TokenRow.digest == _digest(token), _VALID))
 
 
-def listed(session: Session, kinds: Collection[TokenKind], account_id: int | None) -> Sequence[TokenRow]:
-    tokens = select(TokenRow).where(TokenRow.kind.in_(kinds), TokenRow.account_id == account_id, _VALID)
-    return session.scalars(tokens.order_by(TokenRow.id)).all()
+def one_time_link(session: Session, kind: TokenKind, token: str) -> TokenRow:
+    if row := find(session, kind, token):
+        return row
+    raise NotFoundError("this link has been used or has expired")
+
+
+def listed(session: Session, kinds: Collection[TokenKind], account_id: int | None) -> list[TokenInfo]:
+    """Return the valid tokens of one account, or those of no account, oldest first."""
+    valid = select(TokenRow).where(TokenRow.kind.in_(kinds), TokenRow.account_id == account_id, _VALID)
+    return [
+        TokenInfo(id=row.id, kind=row.kind, label=row.label, created_at=row.created_at, expires_at=row.expires_at)
+        for row in session.scalars(valid.order_by(TokenRow.id))
+    ]
 
 
 def still_valid(session: Session, token_ids: Collection[int]) -> set[int]:
@@ -36,6 +84,7 @@ def still_valid(session: Session, token_ids: Collection[int]) -> set[int]:
 
 
 def revoke(session: Session, **columns: object) -> None:
+    """Revoke all tokens that have these values, as in `revoke(session, kind="reset", account_id=7)`."""
     session.execute(delete(TokenRow).filter_by(**columns))
 
 

@@ -1,11 +1,14 @@
-"""Seeing a stored tournament through to its end."""
+"""Seeing a tournament through to its end for `arena tournament`, with temporary services if the arena is not up."""
 
 import time
 from collections.abc import Callable
 
-from arena.service.admin.processes import Services
+from arena.reasons import Code, Reason
+from arena.service.admin.processes import ServiceProcesses
 from arena.service.jobs import heartbeats
-from arena.service.tournaments import reports as tournament_report
+from arena.service.permissions import Actor, Right, require
+from arena.service.tournaments.reports import TournamentReport, report, summary
+from arena.service.tournaments.waiting import waiting_for
 from arena.settings import Settings
 from arena.store.database import Store
 
@@ -13,30 +16,35 @@ _POLL_SECONDS = 0.4
 
 
 def await_tournament(
-    settings: Settings,
     store: Store,
+    actor: Actor,
+    settings: Settings,
     tournament_id: int,
     on_progress: Callable[[int], None],
-    on_news: Callable[[str], None],
-) -> tournament_report.Report:
-    """Returns when it is over or stalled. Whenever no worker or no scheduler is alive, one is started for it."""
-    told = None
-    with Services(settings, store) as services:
-        while (summary := tournament_report.summary(store, tournament_id)).state in ("running", "paused"):
-            on_progress(summary.games_played)
+    on_waiting: Callable[[Reason], None],
+) -> TournamentReport:
+    """Return when the tournament is over or stalled. Whenever no worker or no scheduler is alive, one is started.
+
+    `on_progress` is given the number of games played, and `on_waiting` each new thing that holds the tournament up.
+    """
+    require(actor, Right.OPERATE)
+    last_reported = None
+    with ServiceProcesses(settings, store) as services:
+        while (latest := summary(store, actor, tournament_id)).state in ("running", "paused"):
+            on_progress(latest.games_played)
             with store.read() as session:
-                workers, schedulers = heartbeats.slots(session, "worker"), heartbeats.slots(session, "scheduler")
+                workers, schedulers = heartbeats.alive(session, "worker"), heartbeats.alive(session, "scheduler")
             if not workers:
                 services.start_worker()
             if not schedulers:
                 services.start_scheduler(only_tournament=tournament_id)
             services.restart_the_dead()
-            awaited = tournament_report.waiting_for(store, tournament_id) if workers else None
-            if summary.state == "paused":
-                awaited = "an organiser to resume it; only the matches under way go on"
-            if awaited and awaited != told:
-                on_news(f"Waiting for {awaited}.")
-            told = awaited
+            awaited = waiting_for(store, actor, tournament_id) if workers else None
+            if latest.state == "paused":
+                awaited = Reason(Code.AWAITS_RESUME)
+            if awaited and awaited != last_reported:
+                on_waiting(awaited)
+            last_reported = awaited
             time.sleep(_POLL_SECONDS)
-    on_progress(summary.games)
-    return tournament_report.report(store, tournament_id)
+    on_progress(latest.games)
+    return report(store, actor, tournament_id)

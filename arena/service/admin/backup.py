@@ -10,26 +10,29 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, get_args
 
+from sqlalchemy import select
 from sqlalchemy.exc import StatementError
 from sqlalchemy.orm import Session
 
 from arena.errors import ArenaError, InputError
 from arena.hosting.bundle import MAX_UNPACKED_BYTES
-from arena.service.admin import activity
 from arena.service.jobs import heartbeats, leases
-from arena.service.tournaments import progress as tournaments
+from arena.service.permissions import Actor, Right, require
+from arena.service.tournaments import progress
 from arena.service.tournaments.control import pause
 from arena.store import dump, schema
 from arena.store.database import Store
+from arena.store.models import AccountRow, BotRow
 
-# A bot's largest file, in base64.
+# The longest line holds the largest file that a bot may have, in base64.
 MAX_LINE_BYTES = MAX_UNPACKED_BYTES * 3 // 2
 
 _SHOWN = {"accounts": "account", "versions": "version", "tournaments": "tournament", "games": "game"}
 
 
-def back_up(store: Store, path: Path) -> str:
-    """One snapshot, during which the arena plays on. Returns what it holds. The path "-" is standard output."""
+def back_up(store: Store, actor: Actor, path: Path) -> str:
+    """Save one snapshot while the arena plays on, and say what it holds. The path "-" is standard output."""
+    require(actor, Right.OPERATE)
     with store.explaining("read"), store.read(patient=True) as session:
         revision = schema.revision_of(session.connection())
         if revision is None:
@@ -41,19 +44,23 @@ def back_up(store: Store, path: Path) -> str:
             raise ArenaError(f"cannot write to {path}: {error.strerror}") from None
 
 
-def restore_from(store: Store, path: Path) -> tuple[str, list[int]]:
-    """All or nothing. Returns what was loaded, and the tournaments that it paused. The path "-" is standard input."""
+def restore_from(store: Store, actor: Actor, path: Path) -> tuple[str, list[int]]:
+    """Load a backup into an unused database, wholly or not at all. The path "-" is standard input.
+
+    Returns a description of what was loaded, and the ids of the tournaments that were running and are now paused.
+    """
+    require(actor, Right.OPERATE)
     try:
         with (
             nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file,
             store.explaining("restore into"),
-            store.write(exclusive=True, patient=True) as session,
+            store.migrating() as session,
         ):
             _refuse_unless_unused(store, session)
             counts = dump.load(session.connection(), _lines(file))
             leases.release_all(session)
             # Their seeds may have been published since the backup, and their bots may not run on this machine.
-            paused = tournaments.running(session)
+            paused = progress.running(session)
             for row in paused:
                 pause(session, row)
     except dump.DamagedDumpError as error:
@@ -68,21 +75,21 @@ def restore_from(store: Store, path: Path) -> tuple[str, list[int]]:
 def _refuse_unless_unused(store: Store, session: Session) -> None:
     if schema.revision_of(session.connection()) is None:
         return
-    if activity.ever_used(session):
+    if any(session.scalar(select(key).limit(1)) for key in (AccountRow.id, BotRow.id)):
         raise InputError(
             f"the database {store} already holds an arena, and nothing is overwritten: "
             "set ARENA_DATA to a new folder, or ARENA_DATABASE_URL to an empty database"
         )
-    if any(heartbeats.alive(session, role) for role in get_args(heartbeats.Role)):
+    if any(heartbeats.alive(session, role) for role in get_args(heartbeats.ServiceRole)):
         raise InputError("services are using this database: stop them all, restore, and start them again")
 
 
 def _lines(file: IO[bytes]) -> Iterator[bytes]:
-    # Browsers and file managers may unpack it on the way.
+    # The backup may not be compressed any more, since browsers and file managers unpack files on the way.
     packed = file.peek(2).startswith(b"\x1f\x8b")  # type: ignore[attr-defined]
     source = gzip.GzipFile(fileobj=file) if packed else file
     try:
-        limit = 1000  # For the header.
+        limit = 1000  # The header is short, so that endless input is refused early.
         while line := source.readline(limit):
             yield line
             limit = MAX_LINE_BYTES
@@ -94,7 +101,7 @@ def _lines(file: IO[bytes]) -> Iterator[bytes]:
 
 @contextmanager
 def _destination(path: Path) -> Iterator[IO[bytes]]:
-    """An earlier backup of that name stays until the new one is whole and on the disk."""
+    """Open a file to write the backup to. An earlier backup of that name stays until the new one is complete."""
     if str(path) == "-":
         if sys.stdout.isatty():
             raise InputError("a backup is binary: name a file, or redirect the output")
@@ -126,4 +133,4 @@ def _is_backup_or_empty(path: Path) -> bool:
 
 
 def _contents(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{counts[table]:,} {noun}{'s' * (counts[table] != 1)}" for table, noun in _SHOWN.items())
+    return ", ".join(f"{counts[table]:,} {noun if counts[table] == 1 else table}" for table, noun in _SHOWN.items())

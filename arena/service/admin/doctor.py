@@ -24,11 +24,11 @@ from arena.store.database import Store
 
 LEAST_FREE_BYTES = 1 << 30
 
-_C = "echo 'int main(){}' >a.c"
-# A shell command that proves each, and the Debian package that has it.
+_WRITE_C_FILE = "echo 'int main(){}' >a.c"
+# For each toolchain: a shell command that shows that it works, and the Debian package that has it.
 _TRIALS = {
-    "g++": (f"{_C} && g++ a.c && ./a.out", "g++"),
-    "clang++": (f"{_C} && clang a.c && ./a.out", "clang"),
+    "g++": (f"{_WRITE_C_FILE} && g++ a.c && ./a.out", "g++"),
+    "clang++": (f"{_WRITE_C_FILE} && clang a.c && ./a.out", "clang"),
     "node": ("node -e 1", "nodejs"),
     "java": (
         "echo 'class A { public static void main(String[] a) {} }' >A.java && javac A.java && java A",
@@ -37,7 +37,7 @@ _TRIALS = {
     "go": ("go version", "golang"),
     "rustc": ("echo 'fn main(){}' >a.rs && rustc a.rs && ./a", "rustc"),
 }
-_WITHOUT: dict[heartbeats.Role, str] = {
+_EFFECT_OF_MISSING: dict[heartbeats.ServiceRole, str] = {
     "worker": "nothing is played",
     "scheduler": "nothing is played or rated",
     "gateway": "remote bots cannot connect",
@@ -53,7 +53,7 @@ class Finding:
 
 
 def examine() -> Iterator[Finding]:
-    """Makes and migrates nothing."""
+    """Run every check, without making or migrating anything. It needs no actor, as it only looks at this machine."""
     try:
         settings = load_settings()
         check_certificate(settings)
@@ -77,12 +77,12 @@ def examine() -> Iterator[Finding]:
             yield Finding(name, "failed", str(error), fix)
 
 
-def examine_service(role: heartbeats.Role) -> Finding:
-    """Whether one of these on this machine has reported to the database lately."""
+def examine_service(role: heartbeats.ServiceRole) -> Finding:
+    """Check that a service of this role on this machine has written a heartbeat lately."""
     with closing(Store(load_settings())) as store, store.explaining("read"), store.read() as session:
         migrated = schema.revision_of(session.connection())
-        for service in heartbeats.on_machine(session, role, socket.gethostname()) if migrated else ():
-            if problem := service.details.get("sandbox_problem"):
+        for service in heartbeats.alive_on_machine(session, role, socket.gethostname()) if migrated else ():
+            if problem := heartbeats.sandbox_problem_of(service):
                 return Finding(role, "failed", "it is running, but has no sandbox", f"To get one, {problem}")
             return Finding(role, "ok", "it is running here")
     return Finding(
@@ -97,7 +97,7 @@ def _database_fix(settings: Settings) -> str:
 
 
 def _yet_to_be_made(folder: Path) -> bool:
-    """And nothing stands in the way of that."""
+    """Say whether the folder does not exist, and could be made."""
     folder = folder.expanduser().absolute()
     nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
     return nearest != folder and nearest.is_dir() and os.access(nearest, os.W_OK)
@@ -113,7 +113,7 @@ def _database(settings: Settings) -> Iterator[Finding]:
             return
         with store.explaining("write to"), store.write(exclusive=True) as session:
             revision = schema.revision_of(session.connection())
-            alive = {role: len(heartbeats.alive(session, role)) for role in _WITHOUT if revision}
+            alive = {role: len(heartbeats.alive(session, role)) for role in _EFFECT_OF_MISSING if revision}
     if revision == schema.revisions()[-1]:
         yield Finding("database", "ok", f"{store}, schema {revision}")
     else:
@@ -124,7 +124,7 @@ def _database(settings: Settings) -> Iterator[Finding]:
             yield Finding(role, "ok", f"{count} running")
         else:
             yield Finding(
-                role, "warning", f"none is running, so {_WITHOUT[role]}", f"Run `arena up` or `arena {role}`."
+                role, "warning", f"none is running, so {_EFFECT_OF_MISSING[role]}", f"Run `arena up` or `arena {role}`."
             )
 
 
@@ -183,7 +183,7 @@ def _toolchain(command: str, sandbox: Sandbox | None) -> Finding:
     try:
         build({"bot.toml": f'run = "true"\nbuild = """{trial}"""'.encode()}, sandbox)
     except BuildError as error:
-        cause = (error.log.strip() or error.summary).splitlines()[-1]
+        cause = (error.log.strip() or str(error.reason)).splitlines()[-1]
         fix = f"Install it whole (apt install {package}), or leave it out of ARENA_BOT_TOOLCHAINS."
         return Finding("toolchain", "failed", f"{command} is offered to bots, but does not work: {cause}", fix)
-    return Finding("toolchain", "ok", f"{command} works{' in the sandbox' * bool(sandbox)}")
+    return Finding("toolchain", "ok", f"{command} works in the sandbox" if sandbox else f"{command} works")

@@ -8,30 +8,30 @@ from structlog.typing import EventDict, Processor
 
 from arena.settings import Settings
 
-# Tokens, the arena's own keys and seeds, and passwords in addresses. Libraries put them in messages and tracebacks.
+# This matches tokens, keys, seeds, and passwords in addresses, all of which libraries put into messages.
 _SECRETS = re.compile(r"(?<![0-9a-f])[0-9a-f]{32,}|(?<=://)[^/\s]*(?=@)|(?<=password=)[^&\s]+")
-# They report every task, or every request that waits for a thread.
+# These libraries would otherwise report every task, or every request that waits for a thread.
 _CHATTY = {"celery": logging.WARNING, "kombu": logging.WARNING, "alembic": logging.WARNING}
 _CHATTY |= {"waitress": logging.WARNING, "waitress.queue": logging.ERROR}
 
 
 def start_logging(settings: Settings, role: str) -> None:
-    """What is bound with structlog's context variables, or passed as `extra`, becomes fields of the line."""
+    """Set up the log of this process. Context variables of structlog, and `extra` values, become fields of a line."""
 
-    def sign(_: object, __: str, event: EventDict) -> EventDict:
+    def add_service(_: object, __: str, event: EventDict) -> EventDict:
         return {"service": role, "instance": settings.service_name, **event}
 
     fields: list[Processor] = [
         structlog.processors.TimeStamper("iso", key="time"),
         structlog.stdlib.add_log_level,
-        sign,
+        add_service,
         structlog.contextvars.merge_contextvars,
-        structlog.stdlib.ExtraAdder(["match"]),
+        structlog.stdlib.ExtraAdder(["job", "match"]),
         structlog.processors.format_exc_info,
         structlog.processors.EventRenamer("message"),
         _without_secrets,
     ]
-    first = ["time", "level", "service", "message", "match"]
+    first = ["time", "level", "service", "message", "job", "match"]
     render: Processor = structlog.processors.LogfmtRenderer(key_order=first, drop_missing=True)
     if settings.log_format == "json":
         render = structlog.processors.JSONRenderer()

@@ -1,4 +1,4 @@
-"""What must be in order before a service starts, checked where errors can be shown well."""
+"""Checks of the broker, ports and certificates, made by a command before it starts a service, to give clear errors."""
 
 import os
 import socket
@@ -41,7 +41,7 @@ def redis_client(url: str) -> redis.Redis:
 
 
 def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
-    """Bound here and handed to the dashboard, so that a port in use is known before anything starts."""
+    """Bind a socket for the dashboard to inherit, so that a port in use is reported before anything starts."""
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         return socket.create_server(address[:2], family=family)
@@ -53,7 +53,7 @@ def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
 
 
 def reserve(listener: socket.socket) -> int:
-    """Closes it, and returns its port. For about a minute only a server that names that port can have it."""
+    """Close the socket and return its port. For about a minute, only a server that asks for that port can get it."""
     with listener, socket.socket(listener.family) as client:
         address = listener.getsockname()
         # The side that hangs up first lingers in TIME_WAIT, and the system hands out no port in that state.
@@ -66,7 +66,10 @@ def reserve(listener: socket.socket) -> int:
 
 
 def gateway_port(settings: Settings, host: str, port: int | None, usual: int) -> int:
-    """Reserves a port. Without a wish it is the usual one if possible, since clients ask the dashboard."""
+    """Reserve the gateway's port. Without a `port`, it is the `usual` one, or any other if that is taken.
+
+    Any port will do, since clients ask the dashboard where the gateway is.
+    """
     check_certificate(settings)
     try:
         listener = listen(host, usual if port is None else port, "--grpc-port")

@@ -33,17 +33,17 @@ class _Child:
     restarts: list[float] = field(default_factory=list)
 
 
-class Services:
-    """Use it in a `with` block. The services end with it, or with this process however that dies.
+class ServiceProcesses:
+    """The services that this process has started. They end with the `with` block, or with this process if that dies.
 
-    They are simply killed, which the leases make safe.
+    They are simply killed, which is safe because a job that is cut off is run again.
     """
 
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings, self._store = settings, store
         self._services: dict[str, _Child] = {}
 
-    def __enter__(self) -> "Services":
+    def __enter__(self) -> "ServiceProcesses":
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
@@ -69,7 +69,7 @@ class Services:
         self._add("dashboard", _Child(["arena_dashboard", str(listener.fileno())], [listener.fileno()]))
 
     def restart_the_dead(self) -> None:
-        """Raises ArenaError if one keeps dying."""
+        """Start again each service that has ended. Raises ArenaError if one keeps dying."""
         for role, service in self._services.items():
             if service.process and (ending := service.process.ending()):
                 now = time.monotonic()
@@ -86,7 +86,7 @@ class Services:
             self._spawn(service)
 
     def _spawn(self, service: _Child) -> None:
-        # Its own folder is its working directory, so that no bot file beside the user can shadow a module.
+        # It runs in an empty folder, so that no bot file in the user's folder can shadow a module.
         folder, service.name = private_folder(), new_service_name()
         env = {
             "ARENA_LOG_LEVEL": "warning",

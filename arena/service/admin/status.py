@@ -2,39 +2,50 @@
 
 from dataclasses import dataclass
 
+from arena.reasons import Reason
 from arena.remote.endpoint import Endpoint
 from arena.service.jobs import heartbeats
+from arena.service.permissions import Actor, Right, require
 from arena.store.database import Store
 
 
 @dataclass(frozen=True)
 class ArenaStatus:
     workers: int
-    sandbox_problem: str | None
-    """Why no worker can run strangers' code, and what the organiser must do."""
+    sandbox_problem: Reason | None
+    """What must be done so that strangers' code can run, if no worker has a sandbox."""
     packages: list[str]
+    """The Python packages that every worker offers to bots."""
     toolchains: list[str]
-    """Like `packages`, those that every worker has."""
+    """The compilers and interpreters that every worker offers to bots."""
     gateway: Endpoint | None
 
 
-def arena_status(store: Store, host: str) -> ArenaStatus:
-    """`host` is the name by which the reader reached the dashboard, and so probably the gateway's too."""
+def arena_status(store: Store, actor: Actor, host: str) -> ArenaStatus:
+    """`host` is the name by which the reader reached the dashboard, and so probably the gateway's name too."""
+    require(actor, Right.VISIT)
     with store.read() as session:
         workers, gateways = heartbeats.alive(session, "worker"), heartbeats.alive(session, "gateway")
         problem = heartbeats.sandbox_problem(session)
     offers = [worker.details for worker in workers if worker.sandboxed or problem]
 
-    def common(key: str) -> list[str]:
+    def offered_by_all(key: str) -> list[str]:
         return [item for item in offers[0][key] if all(item in offer[key] for offer in offers)] if offers else []
 
     gateway = None
     if gateways:
         details = gateways[0].details
         gateway = Endpoint.parse(details["public_address"] or f"{host}:{details['port']}", details["tls"])
-    return ArenaStatus(len(workers), problem, common("packages"), common("toolchains"), gateway)
+    return ArenaStatus(
+        workers=len(workers),
+        sandbox_problem=problem,
+        packages=offered_by_all("packages"),
+        toolchains=offered_by_all("toolchains"),
+        gateway=gateway,
+    )
 
 
-def scheduler_is_running(store: Store) -> bool:
+def scheduler_is_running(store: Store, actor: Actor) -> bool:
+    require(actor, Right.ORGANISE)
     with store.read() as session:
-        return bool(heartbeats.slots(session, "scheduler"))
+        return bool(heartbeats.alive(session, "scheduler"))

@@ -1,50 +1,93 @@
-"""What the services are doing, for the organiser."""
+"""What the workers are doing, which jobs wait, and which have failed, for the organiser's page."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arena.service.accounts.logins import Account
-from arena.service.games import matches
-from arena.service.games.reports import MatchLine, match_lines
-from arena.service.jobs import heartbeats
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from arena.reasons import Reason
+from arena.service.games.reports import match_summaries
+from arena.service.jobs import heartbeats, leases
 from arena.service.paging import Page
+from arena.service.permissions import Actor, Right, require
 from arena.store.database import Store
-from arena.store.models import MatchKind, MatchState
+from arena.store.models import JobKind, JobRow, JobState, MatchRow, ValidationRow
 
 
 @dataclass(frozen=True)
 class WorkerInfo:
     name: str
     slots: int
-    playing: int
-    sandbox_problem: str | None
+    busy_slots: int
+    sandbox_problem: Reason | None
+
+
+@dataclass(frozen=True)
+class FailedJob:
+    match_id: int | None
+    """A validation has no match, and no number of games."""
+    games: int | None
+    bots: list[str]
+    counts: bool
+    """This is False for a match of a table at which a bot was disqualified."""
+    at: float | None
+    error: Reason | None
 
 
 @dataclass(frozen=True)
 class Workload:
     workers: list[WorkerInfo]
     schedulers: int
-    queue: dict[MatchKind, dict[MatchState, int]]
-    """The matches that are not over, by kind and state."""
-    failed: list[tuple[MatchLine, str]]
-    """Each with its last error."""
+    queue: dict[JobKind, Counter[JobState]]
+    """How many jobs are not over, by kind and state."""
+    failed: list[FailedJob]
+    """One page of the failed jobs, newest first."""
     more_failed: bool
 
 
-def workload(store: Store, organiser: Account, page: Page) -> Workload:
-    organiser.require_organiser()
+def workload(store: Store, actor: Actor, page_of_failures: Page) -> Workload:
+    require(actor, Right.ORGANISE)
     with store.read() as session:
-        open_matches = matches.unfinished(session)
-        queue: dict[MatchKind, dict[MatchState, int]] = {}
-        for match in open_matches:
-            states = queue.setdefault(match.kind, {})
-            states[match.state] = states.get(match.state, 0) + 1
-        playing = [match.worker for match in open_matches if match.state == "running"]
+        unfinished = session.scalars(select(JobRow).where(leases.UNFINISHED)).all()
+        queue: dict[JobKind, Counter[JobState]] = {}
+        for job in unfinished:
+            queue.setdefault(job.kind, Counter())[job.state] += 1
+        busy = Counter(job.worker for job in unfinished if job.state == "running")
         workers = [
-            WorkerInfo(
-                row.name, row.slots, playing.count(row.name), None if row.sandboxed else row.details["sandbox_problem"]
-            )
+            WorkerInfo(row.name, row.slots, busy[row.name], heartbeats.sandbox_problem_of(row))
             for row in sorted(heartbeats.alive(session, "worker"), key=lambda row: row.name)
         ]
-        rows, more = page.cut(matches.failed(session, *page.window))
-        failed = [(line, row.error or "") for line, row in zip(match_lines(session, rows), rows, strict=True)]
-        return Workload(workers, heartbeats.slots(session, "scheduler"), queue, failed, more)
+        failed = select(JobRow).where(JobRow.state == "failed").order_by(JobRow.id.desc())
+        on_page = failed.limit(page_of_failures.limit).offset(page_of_failures.offset)
+        jobs, more = page_of_failures.cut(session.scalars(on_page).all())
+        return Workload(
+            workers=workers,
+            schedulers=len(heartbeats.alive(session, "scheduler")),
+            queue=queue,
+            failed=_describe_failures(session, jobs),
+            more_failed=more,
+        )
+
+
+def _describe_failures(session: Session, jobs: Sequence[JobRow]) -> list[FailedJob]:
+    job_ids = [job.id for job in jobs]
+    matches = session.scalars(select(MatchRow).where(MatchRow.job_id.in_(job_ids))).all()
+    match_of = {row.job_id: match for row, match in zip(matches, match_summaries(session, matches), strict=True)}
+    uploads = session.scalars(select(ValidationRow).where(ValidationRow.job_id.in_(job_ids)))
+    uploaded_bots = {row.job_id: [row.version.bot.name] for row in uploads}
+    failures = []
+    for job in jobs:
+        match = match_of.get(job.id)
+        failures.append(
+            FailedJob(
+                match_id=match.id if match else None,
+                games=match.games if match else None,
+                bots=[bot.bot for bot in match.bots] if match else uploaded_bots.get(job.id, []),
+                counts=match.counts if match else True,
+                at=job.worked_at,
+                error=job.error,
+            )
+        )
+    return failures

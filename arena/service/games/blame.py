@@ -1,76 +1,67 @@
-"""Queries about the versions whose matches lose their workers."""
+"""The rule that decides which version is to blame when workers keep dying in matches. It reads no database."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Select, func, select, update
-from sqlalchemy.orm import Session
+from arena.store.models import MatchRow
 
-from arena.service.jobs import leases
-from arena.store.models import BotRow, EntrantRow, MatchRow, QuarantineRow, TableRow, VersionRow
+LOST_MATCHES = 2
+"""How many matches with a version must have been given up before it can be blamed."""
+WINDOW_SECONDS = 86400
+"""How far back such matches count."""
 
 
 class LostMatch(NamedTuple):
+    """A match that was given up because its workers stopped answering."""
+
     first_lost_at: float
-    suspects: dict[int, object]
-    """By version, its author. House bots are none, and nor is a bot that was challenged, since anyone may do that."""
     version_ids: frozenset[int]
+    suspects: dict[int, object]
+    """The versions that may be to blame, by id, each with something that identifies its author."""
     needs_sandbox: bool
 
-
-def listed(session: Session) -> Sequence[QuarantineRow]:
-    return session.scalars(select(QuarantineRow).order_by(QuarantineRow.created_at)).all()
-
-
-def version_ids(session: Session) -> set[int]:
-    return set(session.scalars(select(QuarantineRow.version_id)))
-
-
-def holds(session: Session, bot: BotRow) -> bool:
-    """Whether its active version is quarantined."""
-    own = select(QuarantineRow.version_id).join(VersionRow).where(VersionRow.bot_id == bot.id)
-    return session.scalar(own.where(VersionRow.number == bot.active_version)) is not None
-
-
-def table_ids(version_id: int) -> Select[int]:
-    return select(EntrantRow.table_id).where(EntrantRow.version_id == version_id)
-
-
-def unplanned_tables(session: Session, version_id: int) -> Sequence[TableRow]:
-    own = select(TableRow).where(TableRow.deals_unplanned > 0, TableRow.id.in_(table_ids(version_id)))
-    return session.scalars(own).all()
-
-
-def lost_matches(session: Session, since: float) -> list[LostMatch]:
-    """Those that were given up because their worker stopped answering."""
-    lost = select(MatchRow).where(MatchRow.state == "failed", MatchRow.error == leases.WORKER_LOST)
-    return [
-        LostMatch(
-            match.lost_at,
-            {
-                seat.version_id: seat.version.bot.stranger_id or seat.version.bot.name
-                for seat in match.table.entrants[: 1 if match.kind == "challenge" else None]
-                if not seat.version.bot.house
-            },
-            frozenset(seat.version_id for seat in match.table.entrants),
-            match.table.needs_sandbox,
+    @classmethod
+    def of(cls, match: MatchRow, first_lost_at: float) -> "LostMatch":
+        """House bots are never suspects. Nor is a bot that was challenged, since anyone may challenge it."""
+        participants = match.table.participants
+        versions = [row.version for row in (participants[:1] if match.table.kind == "challenge" else participants)]
+        return cls(
+            first_lost_at=first_lost_at,
+            version_ids=frozenset(row.version_id for row in participants),
+            suspects={row.id: row.bot.untrusted_owner_id or row.bot.name for row in versions if not row.bot.house},
+            needs_sandbox=match.table.needs_sandbox,
         )
-        for match in session.scalars(lost.where(MatchRow.lease_until > since))
-        if match.lost_at
-    ]
 
 
-def finished_since(session: Session, version_id: int, moment: float, sandboxed: bool) -> tuple[int, int]:
-    """How many matches were finished with the version, and how many without it by workers that could play it."""
-    own = MatchRow.table_id.in_(table_ids(version_id))
-    other = ~own & MatchRow.table.has(TableRow.needs_sandbox) if sandboxed else ~own
-    counts = select(func.count().filter(own), func.count().filter(other)).select_from(MatchRow)
-    with_it, without = session.execute(counts.where(MatchRow.worked_at > moment, MatchRow.state == "done")).one()
-    return with_it, without
+class Blamed(NamedTuple):
+    version_id: int
+    lost_matches: int
 
 
-def release(session: Session, row: QuarantineRow) -> None:
-    """Its failures so far no longer count against it."""
-    own = update(MatchRow).where(MatchRow.table_id.in_(table_ids(row.version_id)), MatchRow.lost_at.is_not(None))
-    session.execute(own.values(lost_at=None).execution_options(synchronize_session=False))
-    session.delete(row)
+CountFinished = Callable[[int, float, bool], tuple[int, int]]
+"""Given a version's id and a time, counts the jobs done since then with that version, and those done without it. If
+the last argument is true, the second count has only jobs that needed a sandbox."""
+
+
+def find_culprit(
+    lost: Sequence[LostMatch], quarantined: Collection[int], count_finished: CountFinished
+) -> Blamed | None:
+    """Return a version that is to blame for some of the `lost` matches, or None if the evidence points to none.
+
+    A version is blamed if it was in LOST_MATCHES of them, no other author was in all of those, other jobs were done
+    meanwhile, and it has finished fewer matches since then than it has lost.
+    """
+    unexplained = [match for match in lost if match.version_ids.isdisjoint(quarantined)]
+    for suspect in sorted({version_id for match in unexplained for version_id in match.suspects}):
+        own = [match for match in unexplained if suspect in match.suspects]
+        # This goes by author and not by version, or someone could upload one deadly version after another to frame
+        # a rival.
+        other_authors = [{author for other, author in match.suspects.items() if other != suspect} for match in own]
+        if len(own) < LOST_MATCHES or set.intersection(*other_authors):
+            continue
+        since, sandboxed = min(match.first_lost_at for match in own), all(match.needs_sandbox for match in own)
+        finished_with_it, finished_without = count_finished(suspect, since, sandboxed)
+        # If nothing else gets finished either, it is the workers that are broken.
+        if finished_without and finished_with_it < len(own):
+            return Blamed(suspect, len(own))
+    return None

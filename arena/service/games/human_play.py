@@ -1,4 +1,4 @@
-"""A visitor's unrated game against house bots."""
+"""A visitor's unrated game against house bots. Whoever holds a game's key may see it and move in it."""
 
 import secrets
 import threading
@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import sqrt
+
+from sqlalchemy import delete, update
 
 from arena.bots import REVISIONS
 from arena.errors import InputError
@@ -15,118 +17,141 @@ from arena.game.frames import Frame, seat_frame
 from arena.game.moves import Move
 from arena.game.narration import YOU
 from arena.game.outcome import Outcome
+from arena.game.records import Record
+from arena.game.replay import game_before
 from arena.game.rules import Rules
 from arena.referee.deals import Dealer, new_secret
 from arena.sdk.bot import Bot, new_instance
 from arena.sdk.loader import load_bot
-from arena.service.games import plays
+from arena.service.permissions import Actor, Right, require
 from arena.store.database import Store
-from arena.store.models import PlayRow
+from arena.store.models import HumanGameRow
+from arena.store.now import Now
 from arena.text import quote
 
-# The bots run in the dashboard's process, and `search` goes by its clock: with one second, it does a quarter of its
-# work, and with next to none it plays by habit. Only one visitor at a time gets the second.
+KEPT_SECONDS = 2 * 86400
+"""How long a game is kept after its last move."""
+
+# The bots run in the dashboard's process, so their thinking must stay short. `search` goes by its clock: with one
+# second left it does a quarter of its usual work, and with next to none it does not search at all. Only one
+# visitor at a time gets the second.
 _TIME_LEFT, _NO_TIME = 1.0, 0.01
 _thinking = threading.Lock()
+_BETWEEN_MOVES = " / "
 
 
 @dataclass(frozen=True)
-class Sitting:
-    """All that the browser is told."""
+class HumanGame:
+    """All that the visitor's browser is told about the game."""
 
     rules: Rules
     seat: int
     names: list[str]
     frames: list[Frame]
-    """From the move asked for to the present."""
+    """The table as the visitor saw it, from the move that was asked for to the present."""
     moves: int
     legal: Sequence[Move]
     outcome: Outcome | None
 
 
-def sit_down(store: Store, rules: Rules, opponent: str, earlier_key: str | None) -> str:
-    """Returns the key to the game, which takes the place of the visitor's earlier one."""
+def start_game(store: Store, actor: Actor, rules: Rules, opponent: str, earlier_key: str | None) -> str:
+    """Deal a game, and return its key. The visitor's earlier game is deleted, and so are all that have expired."""
+    require(actor, Right.VISIT)
     if opponent not in REVISIONS:
         raise InputError(f"{quote(opponent)} is not a house bot: choose from {', '.join(REVISIONS)}")
-    row = PlayRow(
-        key=secrets.token_hex(16), secret=new_secret(), opponent=opponent, seat=secrets.randbelow(rules.players)
+    row = HumanGameRow(
+        key=secrets.token_hex(16),
+        secret=new_secret(),
+        rules=rules.name,
+        players=rules.players,
+        options=list(rules.options),
+        opponent=opponent,
+        seat=secrets.randbelow(rules.players),
+        moves="",
     )
-    row.rules, row.players, row.options = rules.name, rules.players, list(rules.options)
-    row.moves = " / ".join(_with_the_bots_moves(row, _dealt(row)))
+    row.moves = _let_the_bots_move(row, game_before(_record(row), 0))
+    old = delete(HumanGameRow).where((HumanGameRow.moved_at < Now() - KEPT_SECONDS) | (HumanGameRow.key == earlier_key))
     with store.write() as session:
-        plays.add(session, row, earlier_key)
+        session.execute(old.execution_options(synchronize_session=False))
+        session.add(row)
     return row.key
 
 
-def sitting(store: Store, key: str, since: int = 0) -> Sitting | None:
-    """None if the game has expired."""
+def find_game(store: Store, actor: Actor, key: str, since_move: int = 0) -> HumanGame | None:
+    """Return the game as its visitor may see it, or None if it has expired."""
+    require(actor, Right.VISIT)
     with store.read() as session:
-        row = plays.find(session, key)
+        row = session.get(HumanGameRow, key)
     if row is None:
         return None
-    game, names, frames, events = _dealt(row), _names(row), [], 0
-    for number, move in enumerate([None, *_moves(row)]):
+    record, names, frames, events = _record(row), _names(row), [], 0
+    game = Game(record.rules, record.deck)
+    for number, move in enumerate([None, *record.moves]):
         if move:
             events = len(game.events)
             game.apply(move)
-        if number >= since:
+        if number >= since_move:
             frames.append(seat_frame(game.view(row.seat), game.to_move, events, names))
-    legal, outcome = game.view(row.seat).legal, game.outcome() if game.over else None
-    return Sitting(game.rules, row.seat, names, frames, len(game.moves), legal, outcome)
+    return HumanGame(
+        rules=game.rules,
+        seat=row.seat,
+        names=names,
+        frames=frames,
+        moves=len(game.moves),
+        legal=game.view(row.seat).legal,
+        outcome=game.outcome() if game.over else None,
+    )
 
 
-def make_move(store: Store, key: str, number: int, move: str) -> Sitting:
-    """`number` is how many moves the browser knows of. The bots answer before this returns."""
+def make_move(store: Store, actor: Actor, key: str, moves_seen: int, move: str) -> HumanGame:
+    """Make the visitor's move and the bots' answers. `moves_seen` is how many moves the browser knows of."""
+    require(actor, Right.VISIT)
     with store.read() as session:
-        row = plays.find(session, key)
+        row = session.get(HumanGameRow, key)
     stale = InputError("the game has moved on in another window, or has expired: reload the page")
-    if row is None or number != len(_moves(row)):
+    if row is None or moves_seen != len((record := _record(row)).moves):
         raise stale
-    game = _dealt(row)
-    for played in _moves(row):
-        game.apply(played)
+    game = game_before(record, moves_seen)
     try:
         game.apply(move)
     except (NotationError, IllegalMoveError) as error:
         raise InputError(str(error)) from None
-    moves = " / ".join(_with_the_bots_moves(row, game))
+    unchanged = update(HumanGameRow).where(HumanGameRow.key == key, HumanGameRow.moves == row.moves)
+    advance = unchanged.values(moves=_let_the_bots_move(row, game), moved_at=Now()).returning(HumanGameRow.key)
     with store.write() as session:
-        stored = plays.advance(session, row, moves)
-    if not stored or (after := sitting(store, key, number + 1)) is None:
+        stored = session.scalar(advance) is not None
+    if not stored or (after := find_game(store, actor, key, moves_seen + 1)) is None:
         raise stale
     return after
 
 
-def _dealer(row: PlayRow) -> Dealer:
+def _dealer(row: HumanGameRow) -> Dealer:
     return Dealer(Rules.of(row.rules, row.players, row.options), row.secret, 0)
 
 
-def _dealt(row: PlayRow) -> Game:
+def _record(row: HumanGameRow) -> Record:
     dealer = _dealer(row)
-    return Game(dealer.rules, dealer.deck(0))
+    return Record(dealer.rules, dealer.deck(0), moves=tuple(row.moves.split(_BETWEEN_MOVES)) if row.moves else ())
 
 
-def _moves(row: PlayRow) -> list[str]:
-    return row.moves.split(" / ") if row.moves else []
-
-
-def _names(row: PlayRow) -> list[str]:
+def _names(row: HumanGameRow) -> list[str]:
     names = [row.opponent if row.players == 2 else f"{row.opponent} {number}" for number in range(1, row.players)]
     return [*names[: row.seat], YOU, *names[row.seat :]]
 
 
-def _with_the_bots_moves(row: PlayRow, game: Game) -> list[str]:
-    """House bots remember nothing but their view, so each decision can have an instance of its own."""
+def _let_the_bots_move(row: HumanGameRow, game: Game) -> str:
+    """Play on until the visitor is to move, and return all the game's moves as they are stored."""
     may_think = _thinking.acquire(blocking=False)
     time_left = _TIME_LEFT / sqrt(row.players - 1) if may_think else _NO_TIME
     try:
         while not game.over and game.to_move != row.seat:
+            # House bots remember nothing but their view, so each decision can have an instance of its own.
             bot = new_instance(_house_bot(row.opponent), _dealer(row).seeds(len(game.moves))[game.to_move])
             game.apply(bot.choose(game.view(game.to_move, time_left)))
     finally:
         if may_think:
             _thinking.release()
-    return [move.text for move in game.moves]
+    return _BETWEEN_MOVES.join(move.text for move in game.moves)
 
 
 @cache

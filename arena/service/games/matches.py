@@ -1,74 +1,55 @@
-"""Queries about matches: what a worker needs to play one, and lists of them."""
+"""Cutting a table's deals into matches, each with a job, and asking which matches are under way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session, contains_eager
 
-from arena.competition.pool import Pool
-from arena.hosting.bot_source import BotSource
-from arena.service.bots import versions as bots
 from arena.service.jobs import leases
-from arena.store.models import LARGEST_ID, MatchKind, MatchRow
+from arena.store.models import BotRow, JobRow, MatchRow, TableParticipantRow, TableRow, VersionRow
 
 
-@dataclass(frozen=True)
-class StoredEntrant:
-    source: BotSource
-    bot_id: int
-    version_id: int
-    version: int
-    submitted: bool
-    """Whether it came through an account, and so belongs in the sandbox."""
-    remote: bool
+def plan(session: Session, table: TableRow, deals: int) -> MatchRow:
+    """Make a match of the table's next deals, and its job. This needs an exclusive transaction."""
+    match = MatchRow(
+        job=JobRow(
+            kind=table.kind, priority=table.priority, account_id=table.account_id, needs_sandbox=table.needs_sandbox
+        ),
+        table_id=table.id,
+        tournament_id=table.tournament_id,
+        first_deal=table.deals - table.deals_unplanned,
+        deals=deals,
+        rated=table.rated,
+    )
+    table.deals_unplanned -= deals
+    table.matches_planned += 1
+    session.add(match)
+    return match
 
 
-@dataclass(frozen=True)
-class Assignment:
-    kind: MatchKind
-    pool: Pool
-    secret: str
-    table: int
-    deals: range
-    entrants: list[StoredEntrant]
+def with_jobs() -> Select[MatchRow]:
+    """Select matches joined with their jobs, so that conditions and orders may use the columns of both."""
+    return select(MatchRow).join(JobRow).options(contains_eager(MatchRow.job))
 
 
-def assignment(session: Session, match_id: int) -> Assignment:
-    match = session.get_one(MatchRow, match_id)
-    table = match.table
-    entrants = []
-    for entrant in table.entrants:
-        version, bot = entrant.version, entrant.version.bot
-        source = bots.source_of(session, version, entrant.name)
-        submitted = bot.owner_id is not None
-        entrants.append(StoredEntrant(source, bot.id, version.id, version.number, submitted, bot.remote))
-    deals = range(match.first_deal, match.first_deal + match.deals)
-    return Assignment(match.kind, table.pool.pool, table.secret, table.number, deals, entrants)
-
-
-def find(session: Session, match_id: int) -> MatchRow | None:
-    return session.get(MatchRow, match_id) if match_id <= LARGEST_ID else None
+def of_job(session: Session, job_id: int) -> MatchRow:
+    return session.scalars(select(MatchRow).where(MatchRow.job_id == job_id)).one()
 
 
 def of_tournament(session: Session, tournament_id: int, limit: int, offset: int = 0) -> Sequence[MatchRow]:
-    return _newest(session, MatchRow.tournament_id == tournament_id, limit, offset)
+    """Return some of a tournament's matches, newest first."""
+    own = select(MatchRow).where(MatchRow.tournament_id == tournament_id)
+    return session.scalars(own.order_by(MatchRow.id.desc()).limit(limit).offset(offset)).all()
 
 
-def failed(session: Session, limit: int, offset: int) -> Sequence[MatchRow]:
-    return _newest(session, MatchRow.state == "failed", limit, offset)
+def bots_under_way() -> Select[int]:
+    """Select the ids of the bots that are in a match that is queued or running."""
+    seated = select(BotRow.id).select_from(TableParticipantRow).join(VersionRow).join(BotRow)
+    in_matches = seated.join(MatchRow, MatchRow.table_id == TableParticipantRow.table_id)
+    return in_matches.join(JobRow, JobRow.id == MatchRow.job_id).where(leases.UNDER_WAY).correlate(None)
 
 
-def unfinished(session: Session) -> Sequence[MatchRow]:
-    return session.scalars(select(MatchRow).where(MatchRow.state.in_(leases.UNFINISHED))).all()
-
-
-def latest(session: Session, limit: int) -> Sequence[MatchRow]:
-    """Of those that have stored games."""
-    # Asked by its sums and not its state, or SQLite would take the index of states and sort every match.
-    played = select(MatchRow).where(MatchRow.worked_at.is_not(None), MatchRow.sums.is_not(None))
-    return session.scalars(played.order_by(MatchRow.worked_at.desc()).limit(limit)).all()
-
-
-def _newest(session: Session, which: ColumnElement[bool], limit: int, offset: int) -> Sequence[MatchRow]:
-    return session.scalars(select(MatchRow).where(which).order_by(MatchRow.id.desc()).limit(limit).offset(offset)).all()
+def log_fields(session: Session, job_id: int) -> dict[str, int]:
+    """Return the fields for a log line about this job: its id, and its match's id if it plays one."""
+    match_id = session.scalar(select(MatchRow.id).where(MatchRow.job_id == job_id))
+    return {"job": job_id} if match_id is None else {"job": job_id, "match": match_id}

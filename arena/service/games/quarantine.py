@@ -1,91 +1,107 @@
-"""Matches that lose their workers, and keeping a version that they have in common away from the rest."""
+"""Quarantine: keeping a version whose matches kill workers from being played, until an organiser releases it."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from arena.competition.match_size import MAX_MATCH_DEALS
 from arena.errors import InputError
-from arena.service.games import blame as quarantines
-from arena.service.jobs import counters, leases
-from arena.service.ladders import benching as ladders
-from arena.service.scheduler import next_job as queue
-from arena.service.submissions.ownership import any_bot
+from arena.reasons import Code, Reason
+from arena.service import pools
+from arena.service.bots.lookup import any_bot
+from arena.service.games import blame, matches, tables
+from arena.service.jobs import leases
+from arena.service.permissions import Actor, Right, require
 from arena.store.database import Store
-from arena.store.models import QuarantineRow, VersionRow
-from arena.store.now import now
+from arena.store.models import JobRow, QuarantineRow, TableRow, VersionRow
+from arena.store.now import Now
 
 _log = logging.getLogger(__name__)
 
-LOST_MATCHES = 2
-WINDOW_SECONDS = 86400
-
 
 @dataclass(frozen=True)
-class Quarantined:
+class QuarantinedVersion:
     bot: str
     version: int
     matches: int
+    """How many of its matches had been given up."""
     since: float
 
 
-def reclaim_lost_matches(session: Session) -> None:
-    """Needs an exclusive transaction."""
-    expired = leases.reclaim_expired(session)
-    for match_id in expired:
-        _log.warning("%s", leases.WORKER_LOST, extra={"match": match_id})
-    if expired:
-        counters.add(session, "failures", {"lease": len(expired)})
-        while row := _next_to_quarantine(session):
-            session.add(row)
-            _log.warning("quarantined %s", _title(session.get_one(VersionRow, row.version_id)))
-
-
-def hold_back(session: Session) -> None:
-    """Mark all that quarantined versions have left to play as failed, so that nothing waits for them."""
-    for row in quarantines.listed(session):
-        for table in quarantines.unplanned_tables(session, row.version_id):
-            while table.deals_unplanned:
-                queue.plan(session, table, min(table.deals_unplanned, MAX_MATCH_DEALS))
-        leases.give_up(session, quarantines.table_ids(row.version_id), f"{_title(row.version)} is quarantined")
-
-
-def quarantined(store: Store) -> list[Quarantined]:
+def quarantined_versions(store: Store, actor: Actor) -> list[QuarantinedVersion]:
+    require(actor, Right.ORGANISE)
     with store.read() as session:
-        rows = quarantines.listed(session)
-        return [Quarantined(row.version.bot.name, row.version.number, row.matches, row.created_at) for row in rows]
+        return [
+            QuarantinedVersion(
+                bot=row.version.bot.name, version=row.version.number, matches=row.matches, since=row.created_at
+            )
+            for row in _quarantines(session)
+        ]
 
 
-def release(store: Store, name: str) -> None:
-    """The caller has checked that an organiser, or whoever has the database, is asking."""
+def release_from_quarantine(store: Store, actor: Actor, name: str) -> None:
+    """Let all of a bot's versions play again. The matches that they have lost so far no longer count against them."""
+    require(actor, Right.ORGANISE)
     with store.write(exclusive=True) as session:
         bot = any_bot(session, name)
-        rows = [row for row in quarantines.listed(session) if row.version.bot_id == bot.id]
+        rows = [row for row in _quarantines(session) if row.version.bot_id == bot.id]
         if not rows:
             raise InputError(f"{bot.name} is not quarantined")
         for row in rows:
-            quarantines.release(session, row)
-        ladders.wake(session)
+            own = JobRow.id.in_(tables.job_ids(tables.of_version(row.version_id))), JobRow.lost_at.is_not(None)
+            session.execute(
+                update(JobRow).where(*own).values(lost_at=None).execution_options(synchronize_session=False)
+            )
+            session.delete(row)
+        pools.wake_ladders(session)
 
 
-def _next_to_quarantine(session: Session) -> QuarantineRow | None:
-    known = quarantines.version_ids(session)
-    recent = quarantines.lost_matches(session, now(session) - WINDOW_SECONDS)
-    unexplained = [match for match in recent if not match.version_ids & known]
-    for suspect in sorted({version for match in unexplained for version in match.suspects}):
-        own = [match for match in unexplained if suspect in match.suspects]
-        # By author and not by version, or someone could upload one deadly version after another to frame a rival.
-        beside = [{author for version, author in match.suspects.items() if version != suspect} for match in own]
-        if len(own) < LOST_MATCHES or set.intersection(*beside):
-            continue
-        since, sandboxed = min(match.first_lost_at for match in own), all(match.needs_sandbox for match in own)
-        finished, others = quarantines.finished_since(session, suspect, since, sandboxed)
-        # If nothing else gets finished either, it is the workers that are broken.
-        if others and finished < len(own):
-            return QuarantineRow(version_id=suspect, matches=len(own))
-    return None
+def quarantined_ids(session: Session) -> set[int]:
+    """Return the ids of the quarantined versions."""
+    return set(session.scalars(select(QuarantineRow.version_id)))
 
 
-def _title(version: VersionRow) -> str:
-    return f"{version.bot.name} version {version.number}"
+def quarantine_culprits(session: Session) -> None:
+    """Quarantine each version that is to blame for recently lost matches. This needs an exclusive transaction."""
+    lost = _lost_matches(session)
+    while culprit := blame.find_culprit(lost, quarantined_ids(session), partial(_count_finished, session)):
+        session.add(QuarantineRow(version_id=culprit.version_id, matches=culprit.lost_matches))
+        version = session.get_one(VersionRow, culprit.version_id)
+        _log.warning("quarantined %s version %d", version.bot.name, version.number)
+
+
+def fail_quarantined_matches(session: Session) -> None:
+    """Mark all that quarantined versions have left to play as failed, so that no tournament waits for them."""
+    for row in _quarantines(session):
+        table_ids = tables.of_version(row.version_id)
+        unplanned = select(TableRow).where(TableRow.deals_unplanned > 0, TableRow.id.in_(table_ids))
+        for table in session.scalars(unplanned).all():
+            while table.deals_unplanned:
+                matches.plan(session, table, min(table.deals_unplanned, MAX_MATCH_DEALS))
+        reason = Reason(Code.VERSION_QUARANTINED, bot=row.version.bot.name, version=row.version.number)
+        leases.give_up(session, tables.job_ids(table_ids), reason)
+
+
+def _quarantines(session: Session) -> Sequence[QuarantineRow]:
+    return session.scalars(select(QuarantineRow).order_by(QuarantineRow.created_at)).all()
+
+
+def _lost_matches(session: Session) -> list[blame.LostMatch]:
+    failed = matches.with_jobs().where(JobRow.state == "failed", JobRow.lease_until > Now() - blame.WINDOW_SECONDS)
+    return [
+        blame.LostMatch.of(match, match.job.lost_at)
+        for match in session.scalars(failed)
+        if match.job.lost_at and match.job.error == Reason(Code.WORKER_LOST)
+    ]
+
+
+def _count_finished(session: Session, version_id: int, since: float, sandboxed: bool) -> tuple[int, int]:
+    own = JobRow.id.in_(tables.job_ids(tables.of_version(version_id)))
+    other = ~own & JobRow.needs_sandbox if sandboxed else ~own
+    counts = select(func.count().filter(own), func.count().filter(other)).select_from(JobRow)
+    with_it, without = session.execute(counts.where(JobRow.worked_at > since, JobRow.state == "done")).one()
+    return with_it, without

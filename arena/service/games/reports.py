@@ -1,8 +1,9 @@
-"""Reading stored matches and games."""
+"""Reading stored matches and games, and the replay of one game."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
@@ -10,131 +11,149 @@ from arena.errors import NotFoundError
 from arena.game.frames import Frame, open_frames
 from arena.game.records import Record
 from arena.game.replay import as_told_to
-from arena.service.accounts.logins import Account
 from arena.service.games import matches, tables
-from arena.service.games import records as games
+from arena.service.games.records import records_of
 from arena.service.paging import Page
-from arena.service.submissions.ownership import may_manage
-from arena.service.tournaments.control import stored_tournament
+from arena.service.permissions import Actor, Right, may, require
 from arena.store.database import Store
-from arena.store.models import EntrantRow, GameRow, MatchKind, MatchRow, MatchState, TableRow
+from arena.store.models import LARGEST_ID, GameRow, JobKind, JobRow, JobState, MatchRow, TableParticipantRow, TableRow
 
 
 @dataclass(frozen=True)
-class Seated:
+class Participant:
+    """A version of a bot, under the name that it has at a table or in a tournament."""
+
     bot: str
     arena_name: str
+    """The bot's own name. `bot` may differ from it, for instance by a #2."""
     version: int
 
-    @classmethod
-    def of(cls, entrant: EntrantRow) -> "Seated":
-        return cls(entrant.name, entrant.version.bot.name, entrant.version.number)
+    @staticmethod
+    def of(row: TableParticipantRow) -> "Participant":
+        return Participant(bot=row.name, arena_name=row.version.bot.name, version=row.version.number)
 
 
 @dataclass(frozen=True)
-class Placed(Seated):
+class GameParticipant(Participant):
+    """A participant with its result in one game."""
+
     place: int
     forfeited: bool
 
 
 @dataclass(frozen=True)
-class GameLine:
+class GameSummary:
     table: int
     deal: int
     rotation: int
-    bots: list[Placed]
+    bots: list[GameParticipant]
     """The winner comes first."""
     counts: bool
+    """This is False once a bot of its table is disqualified."""
 
 
 @dataclass(frozen=True)
-class MatchLine:
+class MatchSummary:
     id: int
-    kind: MatchKind
+    kind: JobKind
     tournament: int | None
     pool: Pool
-    state: MatchState
-    bots: list[Seated]
+    state: JobState
+    bots: list[Participant]
     games: int
     at: float | None
+    """When it was last played."""
     counts: bool
-    """False once a bot of its table is disqualified."""
+    """This is False once a bot of its table is disqualified."""
 
 
 @dataclass(frozen=True)
 class Replay:
     pool: Pool
     tournament: int | None
-    bots: list[Placed]
-    """By seat."""
+    bots: list[GameParticipant]
+    """The participants by seat."""
     record: Record
     frames: list[Frame]
 
 
-def replay_of(store: Store, reader: Account | None, table_id: int, deal: int, rotation: int) -> Replay:
-    """With the notes and the details of faults of the reader's own bots."""
+def replay_of(store: Store, actor: Actor, table_id: int, deal: int, rotation: int) -> Replay:
+    """Return one game. It has the notes and the details of faults only of the bots that the actor may manage."""
+    require(actor, Right.VISIT)
     with store.read() as session:
-        game = games.find(session, table_id, deal, rotation)
+        game = session.get(GameRow, (table_id, deal, rotation)) if max(table_id, deal, rotation) <= LARGEST_ID else None
         if game is None:
             raise NotFoundError("there is no such game")
-        (record,), table = games.records(session, [game]), session.get_one(TableRow, table_id)
-        placed = {bot.bot: bot for bot in game_lines(session, [game])[0].bots}
-        own = [record.names.index(e.name) for e in table.entrants if may_manage(reader, e.version.bot)]
-        record, pool = as_told_to(record, own), table.pool.pool
-    bots = [placed[name] for name in record.names]
-    return Replay(pool, table.tournament_id, bots, record, list(open_frames(record, record.names)))
+        (record,), table = records_of(session, [game]), session.get_one(TableRow, table_id)
+        by_name = {bot.bot: bot for bot in game_summaries(session, [game])[0].bots}
+        managed = [row.name for row in table.participants if may(actor, Right.MANAGE_BOT, row.version.bot.owner_id)]
+        record, pool = as_told_to(record, [record.names.index(name) for name in managed]), table.pool.pool
+    return Replay(
+        pool=pool,
+        tournament=table.tournament_id,
+        bots=[by_name[name] for name in record.names],
+        record=record,
+        frames=list(open_frames(record, record.names)),
+    )
 
 
-def recent_games(store: Store, count: int) -> list[GameLine]:
-    """One from each of the latest matches."""
+def recent_games(store: Store, actor: Actor, count: int) -> list[GameSummary]:
+    """Return the first game of each of the matches that were stored last."""
+    require(actor, Right.VISIT)
+    # This asks for sums and not for the state "done", or SQLite would use the index of states and sort every match.
+    stored = matches.with_jobs().where(JobRow.worked_at.is_not(None), MatchRow.sums.is_not(None))
     with store.read() as session:
-        firsts = (games.find(session, m.table_id, m.first_deal, 0) for m in matches.latest(session, count))
-        return game_lines(session, list(filter(None, firsts)))
+        latest = session.scalars(stored.order_by(JobRow.worked_at.desc()).limit(count)).all()
+        firsts = [session.get(GameRow, (match.table_id, match.first_deal, 0)) for match in latest]
+        return game_summaries(session, [game for game in firsts if game])
 
 
-def page_of_matches(store: Store, tournament_id: int, page: Page) -> tuple[list[MatchLine], bool]:
+def match_report(store: Store, actor: Actor, match_id: int, page: Page) -> tuple[MatchSummary, list[GameSummary], bool]:
+    """Return a match, one page of its games, and whether another page follows."""
+    require(actor, Right.VISIT)
     with store.read() as session:
-        rows, more = page.cut(
-            matches.of_tournament(session, stored_tournament(session, tournament_id).id, *page.window)
-        )
-        return match_lines(session, rows), more
-
-
-def match_report(store: Store, match_id: int, page: Page) -> tuple[MatchLine, list[GameLine], bool]:
-    with store.read() as session:
-        match = matches.find(session, match_id)
-        if match is None or match.kind == "validation":
+        match = session.get(MatchRow, match_id) if match_id <= LARGEST_ID else None
+        if match is None:
             raise NotFoundError("there is no such match")
-        deals = range(match.first_deal, match.first_deal + match.deals)
-        found, more = page.cut(games.of_deals(session, match.table_id, deals, *page.window))
-        return match_lines(session, [match])[0], game_lines(session, found), more
+        deals = match.deal_numbers
+        own = select(GameRow).where(GameRow.table_id == match.table_id, GameRow.deal.between(deals[0], deals[-1]))
+        ordered = own.order_by(GameRow.deal, GameRow.rotation).limit(page.limit).offset(page.offset)
+        games, more = page.cut(session.scalars(ordered).all())
+        return match_summaries(session, [match])[0], game_summaries(session, games), more
 
 
-def match_lines(session: Session, rows: Sequence[MatchRow]) -> list[MatchLine]:
-    seated = tables.with_entrants(session, [row.table_id for row in rows])
-    lines = []
-    for row in rows:
-        table = seated[row.table_id]
-        about = row.id, row.kind, row.tournament_id, table.pool.pool, row.state
-        games_in_all = row.deals * table.pool.players
-        lines.append(
-            MatchLine(*about, list(map(Seated.of, table.entrants)), games_in_all, row.worked_at, not table.void)
+def match_summaries(session: Session, rows: Sequence[MatchRow]) -> list[MatchSummary]:
+    tables_by_id = tables.with_participants(session, [row.table_id for row in rows])
+    return [_match_summary(row, tables_by_id[row.table_id]) for row in rows]
+
+
+def game_summaries(session: Session, rows: Sequence[GameRow]) -> list[GameSummary]:
+    tables_by_id = tables.with_participants(session, [row.table_id for row in rows])
+    return [_game_summary(row, tables_by_id[row.table_id]) for row in rows]
+
+
+def _match_summary(match: MatchRow, table: TableRow) -> MatchSummary:
+    return MatchSummary(
+        id=match.id,
+        kind=table.kind,
+        tournament=match.tournament_id,
+        pool=table.pool.pool,
+        state=match.job.state,
+        bots=[Participant.of(row) for row in table.participants],
+        games=match.deals * table.pool.players,
+        at=match.job.worked_at,
+        counts=not table.void,
+    )
+
+
+def _game_summary(game: GameRow, table: TableRow) -> GameSummary:
+    bots = [
+        GameParticipant(
+            **vars(Participant.of(row)),
+            place=int(game.places[row.position]),
+            forfeited=bool(game.forfeited >> row.position & 1),
         )
-    return lines
-
-
-def game_lines(session: Session, rows: Sequence[GameRow]) -> list[GameLine]:
-    seated = tables.with_entrants(session, [row.table_id for row in rows])
-
-    def placed(game: GameRow) -> list[Placed]:
-        bots = [
-            Placed(
-                **vars(Seated.of(e)),
-                place=int(game.places[e.position]),
-                forfeited=bool(game.forfeited >> e.position & 1),
-            )
-            for e in seated[game.table_id].entrants
-        ]
-        return sorted(bots, key=lambda bot: bot.place)
-
-    return [GameLine(row.table_id, row.deal, row.rotation, placed(row), not seated[row.table_id].void) for row in rows]
+        for row in table.participants
+    ]
+    bots.sort(key=lambda bot: bot.place)
+    return GameSummary(table=table.id, deal=game.deal, rotation=game.rotation, bots=bots, counts=not table.void)

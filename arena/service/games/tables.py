@@ -1,25 +1,26 @@
-"""Storing tables, and calling them off."""
+"""Storing tables, asking how far they have got, and calling them off."""
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Select, exists, insert, select, update
+from sqlalchemy import ColumnElement, Select, insert, select, update
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from arena.service.jobs import leases
-from arena.store.models import BotRow, EntrantRow, MatchKind, MatchRow, TableRow, VersionRow
-
-PRIORITIES: dict[MatchKind, int] = {"validation": 100, "challenge": 50, "tournament": 10, "ladder": 5}
-LAST = 0
-"""The priority of what is played only when there is nothing else."""
-
-NamedVersion = tuple[str, VersionRow]
-"""A version, and the name that it has in the table's records."""
+from arena.service.jobs.kinds import PRIORITIES
+from arena.store.models import BotRow, JobKind, JobRow, MatchRow, TableParticipantRow, TableRow, VersionRow
 
 
 def create(
-    session: Session, kind: MatchKind, tables: Sequence[Sequence[NamedVersion]], deals: int, **shared: object
+    session: Session,
+    kind: JobKind,
+    participants: Sequence[Sequence[tuple[str, VersionRow]]],
+    deals: int,
+    **columns: object,
 ) -> Sequence[int]:
-    """Returns their ids."""
+    """Store a table for each group of `participants`, and return their ids. All of them get the same `columns`.
+
+    A participant is given as its name in the table's records, and its version.
+    """
     rows = [
         {
             "number": number,
@@ -27,68 +28,76 @@ def create(
             "priority": PRIORITIES[kind],
             "deals": deals,
             "deals_unplanned": deals,
-            "needs_sandbox": any(version.bot.stranger_id and not version.bot.remote for _, version in seats),
-            "remote": any(version.bot.remote for _, version in seats),
-            **shared,
+            "needs_sandbox": any(version.bot.needs_sandbox for _, version in group),
+            "remote": any(version.bot.remote for _, version in group),
+            **columns,
         }
-        for number, seats in enumerate(tables)
+        for number, group in enumerate(participants)
     ]
     ids = session.scalars(insert(TableRow).returning(TableRow.id, sort_by_parameter_order=True), rows).all()
-    entrants = [
+    seated = [
         {"table_id": table_id, "position": position, "name": name, "version_id": version.id}
-        for table_id, seats in zip(ids, tables, strict=True)
-        for position, (name, version) in enumerate(seats)
+        for table_id, group in zip(ids, participants, strict=True)
+        for position, (name, version) in enumerate(group)
     ]
-    session.execute(insert(EntrantRow), entrants)
+    session.execute(insert(TableParticipantRow), seated)
     return ids
 
 
-def with_entrants(session: Session, table_ids: Sequence[int]) -> dict[int, TableRow]:
-    loaded = selectinload(TableRow.entrants).joinedload(EntrantRow.version), joinedload(TableRow.pool)
+def with_participants(session: Session, table_ids: Sequence[int]) -> dict[int, TableRow]:
+    """Load these tables by id, with their pools and participants, in a fixed number of queries."""
+    loaded = selectinload(TableRow.participants).joinedload(TableParticipantRow.version), joinedload(TableRow.pool)
     return {row.id: row for row in session.scalars(select(TableRow).where(TableRow.id.in_(table_ids)).options(*loaded))}
 
 
-def of_tournament(tournament_id: int, bot: str | None = None) -> Select[int]:
-    """The ids of those that count: all, or those where `bot` sits."""
+def of_tournament(tournament_id: int, participant: str | None = None) -> Select[int]:
+    """Select the ids of the tables that count in a tournament: all of them, or those of one participant."""
     ids = select(TableRow.id).where(TableRow.tournament_id == tournament_id, ~TableRow.void).correlate(None)
-    return ids if bot is None else ids.where(TableRow.entrants.any(EntrantRow.name == bot))
+    return ids if participant is None else ids.where(TableRow.participants.any(TableParticipantRow.name == participant))
 
 
-def call_off(session: Session, tables: Select[int]) -> None:
-    """What they have not played yet, they never will."""
-    leases.cancel(session, tables)
-    session.execute(update(TableRow).where(TableRow.id.in_(tables)).values(deals_unplanned=0))
+def of_version(version_id: int) -> Select[int]:
+    """Select the ids of all the tables at which this version sits."""
+    return select(TableParticipantRow.table_id).where(TableParticipantRow.version_id == version_id)
 
 
-def void(session: Session, tables: Select[int]) -> None:
-    """Call them off, and take what they have played out of the tournament. The games stay stored."""
-    call_off(session, tables)
-    session.execute(update(TableRow).where(TableRow.id.in_(tables)).values(void=True))
+def job_ids(table_ids: Select[int]) -> Select[int]:
+    """Select the ids of the jobs that play these tables' matches."""
+    return select(MatchRow.job_id).where(MatchRow.table_id.in_(table_ids)).correlate(None)
 
 
-def unrate(session: Session, tournament_id: int, bot: str) -> None:
-    """Take the bot's tables out of the pool's ranking."""
-    own = select(EntrantRow.table_id).join(TableRow).where(TableRow.tournament_id == tournament_id)
-    session.execute(
-        update(MatchRow).where(MatchRow.table_id.in_(own.where(EntrantRow.name == bot))).values(rated=False)
-    )
+def call_off(session: Session, table_ids: Select[int]) -> None:
+    """Cancel all that these tables have not played yet. What they have played stays."""
+    leases.cancel(session, job_ids(table_ids))
+    session.execute(update(TableRow).where(TableRow.id.in_(table_ids)).values(deals_unplanned=0))
+
+
+def void(session: Session, table_ids: Select[int]) -> None:
+    """Call the tables off, and take what they have played out of their tournament. The games stay stored."""
+    call_off(session, table_ids)
+    session.execute(update(TableRow).where(TableRow.id.in_(table_ids)).values(void=True))
+
+
+# The functions below return conditions, for queries that select from TableRow.
 
 
 def under_way() -> ColumnElement[bool]:
-    matches = exists().where(MatchRow.table_id == TableRow.id, leases.UNDER_WAY)
-    return matches.correlate(TableRow)
+    return _has_a_match(leases.UNDER_WAY)
 
 
 def unfinished() -> ColumnElement[bool]:
-    matches = exists().where(MatchRow.table_id == TableRow.id, MatchRow.state.in_(leases.UNFINISHED))
-    return (TableRow.deals_unplanned > 0) | matches.correlate(TableRow)
+    return (TableRow.deals_unplanned > 0) | _has_a_match(leases.UNFINISHED)
 
 
-def seats(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
-    """Whether a bot of which this holds sits at the table."""
-    seated = select(EntrantRow.position).join(VersionRow).join(BotRow).where(EntrantRow.table_id == TableRow.id)
-    return seated.where(*conditions).correlate(TableRow).exists()
+def has_a_bot(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    seated = select(TableParticipantRow.position).join(VersionRow).join(BotRow)
+    return seated.where(TableParticipantRow.table_id == TableRow.id, *conditions).correlate(TableRow).exists()
 
 
-def awaits_a_bot() -> ColumnElement[bool]:
-    return TableRow.remote & seats(BotRow.remote & ~BotRow.online)
+def has_an_offline_bot() -> ColumnElement[bool]:
+    return TableRow.remote & has_a_bot(BotRow.remote & ~BotRow.online)
+
+
+def _has_a_match(job_condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    own = select(MatchRow.id).join(JobRow).where(MatchRow.table_id == TableRow.id, job_condition)
+    return own.correlate(TableRow).exists()

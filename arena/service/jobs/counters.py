@@ -1,4 +1,4 @@
-"""Totals for the metrics. They live here, and not in the services, so that they survive every restart."""
+"""Totals for the metrics. They are kept in the database, and not in the services, so they survive restarts."""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -12,7 +12,7 @@ Name = Literal["games", "faults", "failures"]
 
 
 def add(session: Session, name: Name, by_label: Mapping[str, int]) -> None:
-    """Needs an exclusive transaction."""
+    """Raise the totals of these labels. This needs an exclusive transaction."""
     for label, amount in by_label.items():
         row = session.get(CounterRow, (name, label)) or CounterRow(name=name, label=label, value=0)
         row.value += amount

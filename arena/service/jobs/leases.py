@@ -1,4 +1,11 @@
-"""Who may play a match. Each change is one conditional UPDATE, so that of two rivals exactly one wins."""
+"""The states of a job, and which worker may run it.
+
+    planned -> queued -> running -> done
+       ^---------+---------+        (put back, or tried again after a failure)
+                           +------> failed, after MAX_FAILURES attempts
+
+A job can be cancelled until it is done. Each change is one conditional UPDATE, so that of two rivals exactly one wins.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,107 +13,127 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Select, and_, case, func, select, update
 from sqlalchemy.orm import Session
 
+from arena.reasons import Code, Reason
 from arena.service.jobs.heartbeats import ALIVE_SECONDS
-from arena.store.models import MatchRow, TableRow
+from arena.store.models import JobKind, JobRow, JobState
 from arena.store.now import Now
 
 MAX_FAILURES = 4
-WORKER_LOST = "its worker stopped answering"
-UNFINISHED = ("planned", "queued", "running")
-UNDER_WAY = MatchRow.state.in_(("queued", "running"))
-
-# Booked as it goes, so that a match counts against its account even if it is cancelled.
-_WORKED: dict[str, object] = {"worked_at": Now(), "seconds": Now() - MatchRow.claimed_at}
+UNFINISHED_STATES: tuple[JobState, ...] = ("planned", "queued", "running")
+UNFINISHED = JobRow.state.in_(UNFINISHED_STATES)
+UNDER_WAY_STATES: tuple[JobState, ...] = ("queued", "running")
+UNDER_WAY = JobRow.state.in_(UNDER_WAY_STATES)
 
 
 class Lease(NamedTuple):
-    match_id: int
+    """One attempt at a job. It is valid until the job is claimed again, or stops running."""
+
+    job_id: int
     attempt: int
+    kind: JobKind
 
 
-def claim(session: Session, match_id: int, worker: str, seconds: float, *, sandboxed: bool) -> Lease | None:
-    """None if the match is taken, finished or unknown: a message from the broker is only a hint."""
-    free = and_(MatchRow.id == match_id, MatchRow.state == "queued")
+def mark_queued(session: Session, job: JobRow) -> None:
+    """Note that the job's id is being sent to the workers."""
+    job.state, job.queued_at = "queued", Now()
+    session.flush()
+
+
+def claim(session: Session, job_id: int, worker: str, seconds: float, *, sandboxed: bool) -> Lease | None:
+    """Take the lease on a queued job. Returns None if the job is taken, over, unknown, or needs a missing sandbox."""
+    free = and_(JobRow.id == job_id, JobRow.state == "queued")
     if not sandboxed:
-        free &= ~MatchRow.table.has(TableRow.needs_sandbox)
+        free &= ~JobRow.needs_sandbox
     times = {"claimed_at": Now(), "lease_until": Now() + seconds}
-    if _change(session, free, state="running", attempt=MatchRow.attempt + 1, worker=worker, **times):
-        return Lease(match_id, session.scalars(select(MatchRow.attempt).where(MatchRow.id == match_id)).one())
-    return None
+    if not _change(session, free, state="running", attempt=JobRow.attempt + 1, worker=worker, **times):
+        return None
+    attempt, kind = session.execute(select(JobRow.attempt, JobRow.kind).where(JobRow.id == job_id)).one()
+    return Lease(job_id, attempt, kind)
 
 
-def renew(session: Session, lease: Lease, seconds: float, games_played: int, lag: float = 0) -> bool:
-    """Returns whether the lease is still held."""
-    progress = {"games_played": games_played, "lag": lag, **_WORKED}
-    return bool(_change(session, _held(lease), lease_until=Now() + seconds, **progress))
+def holds(session: Session, lease: Lease) -> bool:
+    return session.scalar(select(JobRow.id).where(_held(lease))) is not None
 
 
-def prolong(session: Session, seconds: float) -> None:
-    """Give every worker this long to renew, after a time in which none may have been able to."""
-    short = and_(MatchRow.state == "running", MatchRow.lease_until < Now() + seconds)
-    _change(session, short, lease_until=Now() + seconds)
+def renew(session: Session, lease: Lease, seconds: float, games_played: int = 0, lag: float = 0) -> bool:
+    """Extend the lease and report progress. Returns whether the lease was still held."""
+    return _report(session, lease, lease_until=Now() + seconds, games_played=games_played, lag=lag)
 
 
-def finish(session: Session, lease: Lease, **results: object) -> bool:
-    """Mark the match as done, if the lease is still held."""
-    return bool(_change(session, _held(lease), state="done", error=None, **_WORKED | results))
+def finish(session: Session, lease: Lease, games_played: int = 0, lag: float = 0) -> bool:
+    """Mark the job as done. Returns whether the lease was still held; if not, the caller must store nothing."""
+    return _report(session, lease, state="done", error=None, games_played=games_played, lag=lag)
 
 
-def fail(session: Session, lease: Lease, error: str) -> None:
+def fail(session: Session, lease: Lease, error: Reason) -> None:
+    """Count a failed attempt. The job is tried again after a pause, or is given up if it has failed too often."""
     # The pause lets the heartbeat of a dead gateway run out, or one outage would use up every retry.
     _count_failure(session, _held(lease), error, retry_at=Now() + ALIVE_SECONDS)
 
 
-def reclaim_expired(session: Session) -> Sequence[int]:
-    expired = and_(MatchRow.state == "running", MatchRow.lease_until < Now())
-    return _count_failure(session, expired, WORKER_LOST, lost_at=func.coalesce(MatchRow.lost_at, Now()))
-
-
 def release(session: Session, lease: Lease) -> None:
-    """Put the match back to be played again, which is no failure."""
+    """Put the job back to be run again, without counting a failure."""
     _change(session, _held(lease), state="planned", games_played=0)
 
 
-def holds(session: Session, lease: Lease) -> bool:
-    return session.scalar(select(MatchRow.id).where(_held(lease))) is not None
+def release_all(session: Session, worker: str | None = None) -> None:
+    """Put back the running jobs of one worker that was stopped on purpose, or of all, without counting a failure."""
+    own = [JobRow.worker == worker] if worker else []
+    _change(session, and_(JobRow.state == "running", *own), state="planned", games_played=0)
 
 
-def cancel(session: Session, tables: Select[int]) -> None:
-    """A worker that is playing one of these tables loses its lease, and so stops."""
-    _change(session, MatchRow.table_id.in_(tables) & MatchRow.state.in_(UNFINISHED), state="cancelled", games_played=0)
+def reclaim_expired(session: Session) -> Sequence[int]:
+    """Count a failure for each job whose worker has stopped renewing its lease, and return their ids."""
+    expired = and_(JobRow.state == "running", JobRow.lease_until < Now())
+    return _count_failure(session, expired, Reason(Code.WORKER_LOST), lost_at=func.coalesce(JobRow.lost_at, Now()))
 
 
-def give_up(session: Session, tables: Select[int], error: str) -> None:
-    """Mark their waiting matches as failed, without trying them."""
-    waiting = MatchRow.state.in_(("planned", "queued")) & MatchRow.table_id.in_(tables)
-    _change(session, waiting, state="failed", error=error)
+def prolong_all(session: Session, seconds: float) -> None:
+    """Give every worker at least this long to renew its lease, after a time in which none may have been able to."""
+    short = and_(JobRow.state == "running", JobRow.lease_until < Now() + seconds)
+    _change(session, short, lease_until=Now() + seconds)
 
 
-def recall(session: Session, tables: Select[int]) -> None:
-    _change(session, MatchRow.table_id.in_(tables) & (MatchRow.state == "queued"), state="planned")
+def recall_unclaimed(session: Session, seconds: float) -> None:
+    """Take back the jobs that have been queued for this long, since the broker may have lost their messages."""
+    _change(session, and_(JobRow.state == "queued", JobRow.queued_at < Now() - seconds), state="planned")
 
 
-def retry(session: Session, tables: Select[int]) -> int:
-    """Returns how many failed matches are now to be tried again."""
-    failed = MatchRow.table_id.in_(tables) & (MatchRow.state == "failed")
+def recall(session: Session, job_ids: Select[int]) -> None:
+    """Take back those of the jobs that are queued, so that no worker starts them."""
+    _change(session, JobRow.id.in_(job_ids) & (JobRow.state == "queued"), state="planned")
+
+
+def cancel(session: Session, job_ids: Select[int]) -> None:
+    """Cancel those of the jobs that are not over. A worker that is running one loses its lease, and so stops."""
+    _change(session, JobRow.id.in_(job_ids) & UNFINISHED, state="cancelled", games_played=0)
+
+
+def give_up(session: Session, job_ids: Select[int], error: Reason) -> None:
+    """Mark those of the jobs that are waiting as failed, without trying them."""
+    _change(session, JobRow.id.in_(job_ids) & JobRow.state.in_(("planned", "queued")), state="failed", error=error)
+
+
+def retry(session: Session, job_ids: Select[int]) -> int:
+    """Give those of the jobs that have failed a fresh start, and return how many they are."""
+    failed = JobRow.id.in_(job_ids) & (JobRow.state == "failed")
     return len(_change(session, failed, state="planned", failures=0, retry_at=0, lost_at=None))
 
 
-def release_all(session: Session, worker: str | None = None) -> None:
-    """Put back the matches of a worker that was stopped on purpose, or of all. That is no failure."""
-    own = [MatchRow.worker == worker] if worker else []
-    _change(session, and_(MatchRow.state == "running", *own), state="planned", games_played=0)
-
-
 def _held(lease: Lease) -> ColumnElement[bool]:
-    return and_(MatchRow.id == lease.match_id, MatchRow.attempt == lease.attempt, MatchRow.state == "running")
+    return and_(JobRow.id == lease.job_id, JobRow.attempt == lease.attempt, JobRow.state == "running")
 
 
-def _count_failure(session: Session, which: ColumnElement[bool], error: str, **more: object) -> Sequence[int]:
-    state = case((MatchRow.failures + 1 >= MAX_FAILURES, "failed"), else_="planned")
-    return _change(session, which, state=state, failures=MatchRow.failures + 1, error=error, games_played=0, **more)
+def _report(session: Session, lease: Lease, **values: object) -> bool:
+    # The time is booked with every report, so that a job counts against its account even if it is cancelled.
+    return bool(_change(session, _held(lease), worked_at=Now(), seconds=Now() - JobRow.claimed_at, **values))
+
+
+def _count_failure(session: Session, which: ColumnElement[bool], error: Reason, **values: object) -> Sequence[int]:
+    state = case((JobRow.failures + 1 >= MAX_FAILURES, "failed"), else_="planned")
+    return _change(session, which, state=state, failures=JobRow.failures + 1, error=error, games_played=0, **values)
 
 
 def _change(session: Session, which: ColumnElement[bool], **values: object) -> Sequence[int]:
-    change = update(MatchRow).where(which).values(**values).returning(MatchRow.id)
+    change = update(JobRow).where(which).values(**values).returning(JobRow.id)
     return session.scalars(change.execution_options(synchronize_session=False)).all()

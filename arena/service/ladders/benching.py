@@ -1,66 +1,69 @@
-"""Queries about ladders, and the bots that they have benched."""
+"""Playing a ladder's match, and benching: a ladder stops playing a version that keeps forfeiting.
+
+A match in which a submitted version forfeits too many games is a strike against it in that pool. A match in which it
+does not wipes its strikes there.
+"""
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from arena.service.jobs import leases
-from arena.store.models import EntrantRow, MatchRow, PoolRow, StrikeRow, TableRow
-from arena.store.now import Now
+from arena.lab.validate import fault_reason
+from arena.rating.match_statistics import MatchStatistics
+from arena.reasons import Code, Reason
+from arena.service.games.play_match import play_match
+from arena.service.jobs.held_lease import HeldLease
+from arena.store.models import MatchRow, StrikeRow, TableParticipantRow
 
+FAULTY_SHARE = 0.1
+"""A match is a strike if the version forfeits more than this share of its games."""
 STRIKES_TO_BENCH = 3
-_FAILURE_REST_SECONDS = 3600
+
+_BENCHED = StrikeRow.matches >= STRIKES_TO_BENCH
 
 
-def switched_on(session: Session) -> Sequence[PoolRow]:
-    pools = select(PoolRow).where(PoolRow.ladder_target.is_not(None))
-    return session.scalars(pools.order_by(PoolRow.players, PoolRow.id)).all()
+def play_ladder_match(held: HeldLease) -> None:
+    play_match(held, on_stored=_count_strikes)
 
 
-def awake(session: Session) -> Sequence[PoolRow]:
-    pools = select(PoolRow).where(PoolRow.ladder_target.is_not(None), PoolRow.ladder_rests_until <= Now())
-    return session.scalars(pools.order_by(PoolRow.id)).all()
+def benched_ids(session: Session, pool_id: int) -> set[int]:
+    """Return the ids of the versions that this pool's ladder has benched."""
+    return set(session.scalars(select(StrikeRow.version_id).where(StrikeRow.pool_id == pool_id, _BENCHED)))
 
 
-def wake(session: Session, pool_id: int | None = None) -> None:
-    """One pool's, or all."""
-    resting = update(PoolRow).where(PoolRow.ladder_rests_until > 0).values(ladder_rests_until=0)
-    session.execute(resting if pool_id is None else resting.where(PoolRow.id == pool_id))
+def benchings_of(session: Session, version_id: int) -> Sequence[StrikeRow]:
+    """Return a row for each ladder that has benched this version."""
+    benched = select(StrikeRow).where(StrikeRow.version_id == version_id, _BENCHED)
+    return session.scalars(benched.order_by(StrikeRow.pool_id)).all()
 
 
-def playing(session: Session, pool_id: int) -> bool:
-    own = select(MatchRow.id).join(TableRow).where(MatchRow.kind == "ladder", TableRow.pool_id == pool_id)
-    return session.scalar(own.where(leases.UNDER_WAY).limit(1)) is not None
-
-
-def being_measured(session: Session, pool_id: int) -> set[int]:
-    """The versions for which a match is under way, or lately failed, as another probably would."""
-    own = select(EntrantRow.version_id).join(TableRow).join(MatchRow).where(EntrantRow.position == 0)
-    own = own.where(MatchRow.kind == "ladder", TableRow.pool_id == pool_id)
-    # One that waits for a remote bot may wait for ever.
-    waiting = (MatchRow.state == "planned") & ~TableRow.remote
-    failed = (MatchRow.state == "failed") & (MatchRow.lease_until > Now() - _FAILURE_REST_SECONDS)
-    return set(session.scalars(own.where(leases.UNDER_WAY | waiting | failed)))
-
-
-def benched(session: Session, pool_id: int) -> set[int]:
-    struck = select(StrikeRow.version_id).where(StrikeRow.pool_id == pool_id, StrikeRow.matches >= STRIKES_TO_BENCH)
-    return set(session.scalars(struck))
-
-
-def benchings(session: Session, version_id: int) -> Sequence[StrikeRow]:
-    struck = select(StrikeRow).where(StrikeRow.version_id == version_id, StrikeRow.matches >= STRIKES_TO_BENCH)
-    return session.scalars(struck.order_by(StrikeRow.pool_id)).all()
-
-
-def strike(session: Session, pool_id: int, version_id: int, reason: str, output: str) -> None:
-    row = session.get(StrikeRow, (version_id, pool_id)) or StrikeRow(version_id=version_id, pool_id=pool_id, matches=0)
-    row.matches, row.reason, row.output = row.matches + 1, reason, output
-    session.add(row)
-
-
-def forgive(session: Session, version_id: int, pool_id: int | None = None) -> None:
-    """In one pool, or all."""
+def wipe_strikes(session: Session, version_id: int, pool_id: int | None = None) -> None:
+    """Forget the version's strikes in one pool, or in all. This puts a benched version back."""
     strikes = delete(StrikeRow).where(StrikeRow.version_id == version_id)
     session.execute(strikes if pool_id is None else strikes.where(StrikeRow.pool_id == pool_id))
+
+
+def _count_strikes(session: Session, match: MatchRow, statistics: MatchStatistics) -> None:
+    for participant in match.table.participants:
+        if statistics.forfeits[participant.name] <= FAULTY_SHARE * statistics.tally.games:
+            wipe_strikes(session, participant.version_id, match.table.pool_id)
+        elif participant.version.bot.owner_id:
+            _add_strike(session, participant, match.table.pool_id, statistics)
+
+
+def _add_strike(session: Session, participant: TableParticipantRow, pool_id: int, statistics: MatchStatistics) -> None:
+    row = session.get(StrikeRow, (participant.version_id, pool_id))
+    row = row or StrikeRow(version_id=participant.version_id, pool_id=pool_id, matches=0)
+    fault = statistics.first_faults[participant.name]
+    row.matches += 1
+    row.output = fault.output
+    row.reason = Reason(
+        Code.TOO_MANY_FAULTS,
+        share=FAULTY_SHARE,
+        matches=STRIKES_TO_BENCH,
+        forfeits=statistics.forfeits[participant.name],
+        games=statistics.tally.games,
+        fault=fault_reason(fault),
+    )
+    session.add(row)

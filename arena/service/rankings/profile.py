@@ -1,18 +1,20 @@
-"""What a bot's games say about it, in one pool."""
+"""What a bot's rated games in one pool say about it: its standing, its style of play, and its opponents."""
 
+from collections import Counter
 from dataclasses import dataclass
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
 from arena.rating.style import Style
-from arena.service.bots import versions as bots
+from arena.service.bots import versions
+from arena.service.bots.lookup import any_bot
 from arena.service.paging import Page
-from arena.service.rankings import ratings
+from arena.service.permissions import Actor, Right, require
 from arena.service.rankings.reports import VersionStanding
-from arena.service.submissions.ownership import any_bot
 from arena.store.database import Store
-from arena.store.models import PoolRow, RatingRow
+from arena.store.models import PoolRow, RatingRow, StyleRow, VersionRow
 from arena.store.packing import unpack_meetings
 
 
@@ -22,38 +24,66 @@ class Opponent:
     version: int
     games: int
     wins: float
+    """How often the profile's bot finished above this opponent."""
 
 
 @dataclass(frozen=True)
 class Profile:
     pool: Pool
     pools: list[Pool]
-    """All those in which the bot is rated."""
+    """All the pools in which the bot is rated."""
     standing: VersionStanding
     style: Style | None
     opponents: list[Opponent]
-    """Those that it has met most come first."""
+    """One page of its opponents, beginning with those that it has met most."""
     more_opponents: bool
 
 
-def bot_profile(store: Store, name: str, pool: Pool | None, version: int | None, page: Page) -> Profile | None:
-    """By default of the version that a ranking shows, in its first pool. None if it has no such rating."""
+def bot_profile(
+    store: Store, actor: Actor, name: str, pool: Pool | None, version: int | None, page: Page
+) -> Profile | None:
+    """Return the profile of one version in one pool, or None if it is not rated there.
+
+    Without a version, it is the one that a ranking lists. Without a pool, it is the first in which that is rated.
+    """
+    require(actor, Right.VISIT)
     with store.read() as session:
-        rated = ratings.of_bot(session, any_bot(session, name).id)
+        version_ids = select(VersionRow.id).where(VersionRow.bot_id == any_bot(session, name).id)
+        listed_first = RatingRow.rank.is_(None), RatingRow.version_id.desc(), RatingRow.pool_id
+        own = select(RatingRow).where(RatingRow.version_id.in_(version_ids)).order_by(*listed_first)
+        rated = session.scalars(own).all()
         pools = {number: session.get_one(PoolRow, number).pool for number in sorted({row.pool_id for row in rated})}
-        fitting = (row for row in rated if pool in (None, pools[row.pool_id]) and version in (None, row.version.number))
-        row = next(fitting, None)
+        wanted = (row for row in rated if pool in (None, pools[row.pool_id]) and version in (None, row.version.number))
+        row = next(wanted, None)
         if row is None:
             return None
-        counts = ratings.style_counts(session, row)
-        style = None if counts is None else Style.of(counts)
+        style = session.get(StyleRow, (row.version_id, row.pool_id))
+        opponents, more_opponents = _page_of_opponents(session, row, page)
         return Profile(
-            pools[row.pool_id], list(pools.values()), VersionStanding.of(row), style, *_opponents(session, row, page)
+            pool=pools[row.pool_id],
+            pools=list(pools.values()),
+            standing=VersionStanding.of(row),
+            style=Style.of(style.counts) if style else None,
+            opponents=opponents,
+            more_opponents=more_opponents,
         )
 
 
-def _opponents(session: Session, row: RatingRow, page: Page) -> tuple[list[Opponent], bool]:
-    (limit, offset), met = page.window, unpack_meetings(row.meetings)
-    shown, more = page.cut(sorted(met, key=lambda version_id: -met[version_id].games)[offset : offset + limit])
-    versions = {version.id: version for version in bots.versions_with_ids(session, shown)}
-    return [Opponent(versions[key].bot.name, versions[key].number, *met[key]) for key in shown], more
+def add_style_counts(session: Session, version_id: int, pool_id: int, counts: Counter[str]) -> None:
+    """Add what was counted in one rated match to the version's totals. This needs an exclusive transaction."""
+    if counts:
+        row = session.get(StyleRow, (version_id, pool_id))
+        row = row or StyleRow(version_id=version_id, pool_id=pool_id, counts={})
+        row.counts = dict(counts + Counter(row.counts))
+        session.add(row)
+
+
+def _page_of_opponents(session: Session, row: RatingRow, page: Page) -> tuple[list[Opponent], bool]:
+    met = unpack_meetings(row.meetings)
+    shown, more = page.cut(sorted(met, key=lambda version_id: -met[version_id].games)[page.offset :])
+    by_id = {version.id: version for version in versions.with_ids(session, shown)}
+    opponents = [
+        Opponent(bot=by_id[key].bot.name, version=by_id[key].number, games=met[key].games, wins=met[key].wins)
+        for key in shown
+    ]
+    return opponents, more

@@ -1,71 +1,80 @@
-"""Bringing the standings of pools and tournaments up to date with their matches."""
+"""Fitting the ratings of pools to their matches, and storing them, so that no page has to fit anything."""
 
 import time
+from collections.abc import Sequence
+from typing import cast
 
+import numpy as np
+from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from arena.rating.elo import Fit
-from arena.rating.standing import ANCHOR
+from arena.rating.standing import ANCHOR, Rating
 from arena.rating.sums import Sums
 from arena.service import pools
-from arena.service.bots import versions as bots
-from arena.service.games import results
-from arena.service.ladders import benching as ladders
-from arena.service.rankings import fits, ratings
-from arena.service.tournaments import participants
+from arena.service.bots import versions
+from arena.service.rankings import history
+from arena.service.rankings.eligibility import listed_versions
+from arena.service.rankings.staleness import mark_fitted, stale_ids
 from arena.store.database import Store
-from arena.store.models import PoolRow, TournamentRow
-
-_SLOW_SECONDS = 0.25
-# After a slow fit comes a pause of this many times as long, so that the scheduler's time goes to its matches.
-_PAUSE_FACTOR = 4
+from arena.store.models import BotRow, MatchRow, PoolRow, RatingRow, TableRow, VersionRow
+from arena.store.packing import pack_meetings, unpack_sums
 
 
-def refit_stale(store: Store, at_once: bool = False) -> None:
+def refit_pools(store: Store, at_once: bool = False) -> None:
+    """Refit each pool that has changed. With `at_once`, one whose last fit was slow does not wait out its pause."""
     with store.read() as session:
-        pool_ids, tournament_ids = fits.stale(session, PoolRow, at_once), fits.stale(session, TournamentRow, at_once)
+        pool_ids = stale_ids(session, PoolRow, at_once)
     for pool_id in pool_ids:
         _refit_pool(store, pool_id)
-    for tournament_id in tournament_ids:
-        _refit_tournament(store, tournament_id)
-
-
-def age_trends(store: Store) -> None:
-    """A trend is worked out with each fit, so in a pool at rest it would never fade."""
-    with store.write(exclusive=True) as session:
-        for pool_id in ratings.pools_with_trends(session):
-            pools.mark_changed(session, pool_id)
 
 
 def _refit_pool(store: Store, pool_id: int) -> None:
     began = time.thread_time()
     with store.read() as session:
         pool = session.get_one(PoolRow, pool_id)
-        sums = results.pool_sums(session, pool_id, pool.players)
-        versions = bots.versions_with_ids(session, list(map(int, sums.names)) if sums else [])
-        shown, anchor = ratings.shown(versions, pool.pool.rules), str(bots.house_version_id(session, ANCHOR))
-    standings = Fit(sums, anchor).standings(set(map(str, shown))) if sums else []
+        sums = _sums_of(session, pool)
+        listed = listed_versions(versions.with_ids(session, sums.keys if sums else []), pool.pool.rules)
+        anchor_id = session.scalar(select(VersionRow.id).join(BotRow).where(BotRow.name == ANCHOR, BotRow.house))
+    ratings = Fit(sums, anchor_id).ratings({version.id for version in listed}) if sums else {}
     with store.write() as session:
-        if not _claim(session, pool, sums, began):
-            return
-        if sums:
-            ratings.save(session, pool_id, sums, standings, {v.id: v.bot_id for v in versions if v.id in shown})
-        else:
-            ratings.clear(session, pool_id)
-        ladders.wake(session, pool_id)
+        if mark_fitted(session, pool, sums, began):
+            _replace_ratings(session, pool_id, sums, ratings, listed)
+            pools.wake_ladders(session, pool_id)
 
 
-def _refit_tournament(store: Store, tournament_id: int) -> None:
-    began = time.thread_time()
-    with store.read() as session:
-        row, sums = session.get_one(TournamentRow, tournament_id), results.tournament_sums(session, tournament_id)
-    standings = Fit(sums).standings() if sums else []
-    with store.write(exclusive=True) as session:
-        if _claim(session, row, sums, began):
-            participants.save_standings(session, tournament_id, sums, standings)
+def _sums_of(session: Session, pool: PoolRow) -> Sums[int] | None:
+    """Return the sums of the pool's rated matches by version id, or None if it has none."""
+    rated = select(MatchRow.sums).join(TableRow).where(TableRow.pool_id == pool.id, MatchRow.rated)
+    blobs = session.connection().execute(rated.where(MatchRow.sums.is_not(None))).scalars().all()
+    if not blobs:
+        return None
+    stored = unpack_sums(cast(Sequence[bytes], blobs), pool.players)
+    version_ids, bots = np.unique(stored.version_ids, return_inverse=True)
+    return Sums(version_ids.tolist(), bots.reshape(-1, pool.players), stored.numbers)
 
 
-def _claim(session: Session, row: PoolRow | TournamentRow, sums: Sums | None, began: float) -> bool:
-    seconds, games = time.thread_time() - began, int(sums.games.sum()) if sums else 0
-    pause = _PAUSE_FACTOR * seconds if seconds > _SLOW_SECONDS else 0
-    return fits.mark_fitted(session, type(row), row.id, row.changes, games, pause)
+def _replace_ratings(
+    session: Session, pool_id: int, sums: Sums[int] | None, ratings: dict[int, Rating], listed: Sequence[VersionRow]
+) -> None:
+    bot_ids = {version.id: version.bot_id for version in listed}
+    ranks = {version_id: rank for rank, version_id in enumerate(filter(bot_ids.__contains__, ratings), 1)}
+    trends = history.trends(session, pool_id, ratings, bot_ids)
+    last_points = history.add_points(session, pool_id, ratings)
+    meetings = pack_meetings(sums, sums.keys) if sums else {}
+    rows = [
+        {
+            "pool_id": pool_id,
+            "version_id": version_id,
+            "games": rating.games,
+            "stored_rating": vars(rating),
+            "rank": ranks.get(version_id),
+            "trend": trends.get(version_id),
+            "meetings": meetings[version_id],
+            "last_point": last_points[version_id],
+        }
+        for version_id, rating in ratings.items()
+    ]
+    session.execute(delete(RatingRow).where(RatingRow.pool_id == pool_id))
+    if rows:
+        session.execute(insert(RatingRow).execution_options(render_nulls=True), rows)

@@ -1,35 +1,57 @@
-"""Reading pools' rankings."""
+"""Reading the rankings of pools, as the latest fit stored them."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from time import time
-from typing import Any
+from typing import Any, Literal
 from unicodedata import normalize
 
-from sqlalchemy.orm import Session
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session, contains_eager
 
 from arena.competition.pool import Pool
 from arena.errors import NotFoundError
 from arena.rating.standing import PROVISIONAL_MARGIN, Meetings, Standing
 from arena.service import pools
-from arena.service.ladders import benching as ladders
+from arena.service.jobs import leases
 from arena.service.paging import Page, page_or_all
-from arena.service.rankings import ratings
-from arena.service.submissions.ownership import any_bot
+from arena.service.permissions import Actor, Right, require
 from arena.store.database import Store
-from arena.store.models import ParticipantRow, PoolRow, RatingRow
+from arena.store.models import (
+    BotRow,
+    JobRow,
+    MatchRow,
+    ParticipantRow,
+    PoolRow,
+    RatingRow,
+    TableRow,
+    TournamentRow,
+    VersionRow,
+)
 from arena.store.packing import unpack_meetings
 from arena.text import quote
 
 CROSS_TABLE_BOTS = 20
+"""How many of the best bots a table of head-to-head results shows."""
+
+Order = Literal["elo", "bot", "games", "trend"]
+
+_SORT_COLUMNS: dict[Order, Any] = {
+    "elo": -RatingRow.rank,
+    "bot": BotRow.name,
+    "games": RatingRow.games,
+    "trend": RatingRow.trend,
+}
 
 
 @dataclass(frozen=True)
 class VersionStanding(Standing):
+    """A standing in a pool or a tournament, with the stored version that has it."""
+
     rank: int | None
     trend: float | None
     arena_name: str
-    """Without any #2 that it has in a tournament."""
+    """The bot's own name. In a tournament, `bot` may differ from it, for instance by a #2."""
     version: int
     house: bool
     owner: str | None
@@ -43,16 +65,18 @@ class VersionStanding(Standing):
     @classmethod
     def of(cls, row: RatingRow | ParticipantRow) -> "VersionStanding":
         bot = row.version.bot
-        standing, trend = (
-            (replace(row.standing, bot=bot.name), row.trend) if isinstance(row, RatingRow) else (row.standing, None)
+        return cls(
+            **vars(row.rating),
+            bot=row.name if isinstance(row, ParticipantRow) else bot.name,
+            rank=row.rank,
+            trend=row.trend if isinstance(row, RatingRow) else None,
+            arena_name=bot.name,
+            version=row.version.number,
+            house=bot.house,
+            owner=bot.owner.name if bot.owner else None,
+            remote=bot.remote,
+            online=bot.online,
         )
-        about: dict[str, Any] = {
-            "arena_name": bot.name,
-            "version": row.version.number,
-            "owner": bot.owner.name if bot.owner else None,
-        }
-        about |= {"house": bot.house, "remote": bot.remote, "online": bot.online}
-        return cls(**vars(standing) | about, rank=row.rank, trend=trend)
 
 
 @dataclass(frozen=True)
@@ -61,29 +85,22 @@ class Ranking:
     games: int = 0
     standings: list[VersionStanding] = field(default_factory=list)
     more: bool = False
+    """Whether another page of standings follows."""
     ladder_target: int | None = None
     ladder_playing: bool = False
 
 
-@dataclass(frozen=True)
-class Point:
-    version: int
-    at: float
-    elo: float
-    low: float
-    high: float
-    games: int
-
-
 def ranking(
     store: Store,
+    actor: Actor,
     pool: Pool,
     page: Page | None = None,
     search: str = "",
-    order: ratings.Order = "elo",
+    order: Order = "elo",
     descending: bool = True,
 ) -> Ranking:
-    """Whole, unless a `page` is given. Empty for a pool in which nothing has been played."""
+    """Return one page of a pool's ranking, or all of it. It is empty for a pool in which nothing has been played."""
+    require(actor, Right.VISIT)
     with store.read() as session:
         row = pools.find(session, pool)
         if row is None or not search.isprintable():
@@ -91,55 +108,78 @@ def ranking(
         return _ranking(session, row, page, normalize("NFC", search.strip()), order, descending)
 
 
-def all_rankings(store: Store, best: int) -> list[Ranking]:
+def all_rankings(store: Store, actor: Actor, best: int) -> list[Ranking]:
+    """Return the ranking of each pool that has one, with only its `best` few standings."""
+    require(actor, Right.VISIT)
     with store.read() as session:
-        return [_ranking(session, row, Page(1, best)) for row in pools.ranked(session)]
+        return [_ranking(session, row, Page(1, best)) for row in _pools_with_rankings(session)]
 
 
-def ranked_pools(store: Store) -> list[Pool]:
+def ranked_pools(store: Store, actor: Actor) -> list[Pool]:
+    require(actor, Right.VISIT)
     with store.read() as session:
-        return [row.pool for row in pools.ranked(session)]
+        return [row.pool for row in _pools_with_rankings(session)]
 
 
-def head_to_head(store: Store, pool: Pool, bot: str | None = None) -> dict[tuple[str, str], Meetings]:
-    """Between the versions in the ranking: of one bot with all others, or of the best few with each other."""
+def head_to_head(store: Store, actor: Actor, pool: Pool, bot: str | None = None) -> dict[tuple[str, str], Meetings]:
+    """Return results between the versions in a ranking: of one bot with all others, or among the best few."""
+    require(actor, Right.VISIT)
     with store.read() as session:
         row = pools.find(session, pool)
-        own = listed = ratings.ranked(session, row.id, CROSS_TABLE_BOTS if bot is None else None) if row else []
-        if bot is not None and not (own := [r for r in listed if r.version.bot.name == normalize("NFC", bot)]):
+        listed = _listed_ratings(session, row.id, CROSS_TABLE_BOTS if bot is None else None) if row else []
+        wanted = [rating for rating in listed if bot is None or rating.version.bot.name == normalize("NFC", bot)]
+        if bot is not None and not wanted:
             raise NotFoundError(f"this ranking has no bot called {quote(bot)}")
         names = {rating.version_id: rating.version.bot.name for rating in listed}
         return {
-            (names[rating.version_id], names[opponent]): met
-            for rating in own
-            for opponent, met in unpack_meetings(rating.meetings, list(names)).items()
+            (names[rating.version_id], names[opponent_id]): meetings
+            for rating in wanted
+            for opponent_id, meetings in unpack_meetings(rating.meetings, list(names)).items()
         }
 
 
-def rating_history(store: Store, pool: Pool, name: str, page: Page) -> tuple[list[Point], bool]:
-    """Of all the bot's versions, newest first. Also says whether another page follows."""
-    with store.read() as session:
-        row, bot = pools.find(session, pool), any_bot(session, name)
-        points, more = page.cut(ratings.history(session, row.id, bot.id, *page.window) if row else [])
-        return [Point(number, p.at, p.elo, p.low, p.high, p.games) for number, p in points], more
+def ladder_is_playing(session: Session, pool_id: int) -> bool:
+    """Say whether a match of the pool's ladder is under way."""
+    under_way = select(JobRow.id).join(MatchRow).join(TableRow).where(JobRow.kind == "ladder", leases.UNDER_WAY)
+    return session.scalar(under_way.where(TableRow.pool_id == pool_id).limit(1)) is not None
 
 
-def rating_curve(store: Store, pool: Pool, standing: VersionStanding, most: int) -> list[Point]:
-    """The bot's latest points, oldest first. The history is thinned out, so a ranked bot's present is added."""
-    history, _ = rating_history(store, pool, standing.arena_name, Page(1, most))
-    present = Point(standing.version, time(), standing.elo, standing.low, standing.high, standing.games)
-    return [*reversed(history), *([present] if standing.rank else [])]
+def _pools_with_rankings(session: Session) -> Sequence[PoolRow]:
+    """Return the pools that have rated games, or are about to get some from a ladder or a tournament."""
+    playing = exists().where(TournamentRow.pool_id == PoolRow.id, TournamentRow.state == "running", TournamentRow.rated)
+    shown = (PoolRow.games_fitted > 0) | PoolRow.ladder_target.is_not(None) | playing
+    return session.scalars(select(PoolRow).where(shown).order_by(PoolRow.players, PoolRow.id)).all()
 
 
 def _ranking(
-    session: Session,
-    pool: PoolRow,
-    page: Page | None,
-    search: str = "",
-    order: ratings.Order = "elo",
-    descending: bool = True,
+    session: Session, pool: PoolRow, page: Page | None, search: str = "", order: Order = "elo", descending: bool = True
 ) -> Ranking:
-    query = partial(ratings.ranked, session, pool.id, search=search, order=order, descending=descending)
+    query = partial(_listed_ratings, session, pool.id, search=search, order=order, descending=descending)
     rows, more = page_or_all(page, query)
-    playing = pool.ladder_target is not None and ladders.playing(session, pool.id)
-    return Ranking(pool.pool, pool.games_fitted, list(map(VersionStanding.of, rows)), more, pool.ladder_target, playing)
+    return Ranking(
+        pool=pool.pool,
+        games=pool.games_fitted,
+        standings=[VersionStanding.of(row) for row in rows],
+        more=more,
+        ladder_target=pool.ladder_target,
+        ladder_playing=pool.ladder_target is not None and ladder_is_playing(session, pool.id),
+    )
+
+
+def _listed_ratings(
+    session: Session,
+    pool_id: int,
+    limit: int | None = None,
+    offset: int = 0,
+    search: str = "",
+    order: Order = "elo",
+    descending: bool = True,
+) -> Sequence[RatingRow]:
+    rows = select(RatingRow).where(RatingRow.pool_id == pool_id, RatingRow.rank.is_not(None))
+    if search or order == "bot":
+        rows = rows.join(VersionRow).join(BotRow).where(BotRow.name.icontains(search, autoescape=True))
+        rows = rows.options(contains_eager(RatingRow.version).contains_eager(VersionRow.bot))
+    key = _SORT_COLUMNS[order].desc() if descending else _SORT_COLUMNS[order].asc()
+    # The usual order is asked for by rank alone, which an index serves.
+    keys = [RatingRow.rank] if (order, descending) == ("elo", True) else [key.nulls_last(), RatingRow.rank]
+    return session.scalars(rows.order_by(*keys).limit(limit).offset(offset)).all()

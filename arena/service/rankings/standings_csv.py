@@ -17,7 +17,7 @@ _NOT_PLAIN_TEXT = re.compile(rf"[\W\d_]|(true|false)$|({_MONTHS})[a-z]*\W*\d", r
 
 
 def standings_csv(standings: Sequence[VersionStanding], seats: int) -> Iterator[str]:
-    """Line by line. Without the byte order mark, Excel would not read it as UTF-8."""
+    """Yield the lines of a CSV file. It begins with a byte order mark, or Excel would not read it as UTF-8."""
     yield "\ufeff" + ",".join(["place", *_COLUMNS, *(f"win_rate_seat_{seat}" for seat in range(seats))]) + "\r\n"
     for place, standing in enumerate(standings, 1):
         line = io.StringIO()

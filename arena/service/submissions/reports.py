@@ -1,31 +1,31 @@
-"""Reading submitted bots: what anyone may see, and what only the owner and organisers may."""
+"""Reading submitted bots: what anyone may see, and the verdicts and files that only those who manage one may see."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.competition.entered_games import EnteredGames
 from arena.competition.pool import Pool
 from arena.errors import NotFoundError
 from arena.hosting.archive import pack
-from arena.service.accounts import queries as accounts
-from arena.service.accounts.logins import Account, account_name
-from arena.service.bots import versions as bots
-from arena.service.games import blame as quarantines
+from arena.reasons import Code, Reason
+from arena.service.accounts.logins import find_account
+from arena.service.bots import versions
+from arena.service.bots.lookup import managed_bot, submitted_bot
 from arena.service.jobs import heartbeats
-from arena.service.ladders import benching as ladders
+from arena.service.ladders.benching import benchings_of
 from arena.service.paging import Page
-from arena.service.submissions import validation as validations
-from arena.service.submissions.ownership import managed_bot, may_manage, submitted_bot
+from arena.service.permissions import Actor, Right, may, require
+from arena.service.submissions.validation import ValidationState, state_of
 from arena.store.database import Store
-from arena.store.models import BotRow, StrikeRow, VersionRow
+from arena.store.models import BotRow, QuarantineRow, ValidationRow
 
 
 @dataclass(frozen=True)
 class VersionInfo:
     number: int
-    state: validations.State
+    state: ValidationState
     created_at: float
 
     @property
@@ -34,11 +34,29 @@ class VersionInfo:
 
 
 @dataclass(frozen=True)
+class VersionReport(VersionInfo):
+    """A version's verdict, or what its validation is waiting for."""
+
+    bot: str
+    active_version: int | None
+    summary: Reason
+    position: str
+    output: str
+    build_log: str
+    record: str
+
+    @property
+    def stuck(self) -> bool:
+        """Whether it waits for something that only the organiser can provide."""
+        return self.summary.code == Code.UPLOAD_AWAITS_SANDBOX
+
+
+@dataclass(frozen=True)
 class Benching:
-    """Why a ladder no longer plays a version."""
+    """Why a pool's ladder no longer plays a version."""
 
     pool: Pool
-    reason: str
+    reason: Reason
     output: str
 
 
@@ -48,103 +66,106 @@ class BotInfo:
     remote: bool
     online: bool
     retired: bool
-    entry: EnteredGames
+    entered_games: EnteredGames
     active_version: int | None
     versions: list[VersionInfo]
-    """Newest first. In a list of bots, only the newest."""
+    """One page of its versions, newest first. In a list of bots, it has only the newest."""
     more_versions: bool
     managed: bool
-    """Whether the reader may change it and see its source and logs."""
+    """Whether the actor may change the bot, and see its source and its logs."""
     benched: bool
+    """Whether a ladder has benched its active version."""
     quarantined: bool
-    """Of its active version."""
+    """Whether its active version is quarantined."""
 
 
-@dataclass(frozen=True)
-class VersionReport(VersionInfo):
-    bot: str
-    active_version: int | None
-    summary: str
-    stuck: bool
-    """Whether it waits for something that only the organiser can provide."""
-    position: str
-    output: str
-    build_log: str
-    record: str
-
-
-def page_of_bots(store: Store, reader: Account | None, owner: str | None, page: Page) -> tuple[list[BotInfo], bool]:
+def page_of_bots(store: Store, actor: Actor, owner: str | None, page: Page) -> tuple[list[BotInfo], bool]:
+    """Return a page of the bots of one account, or of all, ordered by name, and whether another page follows."""
+    require(actor, Right.VISIT)
     with store.read() as session:
-        account = accounts.named(session, account_name(owner)) if owner else None
+        account = find_account(session, owner) if owner else None
         if owner and account is None:
             return [], False
-        rows, more = page.cut(bots.submitted(session, account.id if account else None, *page.window))
-        return [_bot_info(session, reader, row, Page(1, 1)) for row in rows], more
+        owned = select(BotRow).where(BotRow.owner_id == account.id if account else BotRow.owner_id.is_not(None))
+        rows, more = page.cut(session.scalars(owned.order_by(BotRow.name).limit(page.limit).offset(page.offset)).all())
+        return [_bot_info(session, actor, row, Page(1, 1)) for row in rows], more
 
 
-def bot_info(store: Store, reader: Account | None, name: str, page: Page) -> BotInfo:
+def bot_info(store: Store, actor: Actor, name: str, page_of_versions: Page) -> BotInfo:
+    require(actor, Right.VISIT)
     with store.read() as session:
-        return _bot_info(session, reader, submitted_bot(session, name), page)
+        return _bot_info(session, actor, submitted_bot(session, name), page_of_versions)
 
 
-def benchings(store: Store, reader: Account, name: str) -> list[Benching]:
+def benchings(store: Store, actor: Actor, name: str) -> list[Benching]:
     with store.read() as session:
-        rows = _benchings(session, managed_bot(session, reader, name))
-        return [Benching(row.pool.pool, row.reason, row.output) for row in rows]
+        active = versions.active(session, managed_bot(session, actor, name))
+        rows = benchings_of(session, active.id) if active else []
+        return [Benching(pool=row.pool.pool, reason=row.reason, output=row.output) for row in rows]
 
 
-def version_report(store: Store, reader: Account, name: str, number: int) -> VersionReport:
+def version_report(store: Store, actor: Actor, name: str, number: int) -> VersionReport:
     with store.read() as session:
-        version, (state, row, error) = _uploaded_version(session, reader, name, number)
-        summary, stuck = row.summary, False
-        if state == "error":
-            summary = f"The arena could not test this version ({error}). That is not the bot's fault: upload it again."
-        elif state == "validating":
-            summary = "A worker is building it and playing test games."
-        elif state == "waiting":
-            summary, stuck = _what_it_waits_for(session, version.bot)
-        bot = version.bot
-        texts = row.position, row.output, row.build_log, row.record
-        return VersionReport(number, state, version.created_at, bot.name, bot.active_version, summary, stuck, *texts)
+        row = _validation_of(session, actor, name, number)
+        return VersionReport(
+            number=number,
+            state=state_of(row),
+            created_at=row.version.created_at,
+            bot=row.version.bot.name,
+            active_version=row.version.bot.active_version,
+            summary=_summary(session, row),
+            position=row.position,
+            output=row.output,
+            build_log=row.build_log,
+            record=row.record,
+        )
 
 
-def version_source(store: Store, reader: Account, name: str, number: int) -> bytes:
+def version_source(store: Store, actor: Actor, name: str, number: int) -> bytes:
+    """Return the files of an uploaded version as a zip."""
     with store.read() as session:
-        version, _ = _uploaded_version(session, reader, name, number)
-        files = bots.source_of(session, version, name).files
+        files = versions.source_of(session, _validation_of(session, actor, name, number).version, name).files
     return pack(files)
 
 
-def _uploaded_version(
-    session: Session, reader: Account, name: str, number: int
-) -> tuple[VersionRow, validations.Status]:
-    version = bots.version(session, managed_bot(session, reader, name).id, number)
-    status = validations.status(session, version.id) if version else None
-    if version is None or status is None:
+def _validation_of(session: Session, actor: Actor, name: str, number: int) -> ValidationRow:
+    version = versions.find(session, managed_bot(session, actor, name).id, number)
+    row = session.get(ValidationRow, version.id) if version else None
+    if row is None:
         raise NotFoundError("the bot has no such uploaded version")
-    return version, status
+    return row
 
 
-def _benchings(session: Session, bot: BotRow) -> Sequence[StrikeRow]:
-    active = bots.active_version(session, bot)
-    return ladders.benchings(session, active.id) if active else []
+def _summary(session: Session, row: ValidationRow) -> Reason:
+    state = state_of(row)
+    if state in ("passed", "failed"):
+        return row.summary or Reason(Code.TEXT, text="")
+    if state == "error":
+        return Reason(Code.UPLOAD_NOT_TESTED, why=row.job.error or "")
+    if state == "validating":
+        return Reason(Code.UPLOAD_BEING_VALIDATED)
+    if row.job.needs_sandbox and (problem := heartbeats.sandbox_problem(session)):
+        return Reason(Code.UPLOAD_AWAITS_SANDBOX, remedy=problem)
+    return Reason(Code.UPLOAD_AWAITS_FREE_WORKER if heartbeats.worker_slots(session) else Code.UPLOAD_AWAITS_ANY_WORKER)
 
 
-def _what_it_waits_for(session: Session, bot: BotRow) -> tuple[str, bool]:
-    if bot.stranger_id and (problem := heartbeats.sandbox_problem(session)):
-        return f"It is stored, but cannot run until the arena has a sandbox. Tell the organiser: {problem}", True
-    if not heartbeats.slots(session, "worker"):
-        return "It waits for the organiser to start a worker.", False
-    return "It waits for a free worker.", False
-
-
-def _bot_info(session: Session, reader: Account | None, bot: BotRow, page: Page) -> BotInfo:
-    rows, more = page.cut([] if bot.remote else bots.versions(session, bot.id, *page.window))
-    versions = [
-        VersionInfo(row.number, status.state, row.created_at)
-        for row in rows
-        if (status := validations.status(session, row.id))
-    ]
-    flags = bot.remote, bot.online, bot.retired
-    rest = more, may_manage(reader, bot), bool(_benchings(session, bot)), quarantines.holds(session, bot)
-    return BotInfo(bot.name, *flags, bot.entry, bot.active_version, versions, *rest)
+def _bot_info(session: Session, actor: Actor, bot: BotRow, page: Page) -> BotInfo:
+    rows, more = page.cut([] if bot.remote else versions.newest_first(session, bot.id, page.limit, page.offset))
+    active = versions.active(session, bot)
+    return BotInfo(
+        name=bot.name,
+        remote=bot.remote,
+        online=bot.online,
+        retired=bot.retired,
+        entered_games=bot.entered_games,
+        active_version=bot.active_version,
+        versions=[
+            VersionInfo(number=row.number, state=state_of(validation), created_at=row.created_at)
+            for row in rows
+            if (validation := session.get(ValidationRow, row.id))
+        ],
+        more_versions=more,
+        managed=may(actor, Right.MANAGE_BOT, bot.owner_id),
+        benched=active is not None and bool(benchings_of(session, active.id)),
+        quarantined=active is not None and session.get(QuarantineRow, active.id) is not None,
+    )

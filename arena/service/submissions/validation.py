@@ -1,81 +1,67 @@
-"""Queries about the tests of uploaded versions."""
+"""The job that validates an uploaded version. arena/lab/validate.py has the test itself, which `arena check` shares."""
 
-from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+import logging
+from typing import Literal
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.competition.entered_games import EnteredGames
-from arena.service import pools
-from arena.service.games import tables
-from arena.store.models import BotRow, MatchRow, ValidationRow, VersionRow
+from arena.lab.validate import Verdict, validate
+from arena.referee.deals import new_secret
+from arena.service.bots import versions
+from arena.service.jobs.held_lease import HeldLease
+from arena.service.jobs.kinds import PRIORITIES
+from arena.service.submissions.activation import activate_if_newest
+from arena.store.models import JobRow, ValidationRow, VersionRow
 
-State = Literal["waiting", "validating", "passed", "failed", "error"]
+_log = logging.getLogger(__name__)
 
-
-class Status(NamedTuple):
-    state: State
-    row: ValidationRow
-    error: str | None
-
-
-def request(session: Session, version: VersionRow, entry: EnteredGames, pool_id: int, secret: str) -> None:
-    shared = {"pool_id": pool_id, "secret": secret, "account_id": version.bot.owner_id, "rated": False}
-    (table_id,) = tables.create(session, "validation", [[(version.bot.name, version)]], 1, **shared)
-    session.add(ValidationRow(version_id=version.id, table_id=table_id, rules=entry.rules, players=entry.players))
+ValidationState = Literal["waiting", "validating", "passed", "failed", "error"]
+"""The state "error" means that the arena failed to test the version, which is not the bot's fault."""
 
 
-def status(session: Session, version_id: int) -> Status | None:
-    """None for a version that is not tested, such as a remote bot's."""
-    row = session.get(ValidationRow, version_id)
-    if row is None:
-        return None
+def request_validation(session: Session, version: VersionRow, entered: EnteredGames) -> ValidationRow:
+    """Store a job that tests the version in the games that it is to enter."""
+    job = JobRow(
+        kind="validation",
+        priority=PRIORITIES["validation"],
+        account_id=version.bot.owner_id,
+        needs_sandbox=version.bot.needs_sandbox,
+    )
+    row = ValidationRow(version=version, job=job, secret=new_secret(), rules=entered.rules, players=entered.players)
+    session.add(row)
+    return row
+
+
+def validate_upload(held: HeldLease) -> None:
+    """Build and test the job's version, and store the verdict."""
+    with held.worker.store.read(patient=True) as session:
+        row = session.scalars(select(ValidationRow).where(ValidationRow.job_id == held.lease.job_id)).one()
+        version, entered, secret = row.version, row.entered_games, row.secret
+        source = versions.source_of(session, version, version.bot.name)
+    verdict = validate(source, entered, held.worker.sandbox, secret, held.renew)
+
+    def store_results(session: Session) -> None:
+        held.finish(session)
+        store_verdict(session, session.get_one(ValidationRow, version.id), verdict)
+
+    held.commit(store_results)
+    _log.info("%s version %d %s", source.name, version.number, "passed" if verdict.passed else "failed")
+
+
+def store_verdict(session: Session, row: ValidationRow, verdict: Verdict) -> None:
+    """Store the verdict and what the build made, so that no worker has to build it again."""
+    row.passed, row.summary, row.record = verdict.passed, verdict.summary, verdict.record
+    row.position, row.output, row.build_log = verdict.position, verdict.output, verdict.build_log
+    versions.add_files(session, row.version_id, verdict.built, built=True)
+    if verdict.passed:
+        activate_if_newest(session, row)
+
+
+def state_of(row: ValidationRow) -> ValidationState:
     if row.passed is not None:
-        return Status("passed" if row.passed else "failed", row, None)
-    match = session.scalar(select(MatchRow).where(MatchRow.table_id == row.table_id))
-    if match and match.state == "failed":
-        return Status("error", row, match.error)
-    return Status("validating" if match and match.state == "running" else "waiting", row, None)
-
-
-def entry(session: Session, version_id: int) -> EnteredGames:
-    row = session.get_one(ValidationRow, version_id)
-    return EnteredGames(tuple(row.rules), tuple(row.players))
-
-
-def pending(session: Session, owner_id: int) -> int:
-    return len(_pending(session, BotRow.owner_id == owner_id))
-
-
-def pending_since(session: Session, deadline: float) -> list[tuple[str, EnteredGames]]:
-    """For each upload that was made by then and has no verdict yet: its bot's name, and what it would enter."""
-    return [
-        (name, EnteredGames(rules, players))
-        for name, rules, players in _pending(session, VersionRow.created_at <= deadline)
-    ]
-
-
-def newest_passed(session: Session, bot_id: int, deadline: float) -> VersionRow | None:
-    passed = select(VersionRow).join(ValidationRow).where(VersionRow.bot_id == bot_id, ValidationRow.passed.is_(True))
-    return session.scalar(passed.where(VersionRow.created_at <= deadline).order_by(VersionRow.number.desc()).limit(1))
-
-
-def record(session: Session, version_id: int, passed: bool, **texts: str) -> None:
-    """A version that passes becomes the active one, unless a later one already is."""
-    row = session.get_one(ValidationRow, version_id)
-    row.passed = passed
-    for name, text in texts.items():
-        setattr(row, name, text)
-    version = session.get_one(VersionRow, version_id)
-    if passed and version.number > (version.bot.active_version or 0):
-        version.bot.active_version = version.number
-        version.bot.rules, version.bot.players = row.rules, row.players
-        pools.mark_changed(session)
-
-
-def _pending(session: Session, which: ColumnElement[bool]) -> Sequence[Any]:
-    given_up = exists().where(MatchRow.table_id == ValidationRow.table_id, MatchRow.state == "failed")
-    uploads = select(BotRow.name, ValidationRow.rules, ValidationRow.players).select_from(ValidationRow)
-    undecided = uploads.join(VersionRow).join(BotRow).where(ValidationRow.passed.is_(None), ~given_up)
-    return session.execute(undecided.where(which)).all()
+        return "passed" if row.passed else "failed"
+    if row.job.state == "failed":
+        return "error"
+    return "validating" if row.job.state == "running" else "waiting"

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.bots import QUICK, REVISIONS
@@ -14,33 +16,33 @@ from arena.errors import InputError
 from arena.hosting.bot_source import BotSource
 from arena.referee.deals import new_secret
 from arena.service import pools
-from arena.service.bots import versions as bots
-from arena.service.games import tables
-from arena.service.submissions.ownership import submitted_bot
-from arena.service.tournaments import progress as tournaments
+from arena.service.bots import versions
+from arena.service.bots.lookup import bot_named, submitted_bot
+from arena.service.jobs.kinds import PRIORITIES
+from arena.service.permissions import Actor, Right, require
 from arena.service.tournaments.forecast import Forecast, forecast
-from arena.service.tournaments.lineup import Field, field_of
+from arena.service.tournaments.lineup import Lineup, lineup_of
 from arena.service.tournaments.start import start
 from arena.store.database import Store
 from arena.store.models import TournamentRow
 from arena.store.now import now
 
-Bots = Sequence[BotSource | ListedBot | str]
-"""Each is a house bot or files from this machine, or else the name of a house bot or a submitted one."""
+RequestedBot = str | ListedBot | BotSource
+"""The name of a house bot or a submitted one, such a bot under another name, or a bot from this machine's disk."""
 
 MAX_LISTED = 1000
-_SLOTS_SHOWN = 3
+_STARTS_SHOWN = 3
 
 
 @dataclass(frozen=True)
 class TournamentRequest:
     pool: Pool
     terms: Terms
-    bots: Bots = QUICK
-    challengers: Bots = ()
-    """With any, it is a gauntlet."""
+    bots: Sequence[RequestedBot] = QUICK
+    challengers: Sequence[RequestedBot] = ()
+    """If there are any, the tournament is a gauntlet."""
     seed: str | None = None
-    """Without one, it gets a fresh secret."""
+    """Without a seed, the tournament gets a new secret one."""
 
 
 @dataclass(frozen=True)
@@ -48,43 +50,53 @@ class Preview:
     forecast: Forecast
     win_rule: str
     starts: list[float]
-    """The next few, or none if it starts at once."""
+    """The next few starting times. There are none if it starts at once."""
 
 
-def announce(store: Store, wish: TournamentRequest) -> int:
-    """Returns the tournament's id, or stores nothing."""
+class _Plan(NamedTuple):
+    terms: Terms
+    """The request's terms, completed with its format and its list of bots."""
+    lineup: Lineup
+    starts_at: float | None
+    """This is None if it starts at once."""
+
+
+def announce(store: Store, actor: Actor, request: TournamentRequest) -> int:
+    """Store the tournament, start it unless it is for later, and return its id. If it is refused, nothing is stored."""
+    _require_rights(actor, request)
     with store.write(exclusive=True) as session:
-        return create(session, wish).id
+        return create(session, request).id
 
 
-def preview(store: Store, wish: TournamentRequest, spare_slots: int = 1) -> Preview:
-    """Refuses what `announce` would, and stores nothing."""
+def preview(store: Store, actor: Actor, request: TournamentRequest, slots_if_no_worker: int = 1) -> Preview:
+    """Say how large the tournament would be, without storing anything. It refuses what `announce` would refuse."""
+    _require_rights(actor, request)
     with store.write(exclusive=True) as session:
-        terms, field, starts_at = _checked(session, wish)
-        ahead = forecast(session, pools.ensure(session, wish.pool), terms, field, spare_slots)
+        terms, lineup, starts_at = _plan(session, request)
+        expected = forecast(session, pools.ensure(session, request.pool), terms, lineup, slots_if_no_worker)
         starts = [starts_at] if starts_at else []
         if starts_at and terms.timetable.cron:
-            starts += islice(terms.timetable.slots(starts_at), _SLOTS_SHOWN - 1)
+            starts += islice(terms.timetable.slots(starts_at), _STARTS_SHOWN - 1)
         session.rollback()
-    return Preview(ahead, terms.win_rule, starts)
+    return Preview(expected, terms.win_rule, starts)
 
 
 def create(
     session: Session,
-    wish: TournamentRequest,
-    priority: int = tables.PRIORITIES["tournament"],
+    request: TournamentRequest,
+    priority: int = PRIORITIES["tournament"],
     challenger_id: int | None = None,
 ) -> TournamentRow:
-    """Needs an exclusive transaction."""
-    terms, field, starts_at = _checked(session, wish)
-    pool, secret = pools.ensure(session, wish.pool), wish.seed or new_secret()
+    """Store a tournament, or with a `challenger_id` that account's challenge. This needs an exclusive transaction."""
+    terms, lineup, starts_at = _plan(session, request)
+    pool, secret = pools.ensure(session, request.pool), request.seed or new_secret()
     row = TournamentRow(
         name=terms.name or terms.format.capitalize(),
         pool=pool,
         stored_terms=terms.as_json(),
         secret=secret,
         # The same deals again would count as new evidence, and narrow the intervals for nothing.
-        rated=challenger_id is None and not tournaments.secret_was_used(session, pool.id, secret),
+        rated=challenger_id is None and not _seed_was_used(session, pool.id, secret),
         priority=priority,
         challenger_id=challenger_id,
         state="scheduled",
@@ -95,66 +107,80 @@ def create(
     if terms.timetable.cron:
         row.series_id = row.id
     if starts_at is None:
-        start(session, row, field)
+        start(session, row, lineup)
     return row
 
 
-def _checked(session: Session, wish: TournamentRequest) -> tuple[Terms, Field, float | None]:
-    """The terms with their list of bots, the field as it is now, and the start unless that is at once."""
-    moment, seats = now(session), wish.pool.rules.players
-    starts_at = wish.terms.timetable.first_start(moment)
-    if wish.seed and wish.terms.timetable.cron:
+def _require_rights(actor: Actor, request: TournamentRequest) -> None:
+    require(actor, Right.ORGANISE)
+    # Files that are entered directly are neither validated nor sandboxed.
+    if any(isinstance(bot, BotSource) and not bot.house_name for bot in (*request.bots, *request.challengers)):
+        require(actor, Right.OPERATE)
+
+
+def _plan(session: Session, request: TournamentRequest) -> _Plan:
+    """Check the request, and work out who would play. Raises InputError."""
+    moment, seats = now(session), request.pool.rules.players
+    starts_at = request.terms.timetable.first_start(moment)
+    if request.seed and request.terms.timetable.cron:
         raise InputError("a recurring tournament takes no seed, since each needs new deals")
-    terms = replace(
-        wish.terms, listed=_list(session, wish), format="gauntlet" if wish.challengers else wish.terms.format
-    )
-    _check_submitted(session, wish.pool, terms)
-    field = field_of(session, wish.pool, terms, starts_at or moment)
+    chosen_format = "gauntlet" if request.challengers else request.terms.format
+    terms = replace(request.terms, listed=_list_bots(session, request), format=chosen_format)
+    _check_submitted_bots(session, request.pool, terms)
+    lineup = lineup_of(session, request.pool, terms, starts_at or moment)
     if starts_at is None:
-        if field.refused:
-            raise InputError(field.refused[0])
-        terms.table_count(len(field.bots), field.challengers, seats)
+        if lineup.refused:
+            raise InputError(lineup.refused[0])
+        terms.table_count(len(lineup.participants), lineup.challengers, seats)
     else:
-        # Bots have until the start to get ready, and an open field may yet grow.
-        challengers = len(wish.challengers)
-        expected = len(field.bots) + len(field.refused)
+        # Bots have until the start to get ready, and more may yet join an open tournament.
+        challengers, expected = len(request.challengers), len(lineup.participants) + len(lineup.refused)
         terms.table_count(max(expected, seats + challengers) if terms.open else expected, challengers, seats)
-    return terms, field, starts_at
+    return _Plan(terms, lineup, starts_at)
 
 
-def _list(session: Session, wish: TournamentRequest) -> tuple[ListedBot, ...]:
-    if len(wish.bots) + len(wish.challengers) > MAX_LISTED:
+def _list_bots(session: Session, request: TournamentRequest) -> tuple[ListedBot, ...]:
+    if len(request.bots) + len(request.challengers) > MAX_LISTED:
         raise InputError(f"a tournament lists at most {MAX_LISTED:,} bots")
-    challengers = [_listed(session, bot)._replace(challenger=True) for bot in wish.challengers]
-    names = {challenger.name for challenger in challengers}
-    listed = *challengers, *(entry for bot in wish.bots if (entry := _listed(session, bot)).name not in names)
-    for name, times in Counter(entry.name for entry in listed).items():
+    challengers = [_list_bot(session, bot)._replace(challenger=True) for bot in request.challengers]
+    others = [_list_bot(session, bot) for bot in request.bots]
+    challenger_names = {challenger.name for challenger in challengers}
+    listed = *challengers, *(bot for bot in others if bot.name not in challenger_names)
+    for name, times in Counter(bot.name for bot in listed).items():
         if times > 1:
             raise InputError(f"{name} is listed twice")
     return listed
 
 
-def _listed(session: Session, bot: BotSource | ListedBot | str) -> ListedBot:
+def _list_bot(session: Session, bot: RequestedBot) -> ListedBot:
+    """Find the bot, or store it if it is a house bot or a file that the arena does not have yet."""
     if isinstance(bot, str):
-        name = bots.house_version(session, bot).bot.name if bot in REVISIONS else submitted_bot(session, bot).name
-        return ListedBot(name, name)
+        row = versions.ensure_house_bot(session, bot).bot if bot in REVISIONS else submitted_bot(session, bot)
+        return ListedBot(name=row.name, bot=row.name)
     if isinstance(bot, ListedBot):
-        return _listed(session, bot.bot)._replace(name=bot.name)
+        return _list_bot(session, bot.bot)._replace(name=bot.name)
     if bot.house_name:
-        return _listed(session, ListedBot(bot.name, bot.house_name))
-    name = bot.own_name
-    if name in REVISIONS or "/" in name:
-        name = f"{name.replace('/', '-')} (local)"
-    return ListedBot(bot.name, name, version=bots.ensure_version(session, name, bot).number)
+        return _list_bot(session, bot.house_name)._replace(name=bot.name)
+    stored_name = bot.own_name
+    if stored_name in REVISIONS or "/" in stored_name:  # A file must not pass for a house bot or a submitted one.
+        stored_name = f"{stored_name.replace('/', '-')} (local)"
+    version = versions.ensure_ownerless(session, stored_name, bot)
+    return ListedBot(name=bot.name, bot=stored_name, version=version.number)
 
 
-def _check_submitted(session: Session, pool: Pool, terms: Terms) -> None:
-    rows = [row for listed in terms.listed if (row := bots.named(session, listed.bot)) and row.owner]
+def _check_submitted_bots(session: Session, pool: Pool, terms: Terms) -> None:
+    rows = [row for listed in terms.listed if (row := bot_named(session, listed.bot)) and row.owner]
     if pool.control is None and (rows or terms.open):
         raise InputError("submitted bots need a clock, or one that hangs would hold a worker for ever")
-    for owner, entered in Counter(row.owner.name for row in rows if row.owner and row.stranger_id).items():
+    for owner, entered in Counter(row.owner.name for row in rows if row.owner and row.untrusted_owner_id).items():
         if entered > terms.bots_per_account:
             raise InputError(
                 f"{entered} bots of {owner} are listed, but an account may enter {terms.bots_per_account}: "
                 "list fewer, or raise the bots per account"
             )
+
+
+def _seed_was_used(session: Session, pool_id: int, secret: str) -> bool:
+    """Say whether the pool has, or will get, games that are dealt from this seed."""
+    same = select(TournamentRow).where(TournamentRow.pool_id == pool_id, TournamentRow.secret == secret)
+    return any(not row.over or row.state == "finished" or row.games_stored for row in session.scalars(same))

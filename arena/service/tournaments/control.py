@@ -1,29 +1,24 @@
-"""An organiser's hand on a tournament: pause, resume, retry, finish, cancel, disqualify."""
+"""The states of a tournament once it is announced: pausing, resuming, retrying, finishing and cancelling it."""
 
 from typing import Literal, get_args
-from unicodedata import normalize
 
 from sqlalchemy.orm import Session
 
-from arena.errors import ForbiddenError, InputError, NotFoundError
-from arena.service import pools
-from arena.service.accounts.logins import Account
+from arena.errors import InputError
 from arena.service.games import tables
 from arena.service.jobs import leases
-from arena.service.rankings.refit import refit_stale
-from arena.service.tournaments import participants
-from arena.service.tournaments import progress as tournaments
+from arena.service.permissions import Actor, Right, may, require
+from arena.service.tournaments import progress
+from arena.service.tournaments.standings import participants_by_name, refit_pools_and_tournaments
 from arena.store.database import Store
-from arena.store.models import ParticipantRow, TournamentRow, TournamentState
+from arena.store.models import TournamentRow, TournamentState
 from arena.store.now import now
-from arena.text import did_you_mean, quote
 
 Action = Literal["pause", "resume", "retry", "finish", "cancel"]
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
-MAX_REASON = 200
 
-_ALLOWED: dict[Action, tuple[TournamentState, ...]] = {
+_STATES_THAT_ALLOW: dict[Action, tuple[TournamentState, ...]] = {
     "pause": ("running",),
     "resume": ("paused",),
     "retry": ("running", "paused", "stalled"),
@@ -32,93 +27,68 @@ _ALLOWED: dict[Action, tuple[TournamentState, ...]] = {
 }
 
 
-def stored_tournament(session: Session, tournament_id: int) -> TournamentRow:
-    row = tournaments.find(session, tournament_id)
-    if row is None:
-        raise NotFoundError("there is no such tournament")
-    return row
-
-
-def actions_for(account: Account | None, row: TournamentRow, failed_matches: int) -> list[Action]:
-    """What this reader can do to it now."""
-    possible = [action for action in ACTIONS if row.state in _ALLOWED[action] and (action != "retry" or failed_matches)]
-    return [action for action in possible if account and _may(account, row, action)]
-
-
-def control(store: Store, tournament_id: int, action: Action, account: Account | None = None) -> None:
-    """Without an `account`, it is done by someone who has the database."""
+def control(store: Store, actor: Actor, tournament_id: int, action: Action) -> None:
+    """Apply the action to a tournament or a challenge. Raises InputError if its state does not allow that."""
     with store.write(exclusive=True) as session:
-        row = stored_tournament(session, tournament_id)
-        if account and not _may(account, row, action):
-            raise ForbiddenError("only an organiser may do that")
-        if row.over and (upcoming := tournaments.next_of_series(session, row)):
-            raise InputError(f"tournament {row.id} is {row.state}. To end its series, cancel the next: {upcoming}")
-        if row.over:
-            raise InputError(f"tournament {row.id} is {row.state}, and nothing is played once its seed is public")
-        if row.state not in _ALLOWED[action]:
-            states = " or ".join(_ALLOWED[action])
-            raise InputError(f"tournament {row.id} is {row.state}, and {action} is for one that is {states}")
-        own = tables.of_tournament(row.id)
+        row = progress.stored_tournament(session, tournament_id)
+        require(actor, _right_to(action), row.challenger_id)
+        _check_state(session, row, action)
         if action == "pause":
             pause(session, row)
         elif action == "resume":
             row.state = "running"
         elif action == "retry":
-            if not leases.retry(session, own):
+            if not leases.retry(session, tables.job_ids(tables.of_tournament(row.id))):
                 raise InputError(f"no match of tournament {row.id} has failed")
             row.state = "paused" if row.state == "paused" else "running"
         else:
-            tables.call_off(session, own)
-            row.state, row.finished_at = "finished" if action == "finish" else "cancelled", now(session)
-    refit_stale(store, at_once=action in ("finish", "cancel"))
+            tables.call_off(session, tables.of_tournament(row.id))
+            row.state = "finished" if action == "finish" else "cancelled"
+            row.finished_at = now(session)
+    refit_pools_and_tournaments(store, at_once=action in ("finish", "cancel"))
+
+
+def available_actions(actor: Actor, row: TournamentRow, failed_matches: int) -> list[Action]:
+    """Return what this actor can do to the tournament now."""
+    return [
+        action
+        for action in ACTIONS
+        if row.state in _STATES_THAT_ALLOW[action]
+        and (action != "retry" or failed_matches)
+        and may(actor, _right_to(action), row.challenger_id)
+    ]
 
 
 def pause(session: Session, row: TournamentRow) -> None:
+    """Start no more of its matches, and stop waiting for its offline bots. Matches that are running go on."""
     row.state = "paused"
-    for participant in participants.by_name(session, row.id).values():
+    for participant in participants_by_name(session, row.id).values():
         participant.deadline = participant.wait_left = None
-    leases.recall(session, tables.of_tournament(row.id))
-
-
-def disqualify(store: Store, tournament_id: int, name: str, reason: str, account: Account | None = None) -> None:
-    """Possible after the end too, since cheating may come to light late."""
-    if account:
-        account.require_organiser()
-    reason = " ".join(reason.split())
-    if not (0 < len(reason) <= MAX_REASON and reason.isprintable()):
-        raise InputError(f"give a reason of up to {MAX_REASON} printable characters: everyone will see it")
-    with store.write(exclusive=True) as session:
-        row = stored_tournament(session, tournament_id)
-        everyone = participants.by_name(session, row.id)
-        participant = everyone.get(normalize("NFC", name))
-        if participant is None:
-            raise InputError(f"no bot called {quote(name)} plays in tournament {row.id}{did_you_mean(name, everyone)}")
-        tables.unrate(session, row.id, participant.name)
-        pools.mark_changed(session, row.pool_id)
-        strike_off(session, row, participant, reason)
-    refit_stale(store, at_once=True)
-
-
-def strike_off(session: Session, row: TournamentRow, participant: ParticipantRow, reason: str) -> None:
-    """Its tables go whole, since at three or more seats it has shaped the others' results too."""
-    participant.disqualified = reason
-    tables.void(session, tables.of_tournament(row.id, participant.name))
-    tournaments.recount(session, row)
-    if row.state == "stalled" and not tournaments.progress(session, row).failed_matches:
-        row.state, row.finished_at = "finished", now(session)
+    leases.recall(session, tables.job_ids(tables.of_tournament(row.id)))
 
 
 def played_out(session: Session) -> list[TournamentRow]:
-    return [row for row in tournaments.running(session) if not tournaments.has_games_left(session, row.id)]
+    """Return the running tournaments that have nothing left to play."""
+    return [row for row in progress.running(session) if not progress.has_games_left(session, row.id)]
 
 
 def conclude(session: Session, row: TournamentRow) -> None:
-    """With failed matches it stalls, and keeps its seed secret so that an organiser can have them retried."""
-    if row.challenger_id is None and tournaments.progress(session, row).failed_matches:
+    """Finish a tournament that is played out. With failed matches it stalls instead, which keeps its seed secret."""
+    if row.challenger_id is None and progress.progress_of(session, row).failed_matches:
         row.state = "stalled"
     else:
         row.state, row.finished_at = "finished", now(session)
 
 
-def _may(account: Account, row: TournamentRow, action: Action) -> bool:
-    return account.organiser or (action == "cancel" and account.id == row.challenger_id)
+def _right_to(action: Action) -> Right:
+    return Right.CANCEL_TOURNAMENT if action == "cancel" else Right.ORGANISE
+
+
+def _check_state(session: Session, row: TournamentRow, action: Action) -> None:
+    if row.over and (upcoming := progress.next_of_series(session, row)):
+        raise InputError(f"tournament {row.id} is {row.state}. To end its series, cancel the next: {upcoming}")
+    if row.over:
+        raise InputError(f"tournament {row.id} is {row.state}, and nothing is played once its seed is public")
+    if row.state not in _STATES_THAT_ALLOW[action]:
+        states = " or ".join(_STATES_THAT_ALLOW[action])
+        raise InputError(f"tournament {row.id} is {row.state}, and {action} is for one that is {states}")

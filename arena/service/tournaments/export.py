@@ -1,14 +1,40 @@
-"""A tournament's games as a file of records, for anyone."""
+"""Downloading the games that count in a tournament, ordered by table, deal and rotation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from arena.service.games.results import tournament_records
-from arena.service.tournaments.control import stored_tournament
+from sqlalchemy import select
+
+from arena.game.records import Record
+from arena.service.games.records import chunk_lines
+from arena.service.permissions import Actor, Right, require
+from arena.service.tournaments.progress import stored_tournament
 from arena.store.database import Store
+from arena.store.models import ChunkRow, MatchRow, TableRow
 
 
-def export_games(store: Store, tournament_id: int) -> Iterator[str]:
-    """Line by line. Raises NotFoundError at once, before a download has begun."""
+def export_games(store: Store, actor: Actor, tournament_id: int) -> Iterator[str]:
+    """Return the lines of a file of records, without anything that the bots wrote themselves."""
+    require(actor, Right.VISIT)
+    return (record.public().to_json() + "\n" for record in _read_chunks(store, _chunk_ids(store, tournament_id)))
+
+
+def full_records(store: Store, actor: Actor, tournament_id: int) -> Iterator[Record]:
+    """Return the records with every bot's notes and the details of its faults."""
+    require(actor, Right.ORGANISE)
+    return _read_chunks(store, _chunk_ids(store, tournament_id))
+
+
+def _chunk_ids(store: Store, tournament_id: int) -> Sequence[int]:
+    """This is no generator, so that an unknown tournament raises NotFoundError before a download has begun."""
     with store.read() as session:
-        stored_tournament(session, tournament_id)
-    return (record.public().to_json() + "\n" for record in tournament_records(store, tournament_id))
+        row = stored_tournament(session, tournament_id)
+        own = select(ChunkRow.id).join(MatchRow).join(TableRow).where(TableRow.tournament_id == row.id, ~TableRow.void)
+        return session.scalars(own.order_by(TableRow.number, MatchRow.first_deal, ChunkRow.id)).all()
+
+
+def _read_chunks(store: Store, chunk_ids: Sequence[int]) -> Iterator[Record]:
+    # Each chunk has a transaction of its own, so that none stays open while the reader is slow.
+    for chunk_id in chunk_ids:
+        with store.read() as session:
+            data = session.get_one(ChunkRow, chunk_id).data
+        yield from map(Record.from_json, chunk_lines(data))

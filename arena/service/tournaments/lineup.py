@@ -1,93 +1,105 @@
-"""Who plays in a tournament, and in which version."""
+"""Which bots are admitted to a tournament, and in which versions."""
 
 from collections import Counter
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
 from arena.competition.terms import ListedBot, Terms
-from arena.service.bots import versions as bots
-from arena.service.games import blame as quarantines
+from arena.reasons import Code, Reason
+from arena.service.bots import versions
+from arena.service.bots.lookup import bot_named
+from arena.service.games.quarantine import quarantined_ids
 from arena.service.jobs import heartbeats
-from arena.service.submissions import validation as validations
-from arena.store.models import BotRow, VersionRow
+from arena.store.models import BotRow, ParticipantRow, ValidationRow, VersionRow
 
 
-class Pinned(NamedTuple):
-    name: str
-    version: VersionRow
-    challenger: bool = False
+@dataclass
+class Lineup:
+    """Who would play if the tournament started now, and why the others would not."""
 
-
-class Field(NamedTuple):
-    bots: list[Pinned]
-    """The challengers come first."""
-    refused: list[str]
-    """Why listed bots cannot play."""
-    left_out: list[str]
-    """Why bots that enter this kind of game are not taken by an open tournament."""
+    participants: list[ParticipantRow] = field(default_factory=list)
+    """The challengers come first. These rows are not stored until the tournament starts."""
+    refused: list[Reason] = field(default_factory=list)
+    """Why bots that the terms list cannot play."""
+    left_out: list[Reason] = field(default_factory=list)
+    """Why an open tournament does not take bots that enter its kind of game."""
 
     @property
     def challengers(self) -> int:
-        return sum(bot.challenger for bot in self.bots)
+        return sum(participant.challenger for participant in self.participants)
+
+    @property
+    def notes(self) -> list[Reason]:
+        return self.refused + self.left_out
 
 
-def field_of(session: Session, pool: Pool, terms: Terms, deadline: float) -> Field:
-    """Nothing that was uploaded after `deadline` plays."""
-    field, no_sandbox = Field([], [], []), heartbeats.sandbox_problem(session)
-    quarantined = quarantines.version_ids(session)
+def lineup_of(session: Session, pool: Pool, terms: Terms, deadline: float) -> Lineup:
+    """Choose the participants. No version that was uploaded after `deadline` plays."""
+    lineup, quarantined, no_sandbox = Lineup(), quarantined_ids(session), heartbeats.sandbox_problem(session)
 
-    def objection(bot: BotRow, version: VersionRow | None) -> str | None:
+    def objection(bot: BotRow, version: VersionRow | None) -> Reason | None:
         if bot.retired:
-            return "it is retired"
+            return Reason(Code.RETIRED)
         if version is None:
-            return "it had no version that passed validation"
+            return Reason(Code.NO_PASSED_VERSION)
         if version.id in quarantined:
-            return "it is quarantined"
-        if not bot.entry.admits(pool.rules):
-            return f"it enters only {bot.entry}"
-        if bot.remote:
-            return None if terms.remote else "remote bots are excluded"
-        return f"no worker has a sandbox: {no_sandbox}" if bot.stranger_id and no_sandbox else None
+            return Reason(Code.QUARANTINED)
+        if not bot.entered_games.admits(pool.rules):
+            return Reason(Code.ENTERS_OTHER_GAMES, entered=str(bot.entered_games))
+        if bot.remote and not terms.remote:
+            return Reason(Code.REMOTE_BOTS_EXCLUDED)
+        if bot.needs_sandbox and no_sandbox:
+            return Reason(Code.NO_SANDBOX, remedy=no_sandbox)
+        return None
 
     for listed in sorted(terms.listed, key=lambda listed: not listed.challenger):
         bot, version = _listed_version(session, listed, deadline)
-        if (reason := objection(bot, version)) or version is None:
-            field.refused.append(f"{listed.name} cannot play: {reason}")
+        if why := objection(bot, version):
+            lineup.refused.append(Reason(Code.CANNOT_PLAY, bot=listed.name, why=why))
         else:
-            field.bots.append(Pinned(listed.name, version, listed.challenger))
-    entered = Counter(pinned.version.bot.stranger_id for pinned in field.bots)
-    for version in _candidates(session, pool, terms, deadline):
-        bot = version.bot
-        reason = objection(bot, version) or ("it is offline" if bot.remote and not bot.online else None)
-        if not reason and bot.stranger_id and entered[bot.stranger_id] >= terms.bots_per_account:
-            reason = f"an account may enter {terms.bots_per_account}, and its newest go first"
-        if reason:
-            field.left_out.append(f"{bot.name} is left out: {reason}")
+            lineup.participants.append(ParticipantRow(name=listed.name, version=version, challenger=listed.challenger))
+
+    bots_of_account = Counter(participant.version.bot.untrusted_owner_id for participant in lineup.participants)
+    for version in _unlisted_versions(session, pool, terms, deadline) if terms.open else ():
+        bot, why = version.bot, objection(version.bot, version)
+        if not why and bot.remote and not bot.online:
+            why = Reason(Code.OFFLINE)
+        if not why and bot.untrusted_owner_id and bots_of_account[bot.untrusted_owner_id] >= terms.bots_per_account:
+            why = Reason(Code.TOO_MANY_OF_ONE_ACCOUNT, limit=terms.bots_per_account)
+        if why:
+            lineup.left_out.append(Reason(Code.LEFT_OUT, bot=bot.name, why=why))
         else:
-            entered[bot.stranger_id] += 1
-            field.bots.append(Pinned(bot.name, version))
-    return field
+            bots_of_account[bot.untrusted_owner_id] += 1
+            lineup.participants.append(ParticipantRow(name=bot.name, version=version, challenger=False))
+    return lineup
 
 
 def _listed_version(session: Session, listed: ListedBot, deadline: float) -> tuple[BotRow, VersionRow | None]:
-    bot = bots.named(session, listed.bot)
+    bot = bot_named(session, listed.bot)
     assert bot is not None
-    version = bots.version(session, bot.id, listed.version or bot.active_version or 0)
-    return bot, _as_of(session, version, deadline) if version and bot.owner_id else version
+    version = versions.find(session, bot.id, listed.version or bot.active_version or 0)
+    return bot, _version_in_time(session, version, deadline) if version and bot.owner_id else version
 
 
-def _candidates(session: Session, pool: Pool, terms: Terms, deadline: float) -> list[VersionRow]:
-    """For an open tournament, newest first."""
+def _unlisted_versions(session: Session, pool: Pool, terms: Terms, deadline: float) -> list[VersionRow]:
+    """Return a version of each submitted bot that enters these rules and is not listed, newest upload first."""
     listed = {listed.bot for listed in terms.listed}
-    active = bots.active_versions(session) if terms.open else []
-    entering = [
-        version for version in active if version.bot.entry.admits(pool.rules) and version.bot.name not in listed
+    in_time = [
+        _version_in_time(session, version, deadline)
+        for version in versions.all_active(session)
+        if version.bot.entered_games.admits(pool.rules) and version.bot.name not in listed
     ]
-    pinned = filter(None, (_as_of(session, version, deadline) for version in entering))
-    return sorted(pinned, key=lambda version: -version.id)
+    return sorted(filter(None, in_time), key=lambda version: -version.id)
 
 
-def _as_of(session: Session, active: VersionRow, deadline: float) -> VersionRow | None:
-    return active if active.created_at <= deadline else validations.newest_passed(session, active.bot_id, deadline)
+def _version_in_time(session: Session, active: VersionRow, deadline: float) -> VersionRow | None:
+    """Return the active version if it was uploaded by the deadline, or else the newest that was, and has passed."""
+    if active.created_at <= deadline:
+        return active
+    passed = (
+        select(VersionRow).join(ValidationRow).where(VersionRow.bot_id == active.bot_id, ValidationRow.passed.is_(True))
+    )
+    return session.scalar(passed.where(VersionRow.created_at <= deadline).order_by(VersionRow.number.desc()).limit(1))

@@ -1,27 +1,28 @@
-"""The house bots' opening tournaments."""
+"""The tournaments of house bots that a new arena begins with, so that there are rankings to look at."""
+
+from sqlalchemy import exists, select
 
 from arena.bots import QUICK, REVISIONS
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.game.rules import Rules
-from arena.service.games import tables
-from arena.service.tournaments import progress as tournaments
+from arena.service.jobs.kinds import IDLE_PRIORITY
+from arena.service.permissions import Actor, Right, require
 from arena.service.tournaments.announce import TournamentRequest, create
 from arena.store.database import Store
+from arena.store.models import TournamentRow
 
-_OPENERS = {"House duel": (Rules("duel", 2), 300), "House classic": (Rules("classic", 4), 150)}
-_SLOW_OPENER_DEALS = 16
+_RULES_AND_DEALS = {"House duel": (Rules("duel", 2), 300), "House classic": (Rules("classic", 4), 150)}
+_DEALS_OF_SLOW_BOTS = 16
 
 
-def start_openers(store: Store) -> None:
-    """On an arena's first start, let the house bots play, so that there are rankings to look at.
-
-    The slow ones come after the rest.
-    """
+def start_openers(store: Store, actor: Actor) -> None:
+    """Start them, unless they exist. The quick house bots play each other first, and the slow ones then join them."""
+    require(actor, Right.OPERATE)
+    slow = [bot for bot in REVISIONS if bot not in QUICK]
     with store.write(exclusive=True) as session:
-        for name, (rules, deals) in _OPENERS.items():
-            if not tournaments.name_exists(session, name):
-                create(session, TournamentRequest(Pool(rules), Terms(deals, name)), tables.LAST)
-                slow = [bot for bot in REVISIONS if bot not in QUICK]
-                terms = Terms(_SLOW_OPENER_DEALS, f"{name}: {', '.join(slow)} joins")
-                create(session, TournamentRequest(Pool(rules), terms, challengers=slow), tables.LAST - 1)
+        for name, (rules, deals) in _RULES_AND_DEALS.items():
+            if not session.scalar(select(exists().where(TournamentRow.name == name))):
+                create(session, TournamentRequest(Pool(rules), Terms(deals, name)), IDLE_PRIORITY)
+                terms = Terms(_DEALS_OF_SLOW_BOTS, f"{name}: {', '.join(slow)} joins")
+                create(session, TournamentRequest(Pool(rules), terms, challengers=slow), IDLE_PRIORITY - 1)

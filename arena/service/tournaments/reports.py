@@ -1,42 +1,34 @@
-"""Reading a tournament's terms, progress and results."""
+"""Reading tournaments and challenges: their terms, progress, results and matches."""
 
 from dataclasses import dataclass
-from functools import partial
-from math import ceil
 
+from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
-from arena.competition.duration import seconds_left
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
-from arena.competition.timetable import spell_time
 from arena.rating.standing import Meetings
+from arena.reasons import Reason
 from arena.referee.deals import seed_hash
-from arena.service.accounts.logins import Account
+from arena.service.bots.lookup import submitted_bot
 from arena.service.games import matches
-from arena.service.jobs import heartbeats
+from arena.service.games.reports import MatchSummary, Participant, match_summaries
 from arena.service.paging import Page, page_or_all
+from arena.service.permissions import Actor, Right, may, require
 from arena.service.rankings.reports import CROSS_TABLE_BOTS, VersionStanding
-from arena.service.submissions.ownership import submitted_bot
-from arena.service.tournaments import participants
-from arena.service.tournaments import progress as tournaments
-from arena.service.tournaments.absence import awaited
-from arena.service.tournaments.control import Action, actions_for, stored_tournament
-from arena.service.tournaments.forecast import Forecast, forecast
-from arena.service.tournaments.lineup import field_of
-from arena.service.tournaments.start import awaits_verdicts
+from arena.service.tournaments import progress
+from arena.service.tournaments.control import Action, available_actions
+from arena.service.tournaments.forecast import Forecast, estimate_seconds_left, forecast
+from arena.service.tournaments.lineup import lineup_of
+from arena.service.tournaments.progress import stored_tournament
+from arena.service.tournaments.standings import best_first, meetings_among, winner_of
+from arena.service.tournaments.waiting import what_it_waits_for
 from arena.store.database import Store
-from arena.store.models import ParticipantRow, TournamentRow, TournamentState
-from arena.store.now import now
-
-A_WORKER = "a worker"
-"""What a tournament waits for while none is running."""
-
-_MATCHES_FOR_THE_PACE = 50
+from arena.store.models import JobRow, MatchRow, ParticipantRow, TournamentRow, TournamentState, VersionRow
 
 
 @dataclass(frozen=True)
-class Summary:
+class TournamentSummary:
     id: int
     name: str
     pool: Pool
@@ -46,160 +38,170 @@ class Summary:
     starts_at: float
     finished_at: float | None
     games: int
-    """Stored, and counted in the standings."""
+    """How many games are stored and counted in the standings."""
     games_played: int
-    """Includes those of matches under way."""
+    """Unlike `games`, this includes the games of matches that are under way."""
     games_scheduled: int
     failed_matches: int
 
     @property
     def finished(self) -> bool:
+        """Whether it is over, by finishing or by being cancelled."""
         return self.finished_at is not None
 
     @property
     def provisional(self) -> bool:
+        """Whether games are missing from its standings."""
         return self.state != "finished" or self.failed_matches > 0
 
 
 @dataclass(frozen=True)
-class Participant:
-    bot: str
-    version: int
+class TournamentParticipant(Participant):
     remote: bool
     challenger: bool
     games_missed: int
-    disqualified: str | None
-
-    @classmethod
-    def of(cls, row: ParticipantRow) -> "Participant":
-        return cls(
-            row.name, row.version.number, row.version.bot.remote, row.challenger, row.games_missed, row.disqualified
-        )
+    disqualified: Reason | None
 
 
 @dataclass(frozen=True)
-class Report(Summary):
+class TournamentReport(TournamentSummary):
+    """All about one tournament. If a page was asked for, the participants, standings and meetings are that page's."""
+
     winner: str | None
     bot_count: int
-    participants: list[Participant]
-    """Like the standings and the meetings, only those of one page if one was asked for."""
+    participants: list[TournamentParticipant]
     more: bool
-    absentees: list[Participant]
-    """All who missed games or are disqualified."""
+    """Whether another page of participants follows."""
+    absentees: list[TournamentParticipant]
+    """All the participants that missed games or are disqualified, on any page."""
     seconds_left: int | None
     standings: list[VersionStanding]
     meetings: dict[tuple[str, str], Meetings]
-    notes: list[str]
+    notes: list[Reason]
     forecast: Forecast | None
-    """Before the start."""
+    """There is a forecast only until the tournament starts."""
     next_id: int | None
-    """The next of its series."""
-    waiting_for: str | None
+    """The id of the next tournament of its series."""
+    waiting_for: Reason | None
     seed_hash: str
     seed: str | None
-    last_failure: str | None
+    """The seed is secret as long as any tournament may still deal from it."""
+    last_failure: Reason | None
+    """Why its latest failed match failed. Only those who may cancel the tournament are told."""
     actions: list[Action]
-    """What the reader can do to it."""
+    """What the actor can do to the tournament now."""
 
     @property
     def bots(self) -> list[str]:
-        """Best first, then those that have not played yet."""
+        """The names of the bots that are not disqualified: best first, and then those that have not played yet."""
         playing = (participant.bot for participant in self.participants if not participant.disqualified)
         return list(dict.fromkeys([*(standing.bot for standing in self.standings), *playing]))
 
 
-def summary(store: Store, tournament_id: int) -> Summary:
+def summary(store: Store, actor: Actor, tournament_id: int) -> TournamentSummary:
+    require(actor, Right.VISIT)
     with store.read() as session:
         return _summary(session, stored_tournament(session, tournament_id))
 
 
-def page_of_summaries(store: Store, page: Page) -> tuple[list[Summary], bool]:
-    """Newest first. Also says whether another page follows."""
+def page_of_tournaments(store: Store, actor: Actor, page: Page) -> tuple[list[TournamentSummary], bool]:
+    """Return a page of the tournaments that are not challenges, newest first, and whether another page follows."""
+    require(actor, Right.VISIT)
     with store.read() as session:
-        rows, more = page.cut(tournaments.newest(session, *page.window))
-        return [_summary(session, row) for row in rows], more
+        return _page_of_summaries(session, TournamentRow.challenger_id.is_(None), page)
 
 
-def page_of_challenges(store: Store, bot: str, page: Page) -> tuple[list[Summary], bool]:
+def page_of_challenges(store: Store, actor: Actor, bot: str, page: Page) -> tuple[list[TournamentSummary], bool]:
+    """Return a page of the challenges that a bot has made or got, newest first, and whether another page follows."""
+    require(actor, Right.VISIT)
     with store.read() as session:
-        rows, more = page.cut(tournaments.challenges(session, submitted_bot(session, bot).id, *page.window))
-        return [_summary(session, row) for row in rows], more
-
-
-def waiting_for(store: Store, tournament_id: int) -> str | None:
-    with store.read() as session:
-        return _waiting_for(session, stored_tournament(session, tournament_id))
-
-
-def report(store: Store, tournament_id: int, reader: Account | None = None, page: Page | None = None) -> Report:
-    with store.read() as session:
-        row = stored_tournament(session, tournament_id)
-        brief = _summary(session, row)
-        listed, more = page_or_all(page, partial(participants.best_first, session, row.id))
-        ahead = None
-        if row.state == "scheduled":
-            ahead = forecast(session, row.pool, brief.terms, field_of(session, brief.pool, brief.terms, row.starts_at))
-        return Report(
-            **vars(brief),
-            winner=_winner(session, row),
-            bot_count=participants.count(session, row.id),
-            participants=list(map(Participant.of, listed)),
-            more=more,
-            absentees=list(map(Participant.of, participants.absentees(session, row.id))),
-            seconds_left=_seconds_left(session, brief),
-            standings=[VersionStanding.of(bot) for bot in listed if bot.rank],
-            meetings=participants.meetings(listed[:CROSS_TABLE_BOTS] if page else listed),
-            notes=ahead.notes if ahead else row.notes,
-            forecast=ahead,
-            next_id=tournaments.next_of_series(session, row),
-            waiting_for=_waiting_for(session, row),
-            seed_hash=seed_hash(row.secret),
-            seed=None if tournaments.secret_in_use(session, row.secret) else row.secret,
-            last_failure=tournaments.last_failure(session, row.id) if brief.failed_matches else None,
-            actions=actions_for(reader, row, brief.failed_matches),
+        bot_id = submitted_bot(session, bot).id
+        played = select(ParticipantRow.tournament_id).join(VersionRow).where(VersionRow.bot_id == bot_id)
+        return _page_of_summaries(
+            session, TournamentRow.challenger_id.is_not(None) & TournamentRow.id.in_(played), page
         )
 
 
-def _winner(session: Session, row: TournamentRow) -> str | None:
-    if row.state != "finished":
-        return None
-    eligible = participants.best_challengers if row.terms.format == "gauntlet" else participants.best_first
-    best = eligible(session, row.id, 2)
-    return best[0].name if len(best) > 1 and best[0].rank and best[0].standing.comparable else None
+def page_of_matches(store: Store, actor: Actor, tournament_id: int, page: Page) -> tuple[list[MatchSummary], bool]:
+    require(actor, Right.VISIT)
+    with store.read() as session:
+        row = stored_tournament(session, tournament_id)
+        rows, more = page.cut(matches.of_tournament(session, row.id, page.limit, page.offset))
+        return match_summaries(session, rows), more
 
 
-def _seconds_left(session: Session, brief: Summary) -> int | None:
-    slots = heartbeats.slots(session, "worker") if brief.state == "running" else 0
-    if not slots:
-        return None
-    latest = matches.of_tournament(session, brief.id, _MATCHES_FOR_THE_PACE)
-    done = [(match.games_played, match.seconds or 0) for match in latest if match.state == "done"]
-    left = brief.games_scheduled - brief.games_played
-    return ceil(seconds_left(left, brief.terms.deals, brief.pool.rules.players, done) / slots) if done else None
+def report(store: Store, actor: Actor, tournament_id: int, page: Page | None = None) -> TournamentReport:
+    require(actor, Right.VISIT)
+    with store.read() as session:
+        row = stored_tournament(session, tournament_id)
+        brief, ranked = _summary(session, row), best_first(row.id)
+        shown, more = page_or_all(page, lambda limit, offset: session.scalars(ranked.limit(limit).offset(offset)).all())
+        absent = ranked.where(ParticipantRow.disqualified.is_not(None) | (ParticipantRow.games_missed > 0))
+        expected = None
+        if row.state == "scheduled":
+            lineup = lineup_of(session, brief.pool, brief.terms, row.starts_at)
+            expected = forecast(session, row.pool, brief.terms, lineup)
+        seed_in_use = session.scalar(select(exists().where(TournamentRow.secret == row.secret, progress.NOT_OVER)))
+        explain_failure = brief.failed_matches and may(actor, Right.CANCEL_TOURNAMENT, row.challenger_id)
+        return TournamentReport(
+            **vars(brief),
+            winner=winner_of(session, row),
+            bot_count=session.scalar(select(func.count()).where(ParticipantRow.tournament_id == row.id)) or 0,
+            participants=[_participant(participant) for participant in shown],
+            more=more,
+            absentees=[_participant(participant) for participant in session.scalars(absent)],
+            seconds_left=estimate_seconds_left(session, row, brief.games_played),
+            standings=[VersionStanding.of(participant) for participant in shown if participant.rank],
+            meetings=meetings_among(shown[:CROSS_TABLE_BOTS] if page else shown),
+            notes=expected.notes if expected else row.notes,
+            forecast=expected,
+            next_id=progress.next_of_series(session, row),
+            waiting_for=what_it_waits_for(session, row),
+            seed_hash=seed_hash(row.secret),
+            seed=None if seed_in_use else row.secret,
+            last_failure=_last_failure(session, row) if explain_failure else None,
+            actions=available_actions(actor, row, brief.failed_matches),
+        )
 
 
-def _summary(session: Session, row: TournamentRow) -> Summary:
-    played, failed = tournaments.progress(session, row)
-    about = row.id, row.name, row.pool.pool, row.terms, row.state, row.rated, row.starts_at, row.finished_at
-    return Summary(*about, row.games_fitted, played, row.games, failed)
+def _page_of_summaries(
+    session: Session, which: ColumnElement[bool], page: Page
+) -> tuple[list[TournamentSummary], bool]:
+    newest_first = select(TournamentRow).where(which).order_by(TournamentRow.id.desc())
+    rows, more = page.cut(session.scalars(newest_first.limit(page.limit).offset(page.offset)).all())
+    return [_summary(session, row) for row in rows], more
 
 
-def _waiting_for(session: Session, row: TournamentRow) -> str | None:
-    """What holds it up, or some of its tables."""
-    if row.state == "scheduled" and row.starts_at <= now(session):
-        if awaits_verdicts(session, row):
-            return "the verdicts on uploads that were made in time"
-        return "earlier tournaments of its series" if heartbeats.slots(session, "scheduler") else "a scheduler"
-    if row.state != "running":
-        return None
-    if not heartbeats.slots(session, "worker"):
-        return A_WORKER
-    if (problem := heartbeats.sandbox_problem(session)) and tournaments.still_needs_sandbox(session, row.id):
-        return f"a worker with a sandbox: {problem.rstrip('.')}"
-    if offline := awaited(session, row):
-        if not heartbeats.alive(session, "gateway"):
-            return "the gateway, without which its remote bots cannot connect"
-        deadline = max(bot.deadline or 0 for bot in offline)
-        until = f", until {spell_time(deadline, row.terms.timetable.timezone)}" if deadline else ""
-        return f"{', '.join(bot.name for bot in offline)} to come online{until}"
-    return None
+def _summary(session: Session, row: TournamentRow) -> TournamentSummary:
+    games_played, failed_matches = progress.progress_of(session, row)
+    return TournamentSummary(
+        id=row.id,
+        name=row.name,
+        pool=row.pool.pool,
+        terms=row.terms,
+        state=row.state,
+        rated=row.rated,
+        starts_at=row.starts_at,
+        finished_at=row.finished_at,
+        games=row.games_fitted,
+        games_played=games_played,
+        games_scheduled=row.games,
+        failed_matches=failed_matches,
+    )
+
+
+def _participant(row: ParticipantRow) -> TournamentParticipant:
+    return TournamentParticipant(
+        bot=row.name,
+        arena_name=row.version.bot.name,
+        version=row.version.number,
+        remote=row.version.bot.remote,
+        challenger=row.challenger,
+        games_missed=row.games_missed,
+        disqualified=row.disqualified,
+    )
+
+
+def _last_failure(session: Session, row: TournamentRow) -> Reason | None:
+    errors = select(JobRow.error).join(MatchRow).where(MatchRow.tournament_id == row.id, JobRow.state == "failed")
+    return session.scalar(errors.order_by(MatchRow.id.desc()).limit(1))

@@ -1,77 +1,80 @@
-"""Starting stored tournaments: pinning their bots and laying their tables."""
+"""Starting a tournament: fixing its participants' versions, storing its tables, and scheduling a series' next one."""
 
 from collections import Counter
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.bots import REVISIONS
 from arena.competition.friends import without_friends
+from arena.competition.terms import Terms
 from arena.errors import InputError
+from arena.reasons import Code, Reason, reason_of
 from arena.referee.deals import new_secret
-from arena.service.bots import versions as bots
+from arena.service.bots import versions
 from arena.service.games import tables
-from arena.service.submissions import validation as validations
-from arena.service.tournaments import progress as tournaments
-from arena.service.tournaments.lineup import Field, field_of
-from arena.store.models import ParticipantRow, TournamentRow
+from arena.service.tournaments import progress
+from arena.service.tournaments.lineup import Lineup, lineup_of
+from arena.store.models import TournamentRow, VersionRow
 
 VERDICT_WAIT_SECONDS = 15 * 60
+"""How long a start may be put off for uploads that were in time and are still being validated."""
 MAX_RUNNING_OF_A_SERIES = 3
 
 _NAMES_IN_TITLE = 4
 
 
 def start_due(session: Session, now: float) -> None:
-    """Needs an exclusive transaction. Since it also stores a series' next tournament, each slot fires once."""
-    for row in tournaments.due(session, now):
-        # An upload that was in time counts, though the queue for validation is longest just then.
+    """Start the scheduled tournaments whose time has come, or cancel those that cannot start.
+
+    This needs an exclusive transaction. The same one stores the next of a series, so each slot fires once.
+    """
+    due = select(TournamentRow).where(TournamentRow.state == "scheduled", TournamentRow.starts_at <= now)
+    for row in session.scalars(due.order_by(TournamentRow.starts_at, TournamentRow.id)).all():
+        # An upload that was in time counts, although the queue for validation is longest just before a deadline.
         if now < row.starts_at + VERDICT_WAIT_SECONDS and awaits_verdicts(session, row):
             continue
-        if row.series_id and len(tournaments.running(session, row.series_id)) >= MAX_RUNNING_OF_A_SERIES:
+        if row.series_id and len(progress.running(session, row.series_id)) >= MAX_RUNNING_OF_A_SERIES:
             continue
         for listed in row.terms.listed:
             if listed.bot in REVISIONS:
-                bots.house_version(session, listed.bot)
-        field = field_of(session, row.pool.pool, row.terms, row.starts_at)
+                versions.ensure_house_bot(session, listed.bot)
+        lineup = lineup_of(session, row.pool.pool, row.terms, row.starts_at)
         try:
-            _schedule_the_next(session, row, now)
-            start(session, row, field)
+            _schedule_next_of_series(session, row, now)
+            start(session, row, lineup)
         except InputError as error:
             row.state, row.finished_at = "cancelled", now
-            row.notes = [f"it could not start: {error}", *field.refused, *field.left_out]
+            row.notes = [Reason(Code.COULD_NOT_START, why=reason_of(error)), *lineup.notes]
 
 
 def awaits_verdicts(session: Session, row: TournamentRow) -> bool:
+    """Say whether an upload that was in time, and that could play in this tournament, has no verdict yet."""
     terms, rules = row.terms, row.pool.pool.rules
-    listed = {entry.bot for entry in terms.listed}
-    pending = validations.pending_since(session, row.starts_at)
-    return any(entry.admits(rules) and (terms.open or name in listed) for name, entry in pending)
-
-
-def start(session: Session, row: TournamentRow, field: Field) -> None:
-    """Raises InputError, before it changes anything, if this field cannot play."""
-    terms, seats = row.terms, row.pool.players
-    schedule = terms.tables(len(field.bots), field.challengers, seats)
-    if terms.format != "challenge":
-        schedule = without_friends(schedule, [bot.version.bot.stranger_id for bot in field.bots])
-    row.state, row.notes = "running", field.refused + field.left_out
-    row.name, row.games = terms.name or _title(terms.format, field), len(schedule) * terms.deals * seats
-    sittings = Counter(entrant for table in schedule for entrant in table)
-    session.add_all(
-        ParticipantRow(
-            tournament_id=row.id,
-            name=bot.name,
-            number=number,
-            version_id=bot.version.id,
-            challenger=bot.challenger,
-            games=sittings[number] * terms.deals * seats,
-        )
-        for number, bot in enumerate(field.bots)
+    listed = {listed.bot for listed in terms.listed}
+    return any(
+        validation.entered_games.admits(rules) and (terms.open or validation.version.bot.name in listed)
+        for validation in versions.awaiting_verdicts(session, VersionRow.created_at <= row.starts_at)
     )
+
+
+def start(session: Session, row: TournamentRow, lineup: Lineup) -> None:
+    """Store the participants and the tables. Raises InputError, before it changes anything, if they cannot play."""
+    terms, seats, participants = row.terms, row.pool.players, lineup.participants
+    schedule = terms.tables(len(participants), lineup.challengers, seats)
+    if terms.format != "challenge":
+        schedule = without_friends(schedule, [bot.version.bot.untrusted_owner_id for bot in participants])
+    row.state, row.notes = "running", lineup.notes
+    row.name, row.games = terms.name or _title(terms, lineup), len(schedule) * terms.deals * seats
+    tables_of = Counter(number for table in schedule for number in table)
+    for number, participant in enumerate(participants):
+        participant.tournament_id, participant.number = row.id, number
+        participant.games = tables_of[number] * terms.deals * seats
+    session.add_all(participants)
     tables.create(
         session,
         "challenge" if row.challenger_id else "tournament",
-        [[field.bots[entrant][:2] for entrant in table] for table in schedule],
+        [[(participants[number].name, participants[number].version) for number in table] for table in schedule],
         terms.deals,
         tournament_id=row.id,
         pool_id=row.pool_id,
@@ -82,13 +85,14 @@ def start(session: Session, row: TournamentRow, field: Field) -> None:
     )
 
 
-def _schedule_the_next(session: Session, row: TournamentRow, now: float) -> None:
-    """Slots that passed while the arena was down are made up for by this one tournament."""
+def _schedule_next_of_series(session: Session, row: TournamentRow, now: float) -> None:
+    """Store the series' first slot after now. So one tournament makes up for all slots that the arena was down for."""
     if row.series_id and (slot := next(row.terms.timetable.slots(now), None)):
-        shared = {key: getattr(row, key) for key in ("name", "pool_id", "stored_terms", "priority", "series_id")}
-        session.add(TournamentRow(**shared, secret=new_secret(), rated=True, state="scheduled", starts_at=slot))
+        same = {key: getattr(row, key) for key in ("name", "pool_id", "stored_terms", "priority", "series_id")}
+        session.add(TournamentRow(**same, secret=new_secret(), rated=True, state="scheduled", starts_at=slot))
 
 
-def _title(kind: str, field: Field) -> str:
-    names = [bot.name for bot in field.bots if bot.challenger or kind != "gauntlet"]
-    return f"{kind.capitalize()} of {', '.join(names) if len(names) <= _NAMES_IN_TITLE else f'{len(names)} bots'}"
+def _title(terms: Terms, lineup: Lineup) -> str:
+    names = [bot.name for bot in lineup.participants if bot.challenger or terms.format != "gauntlet"]
+    who = ", ".join(names) if len(names) <= _NAMES_IN_TITLE else f"{len(names)} bots"
+    return f"{terms.format.capitalize()} of {who}"

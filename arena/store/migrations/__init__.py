@@ -1,1 +1,1 @@
-"""Alembic migrations. `Store.open` applies them; docs/architecture.md says how to add one."""
+"""Alembic migrations. `Store.open` applies them; CONTRIBUTING.md says how to add one."""

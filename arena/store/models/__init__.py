@@ -4,10 +4,11 @@ Times are seconds since the epoch on the database's clock, so machines need not 
 """
 
 from arena.store.models.accounts import AccountRow, TokenRow
-from arena.store.models.base import LARGEST_ID, Base, MatchKind, MatchState, TokenKind, TournamentState
+from arena.store.models.base import LARGEST_ID, Base, JobKind, JobState, TokenKind, TournamentState
 from arena.store.models.bots import BotRow, FileRow, QuarantineRow, ValidationRow, VersionRow
-from arena.store.models.games import ChunkRow, GameRow, PlayRow
-from arena.store.models.matches import EntrantRow, MatchRow, TableRow
+from arena.store.models.games import ChunkRow, GameRow, HumanGameRow
+from arena.store.models.jobs import JobRow
+from arena.store.models.matches import MatchRow, TableParticipantRow, TableRow
 from arena.store.models.pools import HistoryRow, PoolRow, RatingRow, StrikeRow, StyleRow
 from arena.store.models.services import ConfigRow, CounterRow, HeartbeatRow
 from arena.store.models.tournaments import ParticipantRow, TournamentRow
@@ -20,21 +21,22 @@ __all__ = [
     "ChunkRow",
     "ConfigRow",
     "CounterRow",
-    "EntrantRow",
     "FileRow",
     "GameRow",
     "HeartbeatRow",
     "HistoryRow",
-    "MatchKind",
+    "HumanGameRow",
+    "JobKind",
+    "JobRow",
+    "JobState",
     "MatchRow",
-    "MatchState",
     "ParticipantRow",
-    "PlayRow",
     "PoolRow",
     "QuarantineRow",
     "RatingRow",
     "StrikeRow",
     "StyleRow",
+    "TableParticipantRow",
     "TableRow",
     "TokenKind",
     "TokenRow",

@@ -1,16 +1,42 @@
-"""What all models share."""
+"""What all models share: the base class, and the types of their columns."""
 
 from typing import Any, ClassVar, Literal
 
-from sqlalchemy import Double, LargeBinary, MetaData, String
+from sqlalchemy import JSON, Double, LargeBinary, MetaData, String, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase
+
+from arena.reasons import Reason
 
 LARGEST_ID = 2**31 - 1
 
-MatchState = Literal["planned", "queued", "running", "done", "failed", "cancelled"]
-MatchKind = Literal["validation", "challenge", "tournament", "ladder"]
+JobKind = Literal["validation", "challenge", "tournament", "ladder"]
+JobState = Literal["planned", "queued", "running", "done", "failed", "cancelled"]
 TournamentState = Literal["scheduled", "running", "paused", "stalled", "finished", "cancelled"]
 TokenKind = Literal["api", "bot", "invite", "reset", "setup"]
+
+
+class ReasonColumn(TypeDecorator[Reason]):
+    """A reason, stored as the JSON of its code and parameters."""
+
+    impl = JSON(none_as_null=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: Reason | None, dialect: object) -> Any:
+        return None if value is None else value.as_json()
+
+    def process_result_value(self, value: Any, dialect: object) -> Reason | None:
+        return None if value is None else Reason.from_json(value)
+
+
+class ReasonListColumn(TypeDecorator[list[Reason]]):
+    impl = JSON
+    cache_ok = True
+
+    def process_bind_param(self, value: list[Reason] | None, dialect: object) -> Any:
+        return [reason.as_json() for reason in value or ()]
+
+    def process_result_value(self, value: Any, dialect: object) -> list[Reason]:
+        return [Reason.from_json(stored) for stored in value or ()]
 
 
 class Base(DeclarativeBase):
@@ -26,5 +52,7 @@ class Base(DeclarativeBase):
     type_annotation_map: ClassVar[dict[Any, Any]] = {
         float: Double,
         bytes: LargeBinary,
-        **dict.fromkeys([MatchState, MatchKind, TournamentState, TokenKind], String),
+        Reason: ReasonColumn,
+        list[Reason]: ReasonListColumn,
+        **dict.fromkeys([JobKind, JobState, TournamentState, TokenKind], String),
     }

@@ -5,8 +5,10 @@ from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from arena.competition.entered_games import EnteredGames
 from arena.game.rules import RULE_SETS, TABLE_SIZES
+from arena.reasons import Reason
 from arena.store.models.accounts import AccountRow
 from arena.store.models.base import Base
+from arena.store.models.jobs import JobRow
 from arena.store.now import Now
 
 
@@ -15,11 +17,11 @@ class BotRow(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str] = mapped_column(unique=True)
-    """OWNER/NAME if it has an owner."""
+    """A submitted bot's name is OWNER/NAME."""
     house: Mapped[bool] = mapped_column(default=False)
     remote: Mapped[bool] = mapped_column(default=False)
     owner_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"), index=True)
-    """Empty for house bots and for files given to `arena tournament`."""
+    """House bots, and files that were given to `arena tournament`, have no owner."""
     active_version: Mapped[int | None]
     """The number of the version that new tournaments take."""
     retired: Mapped[bool] = mapped_column(default=False)
@@ -27,23 +29,32 @@ class BotRow(Base):
     players: Mapped[list[int]] = mapped_column(JSON, default=tuple(TABLE_SIZES))
     online_until: Mapped[float] = mapped_column(default=0)
     walkouts: Mapped[list[float]] = mapped_column(JSON, default=list)
-    """When it last left a match, and was excused."""
+    """The recent times at which this remote bot left a match and was excused."""
 
     online: Mapped[bool] = column_property(online_until > Now())
     owner: Mapped[AccountRow | None] = relationship(lazy="joined")
 
     @property
-    def entry(self) -> EnteredGames:
+    def entered_games(self) -> EnteredGames:
         return EnteredGames(tuple(self.rules), tuple(self.players))
 
+    @entered_games.setter
+    def entered_games(self, entered: EnteredGames) -> None:
+        self.rules, self.players = list(entered.rules), list(entered.players)
+
     @property
-    def stranger_id(self) -> int | None:
-        """The owner, unless the arena trusts the bot: it is the house's or an organiser's."""
+    def needs_sandbox(self) -> bool:
+        """Whether its code runs on our machines, and may do so only in the sandbox."""
+        return self.untrusted_owner_id is not None and not self.remote
+
+    @property
+    def untrusted_owner_id(self) -> int | None:
+        """The id of its owner, or None if the arena trusts the bot because it has no owner or an organiser owns it."""
         return self.owner.id if self.owner and not self.owner.organiser else None
 
 
 class VersionRow(Base):
-    """Never changed once written, though its build adds files. A remote bot has one, without files."""
+    """One state of a bot's code. It never changes, though its build adds files. A remote bot has one, with no files."""
 
     __tablename__ = "versions"
     __table_args__ = (UniqueConstraint("bot_id", "number"),)
@@ -67,21 +78,30 @@ class FileRow(Base):
 
 
 class ValidationRow(Base):
-    """The test of an uploaded version. It is scheduled as the one match of a table of its own."""
+    """The test of an uploaded version. Its job says how far the test has got, and `passed` is its verdict."""
 
     __tablename__ = "validations"
 
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
-    table_id: Mapped[int] = mapped_column(ForeignKey("tables.id"), unique=True)
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), unique=True)
+    secret: Mapped[str]
+    """The seed of its test games."""
     rules: Mapped[list[str]] = mapped_column(JSON)
     players: Mapped[list[int]] = mapped_column(JSON)
-    """With `rules`, what it is tested in, and what the bot enters once it passes."""
+    """`rules` and `players` are the games that it is tested in, and that the bot enters once it passes."""
     passed: Mapped[bool | None]
-    summary: Mapped[str] = mapped_column(default="")
+    summary: Mapped[Reason | None]
     position: Mapped[str] = mapped_column(default="")
     output: Mapped[str] = mapped_column(default="")
     build_log: Mapped[str] = mapped_column(default="")
     record: Mapped[str] = mapped_column(default="")
+
+    version: Mapped[VersionRow] = relationship()
+    job: Mapped[JobRow] = relationship(lazy="joined", innerjoin=True)
+
+    @property
+    def entered_games(self) -> EnteredGames:
+        return EnteredGames(tuple(self.rules), tuple(self.players))
 
 
 class QuarantineRow(Base):

@@ -29,12 +29,12 @@ class GameRow(Base):
     rotation: Mapped[int] = mapped_column(primary_key=True)
     chunk_id: Mapped[int] = mapped_column(ForeignKey("chunks.id"))
     places: Mapped[str]
-    """One digit for each entrant, by position."""
+    """The place of each of the table's participants, as one digit, by position."""
     forfeited: Mapped[int]
-    """One bit for each entrant, by position."""
+    """Whether each of the table's participants forfeited, as one bit, by position."""
 
 
-class PlayRow(Base):
+class HumanGameRow(Base):
     """A visitor's game against copies of a house bot."""
 
     __tablename__ = "plays"

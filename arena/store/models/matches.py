@@ -1,15 +1,16 @@
-"""Tables, who sits at them, and their matches."""
+"""Tables, the bots that sit at them, and their matches."""
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from arena.store.models.base import Base, MatchKind, MatchState
+from arena.store.models.base import Base, JobKind
 from arena.store.models.bots import VersionRow
+from arena.store.models.jobs import JobRow
 from arena.store.models.pools import PoolRow
 
 
 class TableRow(Base):
-    """All that is needed to play its deals, with or without a tournament."""
+    """A group of bots and the deals that they are to play, for a tournament, a challenge or a ladder."""
 
     __tablename__ = "tables"
     __table_args__ = (UniqueConstraint("tournament_id", "number"),)
@@ -17,34 +18,37 @@ class TableRow(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     tournament_id: Mapped[int | None] = mapped_column(ForeignKey("tournaments.id"))
     number: Mapped[int]
+    """Its number within its tournament. The secret and this number determine its deals."""
     pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), index=True)
     secret: Mapped[str]
-    kind: Mapped[MatchKind]
+    kind: Mapped[JobKind]
+    """The jobs of its matches get this kind, and also the next three columns."""
     priority: Mapped[int]
     account_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"))
-    """For whose sake it is played, unless it is a tournament's."""
+    needs_sandbox: Mapped[bool]
     rated: Mapped[bool]
     void: Mapped[bool] = mapped_column(default=False)
-    """Whether a bot here was disqualified, so that its games do not count in the tournament."""
-    needs_sandbox: Mapped[bool]
+    """Whether a bot here was disqualified, so that the table's games do not count in the tournament."""
     remote: Mapped[bool]
     """Whether a remote bot sits here."""
     deals: Mapped[int]
     deals_unplanned: Mapped[int] = mapped_column(index=True)
+    """How many of its deals are not in a match yet."""
     matches_planned: Mapped[int] = mapped_column(default=0)
 
     pool: Mapped[PoolRow] = relationship()
-    entrants: Mapped[list["EntrantRow"]] = relationship(order_by="EntrantRow.position")
+    participants: Mapped[list["TableParticipantRow"]] = relationship(order_by="TableParticipantRow.position")
 
 
-class EntrantRow(Base):
+class TableParticipantRow(Base):
     """A version at a table, under the name that it has in that table's records."""
 
-    __tablename__ = "entrants"
+    __tablename__ = "table_participants"
     __table_args__ = (Index(None, "version_id", "table_id", "position"),)
 
     table_id: Mapped[int] = mapped_column(ForeignKey("tables.id"), primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
+    """Its index among the table's bots. This is not its seat, which changes from game to game."""
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
     name: Mapped[str]
     forfeits: Mapped[int] = mapped_column(default=0)
@@ -53,45 +57,27 @@ class EntrantRow(Base):
 
 
 class MatchRow(Base):
+    """A run of consecutive deals at one table, stored all at once. Its job says how far it has got."""
+
     __tablename__ = "matches"
-    __table_args__ = (
-        UniqueConstraint("table_id", "first_deal"),
-        Index(None, "state", "priority"),
-        Index(None, "tournament_id", "id"),
-    )
+    __table_args__ = (UniqueConstraint("table_id", "first_deal"), Index(None, "tournament_id", "id"))
 
     id: Mapped[int] = mapped_column(primary_key=True)
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), index=True)
     table_id: Mapped[int] = mapped_column(ForeignKey("tables.id"))
     tournament_id: Mapped[int | None] = mapped_column(ForeignKey("tournaments.id"))
     first_deal: Mapped[int]
     deals: Mapped[int]
-    kind: Mapped[MatchKind]
-    priority: Mapped[int]
-    """Higher goes first."""
     rated: Mapped[bool]
-    state: Mapped[MatchState] = mapped_column(default="planned")
-    attempt: Mapped[int] = mapped_column(default=0)
-    """Raised by each claim. A worker holds the lease only while this is the number that it claimed."""
-    failures: Mapped[int] = mapped_column(default=0)
-    error: Mapped[str | None]
-    retry_at: Mapped[float] = mapped_column(default=0)
-    queued_at: Mapped[float | None]
-    worker: Mapped[str | None]
-    lease_until: Mapped[float | None]
-    games_played: Mapped[int] = mapped_column(default=0)
-    claimed_at: Mapped[float | None]
-    worked_at: Mapped[float | None] = mapped_column(index=True)
-    """When a worker last reported on it, which for one that is done is its end."""
-    seconds: Mapped[float | None]
-    """What its latest attempt has taken."""
     changeover: Mapped[float | None]
-    """The part of that which went on starting and stopping bots."""
-    lag: Mapped[float | None]
-    """The longest that its referee has been late, in seconds."""
-    lost_at: Mapped[float | None]
-    """When it first lost its worker."""
+    """The seconds that went on starting and stopping its bots."""
     mostly_forfeited: Mapped[bool] = mapped_column(default=False)
     sums: Mapped[bytes | None] = mapped_column(deferred=True)
-    """The entrants' version ids and then `Tally.numbers()`, as little-endian 64-bit integers."""
+    """Its results, packed by arena/store/packing.py. They are empty until its games are stored."""
 
+    job: Mapped[JobRow] = relationship(lazy="joined", innerjoin=True)
     table: Mapped[TableRow] = relationship()
+
+    @property
+    def deal_numbers(self) -> range:
+        return range(self.first_deal, self.first_deal + self.deals)

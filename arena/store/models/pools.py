@@ -5,10 +5,11 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from arena.competition.pool import Pool
 from arena.game.rules import Rules
+from arena.reasons import Reason
 from arena.referee.clock import parse_clock
 from arena.store.models.base import Base
 from arena.store.models.bots import VersionRow
-from arena.store.models.standings import HasStandings, Ranked
+from arena.store.models.standings import FittedRating, HasStandings
 
 
 class PoolRow(HasStandings, Base):
@@ -30,7 +31,7 @@ class PoolRow(HasStandings, Base):
         return Pool(Rules.of(self.rules, self.players, self.options.split()), parse_clock(self.clock))
 
 
-class RatingRow(Ranked, Base):
+class RatingRow(FittedRating, Base):
     __tablename__ = "ratings"
     __table_args__ = (Index(None, "pool_id", "rank"),)
 
@@ -78,7 +79,8 @@ class StrikeRow(Base):
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
     pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), primary_key=True)
     matches: Mapped[int]
-    reason: Mapped[str]
+    """How many such matches it has played in a row."""
+    reason: Mapped[Reason]
     output: Mapped[str]
 
     pool: Mapped[PoolRow] = relationship()

@@ -6,31 +6,31 @@ from typing import Any
 from sqlalchemy import JSON, BigInteger
 from sqlalchemy.orm import Mapped, mapped_column
 
-from arena.rating.standing import Standing
+from arena.rating.standing import Rating
 
 
 class HasStandings:
-    """A pool or a tournament. The scheduler brings its standings up to date."""
+    """A pool or a tournament. The scheduler fits its standings again when `changes` is ahead of `changes_fitted`."""
 
     changes: Mapped[int] = mapped_column(default=0)
-    """Raised by whatever may change them."""
     changes_fitted: Mapped[int] = mapped_column(default=0)
     games_fitted: Mapped[int] = mapped_column(BigInteger, default=0)
     refit_at: Mapped[float] = mapped_column(default=0)
+    """When the pause after a slow fit ends."""
 
 
-class Ranked:
-    """A row of the latest fit, which can always be rebuilt from the matches."""
+class FittedRating:
+    """One bot's result in the latest fit, which can always be made again from the matches."""
 
     rank: Mapped[int | None]
-    """From 1. Empty if it is not listed."""
-    stored_standing: Mapped[dict[str, Any] | None] = mapped_column("standing", JSON(none_as_null=True))
+    """Its place, from 1, if it is listed."""
+    stored_rating: Mapped[dict[str, Any] | None] = mapped_column("standing", JSON(none_as_null=True))
     meetings: Mapped[bytes | None] = mapped_column(deferred=True)
-    """For each opponent: its version id in a pool or its number in a tournament, the games and the points, as
-    little-endian 32-bit integers."""
+    """Its results against each opponent, packed by arena/store/packing.py. An opponent's key is its version id in a
+    pool, and its participant's number in a tournament."""
 
     @property
-    def standing(self) -> Standing:
-        assert self.stored_standing is not None
-        stored = Standing(**self.stored_standing)
+    def rating(self) -> Rating:
+        assert self.stored_rating is not None
+        stored = Rating(**self.stored_rating)
         return replace(stored, win_rate_by_seat=tuple(stored.win_rate_by_seat))

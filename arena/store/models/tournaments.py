@@ -6,10 +6,11 @@ from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from arena.competition.terms import Terms
+from arena.reasons import Reason
 from arena.store.models.base import Base, TournamentState
 from arena.store.models.bots import VersionRow
 from arena.store.models.pools import PoolRow
-from arena.store.models.standings import HasStandings, Ranked
+from arena.store.models.standings import FittedRating, HasStandings
 from arena.store.now import Now
 
 
@@ -27,14 +28,14 @@ class TournamentRow(HasStandings, Base):
     rated: Mapped[bool]
     priority: Mapped[int]
     challenger_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"), index=True)
-    """Set for a challenge."""
+    """The account that made it, if it is a challenge."""
     series_id: Mapped[int | None]
-    """For one that recurs, the id of the first."""
+    """If it recurs, the id of the first tournament of its series."""
     state: Mapped[TournamentState] = mapped_column(index=True)
-    notes: Mapped[list[str]] = mapped_column(JSON, default=list)
+    notes: Mapped[list[Reason]] = mapped_column(default=list)
     """Who was left out at the start, or why it could not start."""
     games: Mapped[int] = mapped_column(default=0)
-    """How many it has when complete."""
+    """How many games it has once it is complete."""
     games_stored: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[float] = mapped_column(default=Now())
     starts_at: Mapped[float]
@@ -51,8 +52,8 @@ class TournamentRow(HasStandings, Base):
         return self.state in ("finished", "cancelled")
 
 
-class ParticipantRow(Ranked, Base):
-    """The version that a tournament pinned, under the name that it has there."""
+class ParticipantRow(FittedRating, Base):
+    """The version of a bot that plays in a tournament, under the name that it has there."""
 
     __tablename__ = "participants"
 
@@ -62,14 +63,13 @@ class ParticipantRow(Ranked, Base):
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
     challenger: Mapped[bool]
     games: Mapped[int]
-    """Those scheduled for it at the start."""
+    """How many games were scheduled for it at the start."""
     games_missed: Mapped[int] = mapped_column(default=0)
-    disqualified: Mapped[str | None]
-    """The reason."""
+    disqualified: Mapped[Reason | None]
     wait_left: Mapped[float | None]
-    """The seconds that it may still keep everyone waiting, if it has used some."""
+    """How many more seconds this remote bot will be waited for, once it has used up some of its wait."""
     deadline: Mapped[float | None]
-    """Set while it does."""
+    """When the wait for it ends. This is set only while the tournament is waiting for it."""
     deadline_gateway: Mapped[str | None]
     """The gateway that was running when the deadline was set."""
 

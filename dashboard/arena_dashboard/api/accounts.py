@@ -1,14 +1,14 @@
-"""The arena's offer, accounts and tokens."""
+"""The arena's offer, accounts and api_tokens."""
 
 from typing import Any
 
 from apiflask import APIBlueprint
 
-from arena.service.accounts import api_tokens as tokens
-from arena.service.accounts import logins as accounts
+from arena.service.accounts import api_tokens, logins, registration
+from arena.service.permissions import VISITOR
 from arena_dashboard.api.schemas import accounts as schemas
 from arena_dashboard.context import client_address, rate_limits, status, store
-from arena_dashboard.security import bearer, caller
+from arena_dashboard.security import api_account, bearer
 
 blueprint = APIBlueprint("accounts_api", __name__, tag="Accounts", url_prefix="/api/v1")
 
@@ -17,16 +17,16 @@ blueprint = APIBlueprint("accounts_api", __name__, tag="Accounts", url_prefix="/
 @blueprint.output(schemas.ArenaStatus)
 def arena() -> Any:
     """Who may register, what bots may use, and where the gateway is."""
-    return vars(status()) | {"registration": accounts.registration(store())}
+    return vars(status(VISITOR)) | {"registration": registration.registration_mode(store(), VISITOR)}
 
 
 @blueprint.post("/accounts")
-@blueprint.input(schemas.NewAccount, arg_name="wish")
+@blueprint.input(schemas.NewAccount, arg_name="body")
 @blueprint.output(schemas.Account, 201)
-def register(wish: dict[str, str]) -> Any:
+def register(body: dict[str, str]) -> Any:
     """Register."""
     rate_limits().registration(client_address())
-    return accounts.register(store(), **wish)
+    return registration.register(store(), **body)
 
 
 @blueprint.post("/login")
@@ -35,8 +35,8 @@ def register(wish: dict[str, str]) -> Any:
 def log_in(login: dict[str, str]) -> Any:
     """Get an API token for a name and password."""
     with rate_limits().password_check(login["name"], client_address()):
-        account = accounts.log_in(store(), login["name"], login["password"])
-    return {"name": account.name, "token": tokens.new_api_token(store(), account, login["label"])}
+        account = logins.log_in(store(), login["name"], login["password"])
+    return {"name": account.name, "token": api_tokens.new_api_token(store(), account, login["label"])}
 
 
 @blueprint.get("/account")
@@ -44,21 +44,21 @@ def log_in(login: dict[str, str]) -> Any:
 @blueprint.output(schemas.Account)
 def account() -> Any:
     """Whose token this is."""
-    return caller()
+    return api_account()
 
 
 @blueprint.get("/tokens")
 @blueprint.auth_required(bearer)
 @blueprint.output(schemas.Tokens)
 def list_tokens() -> Any:
-    """Your API tokens and bot tokens."""
-    return {"tokens": tokens.tokens_of(store(), caller())}
+    """Your API tokens and bot api_tokens."""
+    return {"tokens": api_tokens.own_tokens(store(), api_account())}
 
 
 @blueprint.delete("/tokens/<int:number>")
 @blueprint.auth_required(bearer)
 @blueprint.output({}, 204)
 def revoke_token(number: int) -> str:
-    """Revoke one of your tokens."""
-    tokens.revoke_token(store(), caller(), number)
+    """Revoke one of your api_tokens."""
+    api_tokens.revoke_token(store(), api_account(), number)
     return ""

@@ -6,16 +6,17 @@ from typing import Any
 from apiflask import APIBlueprint, FileSchema
 from flask import Response
 
-from arena.service.bots.remote import enrol_remote_bot
-from arena.service.games.bot_games import latest_games
+from arena.service.games.bot_games import latest_records
 from arena.service.paging import Page
-from arena.service.submissions import reports as bot_report
+from arena.service.permissions import VISITOR
+from arena.service.submissions import reports
 from arena.service.submissions.manage import change_bot
+from arena.service.submissions.submit import enrol_remote_bot
 from arena_dashboard.api.schemas import bots as schemas
 from arena_dashboard.api.schemas.accounts import NewToken
 from arena_dashboard.api.schemas.common import PageQuery
 from arena_dashboard.context import PAGE_SIZE, settings, store
-from arena_dashboard.security import bearer, caller
+from arena_dashboard.security import api_account, bearer
 from arena_dashboard.transfers import accept_upload, source_download
 
 blueprint = APIBlueprint("bots_api", __name__, tag="Bots", url_prefix="/api/v1")
@@ -26,7 +27,7 @@ blueprint = APIBlueprint("bots_api", __name__, tag="Bots", url_prefix="/api/v1")
 @blueprint.output(schemas.Bots)
 def bots(query: dict[str, Any]) -> Any:
     """Submitted bots, by name."""
-    found, more = bot_report.page_of_bots(store(), None, query["owner"], Page(query["page"], PAGE_SIZE))
+    found, more = reports.page_of_bots(store(), VISITOR, query["owner"], Page(query["page"], PAGE_SIZE))
     return {"bots": found, "more": more}
 
 
@@ -36,16 +37,16 @@ def bots(query: dict[str, Any]) -> Any:
 @blueprint.output(schemas.VersionReport, 202)
 def submit(upload: dict[str, Any]) -> Any:
     """Upload a new version. Poll it until its state is neither waiting nor validating."""
-    return bot_report.version_report(store(), caller(), *accept_upload(caller(), **upload))
+    return reports.version_report(store(), api_account(), *accept_upload(api_account(), **upload))
 
 
 @blueprint.post("/remote-bots")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.NewRemoteBot, arg_name="wish")
+@blueprint.input(schemas.NewRemoteBot, arg_name="body")
 @blueprint.output(NewToken, 201)
-def enrol(wish: dict[str, Any]) -> Any:
+def enrol(body: dict[str, Any]) -> Any:
     """Make a remote bot, or replace its token."""
-    name, token = enrol_remote_bot(store(), settings(), caller(), **wish)
+    name, token = enrol_remote_bot(store(), api_account(), settings(), **body)
     return {"name": name, "token": token}
 
 
@@ -54,7 +55,7 @@ def enrol(wish: dict[str, Any]) -> Any:
 @blueprint.output(schemas.Bot)
 def bot(owner: str, name: str, query: dict[str, int]) -> Any:
     """A bot and a page of its versions."""
-    return bot_report.bot_info(store(), None, f"{owner}/{name}", Page(query["page"], PAGE_SIZE))
+    return reports.bot_info(store(), VISITOR, f"{owner}/{name}", Page(query["page"], PAGE_SIZE))
 
 
 @blueprint.patch("/bots/<owner>/<name>")
@@ -63,8 +64,8 @@ def bot(owner: str, name: str, query: dict[str, int]) -> Any:
 @blueprint.output(schemas.Bot)
 def change(owner: str, name: str, changes: dict[str, Any]) -> Any:
     """Change what a bot enters, roll it back or retire it. For its owner and organisers."""
-    change_bot(store(), settings(), caller(), f"{owner}/{name}", **changes)
-    return bot_report.bot_info(store(), caller(), f"{owner}/{name}", Page(1, PAGE_SIZE))
+    change_bot(store(), api_account(), settings(), f"{owner}/{name}", **changes)
+    return reports.bot_info(store(), api_account(), f"{owner}/{name}", Page(1, PAGE_SIZE))
 
 
 @blueprint.get("/bots/<owner>/<name>/records")
@@ -73,7 +74,7 @@ def change(owner: str, name: str, changes: dict[str, Any]) -> Any:
 @blueprint.output(schemas.Records)
 def records(owner: str, name: str, query: dict[str, Any]) -> Any:
     """A bot's latest games, with its own notes and the details of its faults. For its owner and organisers."""
-    games = latest_games(store(), caller(), f"{owner}/{name}", query["result"], query["limit"])
+    games = latest_records(store(), api_account(), f"{owner}/{name}", query["result"], query["limit"])
     return {"records": [json.loads(record.to_json()) for record in games]}
 
 
@@ -82,7 +83,7 @@ def records(owner: str, name: str, query: dict[str, Any]) -> Any:
 @blueprint.output(schemas.Benchings)
 def benchings(owner: str, name: str) -> Any:
     """Why ladders have benched a bot. For its owner and organisers."""
-    return {"benchings": bot_report.benchings(store(), caller(), f"{owner}/{name}")}
+    return {"benchings": reports.benchings(store(), api_account(), f"{owner}/{name}")}
 
 
 @blueprint.get("/bots/<owner>/<name>/versions/<int:number>")
@@ -90,7 +91,7 @@ def benchings(owner: str, name: str) -> Any:
 @blueprint.output(schemas.VersionReport)
 def version(owner: str, name: str, number: int) -> Any:
     """A version's verdict and logs. For its owner and organisers."""
-    return bot_report.version_report(store(), caller(), f"{owner}/{name}", number)
+    return reports.version_report(store(), api_account(), f"{owner}/{name}", number)
 
 
 @blueprint.get("/bots/<owner>/<name>/versions/<int:number>/source")
@@ -98,4 +99,4 @@ def version(owner: str, name: str, number: int) -> Any:
 @blueprint.output(FileSchema(), content_type="application/zip")
 def source(owner: str, name: str, number: int) -> Response:
     """A version's files. For its owner and organisers."""
-    return source_download(caller(), owner, name, number)
+    return source_download(api_account(), owner, name, number)

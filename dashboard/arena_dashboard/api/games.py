@@ -5,9 +5,11 @@ from typing import Any
 from apiflask import APIBlueprint
 
 from arena.errors import NotFoundError
-from arena.service.games import reports as game_report
+from arena.service.games import reports
 from arena.service.games.bot_games import page_of_games
+from arena.service.permissions import VISITOR
 from arena.service.rankings.profile import Profile, bot_profile
+from arena.service.tournaments.reports import page_of_matches
 from arena_dashboard.api.schemas import games as schemas
 from arena_dashboard.api.schemas.common import PageQuery
 from arena_dashboard.context import PAGE_SIZE, requested_page, requested_pool, store
@@ -29,7 +31,7 @@ def profile(query: dict[str, Any]) -> Any:
 def games(query: dict[str, Any]) -> Any:
     """A bot's games in one pool, from its newest table back."""
     found, wanted = _profile(query), (query.get("opponent"), query.get("result"), requested_page())
-    lines, more = page_of_games(store(), query["bot"], found.standing.version, found.pool, *wanted)
+    lines, more = page_of_games(store(), VISITOR, query["bot"], found.standing.version, found.pool, *wanted)
     return {"games": lines, "more": more}
 
 
@@ -37,14 +39,14 @@ def games(query: dict[str, Any]) -> Any:
 @blueprint.output(schemas.GameList)
 def recent() -> Any:
     """One game from each of the latest matches."""
-    return {"games": game_report.recent_games(store(), PAGE_SIZE), "more": False}
+    return {"games": reports.recent_games(store(), VISITOR, PAGE_SIZE), "more": False}
 
 
 @blueprint.get("/games/<int:table>/<int:deal>/<int:rotation>")
 @blueprint.output(schemas.Replay)
 def replay(table: int, deal: int, rotation: int) -> Any:
     """A game's record, and the table at each move."""
-    return game_report.replay_of(store(), None, table, deal, rotation)
+    return reports.replay_of(store(), VISITOR, table, deal, rotation)
 
 
 @blueprint.get("/tournaments/<int:number>/matches")
@@ -52,7 +54,7 @@ def replay(table: int, deal: int, rotation: int) -> Any:
 @blueprint.output(schemas.Matches)
 def matches(number: int, _: object) -> Any:
     """A tournament's matches, newest first."""
-    lines, more = game_report.page_of_matches(store(), number, requested_page())
+    lines, more = page_of_matches(store(), VISITOR, number, requested_page())
     return {"matches": lines, "more": more}
 
 
@@ -61,12 +63,12 @@ def matches(number: int, _: object) -> Any:
 @blueprint.output(schemas.MatchGames)
 def match(number: int, _: object) -> Any:
     """A match, and a page of its games."""
-    line, lines, more = game_report.match_report(store(), number, requested_page())
+    line, lines, more = reports.match_report(store(), VISITOR, number, requested_page())
     return {"match": line, "games": lines, "more": more}
 
 
 def _profile(query: dict[str, Any]) -> Profile:
-    found = bot_profile(store(), query["bot"], requested_pool(), query.get("version"), requested_page())
+    found = bot_profile(store(), VISITOR, query["bot"], requested_pool(), query.get("version"), requested_page())
     if found is None:
         raise NotFoundError("that bot, or that version of it, has no rating in this pool")
     return found

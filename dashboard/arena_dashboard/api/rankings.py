@@ -5,12 +5,14 @@ from typing import Any
 from apiflask import APIBlueprint, FileSchema
 from flask import Response, request
 
-from arena.service.ladders.planning import switch_ladder
+from arena.service.ladders.switching import switch_ladder
+from arena.service.permissions import VISITOR, Right, require
 from arena.service.rankings import reports as rankings
+from arena.service.rankings.history import rating_history
 from arena_dashboard.api.schemas import rankings as schemas
 from arena_dashboard.api.schemas.common import PoolQuery, chosen_pool
 from arena_dashboard.context import HISTORY_A_PAGE, requested_page, requested_pool, store
-from arena_dashboard.security import bearer, caller
+from arena_dashboard.security import api_account, bearer
 from arena_dashboard.transfers import csv_download
 
 blueprint = APIBlueprint("rankings_api", __name__, tag="Rankings")
@@ -28,7 +30,7 @@ def health() -> dict[str, str]:
 @blueprint.output(schemas.Pools)
 def pools() -> Any:
     """The pools that have a ranking."""
-    return {"pools": rankings.all_rankings(store(), best=0)}
+    return {"pools": rankings.all_rankings(store(), VISITOR, best=0)}
 
 
 @blueprint.get("/api/v1/rankings")
@@ -36,7 +38,7 @@ def pools() -> Any:
 @blueprint.output(schemas.Ranking)
 def ranking(_: object) -> Any:
     """One pool's ranking, best first."""
-    return rankings.ranking(store(), requested_pool())
+    return rankings.ranking(store(), VISITOR, requested_pool())
 
 
 @blueprint.get("/api/v1/rankings.csv")
@@ -45,7 +47,9 @@ def ranking(_: object) -> Any:
 def ranking_csv(_: object) -> Response:
     """One pool's ranking, for a spreadsheet."""
     pool = requested_pool()
-    return csv_download(rankings.ranking(store(), pool).standings, pool, f"{pool.rules.name}-{pool.rules.players}")
+    return csv_download(
+        rankings.ranking(store(), VISITOR, pool).standings, pool, f"{pool.rules.name}-{pool.rules.players}"
+    )
 
 
 @blueprint.get("/api/v1/rankings/head-to-head")
@@ -53,7 +57,7 @@ def ranking_csv(_: object) -> Response:
 @blueprint.output(schemas.HeadToHead)
 def head_to_head(_: object) -> Any:
     """Results between the bots of one pool's ranking."""
-    meetings = rankings.head_to_head(store(), requested_pool(), request.args.get("bot"))
+    meetings = rankings.head_to_head(store(), VISITOR, requested_pool(), request.args.get("bot"))
     return {"head_to_head": schemas.meeting_rows(meetings)}
 
 
@@ -63,15 +67,15 @@ def head_to_head(_: object) -> Any:
 def history(_: object) -> Any:
     """A bot's ratings in one pool over time and across versions, newest first."""
     bot = request.args.get("bot", "")
-    points, more = rankings.rating_history(store(), requested_pool(), bot, requested_page(HISTORY_A_PAGE))
+    points, more = rating_history(store(), VISITOR, requested_pool(), bot, requested_page(HISTORY_A_PAGE))
     return {"history": points, "more": more}
 
 
 @blueprint.put("/api/v1/ladders")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.LadderChange, arg_name="wish")
+@blueprint.input(schemas.LadderChange, arg_name="body")
 @blueprint.output(schemas.Ladder)
-def set_ladder(wish: dict[str, Any]) -> Any:
+def set_ladder(body: dict[str, Any]) -> Any:
     """Switch a pool's ladder on or off, or change its target. For organisers."""
-    caller().require_organiser()
-    return switch_ladder(store(), chosen_pool(wish), wish["target"])
+    require(api_account(), Right.ORGANISE)  # A refusal comes before any complaint about the pool.
+    return switch_ladder(store(), api_account(), chosen_pool(body), body["target"])

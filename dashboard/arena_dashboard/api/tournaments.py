@@ -9,8 +9,9 @@ from arena.bots import QUICK
 from arena.competition.terms import Terms
 from arena.competition.timetable import Timetable
 from arena.service.paging import Page
-from arena.service.tournaments import control as control_tournament
-from arena.service.tournaments import reports as tournament_report
+from arena.service.permissions import VISITOR, Right, require
+from arena.service.tournaments import control as tournament_control
+from arena.service.tournaments import disqualification, reports
 from arena.service.tournaments.announce import TournamentRequest, announce, preview
 from arena.service.tournaments.challenge import challenge
 from arena.service.tournaments.export import export_games
@@ -18,7 +19,7 @@ from arena_dashboard.api.schemas import tournaments as schemas
 from arena_dashboard.api.schemas.common import PageQuery, chosen_pool, chosen_rules
 from arena_dashboard.api.schemas.rankings import meeting_rows
 from arena_dashboard.context import PAGE_SIZE, rate_limits, store
-from arena_dashboard.security import bearer, caller
+from arena_dashboard.security import api_account, bearer
 from arena_dashboard.transfers import csv_download, streamed_download
 
 blueprint = APIBlueprint("tournaments_api", __name__, tag="Tournaments", url_prefix="/api/v1")
@@ -29,7 +30,7 @@ blueprint = APIBlueprint("tournaments_api", __name__, tag="Tournaments", url_pre
 @blueprint.output(schemas.Tournaments)
 def tournaments(query: dict[str, Any]) -> Any:
     """Tournaments, newest first."""
-    summaries, more = tournament_report.page_of_summaries(store(), Page(query["page"], PAGE_SIZE))
+    summaries, more = reports.page_of_tournaments(store(), VISITOR, Page(query["page"], PAGE_SIZE))
     return {"tournaments": summaries, "more": more}
 
 
@@ -39,16 +40,16 @@ def tournaments(query: dict[str, Any]) -> Any:
 @blueprint.output(schemas.Tournament, 201)
 def create(keys: dict[str, Any]) -> Any:
     """Start or schedule a tournament. For organisers."""
-    return _report(announce(store(), _wish(keys)))
+    return _report(announce(store(), api_account(), _request(keys)))
 
 
 @blueprint.post("/tournaments/preview")
 @blueprint.auth_required(bearer)
 @blueprint.input(schemas.NewTournament, arg_name="keys")
 @blueprint.output(schemas.Preview)
-def look_ahead(keys: dict[str, Any]) -> Any:
+def preview_tournament(keys: dict[str, Any]) -> Any:
     """A tournament's size and time, without storing it. For organisers."""
-    return preview(store(), _wish(keys))
+    return preview(store(), api_account(), _request(keys))
 
 
 @blueprint.get("/tournaments/<int:number>")
@@ -62,23 +63,25 @@ def tournament(number: int) -> Any:
 @blueprint.output(FileSchema(), content_type="text/csv")
 def standings(number: int) -> Response:
     """A tournament's standings, for a spreadsheet."""
-    report = tournament_report.report(store(), number)
-    return csv_download(report.standings, report.pool, f"tournament-{number}{'-provisional' * report.provisional}")
+    report = reports.report(store(), VISITOR, number)
+    return csv_download(
+        report.standings, report.pool, f"tournament-{number}{'-provisional' if report.provisional else ''}"
+    )
 
 
 @blueprint.get("/tournaments/<int:number>/records")
 @blueprint.output(FileSchema(), content_type="application/jsonl")
 def games(number: int) -> Response:
     """The games behind a tournament's standings, one record a line."""
-    return streamed_download(export_games(store(), number), "application/jsonl", f"tournament-{number}.jsonl")
+    return streamed_download(export_games(store(), VISITOR, number), "application/jsonl", f"tournament-{number}.jsonl")
 
 
-@blueprint.post(f"/tournaments/<int:number>/<any({','.join(control_tournament.ACTIONS)}):action>")
+@blueprint.post(f"/tournaments/<int:number>/<any({','.join(tournament_control.ACTIONS)}):action>")
 @blueprint.auth_required(bearer)
 @blueprint.output(schemas.Tournament)
-def control(number: int, action: control_tournament.Action) -> Any:
+def control(number: int, action: tournament_control.Action) -> Any:
     """The action is pause, resume, retry, finish or cancel. For organisers; a challenger may cancel."""
-    control_tournament.control(store(), number, action, caller())
+    tournament_control.control(store(), api_account(), number, action)
     return _report(number)
 
 
@@ -88,7 +91,7 @@ def control(number: int, action: control_tournament.Action) -> Any:
 @blueprint.output(schemas.Tournament)
 def disqualify(number: int, keys: dict[str, str]) -> Any:
     """Take a bot and all its tables out of a tournament, for good. For organisers."""
-    control_tournament.disqualify(store(), number, keys["bot"], keys["reason"], caller())
+    disqualification.disqualify(store(), api_account(), number, keys["bot"], keys["reason"])
     return _report(number)
 
 
@@ -98,8 +101,8 @@ def disqualify(number: int, keys: dict[str, str]) -> Any:
 @blueprint.output(schemas.Tournament, 201)
 def new_challenge(keys: dict[str, Any]) -> Any:
     """Play an unrated match against any bot. Follow it by its id, as a tournament."""
-    rate_limits().challenge(caller())
-    return _report(challenge(store(), caller(), keys["bot"], keys["opponent"], chosen_rules(keys), keys["deals"]))
+    rate_limits().challenge(api_account())
+    return _report(challenge(store(), api_account(), keys["bot"], keys["opponent"], chosen_rules(keys), keys["deals"]))
 
 
 @blueprint.get("/bots/<owner>/<name>/challenges")
@@ -107,12 +110,12 @@ def new_challenge(keys: dict[str, Any]) -> Any:
 @blueprint.output(schemas.Tournaments)
 def challenges(owner: str, name: str, query: dict[str, int]) -> Any:
     """The challenges that a bot has made or got, newest first."""
-    summaries, more = tournament_report.page_of_challenges(store(), f"{owner}/{name}", Page(query["page"], PAGE_SIZE))
+    summaries, more = reports.page_of_challenges(store(), VISITOR, f"{owner}/{name}", Page(query["page"], PAGE_SIZE))
     return {"tournaments": summaries, "more": more}
 
 
-def _wish(keys: dict[str, Any]) -> TournamentRequest:
-    caller().require_organiser()
+def _request(keys: dict[str, Any]) -> TournamentRequest:
+    require(api_account(), Right.ORGANISE)  # A refusal comes before any complaint about the terms.
     terms = Terms(
         name=keys["name"].strip(),
         open=keys["bots"] is None if keys["open"] is None else keys["open"],
@@ -125,6 +128,6 @@ def _wish(keys: dict[str, Any]) -> TournamentRequest:
 
 
 def _report(number: int) -> dict[str, object]:
-    report = tournament_report.report(store(), number)
+    report = reports.report(store(), VISITOR, number)
     derived = {key: getattr(report, key) for key in ("finished", "provisional", "bots")}
     return vars(report) | derived | {"head_to_head": meeting_rows(report.meetings)}

@@ -7,11 +7,10 @@ from flask import flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
-from arena.service.accounts import api_tokens as tokens
-from arena.service.accounts import logins as accounts
+from arena.service.accounts import api_tokens, logins, registration
 from arena_dashboard.context import client_address, rate_limits, store
 from arena_dashboard.errors import shown_on_the_form
-from arena_dashboard.security import member, start_session
+from arena_dashboard.security import page_account, page_actor, start_session
 
 blueprint = APIBlueprint("accounts", __name__, enable_openapi=False)
 
@@ -25,17 +24,17 @@ def register() -> ResponseReturnValue:
     if request.method == "POST":
         with shown_on_the_form():
             rate_limits().registration(client_address())
-            start_session(accounts.register(store(), _typed("name"), _typed("password"), _typed("invite")))
+            start_session(registration.register(store(), _typed("name"), _typed("password"), _typed("invite")))
             return redirect(url_for("bots.submit"))
-    return render_template("register.html", registration=accounts.registration(store()))
+    return render_template("register.html", registration=registration.registration_mode(store(), page_actor()))
 
 
 @blueprint.route("/login", methods=["GET", "POST"])
 def log_in() -> ResponseReturnValue:
     if request.method == "POST":
         with shown_on_the_form(), rate_limits().password_check(_typed("name"), client_address()):
-            start_session(accounts.log_in(store(), _typed("name"), _typed("password")))
-            # Only a path of this site, or a link to the login could lead anywhere.
+            start_session(logins.log_in(store(), _typed("name"), _typed("password")))
+            # This must be a path on this site, or a link to the login page could send people anywhere.
             wanted = request.args.get("next", "")
             return redirect(wanted if re.fullmatch(r"/[a-z][^\s\\]*", wanted) else url_for("bots.submit"))
     return render_template("login.html")
@@ -49,20 +48,20 @@ def log_out() -> ResponseReturnValue:
 
 @blueprint.route("/setup/<token>", methods=["GET", "POST"])
 def set_up(token: str) -> ResponseReturnValue:
-    accounts.check_link(store(), "setup", token)
+    logins.check_link(store(), "setup", token)
     if request.method == "POST":
         with shown_on_the_form():
-            start_session(accounts.become_organiser(store(), token, _typed("name"), _typed("password")))
+            start_session(registration.become_organiser(store(), token, _typed("name"), _typed("password")))
             return redirect(url_for("organiser.desk"))
     return render_template("setup.html")
 
 
 @blueprint.route("/reset/<token>", methods=["GET", "POST"])
 def reset(token: str) -> ResponseReturnValue:
-    name = accounts.check_link(store(), "reset", token)
+    name = logins.check_link(store(), "reset", token)
     if request.method == "POST":
         with shown_on_the_form():
-            start_session(accounts.reset_password(store(), token, _typed("password")))
+            start_session(logins.reset_password(store(), token, _typed("password")))
             flash("Your password is set, and your old tokens are revoked.")
             return redirect(url_for("accounts.account"))
     return render_template("reset.html", name=name)
@@ -77,8 +76,8 @@ def account() -> str:
 @blueprint.post("/account/password")
 @login_required
 def change_password() -> ResponseReturnValue:
-    with shown_on_the_form(), rate_limits().password_check(member().name, client_address()):
-        start_session(accounts.change_password(store(), member(), _typed("old"), _typed("password")))
+    with shown_on_the_form(), rate_limits().password_check(page_account().name, client_address()):
+        start_session(logins.change_password(store(), page_account(), _typed("old"), _typed("password")))
         flash("Your password is changed, and other browsers are logged out.")
         return redirect(url_for("accounts.account"))
     return _account_page()
@@ -88,17 +87,17 @@ def change_password() -> ResponseReturnValue:
 @login_required
 def new_token() -> str:
     with shown_on_the_form():
-        return _account_page(tokens.new_api_token(store(), member(), _typed("label")))
+        return _account_page(api_tokens.new_api_token(store(), page_account(), _typed("label")))
     return _account_page()
 
 
 @blueprint.post("/account/tokens/<int:number>/revoke")
 @login_required
 def revoke_token(number: int) -> ResponseReturnValue:
-    tokens.revoke_token(store(), member(), number)
+    api_tokens.revoke_token(store(), page_account(), number)
     flash("The token is revoked.")
     return redirect(url_for("accounts.account"))
 
 
 def _account_page(new_token: str | None = None) -> str:
-    return render_template("account.html", tokens=tokens.tokens_of(store(), member()), new_token=new_token)
+    return render_template("account.html", tokens=api_tokens.own_tokens(store(), page_account()), new_token=new_token)

@@ -8,10 +8,10 @@ from flask_login import login_required
 from arena.bots import REVISIONS
 from arena.competition.terms import DEFAULT_DEALS
 from arena.hosting import bundle
-from arena.service.bots.remote import enrol_remote_bot
 from arena.service.paging import Page
-from arena.service.submissions import reports as bot_report
+from arena.service.submissions import reports
 from arena.service.submissions.manage import change_bot
+from arena.service.submissions.submit import enrol_remote_bot
 from arena.service.tournaments.challenge import challenge
 from arena_dashboard.context import (
     PAGE_SIZE,
@@ -27,14 +27,17 @@ from arena_dashboard.context import (
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.links import bot_url
 from arena_dashboard.pages.profiles import bot
-from arena_dashboard.security import member, reader
+from arena_dashboard.security import page_account, page_actor
 from arena_dashboard.transfers import accept_upload, source_download, streamed_download
 
 blueprint = APIBlueprint("bots", __name__, enable_openapi=False)
 
 
-def _ticked_entry() -> tuple[list[str] | None, list[int] | None]:
-    """A browser sends nothing for boxes that are not ticked, so a hidden field says that the form had them."""
+def _ticked_games() -> tuple[list[str] | None, list[int] | None]:
+    """Return the ticked rule sets and table sizes, or None for both if the form has no such boxes.
+
+    A browser sends nothing for a box that is not ticked, so a hidden field says that the form had the boxes.
+    """
     if "entry" not in request.form:
         return None, None
     return request.form.getlist("rules"), [whole_number("players", size) for size in request.form.getlist("players")]
@@ -43,7 +46,7 @@ def _ticked_entry() -> tuple[list[str] | None, list[int] | None]:
 @blueprint.get("/bots")
 def bots() -> str:
     page, owner = requested_page(), request.args.get("owner")
-    found, more = bot_report.page_of_bots(store(), reader(), owner, page)
+    found, more = reports.page_of_bots(store(), page_actor(), owner, page)
     return render_template("bots.html", bots=found, owner=owner, more=more, house=REVISIONS)
 
 
@@ -53,8 +56,10 @@ def submit() -> ResponseReturnValue:
     if request.method == "POST":
         with shown_on_the_form():
             # Boxes that are left empty keep what the bot enters, as a command without the flags does.
-            (rules, players), file = _ticked_entry(), request.files.get("file")
-            name, uploaded = accept_upload(member(), file, request.form.get("name"), rules or None, players or None)
+            (rules, players), file = _ticked_games(), request.files.get("file")
+            name, uploaded = accept_upload(
+                page_account(), file, request.form.get("name"), rules or None, players or None
+            )
             return redirect(bot_url(name, "bots.version", number=uploaded))
     return _submit_page()
 
@@ -63,8 +68,8 @@ def submit() -> ResponseReturnValue:
 @login_required
 def enrol() -> str:
     with shown_on_the_form():
-        name, token = enrol_remote_bot(store(), settings(), member(), request.form.get("remote_name", ""))
-        return render_template("bot_token.html", name=name, token=token, status=status())
+        name, token = enrol_remote_bot(store(), page_account(), settings(), request.form.get("remote_name", ""))
+        return render_template("bot_token.html", name=name, token=token, status=status(page_actor()))
     return _submit_page()
 
 
@@ -72,9 +77,9 @@ def enrol() -> str:
 @login_required
 def new_challenge(owner: str, name: str) -> ResponseReturnValue:
     with shown_on_the_form():
-        rate_limits().challenge(member())
+        rate_limits().challenge(page_account())
         opponent, deals = request.form.get("opponent", "").strip(), number("deals", DEFAULT_DEALS)
-        made = challenge(store(), member(), f"{owner}/{name}", opponent, requested_pool().rules, deals)
+        made = challenge(store(), page_account(), f"{owner}/{name}", opponent, requested_pool().rules, deals)
         return redirect(url_for("tournaments.tournament", number=made))
     return bot(owner, name)
 
@@ -83,11 +88,11 @@ def new_challenge(owner: str, name: str) -> ResponseReturnValue:
 @login_required
 def change(owner: str, name: str) -> ResponseReturnValue:
     with shown_on_the_form():
-        form, (rules, players) = request.form, _ticked_entry()
+        form, (rules, players) = request.form, _ticked_games()
         change_bot(
             store(),
+            page_account(),
             settings(),
-            member(),
             f"{owner}/{name}",
             rules=rules,
             players=players,
@@ -104,23 +109,23 @@ def change(owner: str, name: str) -> ResponseReturnValue:
 @login_required
 def version(owner: str, name: str, number: int) -> str:
     return render_template(
-        "version.html", report=bot_report.version_report(store(), member(), f"{owner}/{name}", number)
+        "version.html", report=reports.version_report(store(), page_account(), f"{owner}/{name}", number)
     )
 
 
 @blueprint.get("/bots/<owner>/<name>/versions/<int:number>/source")
 @login_required
 def source(owner: str, name: str, number: int) -> Response:
-    return source_download(member(), owner, name, number)
+    return source_download(page_account(), owner, name, number)
 
 
 @blueprint.get("/bots/<owner>/<name>/versions/<int:number>/fault")
 @login_required
 def fault(owner: str, name: str, number: int) -> Response:
-    record = bot_report.version_report(store(), member(), f"{owner}/{name}", number).record
+    record = reports.version_report(store(), page_account(), f"{owner}/{name}", number).record
     return streamed_download(iter([f"{record}\n"] if record else []), "application/jsonl", "fault.jsonl")
 
 
 def _submit_page() -> str:
-    own, more = bot_report.page_of_bots(store(), member(), member().name, Page(1, PAGE_SIZE))
-    return render_template("submit.html", status=status(), limits=bundle, bots=own, more=more)
+    own, more = reports.page_of_bots(store(), page_account(), page_account().name, Page(1, PAGE_SIZE))
+    return render_template("submit.html", status=status(page_actor()), limits=bundle, bots=own, more=more)

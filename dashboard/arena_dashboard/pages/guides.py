@@ -8,6 +8,7 @@ from flask import Response, render_template, send_file
 from arena.game.cards import parse_cards
 from arena.game.rules import Rules
 from arena_dashboard.context import status
+from arena_dashboard.security import page_actor
 
 blueprint = APIBlueprint("guides", __name__, enable_openapi=False)
 
@@ -30,10 +31,10 @@ def rules() -> str:
 
 @blueprint.get("/write-a-bot")
 def write_a_bot() -> str:
-    return render_template("write_a_bot.html", status=status())
+    return render_template("write_a_bot.html", status=status(page_actor()))
 
 
 @blueprint.get("/chart.js")
 def chart_library() -> Response:
-    """Chart.js, as the package chartkick ships it."""
+    """Serve Chart.js, as the package chartkick ships it."""
     return send_file(str(_CHART_LIBRARY), "text/javascript", max_age=86400)

@@ -11,6 +11,7 @@ from arena.game.rules import Rules
 from arena.service.games import human_play
 from arena_dashboard.context import client_address, number, rate_limits, store
 from arena_dashboard.errors import shown_on_the_form
+from arena_dashboard.security import page_actor
 
 blueprint = APIBlueprint("play", __name__, url_prefix="/play", enable_openapi=False)
 
@@ -23,23 +24,23 @@ def table() -> ResponseReturnValue:
             form = request.form
             rules = Rules.of(form.get("rules"), number("players", 2), form.getlist("option"))
             rate_limits().new_play(client_address())
-            session["play"] = human_play.sit_down(store(), rules, form.get("opponent", "greedy"), key)
+            session["play"] = human_play.start_game(store(), page_actor(), rules, form.get("opponent", "greedy"), key)
             return redirect(url_for("play.table"))
-    sitting = human_play.sitting(store(), key)
-    return render_template("play.html", sitting=sitting, data=sitting and _as_json(sitting), house=REVISIONS)
+    game = human_play.find_game(store(), page_actor(), key)
+    return render_template("play.html", game=game, data=game and _as_json(game), house=REVISIONS)
 
 
 @blueprint.post("/moves")
 def move() -> Response:
     key = session.get("play", "")
     rate_limits().play_move(client_address(), key)
-    made = human_play.make_move(store(), key, number("number", 0, least=0), request.form.get("move", ""))
+    made = human_play.make_move(store(), page_actor(), key, number("number", 0, least=0), request.form.get("move", ""))
     return jsonify(_as_json(made))
 
 
-def _as_json(sitting: human_play.Sitting) -> dict[str, Any]:
+def _as_json(game: human_play.HumanGame) -> dict[str, Any]:
     return {
-        **{key: getattr(sitting, key) for key in ("seat", "names", "frames", "moves")},
-        "legal": [{"text": move.text, "kind": move.kind, "cards": move.cards} for move in sitting.legal],
-        "outcome": sitting.outcome and sitting.outcome._asdict(),
+        **{key: getattr(game, key) for key in ("seat", "names", "frames", "moves")},
+        "legal": [{"text": move.text, "kind": move.kind, "cards": move.cards} for move in game.legal],
+        "outcome": game.outcome and game.outcome._asdict(),
     }

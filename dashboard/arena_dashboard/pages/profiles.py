@@ -8,14 +8,14 @@ from flask import g, render_template, request
 from arena.bots import REVISIONS
 from arena.errors import InputError, NotFoundError
 from arena.service.games import bot_games
-from arena.service.games.records import Result
-from arena.service.rankings import reports as rankings
+from arena.service.games.bot_games import ResultFilter
+from arena.service.rankings.history import rating_curve
 from arena.service.rankings.profile import bot_profile
-from arena.service.submissions import reports as bot_report
-from arena.service.tournaments import reports as tournament_report
+from arena.service.submissions import reports
+from arena.service.tournaments.reports import page_of_challenges
 from arena_dashboard.context import HISTORY_A_PAGE, number, requested_page, requested_pool, store
 from arena_dashboard.links import bot_url
-from arena_dashboard.security import member, reader
+from arena_dashboard.security import page_account, page_actor
 
 blueprint = APIBlueprint("profiles", __name__, enable_openapi=False)
 
@@ -24,7 +24,7 @@ _ROWS = 10
 
 @blueprint.get("/bots/<name>")
 def ownerless(name: str) -> str:
-    """A house bot, or a file that an organiser gave to `arena tournament`."""
+    """Show a house bot, or a file that the operator gave to `arena tournament`."""
     try:
         results = _results(name)
     except NotFoundError:
@@ -38,12 +38,12 @@ def ownerless(name: str) -> str:
 def bot(owner: str, name: str) -> str:
     name = f"{owner}/{name}"
     g.page_path = bot_url(name)
-    found = bot_report.bot_info(store(), reader(), name, requested_page(_ROWS, "versions"))
-    challenges = tournament_report.page_of_challenges(store(), name, requested_page(_ROWS, "challenges"))
+    found = reports.bot_info(store(), page_actor(), name, requested_page(_ROWS, "versions"))
+    challenges = page_of_challenges(store(), page_actor(), name, requested_page(_ROWS, "challenges"))
     private: dict[str, Any] = {}
     if found.managed:
-        private["benchings"] = bot_report.benchings(store(), member(), name)
-        private["latest"] = bot_games.latest_fault(store(), member(), name)
+        private["benchings"] = reports.benchings(store(), page_account(), name)
+        private["latest"] = bot_games.latest_fault(store(), page_account(), name)
     return render_template("bot.html", name=name, bot=found, challenges=challenges, **private, **_results(name))
 
 
@@ -51,15 +51,18 @@ def _results(name: str) -> dict[str, Any]:
     args = request.args
     pool = requested_pool() if "rules" in args else None
     version = number("version", 0, least=0) if "version" in args else 0
-    profile = bot_profile(store(), name, pool, version or None, requested_page(_ROWS, "opponents"))
+    profile = bot_profile(store(), page_actor(), name, pool, version or None, requested_page(_ROWS, "opponents"))
     if profile is None:
         return {"profile": None}
-    if (result := args.get("result") or None) not in (None, *get_args(Result)):
-        raise InputError(f"result is {' or '.join(get_args(Result))}")
-    wanted = args.get("opponent", "").strip(), cast(Result | None, result), requested_page(_ROWS)
-    points = rankings.rating_curve(store(), profile.pool, profile.standing, HISTORY_A_PAGE)
+    if (result := args.get("result") or None) not in (None, *get_args(ResultFilter)):
+        raise InputError(f"result is {' or '.join(get_args(ResultFilter))}")
+    wanted = args.get("opponent", "").strip(), cast(ResultFilter | None, result), requested_page(_ROWS)
+    points = rating_curve(store(), page_actor(), profile.pool, profile.standing, HISTORY_A_PAGE)
     try:
-        games, problem = bot_games.page_of_games(store(), name, profile.standing.version, profile.pool, *wanted), None
+        games, problem = (
+            bot_games.page_of_games(store(), page_actor(), name, profile.standing.version, profile.pool, *wanted),
+            None,
+        )
     except InputError as error:
         games, problem = ([], False), str(error)
     return {"profile": profile, "history": points, "games": games, "filter_problem": problem}

@@ -9,13 +9,14 @@ from arena.bots import QUICK
 from arena.competition.terms import DEFAULT_DEALS, Terms
 from arena.competition.timetable import Timetable, zone_names
 from arena.errors import InputError
-from arena.service.games import reports as game_report
-from arena.service.tournaments import control as control_tournament
-from arena.service.tournaments import reports as tournament_report
+from arena.service.permissions import Right, require
+from arena.service.tournaments import control as tournament_control
+from arena.service.tournaments import reports
 from arena.service.tournaments.announce import TournamentRequest, announce, preview
+from arena.service.tournaments.disqualification import disqualify
 from arena_dashboard.context import STANDINGS_A_PAGE, number, requested_page, requested_pool, store
 from arena_dashboard.errors import shown_on_the_form
-from arena_dashboard.security import member, reader
+from arena_dashboard.security import page_account, page_actor
 
 blueprint = APIBlueprint("tournaments", __name__, url_prefix="/tournaments", enable_openapi=False)
 
@@ -24,27 +25,27 @@ _MATCHES = 10
 
 @blueprint.get("")
 def tournaments() -> str:
-    summaries, more = tournament_report.page_of_summaries(store(), requested_page())
+    summaries, more = reports.page_of_tournaments(store(), page_actor(), requested_page())
     return render_template("tournaments.html", summaries=summaries, more=more)
 
 
 @blueprint.route("/new", methods=["GET", "POST"])
 @login_required
 def new() -> ResponseReturnValue:
-    member().require_organiser()
-    ahead = None
+    require(page_account(), Right.ORGANISE)
+    expected = None
     if request.method == "POST":
         with shown_on_the_form():
             if "create" in request.form:
-                return redirect(url_for("tournaments.tournament", number=announce(store(), _wish())))
-            ahead = preview(store(), _wish())
-    return render_template("new_tournament.html", preview=ahead, house=QUICK, zones=zone_names(), usual=Terms())
+                return redirect(url_for("tournaments.tournament", number=announce(store(), page_account(), _request())))
+            expected = preview(store(), page_account(), _request())
+    return render_template("new_tournament.html", preview=expected, house=QUICK, zones=zone_names(), usual=Terms())
 
 
 @blueprint.get("/<int:number>")
 def tournament(number: int) -> str:
-    report = tournament_report.report(store(), number, reader(), requested_page(STANDINGS_A_PAGE))
-    matches = game_report.page_of_matches(store(), number, requested_page(_MATCHES, "matches"))
+    report = reports.report(store(), page_actor(), number, requested_page(STANDINGS_A_PAGE))
+    matches = reports.page_of_matches(store(), page_actor(), number, requested_page(_MATCHES, "matches"))
     return render_template("tournament.html", report=report, matches=matches)
 
 
@@ -53,18 +54,18 @@ def tournament(number: int) -> str:
 def control(number: int) -> ResponseReturnValue:
     form = request.form
     with shown_on_the_form():
-        if action := next((known for known in control_tournament.ACTIONS if known == form.get("action")), None):
+        if action := next((known for known in tournament_control.ACTIONS if known == form.get("action")), None):
             if action in ("cancel", "finish") and "sure" not in form:
                 raise InputError("that cannot be undone: tick the box to confirm it")
-            control_tournament.control(store(), number, action, member())
+            tournament_control.control(store(), page_account(), number, action)
         else:
-            control_tournament.disqualify(store(), number, form.get("bot", ""), form.get("reason", ""), member())
+            disqualify(store(), page_account(), number, form.get("bot", ""), form.get("reason", ""))
         flash("Done.")
         return redirect(url_for("tournaments.tournament", number=number))
     return tournament(number)
 
 
-def _wish() -> TournamentRequest:
+def _request() -> TournamentRequest:
     form = request.form
     terms = Terms(
         number("deals", DEFAULT_DEALS),

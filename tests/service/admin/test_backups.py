@@ -9,11 +9,12 @@ import pytest
 from arena.errors import ArenaError
 from arena.service.admin.backup import back_up, restore_from
 from arena.service.jobs import leases
+from arena.service.permissions import OPERATOR
 from arena.service.tournaments.control import control
 from arena.service.tournaments.reports import report
 from arena.settings import Settings
 from arena.store.database import Store
-from arena.store.models import GameRow, MatchRow, TournamentRow
+from arena.store.models import GameRow, JobRow, TournamentRow
 from benchmarks.waiting import wait_for
 from tests.support.sample_arena import SAMPLES, answers, populate, records
 from tests.support.site import PASSWORD, Site
@@ -63,31 +64,31 @@ def test_a_backup_of_a_running_arena_is_one_moment_of_it(user):
 
 def test_a_match_that_was_under_way_is_played_after_the_restore(store, tmp_path):
     number = new_tournament(store)
-    (match_id,) = dispatch(store)
+    (job_id,) = dispatch(store)
     with store.write() as session:
-        leases.claim(session, match_id, "worker", 3600, sandboxed=False)
-    back_up(store, tmp_path / "backup.gz")
+        leases.claim(session, job_id, "worker", 3600, sandboxed=False)
+    back_up(store, OPERATOR, tmp_path / "backup.gz")
     with closing(Store(Settings(data=tmp_path / "copy"))) as copy:
-        assert restore_from(copy, tmp_path / "backup.gz")[1] == [number]
+        assert restore_from(copy, OPERATOR, tmp_path / "backup.gz")[1] == [number]
         assert dispatch(copy) == []
-        control(copy, number, "resume")
+        control(copy, OPERATOR, number, "resume")
         play_everything(copy)
-        assert (report(copy, number).state, rows(copy, MatchRow.failures)) == ("finished", [(0,)])
+        assert (report(copy, OPERATOR, number).state, rows(copy, JobRow.failures)) == ("finished", [(0,)])
 
 
 def test_nothing_is_overwritten(store, tmp_path):
     dispatch(store)
     with pytest.raises(ArenaError, match="stop them all"):
-        restore_from(store, SAMPLE)
+        restore_from(store, OPERATOR, SAMPLE)
     new_tournament(store)
     with pytest.raises(ArenaError, match="already holds an arena"):
-        restore_from(store, SAMPLE)
+        restore_from(store, OPERATOR, SAMPLE)
     (tmp_path / "thesis.txt").write_text("years of work")
     with pytest.raises(ArenaError, match="exists and is not a backup"):
-        back_up(store, tmp_path / "thesis.txt")
+        back_up(store, OPERATOR, tmp_path / "thesis.txt")
     with pytest.raises(ArenaError, match=r"cannot write to .*No such file"):
-        back_up(store, tmp_path / "missing" / "backup.gz")
-    assert back_up(store, tmp_path / "backup.gz") == back_up(store, tmp_path / "backup.gz")
+        back_up(store, OPERATOR, tmp_path / "missing" / "backup.gz")
+    assert back_up(store, OPERATOR, tmp_path / "backup.gz") == back_up(store, OPERATOR, tmp_path / "backup.gz")
 
 
 def edited(change):
@@ -110,10 +111,10 @@ def test_a_damaged_backup_is_refused_and_changes_nothing(store, tmp_path):
     for complaint, damage in DAMAGE.items():
         (tmp_path / "bad.gz").write_bytes(damage(SAMPLE.read_bytes()))
         with pytest.raises(ArenaError, match=complaint):
-            restore_from(store, tmp_path / "bad.gz")
+            restore_from(store, OPERATOR, tmp_path / "bad.gz")
         assert rows(store, GameRow.deal) == []
     (tmp_path / "unpacked").write_bytes(gzip.decompress(SAMPLE.read_bytes()).replace(b"\n", b"\r\n"))
-    assert restore_from(store, tmp_path / "unpacked")[0].endswith("18 games")
+    assert restore_from(store, OPERATOR, tmp_path / "unpacked")[0].endswith("18 games")
 
 
 def test_endless_input_is_no_backup(user):

@@ -3,8 +3,10 @@ import subprocess
 import sys
 
 from prometheus_client.parser import text_string_to_metric_families
+from sqlalchemy import select
 
 from arena.service.jobs import leases
+from arena.store.models import JobRow
 from tests.support.bots import bot_text
 from tests.support.stores import dispatch, new_tournament, play_everything
 
@@ -36,7 +38,7 @@ def test_the_metrics_follow_a_tournament_with_a_lost_worker_and_a_faulty_bot(sit
 
     with site.store.write() as session:
         leases.claim(session, first, "worker", -1, sandboxed=False)
-        leases.recall(session, [1])
+        leases.recall(session, select(JobRow.id))
     play_everything(site.store)
     after = metrics(site)
     assert (after["arena_games_total tournament"], after["arena_faults_total error"]) == (60, 60)

@@ -5,9 +5,11 @@ import json
 import pytest
 
 from arena.errors import InputError
-from arena.service.games.play_match import play_stored_match
-from arena.service.games.quarantine import quarantined, release
+from arena.service.games import matches
+from arena.service.games.quarantine import quarantined_versions, release_from_quarantine
+from arena.service.job_handlers import run_job
 from arena.service.jobs import leases
+from arena.service.permissions import OPERATOR
 from arena.service.tournaments.control import control
 from arena.service.tournaments.reports import report
 from arena.store.models import MatchRow, TableRow
@@ -44,11 +46,11 @@ def test_a_match_that_always_kills_its_worker_fails_blocks_nothing_and_gets_its_
 def play(store, deadly):
     """The worker dies in every match that `deadly` is true of, given the names at the table."""
     while sent := dispatch(store):
-        for match_id in sent:
+        for job_id in sent:
             with store.write() as session:
-                if deadly({entrant.name for entrant in session.get_one(MatchRow, match_id).table.entrants}):
-                    leases.claim(session, match_id, "worker", -1, sandboxed=False)
-            play_stored_match(worker_of(store), match_id)
+                if deadly({entrant.name for entrant in matches.of_job(session, job_id).table.participants}):
+                    leases.claim(session, job_id, "worker", -1, sandboxed=False)
+            run_job(worker_of(store), job_id)
 
 
 @pytest.fixture
@@ -61,24 +63,24 @@ def files(tmp_path):
 def test_only_the_version_in_common_is_quarantined_and_after_its_release_it_plays_all_it_missed(store, files):
     number = new_tournament(store, [*files, "greedy"], deals=20)
     play(store, lambda names: "b" in names)
-    assert [(held.bot, held.version) for held in quarantined(store)] == [("b", 1)]
-    assert (report(store, number).state, report(store, number).last_failure) == (
+    assert [(held.bot, held.version) for held in quarantined_versions(store, OPERATOR)] == [("b", 1)]
+    assert (report(store, OPERATOR, number).state, str(report(store, OPERATOR, number).last_failure)) == (
         "stalled",
         "b version 1 is quarantined",
     )
 
     with pytest.raises(InputError, match="a is not quarantined"):
-        release(store, "a")
-    release(store, "b")
-    control(store, number, "retry")
+        release_from_quarantine(store, OPERATOR, "a")
+    release_from_quarantine(store, OPERATOR, "b")
+    control(store, OPERATOR, number, "retry")
     play_everything(store)
-    assert (report(store, number).state, report(store, number).games) == ("finished", 120)
+    assert (report(store, OPERATOR, number).state, report(store, OPERATOR, number).games) == ("finished", 120)
 
 
 def test_workers_that_die_in_every_match_get_nobody_quarantined(store, files):
     number = new_tournament(store, [*files, "greedy"], deals=16)
     play(store, lambda names: True)
-    assert (report(store, number).failed_matches, quarantined(store)) == (6, [])
+    assert (report(store, OPERATOR, number).failed_matches, quarantined_versions(store, OPERATOR)) == (6, [])
 
 
 def test_the_pages_show_a_quarantine(site):
@@ -97,16 +99,15 @@ def test_the_pages_show_a_quarantine(site):
 def test_an_author_cannot_frame_a_rival_with_one_deadly_version_after_another(site):
     boss, eve, ada = site.member("boss", organiser=True), site.member("eve"), site.member("ada")
     ada.upload()
-    site.rule("ada/mybot", 1)
+    site.give_verdict("ada/mybot", 1)
     for number in (1, 2):
         eve.upload()
-        site.rule("eve/mybot", number)
+        site.give_verdict("eve/mybot", number)
         eve.api("POST", "/challenges", json={"bot": "eve/mybot", "opponent": "ada/mybot", "deals": 1})
         boss.api("POST", "/tournaments", json={"bots": ["eve/mybot", "ada/mybot"], "deals": 1})
     change(site.store, TableRow, needs_sandbox=False)
-    change(site.store, TableRow, TableRow.kind == "validation", deals_unplanned=0)
     new_tournament(site.store)
     new_tournament(site.store)
     play(site.store, lambda names: "eve/mybot" in names)
-    assert len(rows(site.store, MatchRow.id, MatchRow.lost_at)) == 6
-    assert "ada/mybot" not in [held.bot for held in quarantined(site.store)]
+    assert len(rows(site.store, MatchRow.id)) == 6
+    assert "ada/mybot" not in [held.bot for held in quarantined_versions(site.store, OPERATOR)]

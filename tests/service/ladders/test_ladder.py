@@ -3,28 +3,26 @@
 import pytest
 
 from arena.bots import QUICK
-from arena.service.jobs import leases
-from arena.service.ladders import planning as run_ladders
-from arena.service.scheduler import next_job as queue
-from arena.service.tournaments.challenge import MAX_OPEN
-from arena.store.models import HistoryRow, MatchRow, TableRow
+from arena.service.jobs import kinds, leases
+from arena.service.ladders import planning
+from arena.service.tournaments.challenge import MAX_OPEN_CHALLENGES
+from arena.store.models import HistoryRow, JobRow, MatchRow
 from arena.store.now import Now
 from tests.support.bots import bot_text
-from tests.support.stores import change, dispatch, new_tournament, play_everything, rows
+from tests.support.stores import change, dispatch, first_bot, new_tournament, play_everything, rows
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(autouse=True)
 def without_the_slow_house_bot(monkeypatch):
-    monkeypatch.setattr(run_ladders, "REVISIONS", QUICK)
+    monkeypatch.setattr(planning, "REVISIONS", QUICK)
 
 
 def entered(site, author, content=bot_text("pass"), **fields):  # noqa: B008
     """A version that has passed without a match."""
     version = author.upload(content, **fields).json
-    site.rule(version["bot"], version["number"])
-    change(site.store, TableRow, TableRow.kind == "validation", deals_unplanned=0)
+    site.give_verdict(version["bot"], version["number"])
 
 
 def ranked(site):
@@ -32,18 +30,17 @@ def ranked(site):
 
 
 def queued(site, slots=1):
-    """The kind and first bot of each match that one round sends. They then count as done."""
+    """The kind and first bot of each job that one round sends. They then count as done."""
     sent = dispatch(site.store, slots, sandboxed=True)
     with site.store.read() as session:
-        matches = [session.get_one(MatchRow, match_id) for match_id in sent]
-        found = [(match.kind, match.table.entrants[0].name) for match in matches]
-    change(site.store, MatchRow, MatchRow.id.in_(sent), state="done", rated=False)
+        found = [(session.get_one(JobRow, job_id).kind, first_bot(session, job_id)) for job_id in sent]
+    change(site.store, JobRow, JobRow.id.in_(sent), state="done")
     return found
 
 
-def challenge(author, opponent="greedy", **wish):
-    wish = {"bot": f"{author.account.name}/mybot", "opponent": opponent, "deals": 1, **wish}
-    return author.api("POST", "/challenges", json=wish).json
+def challenge(author, opponent="greedy", **body):
+    body = {"bot": f"{author.account.name}/mybot", "opponent": opponent, "deals": 1, **body}
+    return author.api("POST", "/challenges", json=body).json
 
 
 def test_it_plays_until_every_interval_is_on_target_rests_and_places_a_new_version_at_once(site):
@@ -75,7 +72,7 @@ def test_it_plays_until_every_interval_is_on_target_rests_and_places_a_new_versi
 
 def test_a_bot_that_keeps_faulting_is_benched_and_only_its_owner_is_told_why(site, sandbox, monkeypatch):
     # With `random`, the ladder might give up on the bot before its third match.
-    monkeypatch.setattr(run_ladders, "REVISIONS", ("greedy", "baiter"))
+    monkeypatch.setattr(planning, "REVISIONS", ("greedy", "baiter"))
     ada, bob, boss = site.member("ada"), site.member("bob"), site.member("boss", organiser=True)
     entered(site, ada, bot_text("print('<i>oops'); 1 / 0"))
     boss.api("PUT", "/ladders", json={"target": 200})
@@ -103,14 +100,15 @@ def test_no_account_can_starve_the_others(site):
     ada, bob = site.member("ada"), site.member("bob")
     for author in (ada, bob):
         entered(site, author)
-    for _ in range(MAX_OPEN):
+    for _ in range(MAX_OPEN_CHALLENGES):
         challenge(ada)
     assert "wait for one to end" in challenge(ada)["error"]
     assert queued(site, slots=9) == [("challenge", "ada/mybot")]
-    change(site.store, MatchRow, seconds=1, worked_at=Now())
+    change(site.store, JobRow, JobRow.kind == "challenge", seconds=1, worked_at=Now())
+    first_challenge = next(job for job, kind in rows(site.store, JobRow.id, JobRow.kind) if kind == "challenge")
     challenge(bob)
     assert queued(site) == [("challenge", "bob/mybot"), ("challenge", "ada/mybot")]
-    change(site.store, MatchRow, MatchRow.id == 1, seconds=queue.SHARE_SECONDS + 1)
+    change(site.store, JobRow, JobRow.id == first_challenge, seconds=kinds.SHARE_SECONDS + 1)
     new_tournament(site.store)
     assert queued(site) == [("tournament", "greedy"), ("challenge", "ada/mybot")]
 
@@ -119,15 +117,15 @@ def test_a_challenge_that_is_cancelled_still_counts_against_its_account(site):
     ada = site.member("ada")
     entered(site, ada)
     challenge(ada)
-    (match_id,) = dispatch(site.store, sandboxed=True)
+    (job_id,) = dispatch(site.store, sandboxed=True)
     with site.store.write() as session:
-        lease = leases.claim(session, match_id, "worker", 60, sandboxed=True)
-    change(site.store, MatchRow, claimed_at=Now() - 200)
+        lease = leases.claim(session, job_id, "worker", 60, sandboxed=True)
+    change(site.store, JobRow, claimed_at=Now() - 200)
     with site.store.write() as session:
         leases.renew(session, lease, 60, 0)
     ada.api("POST", "/tournaments/1/cancel")
     with site.store.read() as session:
-        assert queue.seconds_used(session, ["challenge"])[ada.account.id] >= 200
+        assert kinds.seconds_used(session, ("challenge",))[ada.account.id] >= 200
 
 
 def test_the_ladder_serves_the_account_that_has_had_least(site):
@@ -136,7 +134,7 @@ def test_the_ladder_serves_the_account_that_has_had_least(site):
         entered(site, author, name=name)
     boss.api("PUT", "/ladders", json={"target": 25})
     queued(site, slots=len(QUICK) + 1)
-    change(site.store, MatchRow, seconds=5, worked_at=Now())
+    change(site.store, JobRow, seconds=5, worked_at=Now())
     order = [name for _, name in queued(site, slots=len(QUICK) + 3) if "/" in name]
     assert order == ["bob/c", "ada/a", "ada/b"]
 

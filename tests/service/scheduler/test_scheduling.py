@@ -8,22 +8,24 @@ import pytest
 from sqlalchemy import update
 
 from arena.bots import QUICK
+from arena.service.games import matches
 from arena.service.games import play_match as playing
-from arena.service.games.play_match import play_stored_match
 from arena.service.games.results import MatchResult
+from arena.service.job_handlers import run_job
 from arena.service.jobs import leases
-from arena.service.scheduler.round import schedule
+from arena.service.permissions import OPERATOR
+from arena.service.scheduler.round import run_round
 from arena.service.tournaments.openers import start_openers
 from arena.service.tournaments.reports import report
-from arena.store.models import GameRow, MatchRow
+from arena.store.models import GameRow, JobRow, MatchRow
 from tests.support.bots import BIGGEST, DUEL
 from tests.support.positions import random_record
 from tests.support.stores import change, dispatch, new_tournament, play_everything, rows, worker_of
 
 
-def claim(store, match_id, seconds=60):
+def claim(store, job_id, seconds=60):
     with store.write() as session:
-        return leases.claim(session, match_id, "worker", seconds, sandboxed=False)
+        return leases.claim(session, job_id, "worker", seconds, sandboxed=False)
 
 
 def commit(store, lease):
@@ -31,12 +33,14 @@ def commit(store, lease):
     games.add([random_record(DUEL, 1, bots=("greedy", "random")), random_record(DUEL, 2, bots=("random", "greedy"))])
     games.close([(0, 0), (0, 0)])
     with store.write() as session:
-        return games.save(session, lease) is not None
+        if held := leases.finish(session, lease):
+            games.save(session, matches.of_job(session, lease.job_id))
+        return held
 
 
 def test_nothing_is_queued_until_a_worker_is_alive_and_then_the_queue_stays_shallow(store):
     new_tournament(store, QUICK, deals=100)
-    schedule(store, lambda match_id: None)
+    run_round(store, lambda job_id: None)
     assert rows(store, MatchRow.id) == []
     assert len(dispatch(store, slots=2)) == 3
     assert dispatch(store, slots=2) == []
@@ -46,7 +50,7 @@ def test_schedulers_that_run_at_once_plan_each_deal_once(store):
     new_tournament(store, deals=40)
     dispatch(store)
     with ThreadPoolExecutor(4) as pool:
-        sent = [match_id for batch in pool.map(lambda _: dispatch(store, slots=9), range(4)) for match_id in batch]
+        sent = [job_id for batch in pool.map(lambda _: dispatch(store, slots=9), range(4)) for job_id in batch]
     assert sorted(sent) == [2, 3, 4, 5]
     assert rows(store, MatchRow.first_deal, MatchRow.deals) == [(first, 8) for first in range(0, 40, 8)]
 
@@ -55,8 +59,9 @@ def test_a_tables_next_match_is_not_queued_ahead_while_another_may_still_show_it
     new_tournament(store, deals=400)
     (first,) = dispatch(store)
     assert dispatch(store) == []
-    play_stored_match(worker_of(store), first)
-    change(store, MatchRow, seconds=7, changeover=5)
+    run_job(worker_of(store), first)
+    change(store, JobRow, seconds=7)
+    change(store, MatchRow, changeover=5)
     dispatch(store)
     assert rows(store, MatchRow.deals) == [(8,), (240,)]
 
@@ -64,30 +69,28 @@ def test_a_tables_next_match_is_not_queued_ahead_while_another_may_still_show_it
 def test_the_last_deals_are_shared_so_that_the_workers_finish_together(store):
     new_tournament(store, deals=1416)
     dispatch(store, slots=2)
-    change(store, MatchRow, state="done", seconds=0.4, games_played=16)
+    change(store, JobRow, state="done", seconds=0.4, games_played=16)
     third, fourth = dispatch(store, slots=2)
-    change(store, MatchRow, MatchRow.id == third, state="done", seconds=30, games_played=1200)
-    change(
-        store, MatchRow, MatchRow.id == fourth, state="running", worker="worker", lease_until=1e12, games_played=1120
-    )
+    change(store, JobRow, JobRow.id == third, state="done", seconds=30, games_played=1200)
+    change(store, JobRow, JobRow.id == fourth, state="running", worker="worker", lease_until=1e12, games_played=1120)
     dispatch(store, slots=2)
     assert [deals for _, deals in rows(store, MatchRow.id, MatchRow.deals)] == [8, 8, 600, 600, (200 + 40) / 2]
 
 
 def test_of_workers_that_claim_at_once_exactly_one_wins(store):
     new_tournament(store)
-    (match_id,) = dispatch(store)
+    (job_id,) = dispatch(store)
     with ThreadPoolExecutor(6) as pool:
-        claims = list(pool.map(lambda _: claim(store, match_id), range(6)))
-    assert list(filter(None, claims)) == [(match_id, 1)]
+        claims = list(pool.map(lambda _: claim(store, job_id), range(6)))
+    assert list(filter(None, claims)) == [(job_id, 1, "tournament")]
 
 
 def test_a_worker_that_lost_its_lease_can_neither_renew_nor_commit(store):
     new_tournament(store, deals=1)
-    (match_id,) = dispatch(store)
-    stale = claim(store, match_id, seconds=-1)
-    assert dispatch(store) == [match_id]
-    fresh = claim(store, match_id)
+    (job_id,) = dispatch(store)
+    stale = claim(store, job_id, seconds=-1)
+    assert dispatch(store) == [job_id]
+    fresh = claim(store, job_id)
     with store.write() as session:
         assert not leases.renew(session, stale, 60, 0)
     assert [commit(store, lease) for lease in (stale, fresh, fresh)] == [False, True, False]
@@ -104,35 +107,35 @@ def test_no_lease_is_taken_away_for_a_time_in_which_the_scheduler_could_not_work
 
 def test_a_message_that_the_broker_lost_is_sent_again(store):
     new_tournament(store)
-    (match_id,) = dispatch(store)
+    (job_id,) = dispatch(store)
     with store.write() as session:
-        session.execute(update(MatchRow).values(queued_at=MatchRow.queued_at - 60))
-    assert dispatch(store) == [match_id]
+        session.execute(update(JobRow).values(queued_at=JobRow.queued_at - 60))
+    assert dispatch(store) == [job_id]
 
 
 def test_a_message_that_arrives_twice_or_names_no_match_plays_nothing(store):
     new_tournament(store, deals=1)
-    (match_id,) = dispatch(store)
-    for delivered in (match_id, match_id, 999):
-        play_stored_match(worker_of(store), delivered)
-    assert rows(store, MatchRow.state, MatchRow.attempt, MatchRow.games_played) == [("done", 1, 2)]
+    (job_id,) = dispatch(store)
+    for delivered in (job_id, job_id, 999):
+        run_job(worker_of(store), delivered)
+    assert rows(store, JobRow.state, JobRow.attempt, JobRow.games_played) == [("done", 1, 2)]
 
 
 def test_our_own_failure_is_retried_then_shown_and_never_charged_to_a_bot(store, monkeypatch):
-    def out_of_processes(*arguments):
+    def out_of_processes(*arguments, **options):
         raise OSError("cannot fork")
 
     number = new_tournament(store)
-    monkeypatch.setattr(playing, "referee_for", out_of_processes)
+    monkeypatch.setattr(playing, "Referee", out_of_processes)
     for attempt in range(1, leases.MAX_FAILURES + 1):
         play_everything(store)
-        assert rows(store, MatchRow.attempt) == [(attempt,)], "it is not retried before a pause"
+        assert rows(store, JobRow.attempt) == [(attempt,)], "it is not retried before a pause"
         with store.write() as session:
-            session.execute(update(MatchRow).values(retry_at=0))
-    outcome = report(store, number)
-    assert rows(store, MatchRow.state, MatchRow.attempt) == [("failed", leases.MAX_FAILURES)]
+            session.execute(update(JobRow).values(retry_at=0))
+    outcome = report(store, OPERATOR, number)
+    assert rows(store, JobRow.state, JobRow.attempt) == [("failed", leases.MAX_FAILURES)]
     assert (outcome.state, outcome.failed_matches, outcome.standings) == ("stalled", 1, [])
-    assert outcome.last_failure == "OSError: cannot fork"
+    assert str(outcome.last_failure) == "OSError: cannot fork"
 
 
 def test_a_worker_that_is_stopped_on_purpose_costs_its_match_no_retry(store):
@@ -140,7 +143,7 @@ def test_a_worker_that_is_stopped_on_purpose_costs_its_match_no_retry(store):
     claim(store, *dispatch(store))
     with store.write() as session:
         leases.release_all(session, "worker")
-    assert rows(store, MatchRow.state, MatchRow.failures) == [("planned", 0)]
+    assert rows(store, JobRow.state, JobRow.failures) == [("planned", 0)]
 
 
 @pytest.mark.parametrize("bots_die_too", [False, True])
@@ -154,19 +157,19 @@ def test_a_match_is_put_back_whole_if_its_process_is_told_to_stop_at_the_last_mo
 
     new_tournament(store)
     monkeypatch.setattr(MatchResult, "close", close)
-    play_stored_match(replace(worker_of(store), told_to_stop=lambda: bool(told)), *dispatch(store))
-    assert rows(store, MatchRow.state, MatchRow.failures) == [("planned", 0)]
+    run_job(replace(worker_of(store), told_to_stop=lambda: bool(told)), *dispatch(store))
+    assert rows(store, JobRow.state, JobRow.failures) == [("planned", 0)]
     assert rows(store, GameRow.table_id) == []
 
 
-def tournaments_of(store, match_ids):
+def tournaments_of(store, job_ids):
     with store.read() as session:
-        return [session.get_one(MatchRow, match_id).table.tournament_id for match_id in match_ids]
+        return [matches.of_job(session, job_id).table.tournament_id for job_id in job_ids]
 
 
 def test_the_openers_start_once_share_the_workers_and_yield_to_a_users_tournament(store):
-    start_openers(store)
-    start_openers(store)
+    start_openers(store, OPERATOR)
+    start_openers(store, OPERATOR)
     assert new_tournament(store) == 5
     assert tournaments_of(store, dispatch(store, slots=4)) == [5, 1, 3, 1, 3]
 
@@ -182,5 +185,5 @@ def test_a_bot_that_is_playing_does_not_take_a_second_worker_while_other_tables_
     new_tournament(store, [tmp_path / "slow.py", "greedy", "random", "rusher"], deals=8)
     sent = dispatch(store, slots=4)
     with store.read() as session:
-        seated = [session.get_one(MatchRow, match_id).table.entrants[0].name for match_id in sent]
+        seated = [matches.of_job(session, job_id).table.participants[0].name for job_id in sent]
     assert seated == ["slow", "greedy", "greedy", "random", "slow"]

@@ -5,14 +5,15 @@ import pytest
 from sqlalchemy import func, select
 
 from arena.hosting.archive import read_upload
-from arena.service.games.play_match import play_stored_match
-from arena.service.games.results import tournament_records
+from arena.service.job_handlers import run_job
+from arena.service.permissions import OPERATOR
+from arena.service.tournaments.export import full_records
 from arena.settings import Settings
-from arena.store.models import MatchRow, VersionRow
+from arena.store.models import JobRow, VersionRow
 from tests.support.archives import zipped
 from tests.support.bots import BIGGEST, bot_text
 from tests.support.site import Site
-from tests.support.stores import dispatch, new_tournament, play_everything, worker_of
+from tests.support.stores import dispatch, first_bot, new_tournament, play_everything, worker_of
 
 DUEL_ONLY = {"rules": ["duel"]}
 
@@ -21,8 +22,8 @@ def version(person, number, bot="ada/mybot"):
     return person.api("GET", f"/bots/{bot}/versions/{number}").json
 
 
-def start(boss, **wish):
-    return boss.api("POST", "/tournaments", json={"deals": 1, **wish})
+def start(boss, **body):
+    return boss.api("POST", "/tournaments", json={"deals": 1, **body})
 
 
 def ranked(site):
@@ -58,7 +59,7 @@ def test_a_tournament_plays_the_version_that_was_active_at_its_start_and_names_i
     first = start(boss, bots=["ada/mybot", "greedy"]).json["id"]
     play_everything(site.store, sandbox)
     for tournament, number in (first, 1), (second, 2):
-        record = next(tournament_records(site.store, tournament))
+        record = next(full_records(site.store, OPERATOR, tournament))
         assert (record.versions, set(record.notes.values())) == ((number, 1), {f"v{number} /tmp"})
     assert ranked(site) == {"ada/mybot": 1}
     ada.post("/bots/ada/mybot", retired="yes")
@@ -70,9 +71,9 @@ def test_only_a_version_that_passed_can_be_made_active_and_a_late_verdict_does_n
     ada = site.member("ada")
     for _ in range(3):
         ada.upload()
-    site.rule("ada/mybot", 3, passed=False)
-    site.rule("ada/mybot", 2)
-    site.rule("ada/mybot", 1)
+    site.give_verdict("ada/mybot", 3, passed=False)
+    site.give_verdict("ada/mybot", 2)
+    site.give_verdict("ada/mybot", 1)
     for number in (0, 3, 10**30):
         assert "passed validation" in ada.api("PATCH", "/bots/ada/mybot", json={"active_version": number}).json["error"]
     assert ada.api("GET", "/bots/ada/mybot").json["active_version"] == 2
@@ -81,12 +82,12 @@ def test_only_a_version_that_passed_can_be_made_active_and_a_late_verdict_does_n
 def test_a_round_robin_takes_the_bots_that_enter_it_and_keeps_one_authors_bots_apart(site):
     ada, bob, boss = site.member("ada"), site.member("bob"), site.member("boss", organiser=True)
     for author, name, entry in (ada, "a", {}), (ada, "b", {}), (bob, "c", {"players": [3, 4]}):
-        site.rule(author.upload(name=name, **entry).json["bot"], 1)
+        site.give_verdict(author.upload(name=name, **entry).json["bot"], 1)
     bob.upload(name="untested")
     bob.api("POST", "/remote-bots", json={"name": "offline"})
 
-    def field(**wish):
-        report = boss.api("GET", f"/tournaments/{start(boss, **wish).json['id']}").json
+    def field(**body):
+        report = boss.api("GET", f"/tournaments/{start(boss, **body).json['id']}").json
         return [bot for bot in report["bots"] if "/" in bot], report["games_scheduled"]
 
     assert field() == (["ada/b"], 2 * 15)
@@ -112,7 +113,7 @@ def test_one_accounts_uploads_take_one_worker_at_a_time(site):
     new_tournament(site.store)
     sent = dispatch(site.store, slots=8, sandboxed=True)
     with site.store.read() as session:
-        assert [session.get(MatchRow, n).table.entrants[0].name for n in sent] == ["ada/mybot", "bob/mybot", "greedy"]
+        assert [first_bot(session, n) for n in sent] == ["ada/mybot", "bob/mybot", "greedy"]
 
 
 def test_without_a_sandbox_only_the_organisers_uploads_run_and_others_are_told_why(site):
@@ -131,10 +132,10 @@ def test_a_worker_without_a_sandbox_cannot_claim_a_strangers_code_and_validation
     new_tournament(site.store)
     site.member("ada").upload()
     first, _ = dispatch(site.store, sandboxed=True)
-    play_stored_match(worker_of(site.store, sandbox=None), first)
+    run_job(worker_of(site.store, sandbox=None), first)
     with site.store.read() as session:
-        match = session.get(MatchRow, first)
-        assert (match.kind, match.state, match.attempt) == ("validation", "queued", 0)
+        job = session.get(JobRow, first)
+        assert (job.kind, job.state, job.attempt) == ("validation", "queued", 0)
 
 
 def test_the_submit_page_lists_what_the_workers_offer(site):
@@ -182,7 +183,7 @@ def test_quotas_hold_for_bots_waiting_uploads_and_storage(store):
     assert ada.upload(name="c").status_code == 202
     assert ada.api("PATCH", "/bots/ada/b", json={"retired": False}).status_code == 403
     assert "still to be validated" in ada.upload(name="a").json["error"]
-    site.rule("ada/a", 1)
+    site.give_verdict("ada/a", 1)
     assert "over your 1 MiB" in ada.upload(zipped({"a.py": "", "weights": os.urandom(1 << 20)}), "a.zip").json["error"]
     assert site.member("bob").upload().status_code == 202
 

@@ -11,9 +11,9 @@ from arena import Rules
 from arena.game.records import Record
 from arena.lab.rate import tally_games
 from arena.rating.elo import fit
-from arena.service.games.play_match import play_stored_match
+from arena.service.job_handlers import run_job
 from arena.service.jobs import leases
-from arena.store.models import MatchRow
+from arena.store.models import JobRow
 from tests.support.bots import BIGGEST
 from tests.support.stores import change, dispatch, new_tournament, play_everything, rows, worker_of
 
@@ -37,7 +37,7 @@ def test_a_paused_tournament_starts_no_match_and_others_go_on(site, boss):
     new_tournament(site.store, deals=1)
     (queued,) = dispatch(site.store)
     assert act(boss, "pause")["state"] == "paused"
-    play_stored_match(worker_of(site.store), queued)
+    run_job(worker_of(site.store), queued)
     new_tournament(site.store, deals=1)
     play_everything(site.store)
     assert [report(boss, number)["games"] for number in (1, 2)] == [0, 2]
@@ -50,7 +50,7 @@ def test_a_paused_tournament_starts_no_match_and_others_go_on(site, boss):
 def test_cancelling_takes_the_lease_from_a_running_match_and_shows_the_seed(site, boss):
     new_tournament(site.store, deals=100)
     first, second = dispatch(site.store, slots=2)
-    play_stored_match(worker_of(site.store), first)
+    run_job(worker_of(site.store), first)
     with site.store.write() as session:
         lease = leases.claim(session, second, "worker", 60, sandboxed=False)
     assert "tick the box" in boss.post("/tournaments/1", action="cancel").text
@@ -73,8 +73,8 @@ def test_a_seed_stays_secret_while_another_tournament_deals_from_it(site, boss):
 
 def stall(site):
     new_tournament(site.store, ["greedy", "random", "rusher"], deals=1)
-    change(site.store, MatchRow, MatchRow.id == dispatch(site.store, slots=3)[0], state="failed", failures=4)
-    change(site.store, MatchRow, MatchRow.state == "queued", state="planned")
+    change(site.store, JobRow, JobRow.id == dispatch(site.store, slots=3)[0], state="failed", failures=4)
+    change(site.store, JobRow, JobRow.state == "queued", state="planned")
     play_everything(site.store)
 
 
@@ -99,8 +99,8 @@ def test_once_the_seed_is_public_nothing_is_retried(site, boss):
 @pytest.mark.parametrize("rules", [Rules("duel", 2), Rules("classic", 3)])
 def test_a_disqualified_bot_leaves_the_standings_the_pool_and_the_export(site, boss, rules):
     new_tournament(site.store, ["baiter", "greedy", "random", "rusher"], deals=2, rules=rules)
-    for match_id in dispatch(site.store):
-        play_stored_match(worker_of(site.store), match_id)
+    for job_id in dispatch(site.store):
+        run_job(worker_of(site.store), job_id)
     assert "give a reason" in act(boss, "disqualify", bot="baiter", reason=" ")["error"]
     assert "no bot called" in act(boss, "disqualify", bot="nobody", reason="x")["error"]
     assert act(boss, "disqualify", bot="baiter", reason="<b>copied</b>")["standings"] == []
@@ -114,7 +114,7 @@ def test_a_disqualified_bot_leaves_the_standings_the_pool_and_the_export(site, b
     assert {(s["bot"], s["elo"]) for s in pool["standings"]} == set(rebuilt)
     assert "baiter" not in dict(rebuilt)
     assert "&lt;b&gt;copied" in site.visitor().get("/tournaments/1").text
-    assert rows(site.store, MatchRow.state).count(("done",)) == 2 + len(games) // (2 * rules.players)
+    assert rows(site.store, JobRow.state).count(("done",)) == 2 + len(games) // (2 * rules.players)
 
 
 def test_names_stay_text_in_a_spreadsheet(site, boss, tmp_path):

@@ -21,8 +21,8 @@ def boss(site):
     return site.member("boss", organiser=True)
 
 
-def announce(boss, **wish):
-    response = boss.api("POST", "/tournaments", json={"deals": 1, **wish})
+def announce(boss, **body):
+    response = boss.api("POST", "/tournaments", json={"deals": 1, **body})
     assert response.status_code == 201, response.json
     return response.json
 
@@ -63,10 +63,10 @@ def test_the_start_is_a_deadline_for_uploads_and_waits_for_their_verdicts(site, 
         author.upload()
     change(site.store, VersionRow, VersionRow.id > 3, created_at=start + 1)
     for name, number in ("bob/mybot", 1), ("bob/mybot", 2), ("eve/mybot", 1):
-        site.rule(name, number)
+        site.give_verdict(name, number)
     tick(site.store, start + 60)
     assert pinned(boss) == {}
-    site.rule("ada/mybot", 1)
+    site.give_verdict("ada/mybot", 1)
     tick(site.store, start + 61)
     assert pinned(boss) == {"greedy": 1, "ada/mybot": 1, "bob/mybot": 1}
 
@@ -126,7 +126,7 @@ def test_a_series_neither_piles_up_nor_makes_up_every_missed_slot_and_ends_when_
     assert len(rows(site.store, TournamentRow.id)) == MAX_RUNNING_OF_A_SERIES + 1
 
 
-BAD_WISHES = [
+BAD_REQUESTS = [
     ({"at": "2020-01-01 10:00"}, "is in the past"),
     ({"at": "9999-12-31 23:59"}, "more than two years away"),
     ({"at": "0001-01-01 00:00", "timezone": "Asia/Tokyo"}, "bad start time"),
@@ -154,10 +154,10 @@ BAD_WISHES = [
 ]
 
 
-def test_a_bad_wish_gets_a_clear_message_and_stores_nothing(site, boss):
-    for wish, cause in BAD_WISHES:
+def test_a_bad_request_gets_a_clear_message_and_stores_nothing(site, boss):
+    for body, cause in BAD_REQUESTS:
         for path in ("/tournaments", "/tournaments/preview"):
-            response = boss.api("POST", path, json=wish)
+            response = boss.api("POST", path, json=body)
             assert (response.status_code in (400, 404), cause in response.json["error"]) == (True, True), response.json
     assert rows(site.store, TournamentRow.id) == rows(site.store, PoolRow.id) == rows(site.store, BotRow.id) == []
 

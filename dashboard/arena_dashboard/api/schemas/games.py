@@ -10,13 +10,13 @@ from arena_dashboard.api.schemas.common import InPool, PageQuery, PoolQuery, abo
 from arena_dashboard.api.schemas.rankings import Standing
 
 
-class Seated(Schema):
+class TableParticipant(Schema):
     bot = String()
     arena_name = String(metadata=about("Without any #2 that it has at this table."))
     version = Integer()
 
 
-class Placed(Seated):
+class GameParticipant(TableParticipant):
     place = Integer()
     forfeited = Boolean()
 
@@ -25,7 +25,7 @@ class Game(Schema):
     table = Integer()
     deal = Integer()
     rotation = Integer()
-    bots = List(Nested(Placed), metadata=about("The winner comes first."))
+    bots = List(Nested(GameParticipant), metadata=about("The winner comes first."))
     counts = Boolean(metadata=about("False once a bot of its table is disqualified."))
 
 
@@ -39,7 +39,7 @@ class Match(InPool):
     kind = String(metadata=about("tournament, challenge or ladder."))
     tournament = Integer(allow_none=True)
     state = String(metadata=about("planned, queued, running, done, failed or cancelled."))
-    bots = List(Nested(Seated))
+    bots = List(Nested(TableParticipant))
     games = Integer()
     at = Float(allow_none=True, metadata=about("When it was last played, in seconds since the epoch."))
     counts = Boolean(metadata=about("False once a bot of its table is disqualified."))
@@ -57,7 +57,7 @@ class MatchGames(GameList):
 class Replay(InPool):
     title = Function(lambda replay: str(replay.pool), metadata={"type": "string"})
     tournament = Integer(allow_none=True)
-    bots = List(Nested(Placed), metadata=about("By seat."))
+    bots = List(Nested(GameParticipant), metadata=about("By seat."))
     record = Function(lambda replay: json.loads(replay.record.to_json()), metadata={"type": "object"})
     frames = List(Dict(), metadata=about("The table before each move, and after the last."))
 

@@ -14,7 +14,7 @@ from arena.store.database import Store
 def open_arena(
     *, needs_broker: bool = True, must_exist: bool = False, dry_run: bool = False
 ) -> Iterator[tuple[Settings, Store]]:
-    """Where there is none yet, a `dry_run` gets one that is thrown away."""
+    """Yield the settings and the store. Where there is no arena yet, a `dry_run` gets one that is thrown away."""
     settings = load_settings()
     if must_exist:
         check_arena_exists(settings)

@@ -1,0 +1,52 @@
+"""Switching a pool's ladder on and off, and listing the ladders that are on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from arena.competition.ladder import TARGETS
+from arena.competition.pool import Pool
+from arena.errors import InputError
+from arena.service import pools
+from arena.service.permissions import Actor, Right, require
+from arena.service.rankings.reports import ladder_is_playing
+from arena.store.database import Store
+from arena.store.models import PoolRow
+
+
+@dataclass(frozen=True)
+class Ladder:
+    pool: Pool
+    target: int | None
+    playing: bool = False
+
+
+def switch_ladder(store: Store, actor: Actor, pool: Pool, target: int | None) -> Ladder:
+    """Let the ladder play until every rating is known to within `target` Elo. A target of None switches it off."""
+    require(actor, Right.ORGANISE)
+    if target is not None and target not in TARGETS:
+        raise InputError(f"a ladder's target is {TARGETS[0]} to {TARGETS[-1]} Elo, not {target}")
+    if pool.control is None:
+        raise InputError("a ladder needs a clock, or a bot that hangs would hold a worker for ever")
+    with store.write(exclusive=True) as session:
+        row = pools.ensure(session, pool)
+        if target is None and row.ladder_target is None:
+            others = "; ".join(str(other.pool) for other in _switched_on(session)) or "none"
+            raise InputError(f"no ladder is on for {pool}. Those that are on: {others}")
+        row.ladder_target, row.ladder_rests_until = target, 0
+    return Ladder(pool, target)
+
+
+def all_ladders(store: Store, actor: Actor) -> list[Ladder]:
+    require(actor, Right.VISIT)
+    with store.read() as session:
+        return [
+            Ladder(row.pool, row.ladder_target, ladder_is_playing(session, row.id)) for row in _switched_on(session)
+        ]
+
+
+def _switched_on(session: Session) -> Sequence[PoolRow]:
+    with_ladders = select(PoolRow).where(PoolRow.ladder_target.is_not(None))
+    return session.scalars(with_ladders.order_by(PoolRow.players, PoolRow.id)).all()

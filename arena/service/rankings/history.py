@@ -1,0 +1,118 @@
+"""Ratings over time: which fits are kept as points of a bot's history, and the trend over the last day."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from time import time
+from typing import Any
+
+from sqlalchemy import ColumnElement, func, insert, select
+from sqlalchemy.orm import Session
+
+from arena.competition.pool import Pool
+from arena.rating.standing import PROVISIONAL_MARGIN, Rating
+from arena.service import pools
+from arena.service.bots.lookup import any_bot
+from arena.service.paging import Page
+from arena.service.permissions import Actor, Right, require
+from arena.service.rankings.reports import VersionStanding
+from arena.store.database import Store
+from arena.store.models import HistoryRow, RatingRow, VersionRow
+from arena.store.now import now
+
+# A fit becomes a point if the version's games have grown by this factor, or its Elo has moved after this long.
+_GAMES_GROWTH = 1.25
+_POINT_SECONDS = 3600
+_TREND_SECONDS = 86400
+
+
+@dataclass(frozen=True)
+class HistoryPoint:
+    version: int
+    at: float
+    elo: float
+    low: float
+    high: float
+    games: int
+
+
+def rating_history(store: Store, actor: Actor, pool: Pool, name: str, page: Page) -> tuple[list[HistoryPoint], bool]:
+    """Return a page of the ratings of all the bot's versions, newest first, and whether another page follows."""
+    require(actor, Right.VISIT)
+    with store.read() as session:
+        pool_row, bot = pools.find(session, pool), any_bot(session, name)
+        if pool_row is None:
+            return [], False
+        own = select(VersionRow.number, HistoryRow).join(VersionRow, VersionRow.id == HistoryRow.version_id)
+        own = own.where(VersionRow.bot_id == bot.id, HistoryRow.pool_id == pool_row.id).order_by(HistoryRow.id.desc())
+        rows, more = page.cut(session.execute(own.limit(page.limit).offset(page.offset)).all())
+        points = [
+            HistoryPoint(version=number, at=row.at, elo=row.elo, low=row.low, high=row.high, games=row.games)
+            for number, row in rows
+        ]
+        return points, more
+
+
+def rating_curve(store: Store, actor: Actor, pool: Pool, standing: VersionStanding, most: int) -> list[HistoryPoint]:
+    """Return a bot's latest points for a chart, oldest first. A ranked bot's curve ends with its present rating."""
+    newest_first, _ = rating_history(store, actor, pool, standing.arena_name, Page(1, most))
+    present = HistoryPoint(
+        version=standing.version,
+        at=time(),
+        elo=standing.elo,
+        low=standing.low,
+        high=standing.high,
+        games=standing.games,
+    )
+    return [*reversed(newest_first), *([present] if standing.rank else [])]
+
+
+def add_points(session: Session, pool_id: int, ratings: Mapping[int, Rating]) -> dict[int, list[float]]:
+    """Add those of a new fit's ratings to the history that differ enough from the version's latest point.
+
+    Returns, by version id, the time, Elo and games of what is now its latest point.
+    """
+    stored = select(RatingRow.version_id, RatingRow.last_point).where(RatingRow.pool_id == pool_id)
+    latest, moment, points = dict(session.execute(stored).all()), now(session), []
+    for version_id, rating in ratings.items():
+        if version_id not in latest or _differs_enough(rating, moment, latest[version_id]):
+            latest[version_id] = [moment, rating.elo, rating.games]
+            figures = {"elo": rating.elo, "low": rating.low, "high": rating.high, "games": rating.games}
+            points.append({"pool_id": pool_id, "version_id": version_id, "at": moment, **figures})
+    if points:
+        session.execute(insert(HistoryRow), points)
+    return latest
+
+
+def trends(
+    session: Session, pool_id: int, ratings: Mapping[int, Rating], bot_ids: Mapping[int, int]
+) -> dict[int, float]:
+    """Return, by version id, how far its bot's Elo has moved in a day. `bot_ids` has the listed versions' bots.
+
+    Provisional ratings are not compared with. A bot that had no other a day ago is compared with its first firm one.
+    """
+
+    def firm_elos(pick: Any, *conditions: ColumnElement[bool]) -> dict[int, float]:
+        firm = HistoryRow.pool_id == pool_id, HistoryRow.high - HistoryRow.low <= 2 * PROVISIONAL_MARGIN
+        ids = select(pick(HistoryRow.id)).join(VersionRow).where(*firm, *conditions).group_by(VersionRow.bot_id)
+        elos = select(VersionRow.bot_id, HistoryRow.elo).join(HistoryRow).where(HistoryRow.id.in_(ids.correlate(None)))
+        return dict(session.execute(elos).all())
+
+    earlier = firm_elos(func.min) | firm_elos(func.max, HistoryRow.at <= now(session) - _TREND_SECONDS)
+    return {
+        version_id: round(ratings[version_id].elo - earlier[bot_id], 1)
+        for version_id, bot_id in bot_ids.items()
+        if bot_id in earlier
+    }
+
+
+def age_trends(store: Store) -> None:
+    """Have the pools that show a trend fitted again. Otherwise the trends of a pool at rest would never fade."""
+    with store.write(exclusive=True) as session:
+        with_trends = select(RatingRow.pool_id).where(func.abs(RatingRow.trend) >= 1).distinct()
+        for pool_id in session.scalars(with_trends).all():
+            pools.mark_changed(session, pool_id)
+
+
+def _differs_enough(rating: Rating, moment: float, last_point: list[float]) -> bool:
+    then, elo, games = last_point
+    return rating.games >= _GAMES_GROWTH * games or (moment >= then + _POINT_SECONDS and abs(rating.elo - elo) >= 1)

@@ -1,0 +1,74 @@
+"""The scheduler's life: running a round whenever something has changed, and riding out failures."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from math import inf
+from typing import NoReturn
+
+from sqlalchemy import func, select
+from sqlalchemy.exc import OperationalError
+
+from arena.service.jobs import leases
+from arena.service.jobs.heartbeats import Service, heartbeat
+from arena.service.rankings.history import age_trends
+from arena.service.scheduler.round import run_round
+from arena.store.database import Store, cause_of
+from arena.store.models import JobRow, TableRow
+
+_log = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 0.1
+# A whole round is costly, so while nothing changes there is one only this often.
+_ROUND_SECONDS = 1
+_TRENDS_SECONDS = 3600
+_AFTER_FAILURE_SECONDS = 5
+
+# This query is cheap, and its answer differs whenever a job is added, claimed or ended, or there is a new table.
+_FINGERPRINT = select(
+    *(select(func.sum(JobRow.id)).where(JobRow.state == state).scalar_subquery() for state in leases.UNFINISHED_STATES),
+    select(func.max(TableRow.id)).scalar_subquery(),
+)
+
+
+def run_scheduler(store: Store, name: str, send: Callable[[int], object], only_tournament: int | None) -> NoReturn:
+    """Schedule until the process is interrupted. `send` passes a job's id to the workers."""
+    scheduler = _Scheduler(store, send, only_tournament)
+    # A scheduler for a single tournament writes no heartbeat, or other tournaments would seem to be looked after.
+    with nullcontext() if only_tournament else heartbeat(store, Service(name, "scheduler")):
+        _log.info("the scheduler is running")
+        while True:
+            time.sleep(scheduler.step())
+
+
+class _Scheduler:
+    def __init__(self, store: Store, send: Callable[[int], object], only_tournament: int | None) -> None:
+        self._store, self._send, self._only_tournament = store, send, only_tournament
+        self._trends_due = self._last_round = -inf
+        self._fingerprint: tuple[object, ...] = ()
+        self._database_was_away = False
+
+    def step(self) -> float:
+        """Run a round if one is due, and return how many seconds to wait before the next step."""
+        try:
+            if not self._only_tournament and time.monotonic() >= self._trends_due:
+                age_trends(self._store)
+                self._trends_due = time.monotonic() + _TRENDS_SECONDS
+            with self._store.read() as session:
+                before, self._fingerprint = self._fingerprint, tuple(session.connection().execute(_FINGERPRINT).one())
+            if self._fingerprint != before or time.monotonic() >= self._last_round + _ROUND_SECONDS:
+                run_round(self._store, self._send, self._only_tournament, self._last_round)
+                self._last_round = time.monotonic()
+            if self._database_was_away:
+                _log.warning("the database is back")
+                self._database_was_away = False
+            return _LOOK_SECONDS
+        except OperationalError as error:
+            if not self._database_was_away:
+                _log.warning("cannot use the database: %s", cause_of(error))
+            self._database_was_away = True
+            return _ROUND_SECONDS
+        except Exception:
+            _log.exception("a round failed")
+            return _AFTER_FAILURE_SECONDS

@@ -1,0 +1,28 @@
+"""Which of a submitted bot's versions is active, and so is taken by new tournaments and ladder matches."""
+
+from sqlalchemy.orm import Session
+
+from arena.errors import InputError
+from arena.service import pools
+from arena.service.bots import versions
+from arena.store.models import BotRow, ValidationRow
+
+
+def activate_if_newest(session: Session, validation: ValidationRow) -> None:
+    """Make a version that has just passed the active one, unless a later version already is.
+
+    The bot then enters the games that this version was tested in.
+    """
+    bot, number = validation.version.bot, validation.version.number
+    if number > (bot.active_version or 0):
+        bot.active_version, bot.entered_games = number, validation.entered_games
+        pools.mark_changed(session)
+
+
+def activate_chosen(session: Session, bot: BotRow, number: int) -> None:
+    """Make the version that the owner has chosen the active one. It must have passed validation."""
+    version = versions.find(session, bot.id, number)
+    validation = session.get(ValidationRow, version.id) if version else None
+    if validation is None or not validation.passed:
+        raise InputError(f"{bot.name} has no version {number} that passed validation")
+    bot.active_version = number

@@ -1,0 +1,96 @@
+"""A tournament's standings: fitting them to its matches, putting its participants in order, and naming the winner."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session, undefer
+
+from arena.rating.elo import Fit
+from arena.rating.standing import ANCHOR, Meetings, Rating
+from arena.rating.sums import Sums
+from arena.service.rankings.refit import refit_pools
+from arena.service.rankings.staleness import mark_fitted, stale_ids
+from arena.store.database import Store
+from arena.store.models import MatchRow, ParticipantRow, TableParticipantRow, TableRow, TournamentRow
+from arena.store.packing import pack_meetings, unpack_meetings, unpack_sums
+
+
+def refit_pools_and_tournaments(store: Store, at_once: bool = False) -> None:
+    """Bring all standings up to date. With `at_once`, those whose last fit was slow do not wait out their pause."""
+    refit_pools(store, at_once)
+    with store.read() as session:
+        tournament_ids = stale_ids(session, TournamentRow, at_once)
+    for tournament_id in tournament_ids:
+        _refit_tournament(store, tournament_id)
+
+
+def participants_by_name(session: Session, tournament_id: int) -> dict[str, ParticipantRow]:
+    own = select(ParticipantRow).where(ParticipantRow.tournament_id == tournament_id)
+    return {row.name: row for row in session.scalars(own.order_by(ParticipantRow.name))}
+
+
+def best_first(tournament_id: int) -> Select[ParticipantRow]:
+    """Select the tournament's participants by rank. Those without a standing come last."""
+    own = select(ParticipantRow).where(ParticipantRow.tournament_id == tournament_id)
+    return own.order_by(ParticipantRow.rank.nulls_last(), ParticipantRow.name).options(undefer(ParticipantRow.meetings))
+
+
+def winner_of(session: Session, row: TournamentRow) -> str | None:
+    """Return the winner of a finished tournament. Only challengers can win a gauntlet, and a lone one wins nothing."""
+    if row.state != "finished":
+        return None
+    eligible = best_first(row.id)
+    if row.terms.format == "gauntlet":
+        eligible = eligible.where(ParticipantRow.challenger)
+    best = session.scalars(eligible.limit(2)).all()
+    return best[0].name if len(best) > 1 and best[0].rank and best[0].rating.comparable else None
+
+
+def meetings_among(participants: Sequence[ParticipantRow]) -> dict[tuple[str, str], Meetings]:
+    """Return the results of these participants against each other, by the names of the bot and its opponent."""
+    names = {row.number: row.name for row in participants}
+    return {
+        (row.name, names[opponent]): meetings
+        for row in sorted(participants, key=lambda row: row.name)
+        for opponent, meetings in unpack_meetings(row.meetings, list(names)).items()
+    }
+
+
+def _refit_tournament(store: Store, tournament_id: int) -> None:
+    began = time.thread_time()
+    with store.read() as session:
+        row = session.get_one(TournamentRow, tournament_id)
+        sums = _sums_of(session, row)
+    ratings = Fit(sums, ANCHOR).ratings() if sums else {}
+    with store.write(exclusive=True) as session:
+        if mark_fitted(session, row, sums, began):
+            _replace_ratings(session, tournament_id, sums, ratings)
+
+
+def _sums_of(session: Session, row: TournamentRow) -> Sums[str] | None:
+    """Return the sums of the matches that count, by the participants' names, or None if there are none."""
+    counts = (TableRow.tournament_id == row.id) & ~TableRow.void
+    stored = select(MatchRow.table_id, MatchRow.sums).join(TableRow).where(counts, MatchRow.sums.is_not(None))
+    played = session.execute(stored).all()
+    if not played:
+        return None
+    names_at: dict[int, list[str]] = defaultdict(list)
+    seated = select(TableParticipantRow.table_id, TableParticipantRow.name).join(TableRow).where(counts)
+    for table_id, name in session.execute(seated.order_by(TableParticipantRow.position)):
+        names_at[table_id].append(name)
+    names = sorted({name for table_id, _ in played for name in names_at[table_id]})
+    index = {name: number for number, name in enumerate(names)}
+    bots = np.array([[index[name] for name in names_at[table_id]] for table_id, _ in played])
+    return Sums(names, bots, unpack_sums([blob for _, blob in played if blob is not None], row.pool.players).numbers)
+
+
+def _replace_ratings(session: Session, tournament_id: int, sums: Sums[str] | None, ratings: dict[str, Rating]) -> None:
+    participants = participants_by_name(session, tournament_id)
+    meetings = pack_meetings(sums, [participants[name].number for name in sums.keys]) if sums else {}
+    ranks = {name: rank for rank, name in enumerate(ratings, 1)}
+    for name, row in participants.items():
+        row.rank, row.meetings = ranks.get(name), meetings.get(name)
+        row.stored_rating = vars(ratings[name]) if name in ratings else None

@@ -1,0 +1,42 @@
+"""Work that is leased to workers."""
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from arena.reasons import Reason
+from arena.store.models.base import Base, JobKind, JobState
+
+
+class JobRow(Base):
+    """One piece of work for one worker. What there is to do is in the match or the validation that refers to it."""
+
+    __tablename__ = "jobs"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    kind: Mapped[JobKind]
+    priority: Mapped[int]
+    """Of the jobs that wait, the one with the highest priority goes first."""
+    account_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"))
+    """The account whose share of the workers it uses. A tournament's matches have none."""
+    needs_sandbox: Mapped[bool]
+    state: Mapped[JobState] = mapped_column(default="planned", index=True)
+    attempt: Mapped[int] = mapped_column(default=0)
+    """Raised by each claim. A worker holds the lease only while this is the number that it claimed."""
+    failures: Mapped[int] = mapped_column(default=0)
+    error: Mapped[Reason | None]
+    """Why the latest attempt failed."""
+    retry_at: Mapped[float] = mapped_column(default=0)
+    queued_at: Mapped[float | None]
+    worker: Mapped[str | None]
+    lease_until: Mapped[float | None]
+    claimed_at: Mapped[float | None]
+    worked_at: Mapped[float | None] = mapped_column(index=True)
+    """When a worker last reported on the job. For a job that is done, this is when it ended."""
+    seconds: Mapped[float | None]
+    """How long the latest attempt has taken."""
+    lost_at: Mapped[float | None]
+    """When the job first lost its worker."""
+    games_played: Mapped[int] = mapped_column(default=0)
+    """How many games to be stored the latest attempt has played."""
+    lag: Mapped[float | None]
+    """The longest that bots had to wait for the job's referee, in seconds."""
