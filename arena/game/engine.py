@@ -1,30 +1,59 @@
-"""A game in progress."""
+"""A game in progress (`Game`), and what one seat knows of it (`View`).
+
+The two classes share a module because each makes the other: `Game.view` returns a View, and `View.sample` a Game.
+"""
 
 from bisect import insort
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import cache
-from itertools import starmap
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import chain, islice, starmap
+from random import Random
+from typing import Literal
 
 from arena.errors import InputError
-from arena.game.cards import JOKER, Cards, spell_cards
+from arena.game.cards import ALL_CARDS, JOKER, Cards, CardSet, spell_cards
 from arena.game.events import Event, Happening, event
-from arena.game.facts import Flattener, SeatFacts
+from arena.game.facts import Facts, Flattener, SeatFacts
 from arena.game.history import History
 from arena.game.moves import DISCARD, GRABS, LEAVE, PASS, RECLAIM, TAKE, Move, draws_from, plays_from
 from arena.game.outcome import Outcome, rank
 from arena.game.rules import DUEL_JOKERS, Rules
-from arena.game.view import Phase, View
+
+Phase = Literal["play", "grab", "take-or-leave", "reclaim-or-discard", "draw", "over"]
 
 HAND_SIZE = 13
 DISPLAY_SIZE = 6
 NPC_SIZE = 13
 
 _CHOICES = {"take-or-leave": (TAKE, LEAVE), "reclaim-or-discard": (RECLAIM, DISCARD), "over": ()}
+_FULL_COUNT = Counter(ALL_CARDS)
 
 
 class IllegalMoveError(ValueError):
     """A well-formed move that the position does not allow."""
+
+
+@dataclass(kw_only=True, slots=True)
+class TableState:
+    """All the parts of a game but its hands and its deck. Most fields become the `Game` attributes of the same name."""
+
+    rules: Rules
+    stacks: Sequence[Sequence[Cards]]
+    display: Sequence[Cards] = ()
+    npc: Sequence[int] = ()
+    discards: Sequence[int] = ()
+    phase: Phase = "play"
+    turn: int = 0
+    victim: int | None = None
+    """The opponent that was last snatched from in this turn, if there is one."""
+    snatched: Cards = ()
+    draws_left: int = 0
+    log: Sequence[Happening] = ()
+    """The events that led to this position."""
+    open_jokers: int = 0
+    """How many jokers each seat was given face up at the start."""
 
 
 class Game:
@@ -40,36 +69,47 @@ class Game:
 
     def __init__(self, rules: Rules, deck: Sequence[int]) -> None:
         check_deck(rules, deck)
-        self.rules = rules
-        self._open_jokers = DUEL_JOKERS if rules.duel else 0
-        given, dealt = [JOKER] * self._open_jokers, HAND_SIZE - self._open_jokers
-        self.hands = [sorted([*deck[seat * dealt : (seat + 1) * dealt], *given]) for seat in range(rules.players)]
-        self.deck = list(deck[: rules.players * dealt - 1 : -1])
-        """The top card is the last."""
-        self.stacks: list[list[Cards]] = [[] for _ in range(rules.players)]
-        self.display: list[Cards] = []
-        self.npc: list[int] = []
-        self.discards: list[int] = []
-        self.moves: list[Move] = []
-        self.phase: Phase = "play"
-        self.over = False
-        self.turn = self.to_move = 0
-        self.snatched: Cards = ()
-        self.victim = 0
-        """The opponent snatched from last in this turn, or else the seat whose turn it is."""
-        self.draws_left = 0
-        self._log: list[Happening] = []
-        self._legal: tuple[Move, ...] = ()
-        """Empty until they are listed."""
-        self._histories: dict[int, History] = {}
-        self._flattener = Flattener(rules.players)
-        self._events: list[Event] = []
-        """As much of the log as has been asked for."""
-        self._seats_between = _seats_between(rules.players)
-        self._best_value, self._free_draw = rules.value((JOKER,)), "free-draw" in rules.options
+        open_jokers = DUEL_JOKERS if rules.duel else 0
+        jokers, dealt = [JOKER] * open_jokers, HAND_SIZE - open_jokers
+        hands = [sorted([*deck[seat * dealt : (seat + 1) * dealt], *jokers]) for seat in range(rules.players)]
+        empty_table = TableState(rules=rules, stacks=[()] * rules.players, open_jokers=open_jokers)
+        self._set_up(empty_table, hands, deck=list(reversed(deck[rules.players * dealt :])))
         self._fill_display()
         if rules.duel:
             self._fill_npc()
+
+    def _set_up(self, table: TableState, hands: list[list[int]], deck: list[int]) -> None:
+        """Give every attribute its first value. Both the constructor and `game_from_parts` come through here."""
+        self.rules = rules = table.rules
+        self.hands = hands
+        self.deck = deck
+        """The cards that are still to be drawn, with the top card last."""
+        self.stacks = [list(stack) for stack in table.stacks]
+        self.display = list(table.display)
+        self.npc = list(table.npc)
+        self.discards = list(table.discards)
+        self.moves: list[Move] = []
+        self.phase = table.phase
+        self.over = table.phase == "over"
+        self.turn = table.turn
+        self.victim = table.turn if table.victim is None else table.victim
+        """The opponent that was last snatched from in this turn, or else the seat whose turn it is."""
+        self.to_move = self.victim if table.phase in ("reclaim-or-discard", "draw") else table.turn
+        self.snatched = table.snatched
+        self.draws_left = table.draws_left
+        self._open_jokers = table.open_jokers
+        self._log = list(table.log)
+
+        # The attributes below are caches, which follow from those above.
+        self._legal: tuple[Move, ...] = ()
+        """The legal moves of this position. It is empty until `legal_moves` has listed them."""
+        self._events: list[Event] = []
+        """The start of the log, as far as `events` has turned it into Event objects."""
+        self._histories: dict[int, History] = {}
+        self._flattener = Flattener(rules.players)
+        self._seats_between = _seats_between(rules.players)
+        self._jokers_value = rules.value((JOKER,))
+        self._free_draw = "free-draw" in rules.options
 
     @property
     def events(self) -> list[Event]:
@@ -157,7 +197,7 @@ class Game:
         """Internal: the text of the events from `start` on, as `seat` may know them."""
         return [happened.told[seat] for happened in self.events[start:]]
 
-    def view(self, seat: int, time_left: float | None = None) -> View:
+    def view(self, seat: int, time_left: float | None = None) -> "View":
         history = self._histories.get(seat) or self._histories.setdefault(seat, History(self.rules, self._open_jokers))
         history.lines += self.events_seen(seat, len(history.lines))
         legal = self.legal_moves() if seat == self.to_move else ()
@@ -214,7 +254,7 @@ class Game:
         """Go on round the table until a set is snatched or the turn is over."""
         turn, stacks = self.turn, self.stacks
         laid = stacks[turn][-1]
-        size, value = len(laid), laid[0] if laid[0] < JOKER else self._best_value
+        size, value = len(laid), laid[0] if laid[0] < JOKER else self._jokers_value
         for seat in self._seats_between[self.victim][turn]:
             stack = stacks[seat]
             if stack and stack[-1][0] < value and len(stack[-1]) == size:  # That is `Rules.beats`.
@@ -290,6 +330,190 @@ class Game:
             else:
                 insort(self.discards, card)
                 self._log.append(("out", None, (card,)))
+
+
+class View:
+    """All that a seat may know at one moment, and nothing else. `print(view)` draws the table.
+
+    Cards are ints, sorted, with JOKER (14) last. Whatever is "by seat" is indexed by seat number.
+    A view never changes, so a bot may keep it.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        seat: int,
+        legal: Sequence[Move],
+        facts: Facts,
+        history: History,
+        time_left: float | None = None,
+    ) -> None:
+        self.rules = rules
+        self.seat = seat
+        self.legal = legal
+        """The moves to choose from."""
+        self.time_left = time_left
+        """Seconds on the bot's clock when it was asked, or None without a clock."""
+        self.phase: Phase = facts.phase  # type: ignore[assignment]
+        """What is being decided."""
+        self.hand: Cards = tuple(facts.hand[:])
+        # Most bots read little of a view, so the rest is unpacked on demand.
+        self._facts = facts
+        self._history = history
+        self._events = len(history.lines)
+
+    @property
+    def turn(self) -> int:
+        """The seat whose turn it is. A victim decides and draws in the attacker's turn."""
+        return self._facts.turn
+
+    @property
+    def opponents(self) -> tuple[int, ...]:
+        """The other seats, in turn order from this one's left."""
+        return (*range(self.seat + 1, self.rules.players), *range(self.seat))
+
+    @property
+    def hand_sizes(self) -> tuple[int, ...]:
+        return tuple(self._facts.hand_sizes[:])
+
+    @cached_property
+    def stacks(self) -> tuple[tuple[CardSet, ...], ...]:
+        """By seat, the sets laid, from the bottom to the top."""
+        cards = iter(self._facts.set_cards[:])
+        sets = iter([CardSet(islice(cards, size)) for size in self._facts.set_sizes[:]])
+        return tuple(tuple(islice(sets, height)) for height in self._facts.stack_heights)
+
+    @cached_property
+    def tops(self) -> tuple[CardSet | None, ...]:
+        """By seat, the set that can be snatched, or None for an empty stack."""
+        sizes, cards = self._facts.set_sizes[:], self._facts.set_cards
+        tops, sets = [], 0
+        for height in self._facts.stack_heights[:]:
+            sets += height
+            end = sum(sizes[:sets])
+            tops.append(CardSet(cards[end - sizes[sets - 1] : end]) if height else None)
+        return tuple(tops)
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """By seat, the score if the game ended now."""
+        laid = [sum(map(len, stack)) for stack in self.stacks]
+        return tuple(count - held for count, held in zip(laid, self.hand_sizes, strict=True))
+
+    @property
+    def display(self) -> tuple[Cards, ...]:
+        """The face-up slots: `(9,)` is a card and `(3, 13)` a Duel's pair."""
+        slots = zip(self._facts.display[:], self._facts.display_pairs[:], strict=True)
+        return tuple((card, paired) if paired else (card,) for card, paired in slots)
+
+    @property
+    def deck_size(self) -> int:
+        return self._facts.deck_size
+
+    @property
+    def npc(self) -> Cards:
+        """The cards of the Duel's face-up third hand."""
+        return tuple(self._facts.npc[:])
+
+    @property
+    def discards(self) -> Cards:
+        """The cards that have left the game."""
+        return tuple(self._facts.discards[:])
+
+    @property
+    def snatched(self) -> CardSet | None:
+        """The set being decided on in the phases `take-or-leave` and `reclaim-or-discard`."""
+        return CardSet(self._facts.snatched[:]) or None
+
+    @property
+    def victim(self) -> int | None:
+        """The seat that `snatched` came from."""
+        return self._facts.victim if self._facts.snatched else None
+
+    @property
+    def draws_left(self) -> int:
+        """In the phase `draw`, the draws still to make, this one included."""
+        return self._facts.draws_left
+
+    @cached_property
+    def history(self) -> tuple[Event, ...]:
+        """Everything that this seat has seen happen, oldest first."""
+        return self._history.events(self._events)
+
+    @cached_property
+    def known(self) -> tuple[Cards, ...]:
+        """By seat, the cards certain to be in its hand. For this seat, that is the whole hand."""
+        known = self._history.known(self._events)
+        return (*known[: self.seat], self.hand, *known[self.seat + 1 :])
+
+    @cached_property
+    def unseen(self) -> Cards:
+        """The cards that are in the deck or unknown in an opponent's hand."""
+        facts = self._facts
+        placed = [facts.set_cards, facts.display, facts.display_pairs, facts.npc, facts.discards, facts.snatched]
+        seen = Counter(chain(*self.known, *(cards[:] for cards in placed)))
+        return tuple((_FULL_COUNT - seen).elements())
+
+    def sample(self, rng: Random) -> Game:
+        """Return a whole game that fits all that this seat knows, with the `unseen` cards dealt at random."""
+        deck = list(self.unseen)
+        rng.shuffle(deck)
+        hands = [list(cards) for cards in self.known]
+        for hand, size in zip(hands, self.hand_sizes, strict=True):
+            hand += [deck.pop() for _ in range(size - len(hand))]
+            hand.sort()
+        return game_from_parts(self._table_state, hands, deck)
+
+    @cached_property
+    def _table_state(self) -> TableState:
+        """The part of the game that is the same in every sample."""
+        # `self.victim` is None once the snatched set has gone, but a game needs the victim until the turn ends.
+        latest = next((seen for seen in reversed(self.history) if seen.kind in ("play", "snatch")), None)
+        return TableState(
+            rules=self.rules,
+            stacks=self.stacks,
+            display=self.display,
+            npc=self.npc,
+            discards=self.discards,
+            phase=self.phase,
+            turn=self.turn,
+            victim=latest.victim if latest and self.phase != "play" else None,
+            snatched=self.snatched or (),
+            draws_left=self.draws_left,
+            log=[(seen.kind, seen.seat, seen.cards, seen.victim) for seen in self.history],
+            open_jokers=self._history.open_jokers,
+        )
+
+    def __str__(self) -> str:
+        rows = [
+            ("hand", spell_cards(self.hand)),
+            ("display", "  ".join(spell_cards(slot, "+") for slot in self.display)),
+            ("deck", f"{self.deck_size} cards"),
+        ]
+        if self.rules.duel:
+            rows.append(("npc", spell_cards(self.npc)))
+        rows.append(("discards", spell_cards(self.discards)))
+        for seat, stack in enumerate(self.stacks):
+            sets = " | ".join(map(str, stack)) or "-"
+            rows.append((f"seat {seat}", f"holds {self.hand_sizes[seat]}, stack {sets}"))
+        if self.snatched:
+            rows.append(("snatched", f"{self.snatched} from seat {self.victim}"))
+        rows.append(("legal", ", ".join(map(str, self.legal))))
+        title = f"{self.rules}: seen by seat {self.seat} in the turn of seat {self.turn}, phase {self.phase}"
+        return "\n".join([title, *(f"  {label:<9}{text or '-'}" for label, text in rows)])
+
+    __repr__ = __str__
+
+
+def game_from_parts(table: TableState, hands: list[list[int]], deck: list[int]) -> Game:
+    """Build a game in any position, without checking that the position is possible.
+
+    Each hand must be sorted, and the deck has its top card last. The game takes over the lists `hands` and `deck`, but
+    copies what is in `table`, so one TableState can serve many games.
+    """
+    game = object.__new__(Game)
+    game._set_up(table, hands, deck)
+    return game
 
 
 @cache

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from arena.game.engine import Game
+from arena.game.engine import Game, View
 from arena.game.narration import narrate
 from arena.game.records import Record
-from arena.game.view import View
 
 Frame = dict[str, Any]
 

@@ -7,7 +7,7 @@ from itertools import chain
 
 from arena.errors import InputError
 from arena.game.cards import ALL_CARDS, JOKER, Cards, parse_cards, spell_cards
-from arena.game.engine import DISPLAY_SIZE, Game
+from arena.game.engine import DISPLAY_SIZE, Game, TableState, game_from_parts
 from arena.game.moves import DRAWS, PLAYS
 from arena.game.rules import Rules
 from arena.text import quote
@@ -36,38 +36,43 @@ def position(
     if isinstance(hands, str) or isinstance(stacks, str) or len(stacks or hands) != len(hands):
         raise InputError('give one hand and one stack for each seat, as in position(["9 9 1", "4"], ["", "5 5"])')
     rules = Rules.of("classic" if npc is None else "duel", len(hands), options)
-    game = Game(rules, rules.deck)
-    game.hands = [sorted(parse_cards(hand)) for hand in hands]
-    game.stacks = [[_set(text) for text in stack.split("|") if text.strip()] for stack in stacks or [""] * len(hands)]
-    game.display = sorted(_slot(text, rules) for text in (display or "").split())
-    game.deck, game.npc = list(reversed(parse_cards(deck or ""))), sorted(parse_cards(npc or ""))
-    rest = _unnamed(game)
+    hand_cards = [sorted(parse_cards(hand)) for hand in hands]
+    stack_sets = [_parse_stack(stack) for stack in stacks or [""] * len(hands)]
+    slots = sorted(_parse_slot(text, rules) for text in (display or "").split())
+    deck_cards = list(reversed(parse_cards(deck or "")))
+    npc_cards = sorted(parse_cards(npc or ""))
+    rest = _remaining_cards(chain(*hand_cards, *chain(*stack_sets), *slots, deck_cards, npc_cards))
     if display is None:
-        game.display, rest = sorted((card,) for card in rest[:DISPLAY_SIZE]), rest[DISPLAY_SIZE:]
+        slots, rest = sorted((card,) for card in rest[:DISPLAY_SIZE]), rest[DISPLAY_SIZE:]
     if deck is None:
-        game.deck, rest = rest, []
-    game.discards, game._log, game._open_jokers = sorted(rest), [], 0
-    game.turn = game.to_move = game.victim = turn
-    _check(game)
+        deck_cards, rest = rest, []
+    table = TableState(rules=rules, stacks=stack_sets, display=slots, npc=npc_cards, discards=sorted(rest), turn=turn)
+    game = game_from_parts(table, hand_cards, deck_cards)
+    _check_possible(game)
     return game
 
 
-def _set(text: str) -> Cards:
+def _parse_stack(text: str) -> list[Cards]:
+    return [_parse_set(part) for part in text.split("|") if part.strip()]
+
+
+def _parse_set(text: str) -> Cards:
     move = PLAYS.get(tuple(sorted(parse_cards(text))))
     if move is None:
         raise InputError(f"{quote(text.strip())} is not a set: separate a stack's sets with |")
     return move.cards
 
 
-def _slot(text: str, rules: Rules) -> Cards:
+def _parse_slot(text: str, rules: Rules) -> Cards:
     slot = tuple(sorted(parse_cards(text.replace("+", " "))))
     if slot not in DRAWS or (len(slot) > 1 and not rules.duel):
         raise InputError(f"{quote(text)} is not a slot of the display: only a Duel has pairs, each with a 13 or an X")
     return slot
 
 
-def _unnamed(game: Game) -> list[int]:
-    named = Counter(chain(*game.hands, *chain(*game.stacks), *game.display, game.deck, game.npc))
+def _remaining_cards(named_cards: Iterable[int]) -> list[int]:
+    """Return the cards that the position does not name, shuffled in the same way every time."""
+    named = Counter(named_cards)
     if extra := named - Counter(ALL_CARDS):
         raise InputError(
             f"there are eight of each number and five jokers, so {spell_cards(extra.elements())} is too many"
@@ -77,7 +82,7 @@ def _unnamed(game: Game) -> list[int]:
     return sorted((Counter(ALL_CARDS) - named).elements(), key=lambda _: rng.random())
 
 
-def _check(game: Game) -> None:
+def _check_possible(game: Game) -> None:
     if game.turn not in range(game.rules.players):
         raise InputError(f"the seats are 0 to {game.rules.players - 1}, so it cannot be the turn of {game.turn}")
     if not all(game.hands) or not (game.deck or game.display):

@@ -8,10 +8,9 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import NamedTuple
 
 from arena.errors import InputError
-from arena.game.engine import Game
+from arena.game.engine import Game, View
 from arena.game.records import Record
 from arena.game.replay import game_before
-from arena.game.view import View
 from arena.hosting.bot_source import BotSource
 from arena.hosting.manifest import manifest_of
 from arena.sdk.bot import Bot, new_instance, take_note

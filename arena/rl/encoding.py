@@ -6,8 +6,8 @@ from itertools import accumulate, chain
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.game.engine import View
 from arena.game.moves import DISCARD, DRAW_DECK, DRAWS, GRABS, LEAVE, PASS, PLAYS, RECLAIM, TAKE, Move
-from arena.game.view import View
 
 ACTIONS: tuple[Move, ...] = (
     *(TAKE, LEAVE, RECLAIM, DISCARD, PASS, DRAW_DECK),

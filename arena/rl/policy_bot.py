@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.game.engine import View
 from arena.game.moves import Move
-from arena.game.view import View
 from arena.rl.encoding import action_mask, move_of, observe
 from arena.sdk.bot import Bot
 

@@ -4,9 +4,9 @@ import random
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
+from arena.game.engine import View
 from arena.game.moves import Move
 from arena.game.outcome import Outcome
-from arena.game.view import View
 
 
 class Bot:

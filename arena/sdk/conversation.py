@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 
+from arena.game.engine import View
 from arena.game.history import History
 from arena.game.moves import Move, moves_named
 from arena.game.outcome import Outcome
 from arena.game.rules import Rules
-from arena.game.view import View
 from arena.sdk.bot import Bot, new_instance, take_note, takes_batches
 from arena.sdk.loader import authors_traceback
 from arena.v1.bot_pb2 import Answer, Decision, FromBot, GameEnd, GameStart, Hello, ToBot
