@@ -6,6 +6,7 @@ from typing import Any
 from arena.game.engine import Game, View
 from arena.game.narration import narrate
 from arena.game.records import Record
+from arena.game.replay import replay_positions
 
 Frame = dict[str, Any]
 
@@ -32,12 +33,13 @@ def open_frames(record: Record, names: Sequence[str]) -> Iterator[Frame]:
 
     A frame's `lines` tell the move that led to it as its `mover` saw it, and `public_lines` as the others did.
     """
-    game = Game(record.rules, record.deck)
+    positions = replay_positions(record)
+    game = next(positions)
     yield _open_frame(game, 0, 0, names) | {"mover": None}
     faults = {fault.move: fault for fault in record.faults}
     for index, move in enumerate(record.moves):
         mover, events = game.to_move, len(game.events)
-        game.apply(move)
+        game = next(positions)
         frame = _open_frame(game, mover, events, names) | {"mover": mover, "move": move}
         if note := record.notes.get(index):
             frame["note"] = note

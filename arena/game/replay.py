@@ -1,13 +1,22 @@
-"""Replaying a record to see whether it is true."""
+"""Replaying a record: stepping through its positions, and checking its moves and its result."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from arena.errors import InputError
 from arena.game.cards import NotationError
 from arena.game.engine import Game, IllegalMoveError
-from arena.game.outcome import Outcome
 from arena.game.records import Record
+
+
+class IllegalRecordError(InputError):
+    """A record holds a move that is unreadable or illegal. `move` is its index, and `reason` says what is wrong."""
+
+    def __init__(self, move: int, reason: str) -> None:
+        super().__init__(f"the record goes wrong at move {move}: {reason}")
+        self.move = move
+        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -52,41 +61,52 @@ class Mismatch:
 ReplayResult = Finished | Unfinished | Illegal | Mismatch
 
 
-def replay(record: Record) -> ReplayResult:
+def replay_positions(record: Record) -> Iterator[Game]:
+    """Yield the game before each of the record's moves, and once more after the last.
+
+    Every step yields the same Game, one move further on, so call `copy` to keep a position. `len(game.moves)` is the
+    index of the move that comes next. Raises IllegalRecordError in place of the position after a bad move.
+    """
     game = Game(record.rules, record.deck)
+    yield game
     for index, text in enumerate(record.moves):
         try:
             game.apply(text)
         except (NotationError, IllegalMoveError) as error:
-            return Illegal(index, str(error))
+            raise IllegalRecordError(index, str(error)) from None
+        yield game
+
+
+def replay(record: Record) -> ReplayResult:
+    """Play the record's moves, and report whether they are legal, finish the game and give the recorded result."""
+    try:
+        *_, game = replay_positions(record)
+    except IllegalRecordError as error:
+        return Illegal(error.move, error.reason)
     if not game.over:
         return Unfinished(game.to_move, sorted(map(str, game.legal_moves())))
     outcome = game.outcome(record.forfeited)
-    for key, claimed, true in zip(Outcome._fields, (record.scores, record.places), outcome, strict=True):
-        if claimed is not None and claimed != true:
-            return Mismatch(f"the record's {key} are {list(claimed[:9])}, but the moves give {list(true)}")
-    return Finished(*outcome)
+    for key, claimed, actual in (("scores", record.scores, outcome.scores), ("places", record.places, outcome.places)):
+        if claimed is not None and claimed != actual:
+            return Mismatch(f"the record's {key} are {list(claimed[:9])}, but the moves give {list(actual)}")
+    return Finished(scores=outcome.scores, places=outcome.places)
 
 
 def game_before(record: Record, move: int) -> Game:
-    """Raises InputError if the record does not get that far."""
-    if move > len(record.moves):
+    """Return the game after the record's first `move` moves. Raises InputError if the record does not get that far."""
+    if not 0 <= move <= len(record.moves):
         raise InputError(f"the game has the moves 0 to {len(record.moves) - 1}, and no move {move}")
-    game = Game(record.rules, record.deck)
-    for index, text in enumerate(record.moves[:move]):
-        try:
-            game.apply(text)
-        except (NotationError, IllegalMoveError) as error:
-            raise InputError(f"the record goes wrong at move {index}: {error}") from None
-    return game
+    return next(islice(replay_positions(record), move, None))
 
 
 def as_told_to(record: Record, seats: Collection[int]) -> Record:
-    """A true record with what those seats' bots wrote, and without what the others did."""
-    game, notes = Game(record.rules, record.deck), {}
-    for index, text in enumerate(record.moves[: max(record.notes, default=-1) + 1]):
-        if game.to_move in seats and index in record.notes:
-            notes[index] = record.notes[index]
-        game.apply(text)
-    pairs = zip(record.faults, record.public().faults, strict=True)
-    return replace(record, notes=notes, faults=tuple(full if full.seat in seats else bare for full, bare in pairs))
+    """Return the record with the notes and fault details of `seats` only. Its moves must be legal."""
+    # Only a replay shows which seat wrote a note, and it can stop at the last note.
+    noted_moves = range(min(max(record.notes, default=-1) + 1, len(record.moves)))
+    notes = {
+        index: record.notes[index]
+        for index, game in zip(noted_moves, replay_positions(record), strict=False)
+        if index in record.notes and game.to_move in seats
+    }
+    faults = zip(record.faults, record.public().faults, strict=True)
+    return replace(record, notes=notes, faults=tuple(full if full.seat in seats else public for full, public in faults))

@@ -8,9 +8,9 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import NamedTuple
 
 from arena.errors import InputError
-from arena.game.engine import Game, View
+from arena.game.engine import View
 from arena.game.records import Record
-from arena.game.replay import game_before
+from arena.game.replay import game_before, replay_positions
 from arena.hosting.bot_source import BotSource
 from arena.hosting.manifest import manifest_of
 from arena.sdk.bot import Bot, new_instance, take_note
@@ -51,10 +51,11 @@ def load_here(source: BotSource) -> type[Bot]:
 
 def rehearse(bot_class: type[Bot], record: Record, move: int, time_left: float | None) -> Rehearsal:
     """An instance with the game's seed that has had the seat's earlier decisions, and the view that is next."""
-    seat = game_before(record, move).to_move
+    position = game_before(record, move)
+    seat = position.to_move
     bot = new_instance(bot_class, record.seeds[seat] if record.seeds else 0)
-    game, differences = Game(record.rules, record.deck), []
-    for index, played in enumerate(record.moves[:move]):
+    differences = []
+    for index, (played, game) in enumerate(zip(record.moves[:move], replay_positions(record), strict=False)):
         if game.to_move == seat:
             try:
                 with _undisturbed():
@@ -65,8 +66,7 @@ def rehearse(bot_class: type[Bot], record: Record, move: int, time_left: float |
                 if sorted(chosen.lower().split()) != sorted(played.lower().split()):
                     differences.append(f'at move {index} it chooses "{chosen}", and the record has "{played}"')
             take_note(bot)
-        game.apply(played)
-    return Rehearsal(bot, game.view(seat, time_left), differences)
+    return Rehearsal(bot, position.view(seat, time_left), differences)
 
 
 @contextmanager

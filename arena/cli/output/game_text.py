@@ -2,10 +2,11 @@
 
 from textwrap import indent
 
-from arena.game.cards import NotationError, spell_cards
-from arena.game.engine import Game, IllegalMoveError
+from arena.game.cards import spell_cards
+from arena.game.engine import Game
 from arena.game.narration import narrate
 from arena.game.records import Record
+from arena.game.replay import IllegalRecordError, replay_positions
 
 
 class GameText:
@@ -16,17 +17,15 @@ class GameText:
         self._names = [
             name if record.names.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(record.names)
         ]
-        self.positions = [Game(record.rules, record.deck)]
-        """Before each move, and after the last that is legal."""
+        self.positions: list[Game] = []
+        """The game before each move, and after the last move that is legal."""
         self.problem: str | None = None
-        for index, text in enumerate(record.moves):
-            game = self.positions[-1].copy()
-            try:
-                game.apply(text)
-            except (NotationError, IllegalMoveError) as error:
-                self.problem = f"the record goes wrong at move {index}: {error}"
-                break
-            self.positions.append(game)
+        """The message about the record's first bad move, if it has one."""
+        try:
+            for game in replay_positions(record):
+                self.positions.append(game.copy())
+        except IllegalRecordError as error:
+            self.problem = str(error)
 
     @property
     def moves(self) -> int:
