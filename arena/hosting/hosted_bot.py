@@ -18,7 +18,7 @@ from arena.hosting.scratch import private_folder
 from arena.hosting.socket_server import SocketServer
 from arena.hosting.stdio import StdioPipes
 from arena.reasons import Code, Reason
-from arena.referee.link import STREAM_CLOSED, Closed, Deliver
+from arena.referee.link import Closed, Deliver
 from arena.v1.bot_pb2 import ToBot
 
 # A crash breaks the stream a moment before the exit status, which says more, is known.
@@ -120,10 +120,11 @@ class HostedLink:
                 + (' (if it speaks JSON lines, its bot.toml needs protocol = "stdio")' if forgot_stdio else "")
             )
 
-    def _stream_ended(self, reason: str) -> None:
+    def _stream_ended(self, violation: str | None) -> None:
+        """Report the bot's breach of the protocol, or after a plain end of stream, how its process ended."""
         self._launch_tried.wait()
         if self._launched:
-            self._report((reason == STREAM_CLOSED and self._process.ending(_EXIT_WAIT_SECONDS)) or reason)
+            self._report(violation or self._process.ending(_EXIT_WAIT_SECONDS) or "closed its stream")
 
     def _report(self, reason: str | Reason) -> None:
         if self._process.sandbox_failed():

@@ -9,7 +9,7 @@ from queue import SimpleQueue
 
 import grpc
 
-from arena.referee.link import SERVICE, STREAM_CLOSED, read_from_bot
+from arena.referee.link import SERVICE, OnStreamEnd, read_from_bot
 from arena.v1.bot_pb2 import FromBot, ToBot
 
 # Each connection holds one of the worker's file descriptors.
@@ -21,7 +21,7 @@ class SocketServer:
 
     cpu_seconds = 0.0
 
-    def __init__(self, path: Path, on_message: Callable[[FromBot], None], on_end: Callable[[str], None]) -> None:
+    def __init__(self, path: Path, on_message: Callable[[FromBot], None], on_end: OnStreamEnd) -> None:
         self._on_message, self._on_end = on_message, on_end
         self._outgoing: SimpleQueue[bytes | None] = SimpleQueue()
         self._dialled = threading.Lock()
@@ -63,4 +63,4 @@ class SocketServer:
             for data in requests:
                 self._on_message(read_from_bot(data))
         self.end_stream()
-        self._on_end(STREAM_CLOSED)
+        self._on_end(None)

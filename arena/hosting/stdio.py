@@ -14,7 +14,7 @@ from typing import Any
 from google.protobuf.json_format import ParseDict, ParseError
 from google.protobuf.message import Message
 
-from arena.referee.link import MAX_MESSAGE_BYTES, STREAM_CLOSED, TOO_LONG
+from arena.referee.link import MAX_MESSAGE_BYTES, TOO_LONG, OnStreamEnd
 from arena.v1.bot_pb2 import FromBot, ToBot
 
 _READ_BYTES = 1 << 16
@@ -31,7 +31,7 @@ class StdioPipes:
     """Spent on reading what the bot prints. It is charged to the bot, or printing could stall the referee."""
 
     def __init__(
-        self, on_message: Callable[[FromBot], None], on_end: Callable[[str], None], log: Callable[[bytes], None]
+        self, on_message: Callable[[FromBot], None], on_end: OnStreamEnd, log: Callable[[bytes], None]
     ) -> None:
         self._on_message, self._on_end, self._log = on_message, on_end, log
         self._outgoing: SimpleQueue[ToBot | None] = SimpleQueue()
@@ -57,7 +57,7 @@ class StdioPipes:
     def _read(self, pipe: int) -> None:
         with open(pipe, "rb", buffering=0) as file:
             try:
-                reason = self._listen(file)
+                violation = self._listen(file)
             except (
                 ParseError,
                 RecursionError,
@@ -65,11 +65,11 @@ class StdioPipes:
                 TypeError,
                 ValueError,
             ) as error:  # Protobuf raises them all.
-                reason = f"broke the protocol: {_one_line(str(error)[:300])}"
-            self._on_end(reason)
+                violation = f"broke the protocol: {_one_line(str(error)[:300])}"
+            self._on_end(violation)
 
-    def _listen(self, file: FileIO) -> str:
-        """Returns why the stream is over."""
+    def _listen(self, file: FileIO) -> str | None:
+        """Read the bot's stdout to its end and return None, or return early with how the bot broke the protocol."""
         pending, overlong = bytearray(), False
         while data := file.read(_READ_BYTES):
             rest_of_line, ending, later = data.partition(b"\n")
@@ -86,7 +86,7 @@ class StdioPipes:
                 self._sort_out(bytes(lines + ending))
             self.cpu_seconds = time.thread_time()
         self._log(bytes(pending))
-        return STREAM_CLOSED
+        return None
 
     def _sort_out(self, lines: bytes) -> None:
         """Messages go to the referee, and all other lines to the bot's log."""

@@ -14,7 +14,6 @@ from arena.v1.bot_pb2 import FromBot, ToBot
 SERVICE = "arena.v1.Arena"
 STARTUP_SECONDS = 30.0
 MAX_MESSAGE_BYTES = 1 << 20
-STREAM_CLOSED = "closed its stream"
 TOO_LONG = f"broke the protocol: it sent a message of over {MAX_MESSAGE_BYTES >> 20} MiB"
 
 
@@ -31,6 +30,8 @@ class Closed:
 
 
 Deliver = Callable[[FromBot | Closed], None]
+OnStreamEnd = Callable[[str | None], None]
+"""Is called when a bot's stream ends, with how the bot broke the protocol, or with None for a plain end of stream."""
 
 
 class Link(Protocol):

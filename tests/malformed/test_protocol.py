@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from arena.bots.greedy import Greedy
 from arena.hosting.in_process import InProcessBot
 from arena.hosting.stdio import StdioPipes
-from arena.referee.link import MAX_MESSAGE_BYTES, STREAM_CLOSED, read_from_bot
+from arena.referee.link import MAX_MESSAGE_BYTES, read_from_bot
 from arena.v1.bot_pb2 import Answer, FromBot, Hello
 from tests.malformed.inputs import assert_clear, damaged, examples, json_values, memory_under, mutated, spliced
 from tests.support.bots import faults, play_match
@@ -47,7 +47,7 @@ def test_bytes_that_are_no_message_are_a_crash(data):
 
 
 def printed(*pieces):
-    """The messages that a bot's output gives, and why its stream ended."""
+    """Return the messages in a bot's output, and how it broke the protocol, or None if it did not."""
     heard, ending = [], SimpleQueue()
     pipes = StdioPipes(heard.append, ending.put, lambda _: None)
     try:
@@ -68,25 +68,24 @@ def printed(*pieces):
 )
 def test_any_line_is_a_message_or_output_or_ends_the_stream_with_the_reason(line):
     heard, reason = printed(line, b"\n", HELLO)
-    assert_clear(reason)
-    if reason == STREAM_CLOSED:
+    if reason is None:
         assert heard[-1] == FromBot(hello={})
     else:
+        assert_clear(reason)
         assert reason.startswith("broke the protocol: ")
 
 
 @pytest.mark.parametrize("template", ['{"hello": %s}', '{"crashed": %s}', '{"answers": [{"id": %s}]}'])
 def test_a_value_nested_to_any_depth_does_not_stop_the_reader(template):
     for depth in range(sys.getrecursionlimit() - 30, sys.getrecursionlimit()):
-        assert_clear(printed((template % ("[" * depth + "]" * depth)).encode(), b"\n")[1])
+        _, reason = printed((template % ("[" * depth + "]" * depth)).encode(), b"\n")
+        if reason is not None:
+            assert_clear(reason)
 
 
 def test_a_line_without_end_takes_little_memory_and_no_part_of_it_is_a_message():
     with memory_under(8):
-        assert printed(b"x", *[b" " * 2**16] * 1000, b'{"crashed": "no"}\n', HELLO) == (
-            [FromBot(hello={})],
-            STREAM_CLOSED,
-        )
+        assert printed(b"x", *[b" " * 2**16] * 1000, b'{"crashed": "no"}\n', HELLO) == ([FromBot(hello={})], None)
 
 
 @pytest.mark.parametrize("size", [MAX_MESSAGE_BYTES, 3 * MAX_MESSAGE_BYTES])
