@@ -4,7 +4,8 @@
 # Elo scale and never changes.
 REVISIONS = {"random": 1, "greedy": 1, "baiter": 1, "counter": 1, "rusher": 1, "search": 1}
 
-# `search` takes a hundred times as long as the others, so a tournament has it only on request.
+# These are the bots that a tournament has by default. `search` takes a hundred times as long as the others, so it plays
+# only on request.
 QUICK = tuple(name for name in REVISIONS if name != "search")
 
 MAX_BOT_NAME = 40

@@ -2,7 +2,7 @@
 
 from arena import JOKER, Bot, Move, View
 
-# Once an opponent or the deck is down to this, there is no time left to build.
+# Once an opponent's hand or the deck is down to this many cards, there is no time left to build sets.
 ENDGAME_HAND = 6
 ENDGAME_DECK = 6
 
@@ -21,6 +21,7 @@ class Baiter(Bot):
         return max(view.legal, key=lambda move: self.growth(hand, move))
 
     def play(self, view: View) -> Move:
+        """Lay the smallest and lowest group as bait, or in the endgame the largest and highest."""
         hand = view.hand
         groups = [m for m in view.legal if JOKER not in m.cards and len(m.cards) == hand.count(m.cards[0])]
         if len(groups) <= 1:
@@ -31,6 +32,7 @@ class Baiter(Bot):
         return min(groups, key=lambda move: (len(move.cards), move.cards))
 
     def growth(self, hand: tuple[int, ...], move: Move) -> float:
+        """Rate a draw or a grab by how much its cards add to the groups in the hand."""
         if not move.cards:
             return 0.5 if move.kind == "draw" else 0.2
         return sum(10 if card == JOKER else hand.count(card) + card / 100 for card in move.cards)

@@ -19,7 +19,7 @@ class Greedy(Bot):
         hand = view.hand
         numbers = [card for card in dict.fromkeys(hand) if card != JOKER]
         if len(numbers) > 1:
-            number = max(numbers, key=hand.count)  # The first of equals, so the lowest.
+            number = max(numbers, key=hand.count)  # Of equal groups, max() returns the first, which is the lowest.
             hand = (number,) * hand.count(number)
         return next(move for move in view.legal if move.cards == hand)
 
@@ -37,12 +37,12 @@ class Greedy(Bot):
         return max(view.legal, key=lambda move: (view.hand.count(move.cards[0]), move.cards))
 
     def draw(self, view: View) -> Move:
-        def worth(move: Move) -> int:
+        def usefulness(move: Move) -> int:
             return sum([9 if card == JOKER else view.hand.count(card) for card in move.cards])
 
         slots = [move for move in view.legal if move.cards]
-        best = max(slots, key=lambda move: (worth(move), move.cards), default=None)
-        if best and worth(best) > 0:
+        best = max(slots, key=lambda move: (usefulness(move), move.cards), default=None)
+        if best and usefulness(best) > 0:
             return best
         if Move.parse("pass") in view.legal:
             return Move.parse("pass")

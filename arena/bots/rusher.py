@@ -18,12 +18,16 @@ class Rusher(Bot):
         return min(view.legal, key=lambda move: (self.extra_turns(hand, move), -sum(move.cards)))
 
     def haste(self, view: View, move: Move) -> tuple[bool, bool, int, int]:
-        """Whole groups only. A big set is seldom matched and a high one seldom beaten, so neither comes back."""
+        """Return a sort key for a play. Emptying the hand is best, then a whole group, a larger one, a higher one.
+
+        A large set is seldom matched and a high one seldom beaten, so neither is likely to be snatched.
+        """
         cards = move.cards
         whole = cards[0] != JOKER and len(cards) == view.hand.count(cards[0])
         return len(cards) == len(view.hand), whole and JOKER not in cards, len(cards), cards[0]
 
     def extra_turns(self, hand: tuple[int, ...], move: Move) -> float:
+        """Estimate how many more turns it takes to empty the hand after this draw, grab or pass."""
         if not move.cards:
             return 0.7 if move.kind == "draw" else 0.1
         return len(set(move.cards) - {*hand, JOKER})

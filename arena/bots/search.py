@@ -1,4 +1,4 @@
-"""`search`: tries each likely move in many games that fit what it has seen, and plays them out by habit."""
+"""`search`: a Monte Carlo search. It tries each likely move in many sampled games, played out by quick rules."""
 
 from functools import cache
 from math import ceil, log2, tanh
@@ -6,20 +6,20 @@ from math import ceil, log2, tanh
 from arena import JOKER, Bot, Game, Move, View
 
 PLAYOUTS = 100
-"""For a decision among six or more moves. A smaller one gets fewer."""
+"""How many games are played out for a decision among six or more moves. A decision among fewer gets fewer."""
 FULL_EFFORT_SECONDS = 2.0
-"""With less on the clock, it cuts back."""
+"""With less than this on its clock, the bot plays out fewer games."""
 
 # A lead of this many points counts as most of a win. That is far less noisy than counting wins.
 _CLEAR_LEAD = 8
-# What the habit's own move starts with, in wins. Without it, noise would often pick a worse one.
+# The move that `habit` picks starts with this many wins. Without them, noise would often favour a worse move.
 _HEAD_START = 2.0
 
 _TAKE, _LEAVE, _RECLAIM, _DISCARD = map(Move.parse, ("take", "leave", "reclaim", "discard"))
 
 
 class Search(Bot):
-    # Every decision of a list has the same time_left, so a short list keeps it true.
+    # All the decisions in one message carry the same time_left, so it stays accurate only if there are few.
     max_games = 4
 
     def choose(self, view: View) -> Move:
@@ -33,7 +33,8 @@ class Search(Bot):
         totals, rounds = dict.fromkeys(moves, 0.0) | {usual: _HEAD_START}, ceil(log2(len(moves)))
         while len(moves) > 1:
             for number in range(max(round(playouts / rounds / len(moves)), 1)):
-                world = view.sample(self.rng)  # The same for every move, so that its luck cancels out.
+                # Every move is tried in the same sampled game, so that the luck of the sample cancels out.
+                world = view.sample(self.rng)
                 for move in moves:
                     totals[move] += play_out(world.copy(), move, alert=number % 2 == 1)
             moves = sorted(moves, key=totals.__getitem__, reverse=True)[: ceil(len(moves) / 2)]
@@ -41,7 +42,11 @@ class Search(Bot):
 
 
 def is_likely(view: View, move: Move) -> bool:
-    """Worth trying: no group split and no joker spent but to snatch or go out, and no card that starts a group."""
+    """Return whether a move is worth searching.
+
+    A play is not if it splits a group or spends a joker, unless it snatches or empties the hand. A draw is not if it
+    takes a single card that starts a new group.
+    """
     hand, cards = view.hand, move.cards
     if move.kind == "draw":
         return len(cards) != 1 or cards[0] in (*hand, JOKER)
@@ -51,7 +56,7 @@ def is_likely(view: View, move: Move) -> bool:
 
 
 def play_out(game: Game, move: Move, alert: bool) -> float:
-    """How well it ends for the seat that makes the move, from -1 to 1."""
+    """Make the move and play the game to its end. Return how well the seat that moved does, from -1 to 1."""
     seat = game.to_move
     game.apply(move)
     while not game.over:
@@ -61,7 +66,7 @@ def play_out(game: Game, move: Move, alert: bool) -> float:
 
 
 def habit(game: Game) -> Move:
-    """A quick rule that reads only what the seat to move knows. Its weights were tuned by playing."""
+    """Pick a move by a quick rule that reads only what the seat to move knows. Its weights were tuned by playing."""
     hand = game.hands[game.to_move]
     if game.phase == "play":
         return _usual_set(game, hand)
@@ -70,18 +75,18 @@ def habit(game: Game) -> Move:
     if game.phase == "reclaim-or-discard":
         return _RECLAIM if game.snatched[-1] == JOKER else _DISCARD
     legal = game.legal_moves()
-    best, most = legal[-1], 0  # The last is to pass, or else the deck.
+    best, best_value = legal[-1], 0  # The last legal move is the default: a pass if allowed, or else the deck.
     for move in legal:
-        worth = 0
+        usefulness = 0
         for card in move.cards:
-            worth += 9 if card == JOKER else hand.count(card)
-        if worth and worth >= most:
-            best, most = move, worth
+            usefulness += 9 if card == JOKER else hand.count(card)
+        if usefulness and usefulness >= best_value:
+            best, best_value = move, usefulness
     return best
 
 
 def guess(game: Game, alert: bool) -> Move:
-    """An opponent's move. It lays its largest group, unless it is `alert` and a group snatches."""
+    """Guess an opponent's move. It lays its largest group, unless it is `alert` and one of its groups snatches."""
     hand = game.hands[game.to_move]
     if game.phase == "reclaim-or-discard" and len(game.snatched) >= 3:
         return _RECLAIM
@@ -98,35 +103,37 @@ def guess(game: Game, alert: bool) -> Move:
 
 
 def _usual_set(game: Game, hand: list[int]) -> Move:
+    """Pick the set that `habit` lays, by weighing each group's size, its number and what it would snatch."""
     jokers = hand.count(JOKER)
     if jokers == len(hand):
         return _lay(JOKER, 0, jokers)
     if hand[0] == hand[-1 - jokers]:
         return _lay(hand[0], len(hand) - jokers, jokers)
-    tops, a_card = [], 0.8
+    tops, weight_per_card = [], 0.8
     for seat, stack in enumerate(game.stacks):
         if seat != game.to_move:
             tops += stack[-1:]
             if len(game.hands[seat]) <= 4:  # The end is near, so large sets must go now.
-                a_card = 3.0
-    best, most = (0, 0, 0), -99.0
+                weight_per_card = 3.0
+    best, best_value = (0, 0, 0), -99.0
     for number in dict.fromkeys(hand[: len(hand) - jokers]):
         held = hand.count(number)
         # Low numbers go first, which keeps the high ones for snatching.
-        merit = plain = a_card * held + (1 - number / 10 if held == 1 else -number / 5.5)
+        merit = without_snatch = weight_per_card * held + (1 - number / 10 if held == 1 else -number / 5.5)
         for top in tops:
             missing = len(top) - held
             if top[0] < number and 0 <= missing <= jokers:
                 snatch = 1.8 * len(top) + 1 - 1.3 * missing
                 if not missing:
                     merit += snatch
-                elif plain + snatch > most:
-                    best, most = (number, held, missing), plain + snatch
-        if merit > most:
-            best, most = (number, held, 0), merit
+                elif without_snatch + snatch > best_value:
+                    best, best_value = (number, held, missing), without_snatch + snatch
+        if merit > best_value:
+            best, best_value = (number, held, 0), merit
     return _lay(*best)
 
 
 @cache
 def _lay(number: int, count: int, jokers: int) -> Move:
+    """Return the move that lays `count` cards of `number` with `jokers` jokers."""
     return Move.parse("play" + f" {number}" * count + " X" * jokers)

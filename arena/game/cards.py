@@ -7,6 +7,7 @@ from arena.text import quote
 JOKER = 14
 NUMBERS = range(1, 14)
 COPIES = 8
+"""How many cards of each number the game has."""
 JOKERS = 5
 ALL_CARDS = (*(number for number in NUMBERS for _ in range(COPIES)), *[JOKER] * JOKERS)
 
@@ -21,7 +22,7 @@ class NotationError(ValueError):
 
 
 class CardSet(Cards):
-    """Cards of one number with any jokers, or jokers alone. A sorted tuple, so jokers come last."""
+    """Cards of one number with any jokers, or jokers alone. It is a sorted tuple, so the jokers come last."""
 
     __slots__ = ()
 
@@ -32,6 +33,7 @@ class CardSet(Cards):
 
     @property
     def jokers(self) -> int:
+        """How many jokers the set holds."""
         return self.count(JOKER)
 
     def __str__(self) -> str:
@@ -39,6 +41,7 @@ class CardSet(Cards):
 
 
 def spell_cards(cards: Iterable[int], separator: str = " ") -> str:
+    """Write cards as text, in the order given: (7, 14, 2) is "7 X 2"."""
     return separator.join([_NAMES[card] for card in cards])
 
 

@@ -14,8 +14,8 @@ from typing import Literal
 
 from arena.errors import InputError
 from arena.game.cards import ALL_CARDS, JOKER, Cards, CardSet, spell_cards
-from arena.game.events import Event, Happening, event
-from arena.game.facts import Facts, Flattener, SeatFacts
+from arena.game.events import Event, EventArguments, event
+from arena.game.facts import Facts, FlatteningCache, SeatFacts
 from arena.game.history import History
 from arena.game.moves import DISCARD, GRABS, LEAVE, PASS, RECLAIM, TAKE, Move, draws_from, plays_from
 from arena.game.outcome import Outcome, rank
@@ -27,7 +27,7 @@ HAND_SIZE = 13
 DISPLAY_SIZE = 6
 NPC_SIZE = 13
 
-_CHOICES = {"take-or-leave": (TAKE, LEAVE), "reclaim-or-discard": (RECLAIM, DISCARD), "over": ()}
+_FIXED_MOVES = {"take-or-leave": (TAKE, LEAVE), "reclaim-or-discard": (RECLAIM, DISCARD), "over": ()}
 _FULL_COUNT = Counter(ALL_CARDS)
 
 
@@ -50,7 +50,7 @@ class TableState:
     """The opponent that was last snatched from in this turn, if there is one."""
     snatched: Cards = ()
     draws_left: int = 0
-    log: Sequence[Happening] = ()
+    log: Sequence[EventArguments] = ()
     """The events that led to this position."""
     open_jokers: int = 0
     """How many jokers each seat was given face up at the start."""
@@ -106,32 +106,37 @@ class Game:
         self._events: list[Event] = []
         """The start of the log, as far as `events` has turned it into Event objects."""
         self._histories: dict[int, History] = {}
-        self._flattener = Flattener(rules.players)
+        self._flattening = FlatteningCache(rules.players)
         self._seats_between = _seats_between(rules.players)
         self._jokers_value = rules.value((JOKER,))
         self._free_draw = "free-draw" in rules.options
 
     @property
     def events(self) -> list[Event]:
-        """All that has happened, with the cards that were drawn from the deck."""
+        """Internal: all the events so far, including which cards were drawn from the deck."""
         if len(self._events) < len(self._log):
             self._events += starmap(event, self._log[len(self._events) :])
         return self._events
 
     def copy(self) -> "Game":
-        """One that can be played on without changing this one."""
-        twin = object.__new__(Game)
-        vars(twin).update(vars(self))
-        twin.hands, twin.stacks = [hand[:] for hand in self.hands], [stack[:] for stack in self.stacks]
-        twin.deck, twin.display, twin.npc, twin.discards = self.deck[:], self.display[:], self.npc[:], self.discards[:]
-        twin._flattener = Flattener(self.rules.players)
-        twin.moves, twin._log, twin._events, twin._histories = self.moves[:], self._log[:], [], {}
-        return twin
+        """Return a game that can be played on without changing this one."""
+        clone = object.__new__(Game)
+        vars(clone).update(vars(self))
+        clone.hands, clone.stacks = [hand[:] for hand in self.hands], [stack[:] for stack in self.stacks]
+        clone.deck, clone.display, clone.npc, clone.discards = (
+            self.deck[:],
+            self.display[:],
+            self.npc[:],
+            self.discards[:],
+        )
+        clone._flattening = FlatteningCache(self.rules.players)
+        clone.moves, clone._log, clone._events, clone._histories = self.moves[:], self._log[:], [], {}
+        return clone
 
     __copy__ = copy
 
     def legal_moves(self) -> tuple[Move, ...]:
-        """Those of the seat `to_move`, and none once the game is over."""
+        """Return the moves that the seat `to_move` may make. There are none once the game is over."""
         if self._legal:
             return self._legal
         if self.phase == "play":
@@ -141,18 +146,18 @@ class Game:
         elif self.phase == "grab":
             self._legal = tuple([GRABS[number] for number in self._beaten_npc_groups()])
         else:
-            self._legal = _CHOICES[self.phase]
+            self._legal = _FIXED_MOVES[self.phase]
         return self._legal
 
     def apply(self, move: Move | str) -> None:
-        """Make a move for the seat `to_move`. Raises IllegalMoveError, and then changes nothing."""
+        """Make a move for the seat `to_move`. An illegal move raises IllegalMoveError and changes nothing."""
         if isinstance(move, str):
             move = Move.parse(move)
         kind = move.kind
         if kind == self.phase == "play":
             self._lay(move)
         elif move not in (self._legal or self.legal_moves()):
-            raise self._objection(move)
+            raise self._illegal_move_error(move)
         elif kind == "draw":
             self._draw(move.cards)
         elif kind == "grab":
@@ -161,30 +166,31 @@ class Game:
             self._log.append(("pass", self.turn))
             self._finish_drawing()
         else:
-            self._settle_snatch(move)
+            self._resolve_snatch(move)
         self._legal = ()
         self.moves.append(move)
 
     def outcome(self, forfeited: Collection[int] = ()) -> Outcome:
-        """The scores and places as the cards lie now."""
+        """Return the scores and places as the cards lie now. The seats in `forfeited` share the last place."""
         held = [len(hand) for hand in self.hands]
         laid = [sum(map(len, stack)) for stack in self.stacks]
-        return rank([a - b for a, b in zip(laid, held, strict=True)], held, forfeited)
+        return rank([plus - minus for plus, minus in zip(laid, held, strict=True)], held, forfeited)
 
     def facts(self, seat: int) -> SeatFacts:
-        """Internal: the position as `seat` may know it. Every view, here or on the wire, is made from this."""
-        heights, sizes, cards = self._flattener.stacks(self.stacks)
-        display, paired = self._flattener.display(self.display)
+        """Internal: return the position as `seat` may know it. Every view, local or sent to a bot, comes from this."""
+        stack_heights, set_sizes, set_cards = self._flattening.stacks(self.stacks)
+        display, display_pairs = self._flattening.display(self.display)
+        # This runs for every decision, and keyword arguments would slow it. The order is that of SeatFacts's fields.
         return SeatFacts(
             self.phase,
             self.turn,
             bytes(self.hands[seat]),
             bytes(map(len, self.hands)),
-            heights,
-            sizes,
-            cards,
+            stack_heights,
+            set_sizes,
+            set_cards,
             display,
-            paired,
+            display_pairs,
             len(self.deck),
             bytes(self.npc),
             bytes(self.discards),
@@ -194,16 +200,20 @@ class Game:
         )
 
     def events_seen(self, seat: int, start: int = 0) -> list[str]:
-        """Internal: the text of the events from `start` on, as `seat` may know them."""
+        """Internal: return the text of the events from index `start` on, as `seat` may know them."""
         return [happened.told[seat] for happened in self.events[start:]]
 
     def view(self, seat: int, time_left: float | None = None) -> "View":
-        history = self._histories.get(seat) or self._histories.setdefault(seat, History(self.rules, self._open_jokers))
+        """Return what `seat` may know of the game now. `time_left` becomes the view's `time_left`."""
+        history = self._histories.get(seat)
+        if history is None:
+            history = self._histories[seat] = History(self.rules, self._open_jokers)
         history.lines += self.events_seen(seat, len(history.lines))
         legal = self.legal_moves() if seat == self.to_move else ()
         return View(self.rules, seat, legal, self.facts(seat), history, time_left)
 
-    def _objection(self, move: Move) -> IllegalMoveError:
+    def _illegal_move_error(self, move: Move) -> IllegalMoveError:
+        """Return the error that explains why `move` is not allowed in this position."""
         if self.over:
             reason = "the game is over"
         elif move.kind == self.phase == "play":
@@ -211,7 +221,8 @@ class Game:
             card = next(card for card in move.cards if hand.count(card) < move.cards.count(card))
             held = hand.count(card)
             count = ("no", "one", "two", "three", "four", "five", "six", "seven")[held]
-            reason = f"the hand holds {count} {'joker' if card == JOKER else card}{'s' if held > 1 else ''}"
+            name = "joker" if card == JOKER else str(card)
+            reason = f"the hand holds {count} {name}s" if held > 1 else f"the hand holds {count} {name}"
         elif self.phase == "play":
             reason = f"seat {self.turn} must play a set"
         else:
@@ -219,14 +230,14 @@ class Game:
         return IllegalMoveError(f'"{move}" is illegal, {reason}')
 
     def _lay(self, move: Move) -> None:
-        # Trying it is the test, since a playout knows its move and need not list the others.
+        # Taking the cards out of the hand is the test of legality, which saves a playout from listing every legal move.
         turn, cards = self.turn, move.cards
         hand = self.hands[turn].copy()
         try:
             for card in cards:
                 hand.remove(card)
         except ValueError:
-            raise self._objection(move) from None
+            raise self._illegal_move_error(move) from None
         self.hands[turn] = hand
         self.stacks[turn].append(cards)
         self._log.append(("play", turn, cards))
@@ -235,9 +246,10 @@ class Game:
         elif self.npc and self._beaten_npc_groups():
             self.phase = "grab"
         else:
-            self._check_opponents()
+            self._snatch_or_end_turn()
 
     def _beaten_npc_groups(self) -> list[int]:
+        """Return the numbers of the NPC's groups that the set just laid beats."""
         laid = self.stacks[self.turn][-1]
         value, size = self.rules.value(laid), len(laid)
         return [number for number in dict.fromkeys(self.npc) if number < value and self.npc.count(number) == size]
@@ -248,16 +260,17 @@ class Game:
         self.hands[self.turn] = sorted([*self.hands[self.turn], *group])
         self._log.append(("grab", self.turn, group))
         self._fill_npc()
-        self._check_opponents()
+        self._snatch_or_end_turn()
 
-    def _check_opponents(self) -> None:
-        """Go on round the table until a set is snatched or the turn is over."""
+    def _snatch_or_end_turn(self) -> None:
+        """Snatch from the next opponent whose top set is beaten. If none is, go to the free draw or the next turn."""
         turn, stacks = self.turn, self.stacks
         laid = stacks[turn][-1]
         size, value = len(laid), laid[0] if laid[0] < JOKER else self._jokers_value
         for seat in self._seats_between[self.victim][turn]:
             stack = stacks[seat]
-            if stack and stack[-1][0] < value and len(stack[-1]) == size:  # That is `Rules.beats`.
+            # This is `Rules.beats`, written out because playouts spend much of their time here.
+            if stack and stack[-1][0] < value and len(stack[-1]) == size:
                 self.snatched, self.victim = stack.pop(), seat
                 self._log.append(("snatch", turn, self.snatched, seat))
                 self.phase, self.to_move = "take-or-leave", turn
@@ -267,7 +280,8 @@ class Game:
         else:
             self._end_turn()
 
-    def _settle_snatch(self, move: Move) -> None:
+    def _resolve_snatch(self, move: Move) -> None:
+        """Carry out a take, leave, reclaim or discard of the snatched set."""
         cards = self.snatched
         self._log.append((move.kind, self.to_move, cards))
         if move is LEAVE:
@@ -278,11 +292,12 @@ class Game:
         for card in cards:
             insort(pile, card)
         if move is RECLAIM:
-            self._check_opponents()
+            self._snatch_or_end_turn()
         else:
             self.phase, self.to_move, self.draws_left = "draw", self.victim, len(cards)
 
     def _draw(self, slot: Cards) -> None:
+        """Draw a slot of the display, or the top card of the deck if `slot` is empty."""
         seat = self.to_move
         if slot:
             self.display.remove(slot)
@@ -301,10 +316,10 @@ class Game:
     def _finish_drawing(self) -> None:
         self.draws_left = 0
         self._fill_display()
-        if self.victim == self.turn:  # It was the free draw.
+        if self.victim == self.turn:  # Nobody was snatched from, so this was the free draw.
             self._end_turn()
         else:
-            self._check_opponents()
+            self._snatch_or_end_turn()
 
     def _end_turn(self) -> None:
         self.turn = self.to_move = self.victim = (self.turn + 1) % self.rules.players
@@ -317,6 +332,11 @@ class Game:
             self._log.append(("display", None, slot))
 
     def _fill_npc(self) -> None:
+        """Refill the Duel's NPC from the deck.
+
+        The NPC takes no 13 or joker. Such a card pairs up with the display's lowest single card, or leaves the game if
+        there is no single card.
+        """
         while self.deck and len(self.npc) < NPC_SIZE:
             card = self.deck.pop()
             if card < 13:
@@ -357,10 +377,11 @@ class View:
         self.phase: Phase = facts.phase  # type: ignore[assignment]
         """What is being decided."""
         self.hand: Cards = tuple(facts.hand[:])
-        # Most bots read little of a view, so the rest is unpacked on demand.
+        # Most bots read little of a view, so the rest is unpacked on demand. The facts may be a protobuf message, whose
+        # repeated fields are faster to slice with [:] than to iterate over.
         self._facts = facts
         self._history = history
-        self._events = len(history.lines)
+        self._event_count = len(history.lines)
 
     @property
     def turn(self) -> int:
@@ -369,11 +390,12 @@ class View:
 
     @property
     def opponents(self) -> tuple[int, ...]:
-        """The other seats, in turn order from this one's left."""
+        """The other seats in turn order, starting with the one on this seat's left."""
         return (*range(self.seat + 1, self.rules.players), *range(self.seat))
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
+        """By seat, the number of cards in its hand."""
         return tuple(self._facts.hand_sizes[:])
 
     @cached_property
@@ -438,12 +460,12 @@ class View:
     @cached_property
     def history(self) -> tuple[Event, ...]:
         """Everything that this seat has seen happen, oldest first."""
-        return self._history.events(self._events)
+        return self._history.events(self._event_count)
 
     @cached_property
     def known(self) -> tuple[Cards, ...]:
         """By seat, the cards certain to be in its hand. For this seat, that is the whole hand."""
-        known = self._history.known(self._events)
+        known = self._history.known(self._event_count)
         return (*known[: self.seat], self.hand, *known[self.seat + 1 :])
 
     @cached_property
@@ -518,9 +540,16 @@ def game_from_parts(table: TableState, hands: list[list[int]], deck: list[int]) 
 
 @cache
 def _seats_between(players: int) -> list[list[list[int]]]:
-    """By two seats, those after the first and before the second. From a seat to itself, that is all the others."""
-    seats = range(players)
-    return [[[(a + step) % players for step in range(1, (b - a) % players or players)] for b in seats] for a in seats]
+    """Return a lookup table whose entry `[first][last]` lists the seats after `first` and before `last` in turn order.
+
+    When `first` and `last` are the same seat, the entry lists all the other seats.
+    """
+
+    def between(first: int, last: int) -> list[int]:
+        distance = (last - first) % players or players
+        return [(first + step) % players for step in range(1, distance)]
+
+    return [[between(first, last) for last in range(players)] for first in range(players)]
 
 
 def check_deck(rules: Rules, deck: Sequence[int]) -> None:

@@ -12,8 +12,8 @@ EventKind = Literal[
     "display", "npc", "pair", "out",
 ]  # fmt: skip
 
-Happening = tuple[Any, ...]
-"""The arguments of `event`. A game logs these, and makes events of them only when asked."""
+EventArguments = tuple[Any, ...]
+"""The arguments of a call of `event`. A game logs these cheap tuples, and makes Events of them only when asked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +29,10 @@ class Event:
     victim: int | None
     text: str
     told: tuple[str, ...] = field(default=(), repr=False, compare=False)
-    """Internal: by seat, the text that it gets."""
+    """Internal: for each seat, the text of the event with only what that seat may know."""
 
     def seen_by(self, seat: int) -> "Event":
+        """Internal: return the event as `seat` may know it, without a card that another seat drew from the deck."""
         if self.kind == "draw deck" and self.cards and seat != self.seat:
             return event("draw deck", self.seat)
         return self
@@ -42,14 +43,15 @@ class Event:
 
 @cache
 def event(kind: EventKind, seat: int | None, cards: Cards = (), victim: int | None = None) -> Event:
+    """Return the Event with these fields and their text. Few events are possible, so each is made once and shared."""
     words = [
         "" if seat is None else str(seat),
         kind,
         spell_cards(cards, "+" if kind in ("draw", "pair") else " "),
         "" if victim is None else f"from {victim}",
     ]
-    plain = Event(kind, seat, tuple(cards), victim, " ".join(filter(None, words)))
-    return replace(plain, told=tuple(plain.seen_by(other).text for other in range(max(TABLE_SIZES))))
+    full = Event(kind=kind, seat=seat, cards=tuple(cards), victim=victim, text=" ".join(filter(None, words)))
+    return replace(full, told=tuple(full.seen_by(other).text for other in range(max(TABLE_SIZES))))
 
 
 @cache
@@ -58,6 +60,6 @@ def parse_event(text: str) -> Event:
     action, _, victim = text.partition(" from ")
     words = action.replace("+", " ").split()
     seat = int(words.pop(0)) if words[0].isdigit() else None
-    length = 2 if words[1:2] == ["deck"] else 1
-    kind = cast(EventKind, " ".join(words[:length]))
-    return event(kind, seat, parse_cards(" ".join(words[length:])), int(victim) if victim else None)
+    words_in_kind = 2 if words[1:2] == ["deck"] else 1
+    kind = cast(EventKind, " ".join(words[:words_in_kind]))
+    return event(kind, seat, parse_cards(" ".join(words[words_in_kind:])), int(victim) if victim else None)

@@ -1,4 +1,4 @@
-"""A seat's view as flat fields, as the engine makes them and as the protocol carries them."""
+"""What a seat may know of a position, as flat lists of numbers. The engine makes them, and the protocol sends them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,10 @@ from arena.game.cards import Cards
 
 
 class Facts(Protocol):
-    """The protocol's Decision message has these, and documents each."""
+    """The fields that a View reads. Both `SeatFacts` and the protocol's Decision message have them.
+
+    The comments on Decision in bot.proto explain each field.
+    """
 
     phase: str
     turn: int
@@ -41,7 +44,7 @@ class Facts(Protocol):
 
 @dataclass(slots=True)
 class SeatFacts:
-    """The engine's `Facts`, with a byte for each card or count."""
+    """The `Facts` that the engine makes, with one byte for each card or count."""
 
     phase: str
     turn: int
@@ -60,8 +63,8 @@ class SeatFacts:
     draws_left: int
 
 
-class Flattener:
-    """Remembers the stacks and the display as it last saw them, since little changes between two decisions."""
+class FlatteningCache:
+    """Turns the stacks and the display into bytes, and reuses the last result, since a move changes little of them."""
 
     def __init__(self, players: int) -> None:
         self._stacks: list[list[Cards]] = [[]] * players
@@ -71,7 +74,7 @@ class Flattener:
         self._flat_display = b"", b""
 
     def stacks(self, stacks: list[list[Cards]]) -> tuple[bytes, bytes, bytes]:
-        """Their heights, their sets' sizes, and those sets' cards."""
+        """Return the fields `stack_heights`, `set_sizes` and `set_cards` for these stacks."""
         if stacks != self._stacks:
             for seat, stack in enumerate(stacks):
                 if stack != self._stacks[seat]:
@@ -81,7 +84,7 @@ class Flattener:
         return self._flat_stacks
 
     def display(self, display: list[Cards]) -> tuple[bytes, bytes]:
-        """By slot, its lower card; and the other card of a pair, or else 0."""
+        """Return the fields `display` and `display_pairs`: each slot's lower card, and its other card or else 0."""
         if display != self._display:
             self._display, cards = display[:], sum(display, ())
             if len(cards) == len(display):

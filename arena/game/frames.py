@@ -1,4 +1,4 @@
-"""A game as a series of pictures of the table, for a page to draw. No page knows the rules."""
+"""A game as a series of frames. A frame describes the table as JSON, so a page can draw it without the rules."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,8 +11,11 @@ from arena.game.replay import replay_positions
 Frame = dict[str, Any]
 
 
-def seat_frame(view: View, to_move: int, events: int, names: Sequence[str]) -> Frame:
-    """Made from a view, so it can hold nothing that the seat may not know. `events` were told before."""
+def seat_frame(view: View, to_move: int, events_before: int, names: Sequence[str]) -> Frame:
+    """Return the frame for one seat. It is made from a view, so it can hold nothing that the seat may not know.
+
+    Its `lines` narrate the events after the first `events_before`, which earlier frames have covered.
+    """
     seats = [
         {"hand": view.hand if seat == view.seat else None, "known": known, "held": held, "stack": stack, "score": score}
         for seat, (known, held, stack, score) in enumerate(
@@ -23,24 +26,24 @@ def seat_frame(view: View, to_move: int, events: int, names: Sequence[str]) -> F
         key: getattr(view, key)
         for key in ("phase", "turn", "display", "deck_size", "npc", "discards", "snatched", "victim")
     }
-    # The first events are the deal, which the picture shows.
-    lines = narrate(view.history[events:], names) if events else []
+    # The first frame has no lines, since its only events are the deal, which the picture shows.
+    lines = narrate(view.history[events_before:], names) if events_before else []
     return {**table, "to_move": None if view.phase == "over" else to_move, "seats": seats, "lines": lines}
 
 
 def open_frames(record: Record, names: Sequence[str]) -> Iterator[Frame]:
-    """Before each move and after the last, with all cards open.
+    """Yield a frame with all cards open before each of the record's moves, and one after the last.
 
-    A frame's `lines` tell the move that led to it as its `mover` saw it, and `public_lines` as the others did.
+    A frame's `lines` narrate the move that led to it as its `mover` saw it, and `public_lines` as the others saw it.
     """
     positions = replay_positions(record)
     game = next(positions)
     yield _open_frame(game, 0, 0, names) | {"mover": None}
     faults = {fault.move: fault for fault in record.faults}
     for index, move in enumerate(record.moves):
-        mover, events = game.to_move, len(game.events)
+        mover, events_before = game.to_move, len(game.events)
         game = next(positions)
-        frame = _open_frame(game, mover, events, names) | {"mover": mover, "move": move}
+        frame = _open_frame(game, mover, events_before, names) | {"mover": mover, "move": move}
         if note := record.notes.get(index):
             frame["note"] = note
         if fault := faults.get(index):
@@ -48,10 +51,11 @@ def open_frames(record: Record, names: Sequence[str]) -> Iterator[Frame]:
         yield frame
 
 
-def _open_frame(game: Game, mover: int, events: int, names: Sequence[str]) -> Frame:
-    frame = seat_frame(game.view(mover), game.to_move, events, names)
+def _open_frame(game: Game, mover: int, events_before: int, names: Sequence[str]) -> Frame:
+    frame = seat_frame(game.view(mover), game.to_move, events_before, names)
     other = game.view((mover + 1) % game.rules.players)
+    # The mover knows its whole hand, so what is publicly known of that hand comes from an opponent's view.
     frame["seats"][mover]["known"] = other.known[mover]
     for seat, hand in zip(frame["seats"], game.hands, strict=True):
         seat["hand"] = tuple(hand)
-    return frame | {"public_lines": narrate(other.history[events:], names) if events else []}
+    return frame | {"public_lines": narrate(other.history[events_before:], names) if events_before else []}

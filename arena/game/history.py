@@ -4,33 +4,37 @@ from arena.game.cards import JOKER, Cards
 from arena.game.events import Event, parse_event
 from arena.game.rules import DUEL_JOKERS, Rules
 
-_OPEN_PICKUPS = frozenset({"take", "reclaim", "draw", "grab"})
+_FACE_UP_PICKUPS = frozenset({"take", "reclaim", "draw", "grab"})
 
 
 class History:
-    """The events that a seat has seen, as text. Nothing is parsed until a bot asks."""
+    """The events that a seat has seen, as the text in `lines`. Nothing is parsed until a bot asks for it."""
 
     def __init__(self, rules: Rules, open_jokers: int | None = None) -> None:
-        self.open_jokers = DUEL_JOKERS * rules.duel if open_jokers is None else open_jokers
-        """How many each seat was given for all to see."""
+        if open_jokers is None:
+            open_jokers = DUEL_JOKERS if rules.duel else 0
+        self.open_jokers = open_jokers
+        """How many jokers each seat was given face up at the start."""
         self.lines: list[str] = []
         self._rules = rules
         self._known: list[list[int]]
         self._counted: int
+        """How many events `_known` takes account of."""
         self._rewind()
 
     def events(self, count: int) -> tuple[Event, ...]:
+        """Return the first `count` events."""
         return tuple(map(parse_event, self.lines[:count]))
 
     def known(self, count: int) -> tuple[Cards, ...]:
-        """By seat, the cards that everyone knows it to hold after the first `count` events."""
+        """Return, for each seat, the cards that everyone knows it to hold after the first `count` events."""
         if count < self._counted:
             self._rewind()
         for happened in map(parse_event, self.lines[self._counted : count]):
             if happened.seat is None:
                 continue
             known = self._known[happened.seat]
-            if happened.kind in _OPEN_PICKUPS:
+            if happened.kind in _FACE_UP_PICKUPS:
                 known += happened.cards
             elif happened.kind == "play":
                 for card in happened.cards:

@@ -18,15 +18,15 @@ from arena.text import quote
 
 MoveKind = Literal["play", "take", "leave", "reclaim", "discard", "draw", "grab", "pass"]
 
-_LONGEST_TEXT = 200
+_MAX_TEXT_LENGTH = 200
 _BY_TEXT: dict[str, "Move"] = {}
 
 
 class Move:
-    """One decision's answer. Get one from `view.legal`, or from `Move.parse("play 7 7 X")`.
+    """A move, such as laying a set or drawing a card. Get one from `view.legal`, or from `Move.parse("play 7 7 X")`.
 
-    `cards` holds the cards that the notation names: the set of a `play`, the display slot of a `draw`
-    (none for the deck), the number of a `grab`, and nothing otherwise.
+    `cards` holds the cards that the notation names: the set of a `play`, the display slot of a `draw` (none for the
+    deck), the number of a `grab`, and nothing otherwise.
     """
 
     # Each move exists once, so equality is identity, and no bot can alter one for the others.
@@ -45,16 +45,17 @@ class Move:
         move = _BY_TEXT.get(text)
         if move is None:
             try:
-                move = _BY_TEXT[_respell(text) if len(text) <= _LONGEST_TEXT else ""]
+                move = _BY_TEXT[_normalise(text) if len(text) <= _MAX_TEXT_LENGTH else ""]
             except (KeyError, NotationError):
-                raise NotationError(f"{quote(text)} is not a move: {_hint(text[:_LONGEST_TEXT])}") from None
+                raise NotationError(f"{quote(text)} is not a move: {_notation_hint(text[:_MAX_TEXT_LENGTH])}") from None
         return move
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a move cannot be changed")
 
     def __hash__(self) -> int:
-        # Not the address, or a bot that loops over a set of moves would play differently in each run.
+        # The default hash is the address, with which a bot that loops over a set of moves would play differently in
+        # each run.
         return self._index
 
     def __reduce__(self) -> tuple[type["Move"], tuple[str]]:
@@ -73,7 +74,8 @@ def _spell(kind: str, cards: Cards) -> str:
     return f"{kind} {spell_cards(cards)}".strip()
 
 
-def _respell(text: str) -> str:
+def _normalise(text: str) -> str:
+    """Return the standard spelling of a move that was written in any letter case, spacing and order of cards."""
     kind, *words = text.lower().split() or [""]
     rest = " ".join(words)
     if kind == "draw":
@@ -84,7 +86,8 @@ def _respell(text: str) -> str:
     return _spell(kind, tuple(sorted(parse_cards(rest))))
 
 
-def _hint(text: str) -> str:
+def _notation_hint(text: str) -> str:
+    """Return advice on how to write the kind of move that `text` seems to mean."""
     hints = {
         "play": 'a set is up to 8 cards of one number with up to 5 jokers, as in "play 7 7 X"',
         "draw": 'write "draw deck", "draw 9" or "draw 3+13"',
@@ -96,6 +99,7 @@ def _hint(text: str) -> str:
 
 
 def _define(kind: MoveKind, cards: Cards = ()) -> Move:
+    """Create the one instance of a move, and register it under its text."""
     move = object.__new__(Move)
     fields = {"kind": kind, "cards": cards, "text": _spell(kind, cards), "_index": len(_BY_TEXT)}
     for name, value in fields.items():
@@ -133,29 +137,31 @@ PLAYS: dict[Cards, Move] = {
 
 ALL_MOVES = tuple(_BY_TEXT.values())
 
-# By the jokers in a hand, a card, and which copy of it this is: the sets that this copy makes possible.
-_SETS_ADDED = [
-    [[()] * (COPIES + 1)]
-    + [
-        [
-            [PLAYS[(number,) * copy + (JOKER,) * extra] for extra in range(jokers + 1) if copy]
-            for copy in range(COPIES + 1)
-        ]
-        for number in NUMBERS
-    ]
-    + [[[PLAYS[(JOKER,) * copy]] if copy else [] for copy in range(JOKERS + 1)]]
+
+def _plays_added(jokers: int, card: int, copy: int) -> list[Move]:
+    """Return the plays that the `copy`-th copy of `card` makes possible in a hand that holds `jokers` jokers."""
+    if card in NUMBERS and copy > 0:
+        return [PLAYS[(card,) * copy + (JOKER,) * extra] for extra in range(jokers + 1)]
+    if card == JOKER and 0 < copy <= JOKERS:
+        return [PLAYS[(JOKER,) * copy]]
+    return []
+
+
+# `plays_from` runs for most decisions, so it looks the results up as `_PLAYS_ADDED[jokers][card][copy]`.
+_PLAYS_ADDED = [
+    [[_plays_added(jokers, card, copy) for copy in range(COPIES + 1)] for card in range(JOKER + 1)]
     for jokers in range(JOKERS + 1)
 ]
 
 
 def moves_named(texts: Iterable[str]) -> tuple[Move, ...]:
-    """For texts as the referee spells them."""
+    """Return the moves with these texts. It is faster than `Move.parse`, but takes only the standard spelling."""
     return tuple(map(_BY_TEXT.__getitem__, texts))
 
 
 def plays_from(hand: list[int]) -> tuple[Move, ...]:
-    """Every set that can be laid from a sorted hand."""
-    added = _SETS_ADDED[hand.count(JOKER)]
+    """Return a move for every set that can be laid from a sorted hand."""
+    added = _PLAYS_ADDED[hand.count(JOKER)]
     plays: list[Move] = []
     last = copy = 0
     for card in hand:
@@ -165,14 +171,14 @@ def plays_from(hand: list[int]) -> tuple[Move, ...]:
     return tuple(plays)
 
 
-def draws_from(display: list[Cards], deck: bool, may_pass: bool) -> tuple[Move, ...]:
-    """From a sorted display, whose equal slots are one choice."""
+def draws_from(display: list[Cards], deck_has_cards: bool, may_pass: bool) -> tuple[Move, ...]:
+    """Return the legal moves of the phase `draw`. The display must be sorted, and equal slots give one move."""
     draws: list[Move] = []
     last = None
     for slot in display:
         if (draw := DRAWS[slot]) is not last:
             draws.append(last := draw)
-    if deck:
+    if deck_has_cards:
         draws.append(DRAW_DECK)
     if may_pass:
         draws.append(PASS)

@@ -1,4 +1,4 @@
-"""A game in plain words."""
+"""Describing a game's events in English sentences."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from arena.game.cards import spell_cards
 from arena.game.events import Event
 
 YOU = "You"
+"""The name to give the reader's own seat. Its sentences are then in the second person."""
 
 _SENTENCES = {
     "play": "{who} lays {cards}.",
@@ -28,7 +29,7 @@ _SENTENCES = {
 
 
 def narrate(events: Sequence[Event], names: Sequence[str]) -> list[str]:
-    """A sentence for each event, and one for a run of cards that are turned up. `names` are by seat."""
+    """Return a sentence for each event, but only one for a run of cards that are turned up. `names` are by seat."""
     sentences = []
     for kind, group in groupby(events, key=lambda event: event.kind):
         run = list(group)
@@ -37,6 +38,11 @@ def narrate(events: Sequence[Event], names: Sequence[str]) -> list[str]:
             cards = spell_cards(card for event in parts for card in event.cards) or "a card"
             sentence = _SENTENCES[kind]
             if who == YOU:
-                sentence = re.sub(r"(?<={who} )(?:(do)es|(\w+)s)", r"\1\2", sentence)
+                sentence = _second_person(sentence)
             sentences.append(sentence.format(who=who, victim="you" if victim == YOU else victim, cards=cards))
     return sentences
+
+
+def _second_person(sentence: str) -> str:
+    """Change the verb after "{who}" to go with "You": "lays" becomes "lay", and "does" becomes "do"."""
+    return re.sub(r"(?<={who} )(?:(do)es|(\w+)s)", r"\1\2", sentence)

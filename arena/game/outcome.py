@@ -12,9 +12,9 @@ class Outcome(NamedTuple):
 
 
 def rank(scores: Sequence[int], hand_sizes: Sequence[int], forfeited: Collection[int] = ()) -> Outcome:
-    """The higher score is ahead, then the smaller hand. Seats that forfeited share the last place."""
-    merits = [
+    """Place the seats by higher score, and then by smaller hand. Seats that forfeited share the last place."""
+    sort_keys = [
         (0, 0, 0) if seat in forfeited else (1, score, -held)
         for seat, (score, held) in enumerate(zip(scores, hand_sizes, strict=True))
     ]
-    return Outcome(tuple(scores), tuple(1 + sum(other > merit for other in merits) for merit in merits))
+    return Outcome(tuple(scores), tuple(1 + sum(other > key for other in sort_keys) for key in sort_keys))

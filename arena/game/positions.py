@@ -23,7 +23,7 @@ def position(
     options: Iterable[str] = (),
     turn: int = 0,
 ) -> Game:
-    """A game in which seat `turn` is to play. With an `npc` it is a Duel. Raises ValueError if it is impossible.
+    """Return a game in which seat `turn` is to play. With an `npc` it is a Duel. Raises ValueError if it is impossible.
 
     A stack reads from the bottom up, and the deck from the top. The cards that are not named fill the display and the
     deck in a fixed order, or if both are given, are out of the game. Nobody knows a card of another's hand.
@@ -77,7 +77,7 @@ def _remaining_cards(named_cards: Iterable[int]) -> list[int]:
         raise InputError(
             f"there are eight of each number and five jokers, so {spell_cards(extra.elements())} is too many"
         )
-    # Not shuffle(), which may change between versions of Python.
+    # Python keeps random() the same in every version, and does not promise that of shuffle().
     rng = random.Random(0)
     return sorted((Counter(ALL_CARDS) - named).elements(), key=lambda _: rng.random())
 

@@ -24,7 +24,7 @@ class MalformedRecordError(InputError):
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """Why a seat forfeited. `move` indexes the record's moves: the first that the stand-in made."""
+    """Why a seat forfeited. `move` is the index of the first move that the stand-in, `greedy`, made for that seat."""
 
     seat: int
     move: int
@@ -35,7 +35,7 @@ class Fault:
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """A game as written down. Only `replay` says whether its moves and result are true."""
+    """A game as it was written down. Its moves and result are unchecked until `replay` has played them."""
 
     rules: Rules
     deck: Cards
@@ -55,10 +55,11 @@ class Record:
 
     @property
     def names(self) -> tuple[str, ...]:
+        """By seat, the bot's name, or a name such as "seat 0" if the record has none."""
         return self.bots or tuple(f"seat {seat}" for seat in range(self.rules.players))
 
     def public(self) -> "Record":
-        """Without what the bots wrote themselves, which is for their owners."""
+        """Return the record without the bots' notes and the details of their faults, which only owners may read."""
         return replace(self, notes={}, faults=tuple(Fault(f.seat, f.move, f.kind) for f in self.faults))
 
     def to_json(self) -> str:
@@ -73,7 +74,7 @@ class Record:
             "seeds": self.seeds,
             "deck": spell_cards(self.deck),
             "moves": self.moves,
-            "faults": [_fault_keys(fault) for fault in self.faults],
+            "faults": [_fault_as_json(fault) for fault in self.faults],
             "notes": [{"move": move, "text": text} for move, text in self.notes.items()] or None,
             "scores": self.scores,
             "places": self.places,
@@ -82,7 +83,7 @@ class Record:
 
     @classmethod
     def from_json(cls, line: str) -> "Record":
-        """Raises MalformedRecordError, which says what is wrong."""
+        """Read one line of a file of records. Raises MalformedRecordError, which says what is wrong."""
         try:
             keys = json.loads(line)
         except json.JSONDecodeError as error:
@@ -90,20 +91,20 @@ class Record:
         except (RecursionError, ValueError):
             raise MalformedRecordError("not readable JSON: nested too deeply, or a number is too long") from None
         try:
-            return _read(_typed(keys, dict, "a record"))
+            return _read_record(_check_type(keys, dict, "a record"))
         except (InputError, NotationError) as error:
             raise MalformedRecordError(str(error)) from None
 
 
-def _fault_keys(fault: Fault) -> dict[str, object]:
+def _fault_as_json(fault: Fault) -> dict[str, object]:
     details = {"reason": fault.reason, "output": fault.output}
     return {"seat": fault.seat, "move": fault.move, "kind": fault.kind} | {k: v for k, v in details.items() if v}
 
 
-def _read(keys: dict[str, Any]) -> Record:
+def _read_record(keys: dict[str, Any]) -> Record:
     if (version := _required(keys, "format", int)) != FORMAT:
         raise InputError(f"unknown format {version}: this version reads format {FORMAT}")
-    options = _list(keys, "options", str) or ()
+    options = _optional_list(keys, "options", str) or ()
     rules = Rules.of(_required(keys, "rules", str), _required(keys, "players", int), options)
     try:
         deck = parse_cards(_required(keys, "deck", str))
@@ -111,23 +112,23 @@ def _read(keys: dict[str, Any]) -> Record:
         raise InputError(f"in the deck, {error}") from None
     check_deck(rules, deck)
     _required(keys, "moves", list)
-    # A move that is no string is an unreadable move, which replaying reports with its index.
+    # A move that is not a string is kept as its JSON text, so that a replay reports it as unreadable, with its index.
     moves = tuple(move if isinstance(move, str) else json.dumps(move) for move in keys["moves"])
     deal = keys.get("deal")
     if deal is not None and type(deal) not in (str, int):
         raise InputError('"deal" must be a string or a whole number')
-    notes = _list(keys, "notes", dict) or ()
+    notes = _optional_list(keys, "notes", dict) or ()
     return Record(
-        rules,
-        deck,
-        moves,
-        bots=_list(keys, "bots", str, rules.players),
+        rules=rules,
+        deck=deck,
+        moves=moves,
+        bots=_optional_list(keys, "bots", str, rules.players),
         deal=deal,
-        faults=tuple(_read_fault(fault, rules, len(moves)) for fault in _list(keys, "faults", dict) or ()),
-        scores=_list(keys, "scores", int),
-        places=_list(keys, "places", int),
-        versions=_list(keys, "versions", int, rules.players),
-        seeds=_list(keys, "seeds", int, rules.players),
+        faults=tuple(_read_fault(fault, rules, len(moves)) for fault in _optional_list(keys, "faults", dict) or ()),
+        scores=_optional_list(keys, "scores", int),
+        places=_optional_list(keys, "places", int),
+        versions=_optional_list(keys, "versions", int, rules.players),
+        seeds=_optional_list(keys, "seeds", int, rules.players),
         notes={_required(n, "move", int, "a note"): _required(n, "text", str, "a note") for n in notes},
     )
 
@@ -140,26 +141,29 @@ def _read_fault(keys: dict[str, Any], rules: Rules, moves: int) -> Fault:
         raise InputError(f"a fault names move {move}, but the game has {moves} moves")
     if (kind := _required(keys, "kind", str, "a fault")) not in get_args(FaultKind):
         raise InputError(f"unknown kind of fault {quote(kind)}: the kinds are {', '.join(get_args(FaultKind))}")
-    reason, output = (_typed(keys.get(key) or "", str, f'"{key}"') for key in ("reason", "output"))
-    return Fault(seat, move, keys["kind"], reason, output)
+    reason, output = (_check_type(keys.get(key) or "", str, f'"{key}"') for key in ("reason", "output"))
+    return Fault(seat=seat, move=move, kind=keys["kind"], reason=reason, output=output)
 
 
 def _required(keys: dict[str, Any], key: str, kind: type[T], owner: str = "the record") -> T:
+    """Return the value under `key`, which must be of the type `kind`. `owner` names the object in an error."""
     if keys.get(key) is None:
         raise InputError(f'the key "{key}" is missing from {owner}')
-    return _typed(keys[key], kind, f'"{key}"')
+    return _check_type(keys[key], kind, f'"{key}"')
 
 
-def _list(keys: dict[str, Any], key: str, kind: type[T], seats: int | None = None) -> tuple[T, ...] | None:
+def _optional_list(keys: dict[str, Any], key: str, kind: type[T], seats: int | None = None) -> tuple[T, ...] | None:
+    """Return the list of `kind` under `key`, or None if there is none. With `seats`, it must have that length."""
     if keys.get(key) is None:
         return None
-    items = tuple(_typed(item, kind, f'each of "{key}"') for item in _required(keys, key, list))
+    items = tuple(_check_type(item, kind, f'each of "{key}"') for item in _required(keys, key, list))
     if seats is not None and len(items) != seats:
         raise InputError(f'"{key}" has {len(items)} entries for {seats} seats')
     return items
 
 
-def _typed(value: object, kind: type[T], what: str) -> T:
+def _check_type(value: object, kind: type[T], what: str) -> T:
+    """Return `value` if it is of the type `kind`, or else raise an InputError that calls it `what`."""
     if kind is int and isinstance(value, float) and value.is_integer():
         value = int(value)  # Data-frame tools write 2 as 2.0.
     if not isinstance(value, kind) or isinstance(value, bool):

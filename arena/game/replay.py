@@ -21,6 +21,8 @@ class IllegalRecordError(InputError):
 
 @dataclass(frozen=True)
 class Finished:
+    """The moves are legal and end the game, with this result."""
+
     scores: tuple[int, ...]
     places: tuple[int, ...]
     status = "finished"
@@ -31,6 +33,8 @@ class Finished:
 
 @dataclass(frozen=True)
 class Unfinished:
+    """The moves are legal, but the game is not over after the last."""
+
     to_move: int
     legal: list[str]
     status = "unfinished"
@@ -41,6 +45,8 @@ class Unfinished:
 
 @dataclass(frozen=True)
 class Illegal:
+    """The move with the index `move` is unreadable or illegal."""
+
     move: int
     reason: str
     status = "illegal"
@@ -51,6 +57,8 @@ class Illegal:
 
 @dataclass(frozen=True)
 class Mismatch:
+    """The record claims something that is not so, such as a result that its moves do not give."""
+
     reason: str
     status = "mismatch"
 

@@ -36,7 +36,7 @@ class Rules:
 
     @classmethod
     def of(cls, name: str | None, players: int, options: Iterable[str] = ()) -> "Rules":
-        """Without a name, two players get the Duel and more get classic. Options come in any order."""
+        """Return the rules with these options, in any order. With no name, two players get a Duel and more classic."""
         if name is None:
             name = "duel" if players == 2 else "classic"
         return cls(name, players, tuple(sorted(set(options))))
@@ -51,11 +51,11 @@ class Rules:
         return ALL_CARDS[: -2 * DUEL_JOKERS] if self.duel else ALL_CARDS
 
     def value(self, cards: Cards) -> int:
-        """What a set is worth: its number, or for jokers alone 14 (13 with the option `jokers13`)."""
+        """Return the value of a set: its number, or for jokers alone 14 (13 with the option `jokers13`)."""
         return 13 if cards[0] == JOKER and "jokers13" in self.options else cards[0]
 
     def beats(self, attack: Cards, target: Cards) -> bool:
-        """Whether laying the set `attack` snatches the set `target`."""
+        """Return whether laying the set `attack` snatches the set `target`."""
         return len(attack) == len(target) and self.value(attack) > self.value(target)
 
     def __str__(self) -> str:

@@ -19,7 +19,7 @@ __all__ = ["ACTIONS", "OBSERVATION", "PolicyBot", "action_mask", "env", "observe
 def raw_env(
     rules: str | None = None, players: int = 2, options: Iterable[str] = (), render_mode: str | None = None
 ) -> "AECEnv[str, Any, Any]":
-    """The environment without PettingZoo's checks of the order of calls."""
+    """Return the environment without PettingZoo's checks of the order of calls."""
     try:
         from arena.rl.environment import AbluxxenEnv
     except ModuleNotFoundError as error:
@@ -30,7 +30,7 @@ def raw_env(
 def env(
     rules: str | None = None, players: int = 2, options: Iterable[str] = (), render_mode: str | None = None
 ) -> "AECEnv[str, Any, Any]":
-    """An AEC environment. Without `rules`, two players get the Duel and more get classic."""
+    """Return a PettingZoo AEC environment. Without `rules`, two players get the Duel and more get classic."""
     raw = raw_env(rules, players, options, render_mode)
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 

@@ -39,23 +39,23 @@ SIZE = sum(_WIDTHS.values())
 
 
 def observe(view: View) -> NDArray[np.float32]:
-    """What the seat knows, as counts. Seats are numbered from its own, to the left."""
-    rules, at = view.rules, _STARTS
+    """Encode what the seat knows as counts, laid out as in `OBSERVATION`. Seats count from its own, to the left."""
+    rules, starts = view.rules, _STARTS
     seats = (view.seat, *view.opponents)
-    counted: dict[int, Sequence[int]] = {
-        at["hand"]: view.hand,
-        at["display"]: [slot[0] for slot in view.display if len(slot) == 1],
-        at["display_pairs"]: list(chain(*(slot for slot in view.display if len(slot) == 2))),
-        at["npc"]: view.npc,
-        at["discards"]: view.discards,
-        at["unseen"]: view.unseen,
-        at["snatched"]: view.snatched or (),
+    cards_by_start: dict[int, Sequence[int]] = {
+        starts["hand"]: view.hand,
+        starts["display"]: [slot[0] for slot in view.display if len(slot) == 1],
+        starts["display_pairs"]: list(chain(*(slot for slot in view.display if len(slot) == 2))),
+        starts["npc"]: view.npc,
+        starts["discards"]: view.discards,
+        starts["unseen"]: view.unseen,
+        starts["snatched"]: view.snatched or (),
     }
-    for place, seat in enumerate(seats):
-        counted[at["known"] + place * _CARDS] = view.known[seat]
+    for offset, seat in enumerate(seats):
+        cards_by_start[starts["known"] + offset * _CARDS] = view.known[seat]
         for part, cards in zip(("tops", "seconds"), reversed(view.stacks[seat]), strict=False):
-            counted[at[part] + place * _CARDS] = cards
-    cells = [start + card - 1 for start, cards in counted.items() for card in cards]
+            cards_by_start[starts[part] + offset * _CARDS] = cards
+    cells = [start + card - 1 for start, cards in cards_by_start.items() for card in cards]
     numbers = np.bincount(cells, minlength=SIZE).astype(np.float32)
     parts: dict[str, Sequence[int]] = {
         "rules": [rules.duel, "free-draw" in rules.options, "jokers13" in rules.options],
@@ -69,18 +69,19 @@ def observe(view: View) -> NDArray[np.float32]:
         "laid": [sum(map(len, view.stacks[seat])) for seat in seats],
     }
     for part, values in parts.items():
-        numbers[at[part] : at[part] + len(values)] = values
+        numbers[starts[part] : starts[part] + len(values)] = values
     return numbers
 
 
 def action_mask(view: View) -> NDArray[np.int8]:
-    """1 for each legal action."""
+    """Return an array with 1 for each legal action and 0 for every other."""
     mask = np.zeros(len(ACTIONS), np.int8)
     mask[[_ACTION_OF[move] for move in view.legal]] = 1
     return mask
 
 
 def move_of(action: int) -> Move:
+    """Return the move that an action stands for. Raises ValueError if it is not an action."""
     if not isinstance(action, int | np.integer) or not 0 <= action < len(ACTIONS):
         raise ValueError(f"an action is a whole number from 0 to {len(ACTIONS) - 1}, not {action!r}")
     return ACTIONS[action]

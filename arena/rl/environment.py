@@ -60,7 +60,7 @@ class AbluxxenEnv(AECEnv):  # type: ignore[misc]
         self.game.apply(move_of(np.asarray(action).tolist()))
         self.agent_selection = self.possible_agents[self.game.to_move]
         if self.game.over:
-            self._pay_out()
+            self._give_final_rewards()
         if self.render_mode == "human":
             self.render()
 
@@ -71,10 +71,10 @@ class AbluxxenEnv(AECEnv):  # type: ignore[misc]
         return table if self.render_mode == "ansi" else None
 
     def close(self) -> None:
-        """It holds nothing to release."""
+        """Do nothing, since the environment holds nothing to release."""
 
-    def _pay_out(self) -> None:
-        """What Elo counts: each opponent that a seat finishes above is +1, and each below -1, on average."""
+    def _give_final_rewards(self) -> None:
+        """Reward each seat as Elo does: the mean over its opponents of +1 for finishing above one and -1 for below."""
         scores, places = self.game.outcome()
         for agent, score, place in zip(self.agents, scores, places, strict=True):
             self.rewards[agent] = sum((place < other) - (place > other) for other in places) / (len(places) - 1)

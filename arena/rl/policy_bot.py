@@ -13,10 +13,13 @@ from arena.sdk.bot import Bot
 
 
 class PolicyBot(Bot):
-    """Subclass it and define `policy`. It is given just what the environment gives, for many games at once."""
+    """A bot that plays a trained policy. Subclass it and define `policy`.
+
+    The policy gets the same observations and masks as the environment gives, with a row for each of many games.
+    """
 
     def policy(self, observations: NDArray[np.float32], masks: NDArray[np.int8]) -> Iterable[int]:
-        """An action for each row. `self` is the instance of the first row's game."""
+        """Return an action for each row. `self` is the instance that plays the first row's game."""
         raise NotImplementedError(f"{type(self).__name__} must define policy(self, observations, masks)")
 
     @classmethod

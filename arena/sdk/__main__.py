@@ -10,7 +10,9 @@ from arena.sdk.loader import BotLoadError, load_bot
 if __name__ == "__main__":
     if len(sys.argv) != 2 or "ARENA_ADDRESS" not in os.environ:
         sys.exit("usage: ARENA_ADDRESS=TARGET python -m arena.sdk BOT.py")
-    gc.freeze()  # Our own modules last for ever, and searching them for garbage would be on the bot's clock.
+    # The SDK's modules are never freed, and the bot would be charged for the time that the garbage collector spent on
+    # scanning them.
+    gc.freeze()
     try:
         bot_class = load_bot(sys.argv.pop())
     except BotLoadError as error:

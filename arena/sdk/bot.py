@@ -23,12 +23,12 @@ class Bot:
     """How many games one process plays at once. Lower it if each instance needs much memory."""
 
     rng: random.Random
-    """Seeded for this game, and ready before `__init__` runs. Use it, and games can be reproduced."""
+    """A generator that is seeded for this game, and ready before `__init__` runs. Using it keeps games reproducible."""
 
     _arena_note = ""
 
     def __init__(self) -> None:
-        if not hasattr(self, "rng"):  # Made by hand, as in a unit test.
+        if not hasattr(self, "rng"):  # The bot was constructed directly, as in a unit test.
             self.rng = random.Random(0)
 
     def choose(self, view: View) -> Move | str:
@@ -53,10 +53,11 @@ class Bot:
         self._arena_note = str(text)
 
     def game_over(self, outcome: Outcome) -> None:
-        """Called with the result. An exception here is printed and costs nothing."""
+        """Override it to learn the game's result. An exception here is printed, and does not forfeit the game."""
 
 
 def new_instance(bot_class: type[Bot], seed: int) -> Bot:
+    """Create the bot for one game. Its `rng` is seeded before its `__init__` runs."""
     bot = bot_class.__new__(bot_class)
     bot.rng = random.Random(seed)
     bot_class.__init__(bot)
@@ -64,12 +65,17 @@ def new_instance(bot_class: type[Bot], seed: int) -> Bot:
 
 
 def takes_batches(bot_class: type[Bot]) -> bool:
-    """Not if a subclass of such a bot overrides `choose` alone, which would then never be called."""
-    lowest = next(kind for kind in bot_class.__mro__ if {"choose", "choose_batch"} & vars(kind).keys())
-    return lowest is not Bot and "choose_batch" in vars(lowest)
+    """Return whether the bot is to be asked through `choose_batch` and not through `choose`.
+
+    The most derived class that defines either method decides. Otherwise a subclass of a batching bot that overrides
+    only `choose` would never have it called.
+    """
+    most_derived = next(kind for kind in bot_class.__mro__ if {"choose", "choose_batch"} & vars(kind).keys())
+    return most_derived is not Bot and "choose_batch" in vars(most_derived)
 
 
 def take_note(bot: Bot) -> str:
+    """Return the note that the bot has made since the last call, or "", and clear it."""
     note = bot._arena_note
     if note:
         bot._arena_note = ""

@@ -1,4 +1,4 @@
-"""Carrying a bot's conversation over gRPC."""
+"""The gRPC client that connects a Bot class to the arena."""
 
 from queue import SimpleQueue
 

@@ -14,9 +14,10 @@ from arena.sdk.bot import Bot, new_instance, take_note, takes_batches
 from arena.sdk.loader import authors_traceback
 from arena.v1.bot_pb2 import Answer, Decision, FromBot, GameEnd, GameStart, Hello, ToBot
 
-# Answers earn their increments only once sent, so none is held back for longer than this.
-_SLICE_SECONDS = 0.02
-_SLICES_PER_BANK = 20
+# Answers are collected into one reply, but each earns its clock increment only once it is sent. So a reply is held back
+# for at most this long, and for at most a twentieth of the clock's bank.
+_MAX_HOLD_SECONDS = 0.02
+_HOLDS_PER_BANK = 20
 _ERROR_LIMIT = 2000
 _TEXT_LIMIT = 200
 
@@ -32,25 +33,26 @@ class _Seat:
         self._seat, self._seed, self._timed = start.seat, start.seed, start.bank > 0
 
     def bot(self) -> Bot:
-        # Made at the first decision, so that a slow constructor is paid for by that increment.
+        # The instance is made at the first decision, so that the increment for that decision pays for a slow
+        # constructor.
         if self._bot is None:
             self._bot = new_instance(self._bot_class, self._seed)
         return self._bot
 
     def view(self, decision: Decision) -> View:
+        """Add the decision's events to this game's history, and return the view for the bot. Call it once for each."""
         self._history.lines += decision.events[:]
         legal = moves_named(decision.legal[:])
-        return View(
-            self._rules, self._seat, legal, decision, self._history, decision.time_left if self._timed else None
-        )
+        time_left = decision.time_left if self._timed else None
+        return View(self._rules, self._seat, legal, decision, self._history, time_left)
 
     def answer(self, view: View, answer: Answer) -> bool:
-        """Returns whether the bot gave a move."""
+        """Ask the bot, and write its move or its traceback into `answer`. Return whether it gave a move."""
         try:
             bot = self._bot or self.bot()
-            _write(answer, bot, bot.choose(view))
+            _write_move(answer, bot, bot.choose(view))
         except Exception as error:
-            answer.error = _sendable(authors_traceback(error)[-_ERROR_LIMIT:])
+            answer.error = _valid_utf8(authors_traceback(error)[-_ERROR_LIMIT:])
             if self._bot is not None:
                 _write_note(answer, self._bot)
             return False
@@ -70,30 +72,32 @@ class Conversation:
     def __init__(self, bot_class: type[Bot]) -> None:
         self._bot_class = bot_class
         self._seats: dict[int, _Seat] = {}
-        self._slice = _SLICE_SECONDS
+        self._hold_seconds = _MAX_HOLD_SECONDS
         self._batch_size = bot_class.max_games
 
     def hello(self) -> FromBot:
         return FromBot(hello=Hello(max_games=self._bot_class.max_games))
 
     def replies(self, message: ToBot) -> Iterator[FromBot]:
+        """Handle one message of the arena's, and yield the replies, each as soon as it should be sent."""
         for end in message.ends:
             self._seats.pop(end.game).finish(end)
         for start in message.starts:
             self._seats[start.game] = _Seat(self._bot_class, start)
             if start.bank:
-                self._slice = min(_SLICE_SECONDS, start.bank / _SLICES_PER_BANK)
-            # A batch that takes the increment for each decision must leave half of the bank.
+                self._hold_seconds = min(_MAX_HOLD_SECONDS, start.bank / _HOLDS_PER_BANK)
+            # A batch is answered all at once. It is kept small enough that half of the bank is left even if each of its
+            # decisions takes a whole increment.
             affordable = int(start.bank / 2 / start.increment) if start.increment else self._bot_class.max_games
             self._batch_size = max(affordable, 1)
         decisions = message.decisions[:]
         if not takes_batches(self._bot_class):
-            yield from self._one_by_one(decisions, repeat(None))
+            yield from self._answer_one_by_one(decisions, repeat(None))
             return
         for first in range(0, len(decisions), self._batch_size):
-            yield from self._together(decisions[first : first + self._batch_size])
+            yield from self._answer_as_batch(decisions[first : first + self._batch_size])
 
-    def _together(self, decisions: Sequence[Decision]) -> Iterator[FromBot]:
+    def _answer_as_batch(self, decisions: Sequence[Decision]) -> Iterator[FromBot]:
         seats = [self._seats[decision.game] for decision in decisions]
         views = [seat.view(decision) for seat, decision in zip(seats, decisions, strict=True)]
         reply = FromBot()
@@ -101,38 +105,39 @@ class Conversation:
             bots = [seat.bot() for seat in seats]
             moves = self._bot_class.choose_batch(bots[:], views[:])
             for decision, bot, move in zip(decisions, bots, moves, strict=True):
-                _write(reply.answers.add(id=decision.id), bot, move)
+                _write_move(reply.answers.add(id=decision.id), bot, move)
         except Exception as error:
-            # Only the game that causes it is to be forfeited.
+            # Asking one by one finds the game that causes the error, so that only that game is forfeited.
             print(f"A batch failed, so its games are asked one by one:\n{authors_traceback(error)}", file=sys.stderr)
-            yield from self._one_by_one(decisions, views)
+            yield from self._answer_one_by_one(decisions, views)
         else:
             yield reply
 
-    def _one_by_one(self, decisions: Sequence[Decision], views: Iterable[View | None]) -> Iterator[FromBot]:
-        reply, due = FromBot(), time.monotonic() + self._slice
+    def _answer_one_by_one(self, decisions: Sequence[Decision], views: Iterable[View | None]) -> Iterator[FromBot]:
+        """Ask for each decision by itself. `views` holds the views that a failed batch has already made, or None."""
+        reply, send_by = FromBot(), time.monotonic() + self._hold_seconds
         for decision, view in zip(decisions, views, strict=False):
             seat, answer = self._seats[decision.game], reply.answers.add()
             answer.id = decision.id
-            # Tracebacks go at once, since many together could be over the limit for a message.
-            if not seat.answer(view or seat.view(decision), answer) or time.monotonic() >= due:
+            # A traceback is sent at once, since many together could exceed the size limit of a message.
+            if not seat.answer(view or seat.view(decision), answer) or time.monotonic() >= send_by:
                 yield reply
-                reply, due = FromBot(), time.monotonic() + self._slice
+                reply, send_by = FromBot(), time.monotonic() + self._hold_seconds
         if reply.answers:
             yield reply
 
 
-def _write(answer: Answer, bot: Bot, move: Move | str) -> None:
-    answer.move = move.text if isinstance(move, Move) else _sendable(str(move)[:_TEXT_LIMIT])
+def _write_move(answer: Answer, bot: Bot, move: Move | str) -> None:
+    answer.move = move.text if isinstance(move, Move) else _valid_utf8(str(move)[:_TEXT_LIMIT])
     if bot._arena_note:
         _write_note(answer, bot)
 
 
 def _write_note(answer: Answer, bot: Bot) -> None:
     if note := take_note(bot):
-        answer.note = _sendable(note[:_TEXT_LIMIT])
+        answer.note = _valid_utf8(note[:_TEXT_LIMIT])
 
 
-def _sendable(text: str) -> str:
-    # Protobuf refuses lone surrogates.
+def _valid_utf8(text: str) -> str:
+    # A Python string may hold lone surrogates, which protobuf refuses.
     return text.encode(errors="replace").decode()

@@ -11,7 +11,7 @@ from types import MethodType, ModuleType
 from arena.errors import InputError
 from arena.sdk.bot import Bot, takes_batches
 
-_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_ARENA_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
 class BotLoadError(InputError):
@@ -19,23 +19,23 @@ class BotLoadError(InputError):
 
 
 def load_bot(source: str) -> type[Bot]:
-    """The bot in `source`, which is the path of a .py file or the name of a module."""
+    """Return the Bot class in `source`, the path of a .py file or the name of a module. Raises BotLoadError."""
     try:
         module = _run_file(source) if source.lower().endswith(".py") else importlib.import_module(source)
     except Exception as error:
         raise BotLoadError(authors_traceback(error)) from None
-    return _bot_in(module, os.path.basename(source))
+    return _find_bot_class(module, os.path.basename(source))
 
 
 def authors_traceback(error: BaseException) -> str:
-    """The traceback without the arena's frames or the import machinery's."""
+    """Format a traceback for a bot's author, without the frames of the arena and of the import machinery."""
     report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith((_PACKAGE, "<frozen"))]
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith((_ARENA_FOLDER, "<frozen"))]
     return "".join(report.format()).rstrip()
 
 
 def _run_file(path: str) -> ModuleType:
-    # Not named after the file, or a bot called random.py would replace the standard module.
+    # The module is not named after the file, or a bot called random.py would replace the standard module.
     loader = SourceFileLoader("arena_bot", path)
     spec = importlib.util.spec_from_file_location(loader.name, path, loader=loader)
     assert spec is not None
@@ -46,9 +46,11 @@ def _run_file(path: str) -> ModuleType:
     return module
 
 
-def _bot_in(module: ModuleType, name: str) -> type[Bot]:
+def _find_bot_class(module: ModuleType, name: str) -> type[Bot]:
+    """Return the module's one Bot class, after checking that it can play. `name` is the file's name, for errors."""
     classes = (value for value in vars(module).values() if isinstance(value, type))
     bots = [bot for bot in dict.fromkeys(classes) if issubclass(bot, Bot) and bot is not Bot]
+    # A class that the module defines is preferred to one that it imports, and a subclass to its base.
     bots = [bot for bot in bots if bot.__module__ == module.__name__] or bots
     bots = [bot for bot in bots if not any(bot in other.__mro__[1:] for other in bots)]
     if not bots:

@@ -9,8 +9,8 @@ CASES = Path(__file__).parents[1] / "data" / "cases.jsonl"
 def test_verify_says_what_every_case_expects(user):
     expected = [json.loads(line)["expect"] for line in CASES.read_text().splitlines()]
     result = user.run("verify", CASES, "--json")
-    verdicts = [json.loads(line) for line in result.stdout.splitlines()]
+    replays = [json.loads(line) for line in result.stdout.splitlines()]
     assert len(expected) == 161
-    assert [{key: value for key, value in verdict.items() if key != "reason"} for verdict in verdicts] == expected
-    assert all(verdict["reason"] for verdict in verdicts if verdict["status"] == "illegal")
+    assert [{key: value for key, value in replayed.items() if key != "reason"} for replayed in replays] == expected
+    assert all(replayed["reason"] for replayed in replays if replayed["status"] == "illegal")
     assert result.returncode == 1

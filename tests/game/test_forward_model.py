@@ -49,7 +49,7 @@ def test_sampling_never_reads_the_hidden_cards(rules, seed):
         blanked.hands = [hand if other == seat else [None] * len(hand) for other, hand in enumerate(game.hands)]
         blanked._log = [(e.kind, e.seat, e.seen_by(seat).cards, e.victim) for e in game.events]
         ours, theirs = (table.view(seat).sample(random.Random(1)) for table in (game, blanked))
-        assert vars(ours) | {"_flattener": None} == vars(theirs) | {"_flattener": None}
+        assert vars(ours) | {"_flattening": None} == vars(theirs) | {"_flattening": None}
 
 
 def test_each_unseen_card_is_as_likely_as_any_to_be_in_a_hand_or_on_top_of_the_deck():

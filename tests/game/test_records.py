@@ -69,9 +69,9 @@ def test_a_line_that_is_no_json_object_is_malformed(line):
 
 @pytest.mark.parametrize("key", ["scores", "places"])
 def test_a_wrong_result_is_a_mismatch(key):
-    verdict = replay(changed(**{key: [7, 7]}))
-    assert verdict.status == "mismatch"
-    assert key in verdict.reason
+    result = replay(changed(**{key: [7, 7]}))
+    assert result.status == "mismatch"
+    assert key in result.reason
 
 
 def test_an_unreadable_move_and_a_move_after_the_end_are_illegal():
@@ -87,7 +87,7 @@ any_json = st.recursive(
 
 
 @given(st.sampled_from(sorted(KEYS)), any_json)
-def test_any_value_under_any_key_gives_a_verdict_and_no_crash(key, value):
+def test_any_value_under_any_key_gives_a_status_and_no_crash(key, value):
     try:
         status = replay(changed(**{key: value})).status
     except MalformedRecordError:

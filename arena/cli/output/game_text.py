@@ -10,7 +10,7 @@ from arena.game.replay import IllegalRecordError, replay_positions
 
 
 class GameText:
-    """As `seat` saw it, or without one, with all cards open."""
+    """Writes a record's positions, moves and result as `seat` saw them, or with all cards open if `seat` is None."""
 
     def __init__(self, record: Record, seat: int | None) -> None:
         self._record, self._seat = record, seat
@@ -29,9 +29,11 @@ class GameText:
 
     @property
     def moves(self) -> int:
+        """How many of the record's moves could be replayed."""
         return len(self.positions) - 1
 
     def table(self, index: int) -> str:
+        """Draw the table as it is before the move `index`."""
         game, lines = self.positions[index], []
         for seat, stack in enumerate(game.stacks):
             mark = ">" if seat == game.to_move and not game.over else " "
@@ -52,6 +54,7 @@ class GameText:
         return "\n".join([*lines, *(f"  {label:<11}{text or '-'}" for label, text in rows.items())])
 
     def move(self, index: int) -> str:
+        """Describe the move `index`, with any fault or note that belongs to it."""
         before, after = self.positions[index : index + 2]
         mover, lines = before.to_move, []
         for fault in self._record.faults:
@@ -68,20 +71,24 @@ class GameText:
         return f"{index:>4}  " + indent("\n".join(lines), " " * 6).lstrip()
 
     def result(self) -> str:
+        """List the seats by place, with their scores."""
         game, forfeited = self.positions[-1], self._record.forfeited
         if not game.over:
             return "The record ends before the game does."
         scores, places = game.outcome(forfeited)
-        return "\n".join(
-            f"{places[seat]}. {self._names[seat]}: {scores[seat]} points{', forfeited' * (seat in forfeited)}"
-            for seat in sorted(range(len(places)), key=places.__getitem__)
-        )
+        lines = []
+        for seat in sorted(range(len(places)), key=places.__getitem__):
+            remark = ", forfeited" if seat in forfeited else ""
+            lines.append(f"{places[seat]}. {self._names[seat]}: {scores[seat]} points{remark}")
+        return "\n".join(lines)
 
     def _sees(self, seat: int) -> bool:
+        """Return whether the reader may see the secrets of `seat`."""
         return self._seat in (None, seat)
 
     def _hand(self, game: Game, seat: int) -> str:
         if self._seat is None:
             return spell_cards(game.hands[seat]) or "-"
         known = game.view(self._seat).known[seat]
-        return " ".join([*spell_cards(known).split(), *"?" * (len(game.hands[seat]) - len(known))]) or "-"
+        unknown = ["?"] * (len(game.hands[seat]) - len(known))
+        return " ".join(spell_cards(known).split() + unknown) or "-"
