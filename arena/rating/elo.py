@@ -1,4 +1,19 @@
-"""The Bradley-Terry fit, with sandwich intervals clustered by deal."""
+"""Elo ratings from a Bradley-Terry fit, with sandwich intervals clustered by deal. See also docs/ratings.md.
+
+Each bot i has a strength s_i in logits, and ELO_PER_LOGIT = 400 / ln 10 turns logits into Elo. A game counts as one
+result for each pair of its bots, and a shared place is half a win. The model gives i this chance to finish above j:
+
+    p_ij = 1 / (1 + exp(-(s_i - s_j)))
+
+The docstrings below use these symbols, where a "pair" is two bots at one table:
+
+    n_ij    the pair's games
+    w_ij    the wins of i in them
+    x_ij    the vector with +1 for i, -1 for j and 0 for every other bot
+    lambda  the precision of the prior, (ELO_PER_LOGIT / PRIOR_ELO)^2
+    I       the identity matrix
+    k       the number of seats at a table
+"""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -18,67 +33,90 @@ PRIOR_ELO = 1000
 ESTABLISHED_DEALS = 30
 
 _PRIOR_PRECISION = (ELO_PER_LOGIT / PRIOR_ELO) ** 2
-# The observed spread of a few deals can be zero, so this many deals' worth of the model's own is added.
-_CUSHION_DEALS = 3
+# A few deals can show no variance at all, so the model's own variance is added with the weight of this many deals.
+_SMALL_SAMPLE_DEALS = 3
 
 
-class _Model:
-    """The likelihood and its derivatives, by table and pair."""
+class _BradleyTerry:
+    """The likelihood of the results and its derivatives. The arrays have a row for each table."""
 
     def __init__(self, sums: Sums[Any]) -> None:
         self.sums, pairs = sums, sums.pairs
         self.signs = np.eye(sums.seats)[pairs[:, 0]] - np.eye(sums.seats)[pairs[:, 1]]
+        """A row for each pair of a table's bots, which is x_ij restricted to that table."""
         self.wins = sums["points"] / 2
         self._cells = (sums.bots[:, :, None] * sums.size + sums.bots[:, None, :]).ravel()
-        # Turns what holds for a pair and a pair into what holds for a bot and a bot, in one product.
-        self._onto_bots = np.kron(self.signs, self.signs)
+        # Multiplying by this turns a flattened pair-by-pair matrix M into the flattened bot-by-bot signs^T M signs.
+        self._pairs_to_bots = np.kron(self.signs, self.signs)
 
     def chances(self, strengths: Floats) -> Floats:
+        """Return p_ij for each table and pair. The form with tanh is the same function, and cannot overflow."""
         return np.asarray((1 + np.tanh(strengths[self.sums.bots] @ self.signs.T / 2)) / 2)
 
     def log_likelihood(self, strengths: Floats) -> float:
+        """Return the Bradley-Terry log-likelihood.
+
+        L(s) = sum over pairs of w_ij ln p_ij + (n_ij - w_ij) ln(1 - p_ij)
+             = sum over pairs of w_ij (s_i - s_j) - n_ij ln(1 + exp(s_i - s_j))
+        """
         leads = strengths[self.sums.bots] @ self.signs.T
-        softplus = np.maximum(leads, 0) + np.log1p(np.exp(-np.abs(leads)))  # Several times faster than logaddexp.
+        # This is ln(1 + exp(leads)), and several times faster than np.logaddexp.
+        softplus = np.maximum(leads, 0) + np.log1p(np.exp(-np.abs(leads)))
         return float(np.sum(self.wins * leads - self.sums.games[:, None] * softplus))
 
     def gradient(self, strengths: Floats) -> Floats:
+        """Return the gradient of the log-likelihood, g(s) = sum over pairs of (w_ij - n_ij p_ij) x_ij."""
         return self.sums.by_bot((self.wins - self.sums.games[:, None] * self.chances(strengths)) @ self.signs)
 
     def information(self, strengths: Floats, weights: Floats | float = 1.0) -> Floats:
-        """The Fisher information if every pair of every game were independent, with tables weighted."""
+        """Return the Fisher information as if all pairwise results were independent, which is minus the Hessian of L.
+
+            H(s) = sum over pairs of n_ij p_ij (1 - p_ij) x_ij x_ij^T
+
+        `weights` multiplies the terms of each table.
+        """
         chances = self.chances(strengths)
         variances = (self.sums.games * weights)[:, None] * chances * (1 - chances)
-        return self._by_bot_and_bot(variances @ self._onto_bots[:: len(self.signs) + 1])
+        # The slice picks the rows for a pair with itself, since the pair-by-pair matrix is diagonal here.
+        return self._sum_into_matrix(variances @ self._pairs_to_bots[:: len(self.signs) + 1])
 
-    def spread(self, strengths: Floats) -> Floats:
-        """The sum over deals of the outer product of each deal's gradient."""
+    def gradient_products(self, strengths: Floats) -> Floats:
+        """Return B = sum over deals of g_d g_d^T, where g_d is the gradient from the games of deal d alone."""
         expected = (self.sums.games_per_deal[:, None] * self.chances(strengths)) @ self.signs
-        # The sum of (won - expected) times its transpose, multiplied out so that it needs only the stored sums.
+        # With g_d = won_d - expected, B is multiplied out so that it needs only the stored sums of the points and of
+        # their products. A win is 2 points, which is why the products are divided by 4.
         mixed = expected[:, :, None] * (self.wins @ self.signs - self.sums.deals[:, None] * expected / 2)[:, None, :]
-        both = self._by_bot_and_bot(mixed)
-        return self._by_bot_and_bot(self.sums["products"] / 4 @ self._onto_bots) - both - both.T
+        both = self._sum_into_matrix(mixed)
+        return self._sum_into_matrix(self.sums["products"] / 4 @ self._pairs_to_bots) - both - both.T
 
-    def _by_bot_and_bot(self, by_table: Floats) -> Floats:
+    def _sum_into_matrix(self, by_table: Floats) -> Floats:
+        """Add up each table's small bot-by-bot matrix into one matrix over all bots."""
         size = self.sums.size
         return np.bincount(self._cells, by_table.ravel(), size**2).reshape(size, size).astype(float)
 
 
 class Fit(Generic[Key]):
-    """The ratings that explain the results best. The bot `anchor` gets 1500, or if it has not played, the mean does."""
+    """The ratings that explain the results best, with their intervals.
+
+        elo_i = ANCHOR_ELO + ELO_PER_LOGIT * (s_i - origin)
+
+    Bots are rated in groups that chains of games connect. The origin is the strength of the bot `anchor` in its group,
+    and the mean strength in any other group.
+    """
 
     def __init__(self, sums: Sums[Key], anchor: Key | None) -> None:
-        model = _Model(sums)
+        model = _BradleyTerry(sums)
         self._index: dict[Key, int] = {key: number for number, key in enumerate(sums.keys)}
-        self._strengths = _most_likely(model)
-        self._covariance, telling_deals = _covariance(model, self._strengths)
+        self._strengths = _maximise_posterior(model)
+        self._covariance, effective_deals = _covariance(model, self._strengths)
         self._group_of: dict[Key, int] = {}
         self._ratings: dict[Key, Rating] = {}
         deals, statistics = sums.by_bot(sums.deals[:, None]), sums.statistics()
-        anchored = -1 if anchor is None else self._index.get(anchor, -1)
-        for number, group in enumerate(sorted(sums.groups(), key=lambda group: anchored not in group)):
-            origin = self._strengths[anchored] if anchored in group else self._strengths[group].mean()
+        anchor_index = -1 if anchor is None else self._index.get(anchor, -1)
+        for number, group in enumerate(sorted(sums.groups(), key=lambda group: anchor_index not in group)):
+            origin = self._strengths[anchor_index] if anchor_index in group else self._strengths[group].mean()
             elos = ANCHOR_ELO + ELO_PER_LOGIT * (self._strengths[group] - origin)
-            margins = self._margins(group, _established(group, deals, telling_deals))
+            margins = self._margins(group, _established(group, deals, effective_deals))
             for bot, elo, margin in zip(group.tolist(), elos.tolist(), margins.tolist(), strict=True):
                 self._group_of[sums.keys[bot]] = number
                 self._ratings[sums.keys[bot]] = Rating(
@@ -101,7 +139,12 @@ class Fit(Generic[Key]):
         return {bot: replace(self._ratings[bot], above_next=chances.get(bot)) for bot in order}
 
     def chance_above(self, bot: Key, other: Key) -> float | None:
-        """From the variance of their difference. None if no chain of games connects them."""
+        """Return the chance that `bot` is really stronger than `other`, or None if no chain of games connects them.
+
+        With the covariance C and the standard normal distribution function Phi, the chance is
+
+            Phi((s_a - s_b) / sqrt(C_aa + C_bb - 2 C_ab))
+        """
         if self._group_of[bot] != self._group_of[other]:
             return None
         a, b, covariance = self._index[bot], self._index[other], self._covariance
@@ -109,18 +152,25 @@ class Fit(Generic[Key]):
         return round(NormalDist().cdf((self._strengths[a] - self._strengths[b]) / sqrt(max(variance, 1e-12))), 3)
 
     def _sort_key(self, bot: Key) -> tuple[int, float, float, float, str]:
+        """Order by group and then by Elo. A tie goes to the lower fault rate, and then to the higher mean score."""
         rating = self._ratings[bot]
         return self._group_of[bot], -rating.elo, rating.fault_rate, -(rating.mean_score or 0), str(bot)
 
     def _margins(self, group: Ints, established: Ints) -> Floats:
-        """Of each bot's lead over the mean of the established bots."""
+        """Return half the width of the 95% interval, in Elo, for each bot of the group.
+
+        The interval is that of the bot's lead over the mean of the established bots. With e and f running over those:
+
+            variance_i = C_ii - 2 mean(C_ie) + mean(C_ef)
+            margin_i = Z95 * ELO_PER_LOGIT * sqrt(variance_i)
+        """
         with_mean = self._covariance[:, established].mean(axis=1)
         variances = np.diag(self._covariance)[group] - 2 * with_mean[group] + with_mean[established].mean()
         return np.asarray(Z95 * ELO_PER_LOGIT * np.sqrt(np.maximum(variances, 0)))
 
 
 def fit(tallies: Iterable[Tally], anchor: str | None = ANCHOR) -> list[Standing]:
-    """Standings from tallies of one table size."""
+    """Fit tallies of one table size, and return the standings, best first."""
     tallies = list(tallies)
     return standings_of(Sums.of(tallies), anchor) if tallies else []
 
@@ -131,48 +181,78 @@ def standings_of(sums: Sums[str], anchor: str | None = ANCHOR) -> list[Standing]
 
 
 def results_of(sums: Sums[str] | None) -> Results:
+    """Return the standings and the head-to-head results. Both are empty if nothing has been played."""
     return Results(standings_of(sums), sums.head_to_head()) if sums else Results([], {})
 
 
-def _most_likely(model: _Model) -> Floats:
-    """Newton's method, halving any step that overshoots."""
+def _maximise_posterior(model: _BradleyTerry) -> Floats:
+    """Return the maximum a posteriori strengths, found by Newton's method from s = 0.
 
-    def posterior(strengths: Floats) -> float:
+    Each strength has an independent normal prior with mean 0 and a standard deviation of PRIOR_ELO in Elo, which keeps
+    a perfect record finite. With L, g and H from `_BradleyTerry`:
+
+        log posterior = L(s) - lambda |s|^2 / 2
+        Newton step = (H(s) + lambda I)^-1 (g(s) - lambda s)
+
+    A long step is halved for as long as it would lower the posterior.
+    """
+
+    def log_posterior(strengths: Floats) -> float:
         return model.log_likelihood(strengths) - _PRIOR_PRECISION * float(strengths @ strengths) / 2
 
     strengths = np.zeros(model.sums.size)
     for _ in range(100):
         curvature = model.information(strengths) + _PRIOR_PRECISION * np.eye(len(strengths))
         step = np.linalg.solve(curvature, model.gradient(strengths) - _PRIOR_PRECISION * strengths)
-        # Over so short a step the curvature hardly changes, so it cannot overshoot.
-        while np.abs(step).max() > 0.1 and posterior(strengths + step) < posterior(strengths):
+        # A step of at most 0.1 is not checked: the curvature hardly changes over it, so it cannot overshoot.
+        while np.abs(step).max() > 0.1 and log_posterior(strengths + step) < log_posterior(strengths):
             step /= 2
         strengths = strengths + step
-        if np.abs(step).max() < 1e-4:  # What is left is about its square.
+        if np.abs(step).max() < 1e-4:  # Convergence is quadratic, so the remaining error is about the step squared.
             break
     return strengths
 
 
-def _covariance(model: _Model, strengths: Floats) -> tuple[Floats, Floats]:
-    """Of the strengths; and by bot, how many deals between equals would tell as much as its own.
+def _covariance(model: _BradleyTerry, strengths: Floats) -> tuple[Floats, Floats]:
+    """Return the sandwich covariance C of the strengths, clustered by deal, and each bot's effective number of deals.
 
-    A bot that always wins has few such deals, however long it plays.
+        C = A^-1 (B + S + lambda I) A^-1,  where A = H + lambda I
+
+    H is the Fisher information. B is the observed spread of the deals' gradients: the games of one deal share their
+    luck, so they are summed before the product is taken.
+
+    S is the small-sample term, which keeps C from collapsing when B is near zero. It adds the model's own variance,
+    with the weight of c = _SMALL_SAMPLE_DEALS evenly matched deals. With H_t for table t's part of H, and m_t for the
+    smallest effective number of deals among its bots:
+
+        S = sum over tables of c / max(m_t, c) * (k + 1) / 3 * H_t
+
+    A bot's effective number of deals is how many deals between equals would give as much information as its own did. A
+    bot that always wins has few, however long it plays.
+
+        effective deals of i = H_ii / (its mean games per deal * (k - 1) / 4)
     """
     sums, prior = model.sums, _PRIOR_PRECISION * np.eye(len(strengths))
     information = model.information(strengths)
-    even_deal = sums.by_bot(sums.games[:, None]) / sums.by_bot(sums.deals[:, None]) * (sums.seats - 1) / 4
-    telling_deals = np.diag(information) / even_deal
-    cushion = _CUSHION_DEALS / np.maximum(telling_deals[sums.bots].min(axis=1), _CUSHION_DEALS)
-    # The pairs of one game are correlated: among equals, a rank varies (seats + 1) / 3 times as much.
-    spread = model.spread(strengths) + model.information(strengths, cushion * (sums.seats + 1) / 3)
-    influence = np.linalg.inv(information + prior)
-    return influence @ (spread + prior) @ influence, telling_deals
+    even_deal_information = sums.by_bot(sums.games[:, None]) / sums.by_bot(sums.deals[:, None]) * (sums.seats - 1) / 4
+    effective_deals = np.diag(information) / even_deal_information
+    small_sample_weights = _SMALL_SAMPLE_DEALS / np.maximum(effective_deals[sums.bots].min(axis=1), _SMALL_SAMPLE_DEALS)
+    # The pairs of one game are correlated. Among equals, a bot's rank varies (k + 1) / 3 times as much as it would if
+    # they were independent.
+    small_sample_term = model.information(strengths, small_sample_weights * (sums.seats + 1) / 3)
+    spread = model.gradient_products(strengths) + small_sample_term
+    inverse_curvature = np.linalg.inv(information + prior)
+    return inverse_curvature @ (spread + prior) @ inverse_curvature, effective_deals
 
 
-def _established(group: Ints, deals: Floats, telling_deals: Floats) -> Ints:
-    """A bot whose own rating is vague would blur the mean, and with it every interval."""
-    seasoned = group[deals[group] >= ESTABLISHED_DEALS]
-    if len(seasoned) < 2:
+def _established(group: Ints, deals: Floats, effective_deals: Floats) -> Ints:
+    """Return the bots of the group whose mean strength the intervals are measured against.
+
+    A bot with a vague rating would blur that mean, and with it every interval. So a bot needs ESTABLISHED_DEALS deals,
+    and a quarter of the median effective deals among such bots. A test that leaves fewer than two bots is dropped.
+    """
+    enough_deals = group[deals[group] >= ESTABLISHED_DEALS]
+    if len(enough_deals) < 2:
         return group
-    well_known = seasoned[telling_deals[seasoned] >= np.median(telling_deals[seasoned]) / 4]
-    return well_known if len(well_known) >= 2 else seasoned
+    precise = enough_deals[effective_deals[enough_deals] >= np.median(effective_deals[enough_deals]) / 4]
+    return precise if len(precise) >= 2 else enough_deals

@@ -1,4 +1,11 @@
-"""The sequential test behind `arena compare`: a generalised SPRT on per-deal scores, in its normal approximation."""
+"""The generalised sequential probability ratio test (GSPRT) behind `arena compare`, in its normal approximation.
+
+The bot NEW plays copies of the bot OLD. Each deal gives one score x from 0 to 1, which is NEW's share of its pairwise
+results. The docstrings below write N for the number of deals, and convert between Elo and expected score with
+
+    score(elo) = 1 / (1 + 10^(-elo / 400))
+    elo(score) = 400 log10(score / (1 - score))
+"""
 
 from dataclasses import dataclass
 from math import log, log10, sqrt
@@ -10,13 +17,16 @@ from arena.rating.standing import Z95
 MIN_DEALS = 100
 IDENTICAL_DEALS = 1000
 
-# Near-identical bots split deal after deal evenly. Three deals' worth of the largest spread keeps a floor under it.
-_SPREAD_FLOOR = 3 * 0.25
+# Near-identical bots split deal after deal evenly, which shows no variance. So the sum of squared deviations gets three
+# deals' worth of 0.25, the largest variance that a score can have.
+_EXTRA_SQUARES = 3 * 0.25
 
 Conclusion = Literal["better", "not-better", "undecided"]
 
 
 class Difference(NamedTuple):
+    """NEW's estimated lead over OLD in Elo, with the ends of its 95% interval."""
+
     elo: float
     low: float
     high: float
@@ -24,7 +34,10 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True)
 class Hypotheses:
-    """NEW is `elo0` ahead, or else `elo1`. `alpha` is the chance of a wrong "better", and `beta` of missing it."""
+    """The two hypotheses: H0 is that NEW is `elo0` ahead of OLD, and H1 that it is `elo1` ahead.
+
+    `alpha` is the accepted chance of concluding "better" under H0, and `beta` that of "not-better" under H1.
+    """
 
     elo0: float = 0
     elo1: float = 10
@@ -39,12 +52,16 @@ class Hypotheses:
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """Wald's, for the log-likelihood ratio."""
+        """Wald's bounds for the log-likelihood ratio. The test accepts H0 at the lower, and H1 at the upper.
+
+        lower = ln(beta / (1 - alpha))
+        upper = ln((1 - beta) / alpha)
+        """
         return log(self.beta / (1 - self.alpha)), log((1 - self.beta) / self.alpha)
 
 
 class SequentialTest:
-    """Feed it whole deals in the order of the schedule: those that finish first are not a fair sample."""
+    """A running GSPRT. Add whole deals in their scheduled order, as those that finish first are not a fair sample."""
 
     def __init__(self, hypotheses: Hypotheses) -> None:
         self.hypotheses = hypotheses
@@ -54,7 +71,7 @@ class SequentialTest:
         self._sum = self._squares = 0.0
 
     def add(self, score: float, identical: bool = False) -> None:
-        """`score` is NEW's share of its pairwise results in the deal, from 0 to 1."""
+        """Add one deal. `score` is NEW's share of its pairwise results, and `identical` whether both played alike."""
         self.deals += 1
         self._sum += score
         self._squares += score * score
@@ -62,11 +79,22 @@ class SequentialTest:
 
     @property
     def log_likelihood_ratio(self) -> float:
-        low, high = _score(self.hypotheses.elo0), _score(self.hypotheses.elo1)
-        return (high - low) * (2 * self._sum - self.deals * (low + high)) / (2 * self._variance)
+        """The log-likelihood ratio of H1 to H0, taking the scores as normal with their estimated variance.
+
+        With s0 = score(elo0) and s1 = score(elo1):
+
+            LLR = sum((x - s0)^2 - (x - s1)^2) / (2 variance)
+                = (s1 - s0) (2 sum(x) - N (s0 + s1)) / (2 variance)
+        """
+        s0, s1 = _score_from_elo(self.hypotheses.elo0), _score_from_elo(self.hypotheses.elo1)
+        return (s1 - s0) * (2 * self._sum - self.deals * (s0 + s1)) / (2 * self._variance)
 
     @property
     def conclusion(self) -> Conclusion:
+        """What the deals so far show. It is "undecided" until there are MIN_DEALS and the ratio is at or past a bound.
+
+        While the bots have made only the same moves, the ratio is ignored, and IDENTICAL_DEALS deals give "not-better".
+        """
         if self.identical:
             return "not-better" if self.deals >= IDENTICAL_DEALS else "undecided"
         (lower, upper), ratio = self.hypotheses.bounds, self.log_likelihood_ratio
@@ -76,20 +104,34 @@ class SequentialTest:
 
     @property
     def difference(self) -> Difference:
-        """With its 95% interval. Half a deal is added as even, which keeps a perfect record finite."""
+        """NEW's lead in Elo, with its 95% interval.
+
+            mean = (sum(x) + 0.25) / (N + 0.5)
+            margin = Z95 sqrt(variance / N)
+            lead, low, high = elo(mean), elo(mean - margin), elo(mean + margin)
+
+        The mean includes half a deal with an even score, which keeps a perfect record finite. For the same reason each
+        score is kept at least 0.025 / (N + 0.5) away from 0 and 1. The interval makes no allowance for the test's
+        stopping at a bound, so it leans towards the conclusion.
+        """
         mean = (self._sum + 0.25) / (self.deals + 0.5)
         margin = Z95 * sqrt(self._variance / self.deals)
         edge = 0.025 / (self.deals + 0.5)
-        return Difference(*(round(_elo(min(max(mean + shift, edge), 1 - edge)), 1) for shift in (0, -margin, margin)))
+
+        def to_elo(score: float) -> float:
+            return round(_elo_from_score(min(max(score, edge), 1 - edge)), 1)
+
+        return Difference(elo=to_elo(mean), low=to_elo(mean - margin), high=to_elo(mean + margin))
 
     @property
     def _variance(self) -> float:
-        return (self._squares - self._sum**2 / self.deals + _SPREAD_FLOOR) / self.deals
+        """The estimated variance of one deal's score, (sum(x^2) - sum(x)^2 / N + _EXTRA_SQUARES) / N."""
+        return (self._squares - self._sum**2 / self.deals + _EXTRA_SQUARES) / self.deals
 
 
-def _score(elo: float) -> float:
+def _score_from_elo(elo: float) -> float:
     return float(1 / (1 + 10 ** (-elo / 400)))
 
 
-def _elo(score: float) -> float:
+def _elo_from_score(score: float) -> float:
     return 400 * log10(score / (1 - score))
