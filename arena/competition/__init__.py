@@ -1,1 +1,1 @@
-"""Who plays whom, and how much at a time. Pure."""
+"""Who plays whom, and how many deals at a time. Nothing here does I/O."""

@@ -9,26 +9,36 @@ from arena.game.rules import RULE_SETS, TABLE_SIZES, Rules
 
 @dataclass(frozen=True)
 class EnteredGames:
+    """The rule sets and the table sizes that a bot plays. By default it plays all of them."""
+
     rules: tuple[str, ...] = RULE_SETS
     players: tuple[int, ...] = tuple(TABLE_SIZES)
 
     def changed(self, rules: Iterable[str] | None, players: Iterable[int] | None) -> "EnteredGames":
-        """None leaves that part as it is. Raises InputError for an unknown value, or if no game is left."""
-        entry = EnteredGames(
-            self.rules if rules is None else tuple(sorted({Rules(name, 2).name for name in rules})),
-            self.players if players is None else tuple(sorted({Rules("classic", size).players for size in players})),
+        """Return a copy with these rule sets and table sizes, where None keeps the present ones.
+
+        Raises InputError for an unknown value, or if no game is left.
+        """
+        # Each value goes through Rules, which refuses one that is unknown.
+        entered = EnteredGames(
+            rules=self.rules if rules is None else tuple(sorted({Rules(name, 2).name for name in rules})),
+            players=self.players if players is None else tuple(sorted({Rules("classic", n).players for n in players})),
         )
-        if not entry.games():
+        if not entered.games():
             raise InputError("the bot would enter no game: choose a rule set and a table size (duel needs 2 seats)")
-        return entry
+        return entered
 
     def admits(self, rules: Rules) -> bool:
         return rules.name in self.rules and rules.players in self.players
 
     def games(self) -> list[Rules]:
+        """Return the Rules, without options, of each kind of game that is entered. The Duel comes first."""
         return list(filter(self.admits, [Rules("duel", 2), *(Rules("classic", size) for size in TABLE_SIZES)]))
 
     def __str__(self) -> str:
         games = self.games()
         sizes = ", ".join(str(rules.players) for rules in games if not rules.duel)
-        return ", and ".join(filter(None, ["duel" if games[0].duel else "", sizes and f"classic at {sizes} seats"]))
+        parts = ["duel"] if games[0].duel else []
+        if sizes:
+            parts.append(f"classic at {sizes} seats")
+        return ", and ".join(parts)

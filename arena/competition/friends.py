@@ -7,12 +7,16 @@ from arena.reasons import Code, Reason
 
 
 def without_friends(tables: list[tuple[int, ...]], authors: Sequence[int | None]) -> list[tuple[int, ...]]:
-    """One author's bots could throw games to each other, so they share no table. None is nobody's friend."""
+    """Return the tables at which no two bots have the same author, since such bots could throw games to each other.
 
-    def all_strangers(table: tuple[int, ...]) -> bool:
+    `authors` is indexed by a bot's number, and a bot whose author is None may sit with any other. Raises InputError if
+    no table is left.
+    """
+
+    def authors_differ(table: tuple[int, ...]) -> bool:
         seated = [authors[bot] for bot in table if authors[bot] is not None]
         return len(set(seated)) == len(seated)
 
-    if allowed := list(filter(all_strangers, tables)):
+    if allowed := list(filter(authors_differ, tables)):
         return allowed
     raise InputError(Reason(Code.ONLY_ONE_AUTHORS_TABLES))

@@ -7,15 +7,18 @@ from math import ceil, inf, log
 from arena.competition.match_size import FIRST_DEALS, TARGET_SECONDS
 
 DEFAULT_TARGET = 25
+"""The ladder plays a bot until its margin, which is half the width of its interval, is at most this many Elo."""
 TARGETS = range(5, 201)
-PATIENCE = 10
-"""A bot that wins or loses nearly everything never gets a narrow interval. It rests after this many times the games
-that a bot among equals needs."""
+MAX_GAMES_FACTOR = 10
+"""A bot stops playing after this many times the games that a bot among equals needs to reach the target.
+
+Without a limit, one that wins or loses nearly every game would play for ever, as its interval never gets narrow.
+"""
 
 _MARGIN_PER_LOGIT = 1.96 * 400 / log(10)
 _MAX_LADDER_MATCH_DEALS = 200
-_MOVES_A_GAME = 40
-_VAGUE_MARGIN = 700
+_MOVES_PER_GAME = 40
+_MAX_MARGIN = 700
 
 
 @dataclass(frozen=True)
@@ -24,54 +27,59 @@ class Member:
 
     id: int
     author: int | None = None
-    """None for the house's and the organisers' bots, which are nobody's friends."""
+    """The id of its owner. It is None for the house's and the organisers' bots, which may sit with any other."""
     elo: float = 1500
     margin: float = inf
-    """Half its interval."""
+    """Half the width of its 95% interval, in Elo."""
     games: int = 0
     comparable: bool = False
     seconds_per_move: float = 0
 
 
 def games_needed(margin: float) -> float:
-    """For a bot among equals to get this margin, if games were independent."""
+    """Return how many games a bot among equals needs to get this margin, if games are independent."""
     return 4 * (_MARGIN_PER_LOGIT / margin) ** 2
 
 
 def needs_games(member: Member, target: float) -> bool:
-    return not member.comparable or (member.margin > target and member.games < PATIENCE * games_needed(target))
+    """Return whether the bot should play more, to be connected with the ranking or to reach the `target` margin."""
+    return not member.comparable or (member.margin > target and member.games < MAX_GAMES_FACTOR * games_needed(target))
 
 
 def next_table(
     bot: Member, others: Sequence[Member], met: Mapping[int, int], seats: int, target: float
 ) -> tuple[list[Member], int] | None:
-    """The bots and the deals of the next match of `bot`, which has `met` each other in so many games.
+    """Return the bots and the number of deals for the next match of `bot`, or None if there is no useful table.
 
-    None if too few may sit with it.
+    `met` says how many games `bot` has played with each of the others, by their ids.
     """
-    deals, table = _deals(bot, seats, target), [bot]
+    deals, table = _deals_wanted(bot, seats, target), [bot]
 
-    def worth(other: Member) -> tuple[bool, float]:
+    def information_gain(other: Member) -> tuple[bool, float]:
+        """Return a sort key: whether `other` is connected with the ranking, then how much a match would tell."""
         # A game tells most between equals. The other's own uncertainty caps what all games against it can tell,
         # so the choice moves on to new opponents.
         chance = 1 / (1 + 10 ** (min(abs(other.elo - bot.elo), 2000) / 400))
-        doubt = (min(other.margin, _VAGUE_MARGIN) / _MARGIN_PER_LOGIT) ** 2
+        variance = (min(other.margin, _MAX_MARGIN) / _MARGIN_PER_LOGIT) ** 2
         before, after = ((met.get(other.id, 0) + more) * chance * (1 - chance) for more in (0, deals * seats))
-        return other.comparable, after / (1 + after * doubt) - before / (1 + before * doubt)
+        return other.comparable, after / (1 + after * variance) - before / (1 + before * variance)
 
-    for other in sorted(others, key=worth, reverse=True):
-        friend = other.author is not None and other.author in [seated.author for seated in table]
-        if len(table) < seats and other.id != bot.id and not friend:
+    for other in sorted(others, key=information_gain, reverse=True):
+        same_author = other.author is not None and other.author in [seated.author for seated in table]
+        if len(table) < seats and other.id != bot.id and not same_author:
             table.append(other)
-    # Games that cannot connect it with the ranking would go on for ever.
-    stranded = bot.games >= games_needed(target) and not any(member.comparable for member in table)
-    if len(table) < seats or stranded:
+    # If no opponent is connected with the ranking, the bot would never stop needing games.
+    cannot_connect = bot.games >= games_needed(target) and not any(member.comparable for member in table)
+    if len(table) < seats or cannot_connect:
         return None
-    seconds_a_deal = seats * _MOVES_A_GAME * sum(member.seconds_per_move for member in table)
-    return table, max(1, min(deals, int(TARGET_SECONDS / max(seconds_a_deal, 1e-6))))
+    seconds_per_deal = seats * _MOVES_PER_GAME * sum(member.seconds_per_move for member in table)
+    return table, max(1, min(deals, int(TARGET_SECONDS / max(seconds_per_deal, 1e-6))))
 
 
-def _deals(bot: Member, seats: int, target: float) -> int:
-    """Half of what seems to be missing, but at most as many as so far, since the estimate is still moving."""
-    missing = bot.games * ((min(bot.margin, _VAGUE_MARGIN) / target) ** 2 - 1) / 2
+def _deals_wanted(bot: Member, seats: int, target: float) -> int:
+    """Return half of the deals that the bot seems to need still, but no more than it has played so far.
+
+    Its rating is still moving, so the next match may be better spent on other opponents.
+    """
+    missing = bot.games * ((min(bot.margin, _MAX_MARGIN) / target) ** 2 - 1) / 2
     return max(FIRST_DEALS, min(ceil(min(missing, bot.games) / seats), _MAX_LADDER_MATCH_DEALS))

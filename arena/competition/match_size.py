@@ -6,7 +6,7 @@ FIRST_DEALS = 8
 MAX_MATCH_DEALS = 1000
 TARGET_SECONDS = 30
 LONGEST_TARGET_SECONDS = 60
-# Anyone can start a challenge, with a bot that is quick only in its first match.
+# A challenge's matches stay small, since anyone can start one with a bot that is quick only in its first match.
 MAX_CHALLENGE_MATCH_DEALS = 64
 
 
@@ -17,13 +17,15 @@ class Pace(NamedTuple):
     seconds: float
     mostly_forfeited: bool
     changeover: float = 0
-    """The part of `seconds` that went on starting and stopping bots, which is the same for any number of deals."""
+    """The part of `seconds` that was spent on starting and stopping bots, which is the same for any number of deals."""
 
 
 def next_match_deals(remaining: int, pace: Pace | None, fair_share: int) -> int:
-    """Small at first, so that results show at once; then half a minute's worth, or more if bots start slowly.
+    """Return how many of a table's `remaining` deals go into its next match.
 
-    `fair_share` caps it when there are fewer tables than workers, so that all workers get some.
+    The first match is small, so that results show at once. Later ones are sized to take TARGET_SECONDS, or longer if
+    the bots start slowly. `fair_share` is a cap for when there are fewer tables than workers, so that every worker gets
+    some deals.
     """
     if pace is None:
         return min(remaining, FIRST_DEALS)

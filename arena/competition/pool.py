@@ -8,6 +8,8 @@ from arena.referee.clock import DEFAULT_CLOCK, TimeControl, parse_clock, spell_c
 
 @dataclass(frozen=True)
 class Pool:
+    """A kind of game and a clock. Only games of the same pool are rated together. A `control` of None is no clock."""
+
     rules: Rules
     control: TimeControl | None = parse_clock(DEFAULT_CLOCK)  # noqa: RUF009 (it is frozen)
 

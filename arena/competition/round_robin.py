@@ -10,11 +10,11 @@ from arena.reasons import Code, Reason
 SMALL_FIELD_TABLES = 500
 MAX_TABLES = 10_000
 MAX_GAMES = 100_000_000
-_MEETINGS = 2
+_MEETINGS_PER_PAIR = 2
 
 
 def round_robin(bots: int, seats: int, deals: int) -> list[tuple[int, ...]]:
-    """The tables, each as the numbers of its bots."""
+    """Return the tables, each as the numbers of its bots."""
     tables = round_robin_size(bots, seats, deals)
     if tables == comb(bots, seats):
         return list(combinations(range(bots), seats))
@@ -22,14 +22,15 @@ def round_robin(bots: int, seats: int, deals: int) -> list[tuple[int, ...]]:
 
 
 def round_robin_size(bots: int, seats: int, deals: int) -> int:
-    """The number of tables. Raises InputError for a field or a number of deals that is impossible."""
+    """Return the number of tables. Raises InputError if there are too few bots, or too many tables or games."""
     if bots < seats:
         raise InputError(Reason(Code.TOO_FEW_BOTS, seats=seats, bots=bots))
-    enough = max(SMALL_FIELD_TABLES, _MEETINGS * comb(bots, 2) / comb(seats, 2))
+    enough = max(SMALL_FIELD_TABLES, _MEETINGS_PER_PAIR * comb(bots, 2) / comb(seats, 2))
     return check_size(bots, seats, min(comb(bots, seats), bots * ceil(enough / bots)), deals)
 
 
 def check_size(bots: int, seats: int, tables: int, deals: int) -> int:
+    """Return `tables`, or raise InputError if a tournament may not have that many tables or games."""
     if tables > MAX_TABLES:
         raise InputError(Reason(Code.TOO_MANY_TABLES, bots=bots, seats=seats, tables=tables, limit=MAX_TABLES))
     if (games := tables * deals * seats) > MAX_GAMES:

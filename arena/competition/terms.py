@@ -1,4 +1,4 @@
-"""What a tournament is announced with."""
+"""A tournament's terms: the format, the bots, the number of deals and the other choices that it is announced with."""
 
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, NamedTuple
@@ -20,17 +20,18 @@ class ListedBot(NamedTuple):
     """A bot that is entered by name."""
 
     name: str
-    """Unique in the tournament."""
+    """Its name in the tournament, where it is unique."""
     bot: str
     """Its name in the arena."""
     challenger: bool = False
     version: int | None = None
-    """None stands for the one that is active at the start."""
+    """The version that plays. None stands for the one that is active when the tournament starts."""
 
 
 @dataclass(frozen=True)
 class Terms:
     deals: int = DEFAULT_DEALS
+    """How many deals each table plays."""
     name: str = ""
     format: Format = "round-robin"
     listed: tuple[ListedBot, ...] = ()
@@ -38,6 +39,7 @@ class Terms:
     """Whether every submitted bot that is ready plays too."""
     bots_per_account: int = 1
     remote: bool = True
+    """Whether remote bots may play."""
     wait_minutes: int = 10
     """How long offline bots are waited for, once nothing else is left to play."""
     forfeit_limit: float = 0.1
@@ -57,19 +59,20 @@ class Terms:
             raise InputError("the forfeit limit is a share from 0 to 1, such as 0.1 for 10%")
 
     def table_count(self, bots: int, challengers: int, seats: int) -> int:
-        """Raises InputError for a size that is impossible."""
+        """Return the number of tables. Raises InputError if a tournament of this size is impossible."""
         if self.format == "gauntlet":
             return gauntlet_size(challengers, bots - challengers, seats, self.deals)
         return round_robin_size(bots, seats, self.deals)
 
     def tables(self, bots: int, challengers: int, seats: int) -> list[tuple[int, ...]]:
-        """Each as the numbers of its bots, of which the challengers have the first."""
+        """Return the tables, each as the numbers of its bots. The challengers have the first numbers."""
         if self.format == "gauntlet":
             return gauntlet(challengers, bots - challengers, seats, self.deals)
         return round_robin(bots, seats, self.deals)
 
     @property
     def win_rule(self) -> str:
+        """The text that tells people how the winner is decided."""
         if self.format == "gauntlet" and sum(listed.challenger for listed in self.listed) == 1:
             return "Nobody wins: the games measure the one challenger against the field."
         who = "The challenger" if self.format == "gauntlet" else "The bot"

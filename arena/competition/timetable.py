@@ -13,20 +13,20 @@ from arena.errors import InputError
 from arena.text import quote
 
 MAX_DAYS_AHEAD = 731
-_MAX_CRON = 200
+_MAX_CRON_LENGTH = 200
 _CRON_HELP = 'write minute, hour, day, month and weekday, such as "0 18 * * fri"'
 
 
 @dataclass(frozen=True)
 class Timetable:
-    """With neither `at` nor `cron`, it starts at once."""
+    """When a tournament starts: once `at` a time, repeatedly by a `cron` line, or with neither, at once."""
 
     at: str | None = None
     cron: str | None = None
     timezone: str = "UTC"
 
     def first_start(self, now: float) -> float | None:
-        """In seconds since the epoch, or None for at once. Raises InputError for anything wrong."""
+        """Return the first start as a Unix time, or None for at once. Raises InputError if the timetable is invalid."""
         zone = time_zone(self.timezone)
         if self.at is not None and self.cron is not None:
             raise InputError("give a start time or a cron line, not both")
@@ -35,7 +35,7 @@ class Timetable:
             if start is None:
                 raise InputError(f"bad cron line {quote(self.cron)}: that time never comes")
         elif self.at is not None:
-            start = _moment(self.at, zone)
+            start = _parse_start(self.at, zone)
         else:
             return None
         if start <= now:
@@ -45,23 +45,29 @@ class Timetable:
         return start
 
     def slots(self, after: float) -> Iterator[float]:
-        """The cron line's times. One that the clocks skip comes after the jump, and one that they repeat, once."""
+        """Yield the cron line's times that are later than `after`, in seconds since the epoch.
+
+        When the clocks change, a time that they skip comes just after the jump, and a time that they repeat comes once.
+        """
         line = self.cron or ""
         try:
-            if len(line.split()) != 5 or len(line) > _MAX_CRON or not line.isascii():
+            if len(line.split()) != 5 or len(line) > _MAX_CRON_LENGTH or not line.isascii():
                 raise CronSimError("it needs five fields")
             for slot in CronSim(line, datetime.fromtimestamp(after, time_zone(self.timezone))):
-                # Asked during a repeated hour, CronSim names a time in the first pass of it.
+                # During the second pass of a repeated hour, CronSim can name a time in the first pass, which is over.
                 if slot.timestamp() > after:
-                    yield (after := slot.timestamp())
+                    after = slot.timestamp()
+                    yield after
         except (CronSimError, ValueError) as error:
             raise InputError(f"bad cron line {quote(line)} ({str(error).lower()}): {_CRON_HELP}") from None
 
     def in_words(self) -> str:
+        """Describe the cron line in English, with its time zone."""
         return f"{CronSim(self.cron or '', datetime(2000, 1, 1)).explain()}, {time_zone(self.timezone).key}"
 
 
 def time_zone(name: str) -> ZoneInfo:
+    """Return the time zone with this name, in any letter case. Raises InputError, with a guess, if there is none."""
     typed = name.strip().lower().replace(" ", "_")
     if typed in zone_names():
         return ZoneInfo(zone_names()[typed])
@@ -73,7 +79,7 @@ def time_zone(name: str) -> ZoneInfo:
 
 @cache
 def zone_names() -> dict[str, str]:
-    """By their spelling in lower case. Not "localtime", which differs between machines."""
+    """Map each zone's name in lower case to its real name. "localtime" is left out, as it differs between machines."""
     return {name.lower(): name for name in sorted(available_timezones() - {"localtime"})}
 
 
@@ -82,7 +88,8 @@ def spell_time(seconds: float, timezone: str = "UTC") -> str:
     return f"{datetime.fromtimestamp(seconds, zone):%Y-%m-%d %H:%M} {zone.key}"
 
 
-def _moment(text: str, zone: ZoneInfo) -> float:
+def _parse_start(text: str, zone: ZoneInfo) -> float:
+    """Read an ISO date and time as seconds since the epoch. Without an offset, it is a time in `zone`."""
     try:
         moment = datetime.fromisoformat(text.strip())
         if moment.tzinfo:

@@ -1,13 +1,15 @@
-"""One row of a ranking."""
+"""The results of a fit: ratings, rows of a ranking and head-to-head results, and how to format their numbers."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 Z95 = 1.959964
+"""A 95% interval reaches this many standard deviations either way."""
 ANCHOR = "greedy"
+"""The house bot whose rating is fixed at ANCHOR_ELO."""
 ANCHOR_ELO = 1500
 PROVISIONAL_MARGIN = 50
-"""A rating whose interval reaches further either way is marked as provisional."""
+"""A rating is marked as provisional if its interval reaches more than this many Elo either way."""
 
 
 @dataclass(frozen=True)
@@ -45,14 +47,22 @@ class Meetings(NamedTuple):
 
 
 class Results(NamedTuple):
+    """The standings, best first, and the head-to-head results by the names of a bot and its opponent."""
+
     standings: list[Standing]
     meetings: dict[tuple[str, str], Meetings]
 
 
 def spell_chance(chance: float | None) -> str:
-    """Never as a certainty."""
-    return "" if chance is None else ">99%" if chance > 0.99 else f"{chance:.0%}"
+    """Format a probability for people, as ">99%" and never "100%". None gives ""."""
+    if chance is None:
+        return ""
+    return ">99%" if chance > 0.99 else f"{chance:.0%}"
 
 
 def spell_seconds(seconds: float | None) -> str:
-    return "" if seconds is None else f"{1000 * seconds:,.{2 if seconds < 0.01 else 0}f} ms"
+    """Format a time in milliseconds, with decimals only below 10 ms. None gives ""."""
+    if seconds is None:
+        return ""
+    decimals = 2 if seconds < 0.01 else 0
+    return f"{1000 * seconds:,.{decimals}f} ms"

@@ -1,4 +1,4 @@
-"""Results boiled down to the sums that a fit needs, so that no fit reads games."""
+"""The results of games, reduced to the sums that a fit needs, so that a fit never has to read games."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from arena.game.records import Record
 
 FIRST_PLACE = 60
-"""What a first place is worth in `firsts`. Up to five bots can share it without a remainder."""
+"""What a first place adds to `Tally.firsts`. Up to five bots can share this number without a remainder."""
 
 
 def widths(seats: int) -> dict[str, int]:
-    """How many numbers each of a tally's sums has. Matches are stored in this order."""
+    """Return how many numbers each of a tally's sums has, in the order in which the database stores them."""
     pairs = comb(seats, 2)
     by_bot = dict.fromkeys(("forfeits", "scores", "moves", "microseconds"), seats)
     return {"points": pairs, "products": pairs**2, **by_bot, "sittings": seats**2, "firsts": seats**2}
@@ -33,17 +33,24 @@ class Placing(NamedTuple):
 
     @classmethod
     def of(cls, record: Record, bots: Sequence[str]) -> "Placing":
+        """Read the result from the record of a finished game between the bots with the names `bots`."""
         names, places, scores = record.bots, record.places, record.scores
         assert names is not None
         assert places is not None
         assert scores is not None
         seats = sorted(range(len(names)), key=lambda seat: bots.index(names[seat]))
-        return cls(*zip(*((places[s], s in record.forfeited, scores[s], s) for s in seats), strict=True))
+        forfeited = record.forfeited
+        return cls(
+            places=tuple([places[seat] for seat in seats]),
+            forfeited=tuple([seat in forfeited for seat in seats]),
+            scores=tuple([scores[seat] for seat in seats]),
+            seats=tuple(seats),
+        )
 
 
 @dataclass(frozen=True)
 class Tally:
-    """Sums over deals that the same bots played equally often.
+    """The summed results of deals between the same bots, each with the same number of games.
 
     Pairs come in the order of `itertools.combinations`. In each game the first of a pair gets 2 points for
     the better place and 1 for a shared one. Whole numbers keep the sums exact in any order.
@@ -53,20 +60,21 @@ class Tally:
     games_per_deal: int
     deals: int
     points: tuple[int, ...]
-    """By pair, the sum of its points."""
+    """For each pair, the points of its first bot."""
     products: tuple[int, ...]
-    """By pair and pair, the sum over deals of the product of their points in that deal."""
+    """For each two pairs, the sum over deals of the product of their points in that deal."""
     forfeits: tuple[int, ...]
-    """By bot, as are the next three."""
+    """For each bot, the games that it forfeited."""
     scores: tuple[int, ...]
-    """Without forfeited games, whose score is the stand-in's."""
+    """For each bot, the sum of its scores. Forfeited games are left out, since the stand-in finished them."""
     moves: tuple[int, ...]
-    """The answers that were timed."""
+    """For each bot, how many of its answers were timed."""
     microseconds: tuple[int, ...]
+    """For each bot, the time that those answers took."""
     sittings: tuple[int, ...]
-    """By bot and seat, the games played from there."""
+    """For each bot and seat, the games that it played from that seat."""
     firsts: tuple[int, ...]
-    """By bot and seat, its share of first places."""
+    """For each bot and seat, its first places from that seat. Each counts FIRST_PLACE, split if it is shared."""
 
     @classmethod
     def of_deal(cls, bots: Sequence[str], games: Sequence[Placing]) -> "Tally":
@@ -82,7 +90,7 @@ class Tally:
                 if game.places[bot] == 1:
                     firsts[bot * size + seat] += FIRST_PLACE // game.places.count(1)
         return cls(
-            tuple(bots),
+            bots=tuple(bots),
             games_per_deal=len(games),
             deals=1,
             points=points,
@@ -104,20 +112,21 @@ class Tally:
         return self.deals * self.games_per_deal
 
     def timed(self, timings: Sequence[tuple[int, float]]) -> "Tally":
-        """With each bot's answers and seconds, which records do not hold."""
+        """Return the tally with each bot's number of answers and their seconds, which records do not hold."""
         moves, seconds = zip(*timings, strict=True)
         return replace(self, moves=moves, microseconds=tuple(round(1e6 * used) for used in seconds))
 
     def numbers(self) -> list[int]:
+        """Return all the tally's numbers as one flat list: the games per deal, the deals, and then the sums."""
         return [self.games_per_deal, self.deals, *chain.from_iterable(getattr(self, name) for name in _SUMS)]
 
     def __add__(self, other: "Tally") -> "Tally":
         sums: dict[str, Any] = {name: tuple(map(add, getattr(self, name), getattr(other, name))) for name in _SUMS}
-        return Tally(self.bots, self.games_per_deal, self.deals + other.deals, **sums)
+        return Tally(bots=self.bots, games_per_deal=self.games_per_deal, deals=self.deals + other.deals, **sums)
 
 
 def merged(tallies: Iterable[Tally]) -> list[Tally]:
-    """One tally for each table, in an order that does not depend on the order given."""
+    """Add up the tallies of each table, and return the totals in an order that does not depend on the order given."""
     tables: dict[tuple[tuple[str, ...], int], Tally] = {}
     for tally in tallies:
         key = tally.bots, tally.games_per_deal

@@ -1,6 +1,6 @@
 import numpy as np
 
-from arena.competition.ladder import PATIENCE, Member, games_needed, needs_games, next_table
+from arena.competition.ladder import MAX_GAMES_FACTOR, Member, games_needed, needs_games, next_table
 from benchmarks.placement import established_field, place
 
 
@@ -40,7 +40,7 @@ def test_one_authors_bots_never_share_a_table():
 
 def test_it_rests_at_the_target_and_gives_up_on_an_interval_that_will_not_narrow():
     assert [needs_games(rated(0, 0, margin), 25) for margin in (25, 25.1)] == [False, True]
-    assert not needs_games(rated(0, 0, 400, games=1 + PATIENCE * games_needed(25)), 25)
+    assert not needs_games(rated(0, 0, 400, games=1 + MAX_GAMES_FACTOR * games_needed(25)), 25)
     assert opponents(rated(0, 0, games=10**4, comparable=False), [rated(1, 0, comparable=False)]) is None
 
 

@@ -26,19 +26,19 @@ def test_in_a_round_robin_every_pair_meets_equally_often(seats):
 @given(st.integers(16, 110), st.integers(3, 5))
 @example(100, 4)
 @pytest.mark.slow
-def test_in_a_large_field_pairs_seats_and_neighbours_are_balanced(entrants, seats):
-    tables = round_robin(entrants, seats, 1)
-    assert len(tables) < max(500 + entrants, entrants**2 / 2)
+def test_in_a_large_field_pairs_seats_and_neighbours_are_balanced(bots, seats):
+    tables = round_robin(bots, seats, 1)
+    assert len(tables) < max(500 + bots, bots**2 / 2)
     assert all(len(set(table)) == seats for table in tables)
     meetings = Counter(pair for table in tables for pair in combinations(table, 2))
-    assert len(meetings) == comb(entrants, 2)
+    assert len(meetings) == comb(bots, 2)
     assert max(meetings.values()) - min(meetings.values()) <= 2
 
     dealer, orders = Dealer(Rules("classic", seats), "s", 0), factorial(seats - 1)
     seatings = [dealer.seating(deal, rotation) for deal in range(orders) for rotation in range(seats)]
     games = [[table[position] for position in seating] for table in tables for seating in seatings]
     sittings = Counter(sitting for game in games for sitting in enumerate(game))
-    assert (len(sittings), len(set(sittings.values()))) == (entrants * seats, 1)
+    assert (len(sittings), len(set(sittings.values()))) == (bots * seats, 1)
     left_of = Counter((game[0], game[1]) for game in games)
     assert all(left_of[a, b] == left_of[b, a] == met * orders // (seats - 1) for (a, b), met in meetings.items())
 
