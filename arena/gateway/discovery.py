@@ -1,5 +1,8 @@
 """Health checks and reflection, which need no token."""
 
+# gRPC dictates the names of the methods.
+# ruff: noqa: N802
+
 import asyncio
 from collections.abc import AsyncIterator
 from typing import Any
@@ -15,19 +18,23 @@ MAX_ANONYMOUS_STREAMS = 32
 
 
 class _Health(health.aio.HealthServicer):
-    async def Watch(self, request: Any, context: Any) -> None:  # noqa: N802
+    """The standard health service without Watch, whose streams anyone could hold open."""
+
+    async def Watch(self, request: Any, context: Any) -> None:
         await context.abort(StatusCode.UNIMPLEMENTED, "use Check")
 
 
 class _Reflection(reflection.aio.ReflectionServicer):
+    """The standard reflection service, with a limit on how many of its streams are open."""
+
     def __init__(self) -> None:
         super().__init__([SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME])
-        self._room = asyncio.Semaphore(MAX_ANONYMOUS_STREAMS)
+        self._stream_slots = asyncio.Semaphore(MAX_ANONYMOUS_STREAMS)
 
-    async def ServerReflectionInfo(self, requests: Any, context: Any) -> AsyncIterator[Any]:  # type: ignore[override]  # noqa: N802
-        if self._room.locked():
+    async def ServerReflectionInfo(self, requests: Any, context: Any) -> AsyncIterator[Any]:  # type: ignore[override]
+        if self._stream_slots.locked():
             await context.abort(StatusCode.RESOURCE_EXHAUSTED, "too many reflection streams are open")
-        async with self._room:
+        async with self._stream_slots:
             async for response in super().ServerReflectionInfo(requests, context):  # type: ignore[attr-defined]
                 yield response
 

@@ -1,4 +1,4 @@
-"""Time limits."""
+"""The bots' clocks. Each is a Fischer clock: a bank of seconds, to which every answer adds an increment."""
 
 import re
 from dataclasses import dataclass
@@ -10,12 +10,14 @@ DEFAULT_CLOCK = "5+0.1"
 MAX_SECONDS = 3600
 
 # Answers may be in transit when a clock is read, so one reading below zero proves nothing.
-_READINGS_TO_FLAG = 3
-_SECONDS = r"\s*([0-9]{1,9}(?:\.[0-9]{0,6})?|\.[0-9]{1,6})\s*"
+_READINGS_TO_RUN_OUT = 3
+_SECONDS_PATTERN = r"\s*([0-9]{1,9}(?:\.[0-9]{0,6})?|\.[0-9]{1,6})\s*"
 
 
 @dataclass(frozen=True, slots=True)
 class TimeControl:
+    """A clock's settings, in seconds. The bank is both the time at the start and the most that a bot can save up."""
+
     bank: float
     increment: float
 
@@ -27,7 +29,7 @@ def parse_clock(text: str) -> TimeControl | None:
     """Read `BANK+INCREMENT` in seconds, or `none`."""
     if text.strip().lower() == "none":
         return None
-    match = re.fullmatch(rf"{_SECONDS}\+{_SECONDS}", text)
+    match = re.fullmatch(rf"{_SECONDS_PATTERN}\+{_SECONDS_PATTERN}", text)
     if not match:
         raise InputError(f"bad clock {quote(text)}: write BANK+INCREMENT in seconds, such as {DEFAULT_CLOCK}, or none")
     control = TimeControl(float(match[1]), float(match[2]))
@@ -41,7 +43,7 @@ def spell_clock(control: TimeControl | None) -> str:
 
 
 class Clock:
-    """One bot process's time."""
+    """The time that one bot process has left."""
 
     def __init__(self, control: TimeControl, left: float | None = None) -> None:
         self.control = control
@@ -49,10 +51,11 @@ class Clock:
         self._readings_overdrawn = 0
 
     def settle(self, used: float, answers: int) -> None:
-        """Book the seconds used and the answers given since the last reading."""
+        """Charge the seconds used since the last reading, and credit an increment for each answer given since then."""
         self.left = min(self.control.bank, self.left - used + answers * self.control.increment)
         self._readings_overdrawn = self._readings_overdrawn + 1 if self.left < 0 else 0
 
     @property
     def flagged(self) -> bool:
-        return self._readings_overdrawn >= _READINGS_TO_FLAG
+        """Whether the time has run out, as when the flag of a chess clock falls."""
+        return self._readings_overdrawn >= _READINGS_TO_RUN_OUT

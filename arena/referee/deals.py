@@ -19,17 +19,17 @@ def new_secret() -> str:
 
 
 def seed_hash(secret: str) -> str:
-    """Published at a tournament's start, so that the seed shown at its end cannot be another."""
+    """Return the hash that is published at a tournament's start, so that the seed shown at its end can be checked."""
     return hashlib.sha256(secret.encode(errors="backslashreplace")).hexdigest()
 
 
 def not_dealt_from(secret: str, record: Record) -> str | None:
-    """What shows that this game did not come from the secret, or None if it did."""
+    """Return the reason why this game cannot have been dealt from the secret, or None if it was."""
     named = _DEAL_ID.fullmatch(str(record.deal))
     if not named:
         return 'its "deal" does not name a table and a deal, so it cannot be checked against the seed'
     table, deal, rotation = int(named[1]), int(named[2]), int(named[3] or 0)
-    dealer = Dealer(record.rules, secret, table, int(named[4]) if named[4] else None)
+    dealer = Dealer(record.rules, secret, table, attempt=int(named[4]) if named[4] else None)
     if record.deal != dealer.deal_id(deal, rotation):
         return "its deal is from another seed"
     if record.deck != dealer.deck(deal, rotation):
@@ -41,40 +41,46 @@ def not_dealt_from(secret: str, record: Record) -> str | None:
 
 @dataclass(frozen=True)
 class Dealer:
-    """The deals of one table. They depend on nothing else, so not on how they are split into matches."""
+    """Derives the deals of one table from its fields alone, so they do not depend on how they are split into matches.
+
+    A deal is played once in each rotation, and each rotation moves the bots on by one seat.
+    """
 
     rules: Rules
     secret: str
     table: int
     attempt: int | None = None
-    """Set at a remote bot's table. It cannot be made to forget, so each game of each attempt is a new shuffle."""
+    """The number of this attempt at the match. It is set only at a table with a remote bot.
+
+    A remote bot cannot be made to forget the cards, so each game of each attempt then gets a shuffle of its own.
+    """
 
     def deck(self, deal: int, rotation: int = 0) -> Cards:
+        """Return the shuffled deck, top card first."""
         # Sorting by hash, unlike random.shuffle, is the same in every Python and any other language.
         cards = self.rules.deck
-        keys = hashlib.shake_256(self._digest(f"deck/{self.table}/{self._shuffle(deal, rotation)}")).digest(
-            8 * len(cards)
-        )
+        seed = self._digest(f"deck/{self.table}/{self._shuffle_id(deal, rotation)}")
+        keys = hashlib.shake_256(seed).digest(8 * len(cards))
         order = sorted(range(len(cards)), key=lambda index: keys[8 * index : 8 * index + 8])
         return tuple(cards[index] for index in order)
 
     def seeds(self, deal: int, rotation: int = 0) -> tuple[int, ...]:
-        """By seat, the seed of its bot's random numbers."""
-        shuffle = self._shuffle(deal, rotation)
+        """Return, for each seat, the seed of its bot's random numbers."""
+        shuffle = self._shuffle_id(deal, rotation)
         digests = (self._digest(f"bot/{self.table}/{shuffle}/{seat}") for seat in range(self.rules.players))
         return tuple(int.from_bytes(digest[:4], "big") for digest in digests)
 
     def deal_id(self, deal: int, rotation: int = 0) -> str:
-        """Differs between secrets, so files of records can be joined without their deals merging."""
-        return f"{self._digest('id').hex()[:12]}-{self.table}-{self._shuffle(deal, rotation)}"
+        """Return the deal's id for records. It depends on the secret, so deals stay distinct when files are joined."""
+        return f"{self._digest('id').hex()[:12]}-{self.table}-{self._shuffle_id(deal, rotation)}"
 
     def seating(self, deal: int, rotation: int) -> tuple[int, ...]:
-        """By seat, the entrant that sits there. Successive deals go through every order round the table."""
+        """Return, for each seat, the index of its bot. Successive deals go through every order round the table."""
         orders = list(permutations(range(1, self.rules.players)))
         circle = (0, *orders[deal % len(orders)])
         return circle[rotation:] + circle[:rotation]
 
-    def _shuffle(self, deal: int, rotation: int) -> str:
+    def _shuffle_id(self, deal: int, rotation: int) -> str:
         return str(deal) if self.attempt is None else f"{deal}.{rotation}.{self.attempt}"
 
     def _digest(self, purpose: str) -> bytes:

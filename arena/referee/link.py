@@ -23,35 +23,40 @@ class ArenaFailedError(ArenaError):
 
 @dataclass(frozen=True)
 class Closed:
-    """The bot has gone. `reason` completes the sentence "The bot ...", unless the cause is ours."""
+    """The news that a bot has gone. `reason` completes the sentence "The bot ...", unless `cause` is "ours".
+
+    The cause "ours" means that the arena failed. "disconnected" and "absent" are for a remote bot that lost its
+    connection, or that did not connect in time.
+    """
 
     reason: str | Reason
     cause: Literal["crash", "disconnected", "absent", "ours"] = "crash"
 
 
 Deliver = Callable[[FromBot | Closed], None]
+"""Hands the referee a message from a bot, or the news that the bot has gone."""
 OnStreamEnd = Callable[[str | None], None]
-"""Is called when a bot's stream ends, with how the bot broke the protocol, or with None for a plain end of stream."""
+"""A callback for the end of a bot's stream. It gets how the bot broke the protocol, or None for a plain end."""
 
 
 class Link(Protocol):
-    """One running bot."""
+    """The referee's connection to one running bot."""
 
     @property
     def lag_allowance(self) -> float | None:
-        """For a remote bot, which is charged wall time: the seconds that each round trip has for free."""
+        """The free seconds in each round trip of a remote bot, which is charged wall time. None for a local bot."""
 
     def send(self, message: ToBot) -> None:
-        """Never blocks, even if the bot reads nothing."""
+        """Send a message. This never blocks, even if the bot reads nothing."""
 
     def cpu_seconds(self) -> float:
-        """All that the bot has used so far."""
+        """Return all the CPU time that the bot has used so far."""
 
     def asleep(self) -> bool:
-        """Whether the bot is neither running nor waiting for a core."""
+        """Return whether the bot is neither running nor waiting for a core."""
 
     def output(self) -> str:
-        """The last of what the bot printed."""
+        """Return the end of what the bot has printed."""
 
     def hang_up(self) -> None:
         """End the stream, and give the bot a moment to read the last results and exit."""
@@ -68,14 +73,14 @@ class RunnableBot(Protocol):
 
     @property
     def keeps_process(self) -> bool:
-        """Whether one process plays every rotation: it is trusted, or it never gets a deal twice."""
+        """Whether one process may play every rotation, because the bot is trusted or never gets a deal twice."""
 
     def start(self, deliver: Deliver) -> Link:
-        """Return at once, and pass all that the bot says to `deliver`, from any thread."""
+        """Start the bot and return at once. All that it says is passed to `deliver`, from any thread."""
 
 
 def read_from_bot(data: bytes) -> FromBot:
-    """Whatever a bot sends becomes a plain message, so that no later step can fail on it."""
+    """Decode a bot's message. Data that is too long or invalid becomes a `crashed` message, so this never raises."""
     if len(data) > MAX_MESSAGE_BYTES:
         return FromBot(crashed=TOO_LONG)
     try:
@@ -86,18 +91,18 @@ def read_from_bot(data: bytes) -> FromBot:
     return message
 
 
-def startup_failure(entrant: RunnableBot, allowance: float = STARTUP_SECONDS) -> str | None:
-    """Start the bot once and stop it. Returns why it did not say hello, or None if it did."""
+def startup_failure(bot: RunnableBot, startup_seconds: float = STARTUP_SECONDS) -> str | None:
+    """Start the bot once and stop it. Return why it did not say hello, or None if it did."""
     inbox: SimpleQueue[FromBot | Closed] = SimpleQueue()
-    link = entrant.start(inbox.put)
+    link = bot.start(inbox.put)
     try:
-        message = inbox.get(timeout=allowance)
+        message = inbox.get(timeout=startup_seconds)
         if isinstance(message, Closed):
             if message.cause == "ours":
                 raise ArenaFailedError(message.reason)
             return f"it {message.reason}\n{link.output()}".rstrip()
         return None if message.HasField("hello") else "its first message was not a hello"
     except Empty:
-        return f"it did not connect within {allowance:g} seconds\n{link.output()}".rstrip()
+        return f"it did not connect within {startup_seconds:g} seconds\n{link.output()}".rstrip()
     finally:
         link.close()

@@ -13,6 +13,8 @@ FAULT_TEXT_LIMIT = 2000
 
 
 class LiveGame:
+    """A game that is being played, with all that goes into its record: the seating, the faults and the notes."""
+
     def __init__(self, dealer: Dealer, deal: int, rotation: int) -> None:
         self.deal = deal
         self.seating = dealer.seating(deal, rotation)
@@ -21,6 +23,7 @@ class LiveGame:
         self._deck = dealer.deck(deal, rotation)
         self.game = Game(dealer.rules, self._deck)
         self.faults: dict[int, Fault] = {}
+        """The faults so far, by seat."""
         self.expelled: set[int] = set()
         """The seats that forfeited for what their bots did in other games."""
         self._notes: dict[int, str] = {}
@@ -30,21 +33,22 @@ class LiveGame:
         self._notes[len(self.game.moves)] = printable(text[:NOTE_LIMIT])
 
     def forfeit(self, kind: FaultKind, reason: str, output: str) -> None:
-        """The seat that is to move forfeits."""
+        """Record that the seat to move forfeits."""
         seat = self.game.to_move
         reason, output = (printable(text[-FAULT_TEXT_LIMIT:]) for text in (reason, output))
-        self.faults[seat] = Fault(seat, len(self.game.moves), kind, reason, output)
+        self.faults[seat] = Fault(seat=seat, move=len(self.game.moves), kind=kind, reason=reason, output=output)
 
     def outcome(self) -> Outcome:
         return self.game.outcome(self.faults)
 
     def record(self, names: Sequence[str]) -> Record:
+        """Return the record of the finished game. `names` are in the order of the match's bots, not of the seats."""
         scores, places = self.outcome()
         return Record(
-            self.game.rules,
-            self._deck,
-            tuple([move.text for move in self.game.moves]),
-            bots=tuple(names[entrant] for entrant in self.seating),
+            rules=self.game.rules,
+            deck=self._deck,
+            moves=tuple([move.text for move in self.game.moves]),
+            bots=tuple(names[bot] for bot in self.seating),
             deal=self._deal_id,
             faults=tuple(self.faults.values()),
             scores=scores,

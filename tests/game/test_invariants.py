@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from arena.game.cards import ALL_CARDS
 from arena.game.engine import Game
 from arena.game.events import parse_event
-from arena.referee.wire import Briefing, clock_field
+from arena.referee.wire import GameEncoder, clock_field
 from arena.v1.bot_pb2 import ToBot
 from tests.support.positions import (
     ALL_RULES,
@@ -26,12 +26,12 @@ from tests.support.positions import (
 
 
 def on_the_wire(game, seat):
-    message, briefing = ToBot(), Briefing(game, 1, seat)
-    briefing.start(message, 7, None)
+    message, encoder = ToBot(), GameEncoder(game, 1, seat)
+    encoder.start(message, 7, None)
     if game.over:
-        briefing.end(message, game.outcome())
+        encoder.end(message, game.outcome())
     else:
-        message.MergeFromString(briefing.decision(1, clock_field(0)))
+        message.MergeFromString(encoder.decision(1, clock_field(0)))
     return message.SerializeToString()
 
 
