@@ -13,17 +13,17 @@ from pathlib import Path
 from arena.hosting.bundle import (
     MAX_FILES,
     BundleError,
-    Collector,
+    FileCollector,
     Files,
     check_packed_size,
     check_size,
     folders_of,
-    repaired,
+    normalised,
     safe_path,
 )
 from arena.text import quote
 
-_CLUTTER = frozenset(
+_IGNORED_NAMES = frozenset(
     {
         *(".git", ".hg", ".svn", ".idea", ".vscode", ".venv", ".env", ".bin", "arena-data"),
         *("__pycache__", ".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints"),
@@ -31,48 +31,50 @@ _CLUTTER = frozenset(
     }
 )
 # A folder that holds one of these is a virtual environment or a cache, whatever it is called.
-_CLUTTER_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
-# Looking deeper than this would make a zip of endless names slow to refuse.
-_DEEPEST_CLUTTER = 12
-_ZIP_ENTRY = b"PK\x01\x02"
+_IGNORED_FOLDER_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
+# Folders in a zip are checked only to this depth, or a zip with very deep paths would be slow to refuse.
+_MAX_IGNORE_DEPTH = 12
+_ZIP_ENTRY_SIGNATURE = b"PK\x01\x02"
+_ENCRYPTED_FLAG = 0x1
 _UTF8_FLAG = 0x800
 
 
 def read_upload(filename: str, data: bytes) -> dict[str, bytes]:
-    """The files in a zip, or else the one .py file."""
+    """Return the files of an uploaded zip or .py file, by path. Raises BundleError if they cannot be a bot."""
     check_packed_size(len(data))
     name = filename.replace("\\", "/").rpartition("/")[2]
     if not data:
         raise BundleError(f"{quote(name)} is empty")
     if name.lower().endswith(".zip") or data.startswith(b"PK\x03\x04"):
-        return repaired(_read_zip(name, data))
+        return normalised(_read_zip(name, data))
     if not name.lower().endswith(".py"):
         raise BundleError(f"{quote(name)} is not a bot: give a .py file, or a folder or zip with a bot.toml")
-    collector = Collector()
+    collector = FileCollector()
     collector.add(name, len(data), lambda _: data)
-    return repaired(collector.files)
+    return normalised(collector.files)
 
 
 def read_path(path: Path) -> dict[str, bytes]:
-    """The files of a bot on this machine."""
+    """Return the files of a local .py file, zip or folder, by path. Raises BundleError if they cannot be a bot."""
     try:
         if not path.is_dir():
             # Opening a pipe can block for ever, and a device may never end.
             status = path.stat()
-            _refuse_special(path.name, status.st_mode)
+            _require_plain_file(path.name, status.st_mode)
             check_packed_size(status.st_size)
             return read_upload(path.name, _read_file(path, status.st_size))
-        collector = Collector()
+        collector = FileCollector()
         for file in _files_under(path, path):
             name, status = file.relative_to(path).as_posix(), file.lstat()
-            _refuse_special(name, status.st_mode)
+            _require_plain_file(name, status.st_mode)
             collector.add(name, status.st_size, partial(_read_file, file))
-        return repaired(collector.files)
+        return normalised(collector.files)
     except OSError as error:
         raise BundleError(f"cannot read the bot {error.filename or path}: {error.strerror}") from None
 
 
 def pack(files: Files) -> bytes:
+    """Return the files as a zip."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for path, content in sorted(files.items()):
@@ -87,38 +89,43 @@ def _read_file(path: Path, size: int) -> bytes:
 
 def _files_under(folder: Path, top: Path) -> Iterator[Path]:
     for entry in sorted(folder.iterdir()):
-        if _is_clutter(entry.name) or (entry.is_dir() and any((entry / mark).exists() for mark in _CLUTTER_MARKS)):
+        if _is_ignored(entry.name) or (
+            entry.is_dir() and any((entry / mark).exists() for mark in _IGNORED_FOLDER_MARKERS)
+        ):
             continue
         if entry.is_dir() and not entry.is_symlink():
-            safe_path(entry.relative_to(top).as_posix())  # Its limit on length bounds the recursion.
+            safe_path(entry.relative_to(top).as_posix())  # This refuses a long path, which bounds the recursion.
             yield from _files_under(entry, top)
         else:
             yield entry
 
 
-def _is_clutter(name: str) -> bool:
-    return name in _CLUTTER or name.startswith("._")
+def _is_ignored(name: str) -> bool:
+    return name in _IGNORED_NAMES or name.startswith("._")
 
 
-def _refuse_special(name: str, mode: int) -> None:
+def _require_plain_file(name: str, mode: int) -> None:
     if stat.S_IFMT(mode) not in (0, stat.S_IFREG):
         kind = "a link" if stat.S_ISLNK(mode) else "not a plain file"
         raise BundleError(f"{quote(name)} is {kind}, which a bot may not have: put the file itself there")
 
 
 def _read_zip(name: str, data: bytes) -> dict[str, bytes]:
-    # Listing a million entries would take seconds. The margin is for clutter, which does not count.
-    if data.count(_ZIP_ENTRY) > 20 * MAX_FILES:
+    # Listing a million entries would take seconds, so they are first counted roughly. The factor leaves room for
+    # ignored files, which do not count towards the limit.
+    if data.count(_ZIP_ENTRY_SIGNATURE) > 20 * MAX_FILES:
         check_size(MAX_FILES + 1, 0)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             entries = [(_entry_name(entry), entry) for entry in archive.infolist()]
-            marked = {os.path.dirname(path) for path, _ in entries if os.path.basename(path) in _CLUTTER_MARKS} - {""}
-            entries = [(path, entry) for path, entry in entries if _is_wanted(path, marked)]
+            ignored_folders = {
+                os.path.dirname(path) for path, _ in entries if os.path.basename(path) in _IGNORED_FOLDER_MARKERS
+            } - {""}
+            entries = [(path, entry) for path, entry in entries if _is_wanted(path, ignored_folders)]
             check_size(len(entries), sum(entry.file_size for _, entry in entries))
-            collector = Collector()
+            collector = FileCollector()
             for path, entry in entries:
-                _refuse_special(path, entry.external_attr >> 16)
+                _require_plain_file(path, entry.external_attr >> 16)
                 collector.add(path, entry.file_size, partial(_read_entry, archive, entry))
             return collector.files
     except BundleError:
@@ -135,19 +142,19 @@ def _entry_name(entry: zipfile.ZipInfo) -> str:
     return name.replace("\\", "/")
 
 
-def _is_wanted(path: str, marked: Collection[str]) -> bool:
-    parts = path.split("/", _DEEPEST_CLUTTER)
+def _is_wanted(path: str, ignored_folders: Collection[str]) -> bool:
+    """Return whether a zip's entry is a file that is neither ignored itself nor inside an ignored folder."""
+    parts = path.split("/", _MAX_IGNORE_DEPTH)
     folders = folders_of("/".join([*parts[:-1], ""]))
-    in_clutter = any(map(_is_clutter, [*parts[:-1], path.rpartition("/")[2]])) or any(
-        folder in marked for folder in folders
-    )
-    return not path.endswith("/") and not in_clutter
+    has_ignored_name = any(map(_is_ignored, [*parts[:-1], path.rpartition("/")[2]]))
+    in_ignored_folder = any(folder in ignored_folders for folder in folders)
+    return not (path.endswith("/") or has_ignored_name or in_ignored_folder)
 
 
 def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, size: int) -> bytes:
-    if entry.flag_bits & 1:
+    if entry.flag_bits & _ENCRYPTED_FLAG:
         raise BundleError("the zip has a password: make it again without one")
-    # Only for these two does zipfile stop unpacking at the size that was asked for.
+    # Only with these two methods does zipfile stop unpacking at the size that was asked for.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise BundleError("the zip uses an unusual compression: make it again with the normal one (Deflate)")
     with archive.open(entry) as file:

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from itertools import count
 from pathlib import Path, PurePath
 from unicodedata import normalize
 
@@ -24,19 +23,22 @@ from arena.text import quote
 
 @dataclass(frozen=True)
 class BotSource:
+    """A bot that is not running yet: either the name of a house bot, or the files of an author's bot."""
+
     name: str
-    """Unique at its table."""
+    """Its name at the table, where it is unique."""
     house_name: str | None = None
     files: Files = field(default_factory=dict)
     built: Files = field(default_factory=dict)
-    """What its build added or changed."""
+    """The files that its build added or changed."""
     path: Path | None = None
-    """Where the author keeps it, if on this machine."""
+    """Where the author keeps it, if that is on the same machine."""
     own_name: str = ""
-    """Its name before any #2."""
+    """Its name without the suffix, such as "#2", that makes a repeated name unique."""
 
     @property
     def digest(self) -> str:
+        """A hash of its files, or a house bot's revision, which tells one version from another."""
         if self.house_name:
             return f"house:{REVISIONS[self.house_name]}"
         listing = [(path, hashlib.sha256(content).hexdigest()) for path, content in sorted(self.files.items())]
@@ -48,7 +50,7 @@ class BotSource:
 
     @contextmanager
     def unpacked(self, sandbox: Sandbox | None = None) -> Iterator[HostedBot]:
-        """Run from a copy of its files, as any worker would."""
+        """Provide the bot, ready to run from a temporary copy of its files, as it would on any worker."""
         if self.house_name:
             yield HostedBot.house(self.name, self.house_name)
             return
@@ -61,7 +63,7 @@ class BotSource:
 
     @contextmanager
     def in_place(self) -> Iterator[HostedBot]:
-        """Like `unpacked`, but a .py file runs where it is, so that it finds whatever lies beside it."""
+        """Provide the bot as `unpacked` does, but run a .py file where it is, so that it finds the files beside it."""
         if self.path and self.is_python_file:
             yield HostedBot.python(self.name, self.path)
         else:
@@ -70,13 +72,14 @@ class BotSource:
 
 
 def name_of(files: Files, filename: str) -> str:
-    """The name in bot.toml, or else that of the file or folder."""
+    """Return the bot's name: the one in its bot.toml, or else that of its file or folder."""
     path = PurePath(filename.replace("\\", "/"))
     stem = path.stem if path.suffix.lower() in (".py", ".zip") else path.name
     return normalize("NFC", manifest_of(files).name or stem)
 
 
 def find_bot(argument: str) -> BotSource:
+    """Return the house bot or the local files that a command-line argument names. Raises InputError for neither."""
     if argument in REVISIONS:
         return BotSource(argument, house_name=argument)
     path = Path(argument)
@@ -93,7 +96,10 @@ def find_bot(argument: str) -> BotSource:
 
 
 def find_bots(arguments: Sequence[str]) -> list[BotSource]:
-    """A repeated name gets #2, #3 and so on. A house bot keeps its own, since `greedy` anchors the scale."""
+    """Find each argument's bot, and make repeated names unique with #2, #3 and so on.
+
+    A house bot is the first to get its name, since the bot called `greedy` anchors the Elo scale.
+    """
     sources = [find_bot(argument) for argument in arguments]
     taken: set[str] = set()
     for index in sorted(range(len(sources)), key=lambda index: sources[index].house_name is None):
@@ -102,13 +108,17 @@ def find_bots(arguments: Sequence[str]) -> list[BotSource]:
 
 
 def _claim_name(base: str, taken: set[str]) -> str:
-    name = next(name for n in count(1) if (name := base if n == 1 else f"{base}#{n}") not in taken)
+    """Return the first of `base`, `base#2`, `base#3` and so on that is not in `taken`, and add it to `taken`."""
+    name, number = base, 1
+    while name in taken:
+        number += 1
+        name = f"{base}#{number}"
     taken.add(name)
     return name
 
 
 def _overlaid(files: Files, built: Files) -> Files:
-    """A build may have put a file where a folder was, or the other way round."""
+    """Lay the built files over the author's, also where the build put a file in place of a folder or the reverse."""
     folders = {folder for path in built for folder in folders_of(path)}
     kept = {
         path: data for path, data in files.items() if path not in folders and built.keys().isdisjoint(folders_of(path))

@@ -3,7 +3,7 @@
 import io
 import tarfile
 
-from arena.hosting.bundle import MAX_FILES, BundleError, Collector, safe_path
+from arena.hosting.bundle import MAX_FILES, BundleError, FileCollector, safe_path
 
 _HEADER_BYTES = 8 << 10
 _HEADER_BUDGET = 16 * MAX_FILES
@@ -11,7 +11,10 @@ _MAX_SPARSE_PARTS = 100
 
 
 class _MeteredArchive(io.BytesIO):
-    """Bounds the work on headers: tarfile loops for ever on a negative size, and takes hours over a long header."""
+    """An archive in memory that limits how much tarfile may read of headers, until `budget` is set to None.
+
+    Without a limit, tarfile loops for ever on a negative size, and takes hours over a long header.
+    """
 
     budget: int | None = _HEADER_BUDGET
 
@@ -27,14 +30,14 @@ class _MeteredArchive(io.BytesIO):
 
 
 def files_in(archive: bytes) -> dict[str, bytes]:
-    """The build can write anything into the pipe, so this trusts it no more than an upload."""
-    collector, metered = Collector(), _MeteredArchive(archive)
+    """Return the files in a build's tar archive. A build can write anything, so they are checked as an upload is."""
+    collector, metered = FileCollector(), _MeteredArchive(archive)
     try:
         with tarfile.open(fileobj=metered, mode="r:") as tar:
             members = _members_of(tar)
             metered.budget = None
             for member in members:
-                if member.islnk():  # tarfile would search all the members for each link.
+                if member.islnk():  # Links are resolved here, as tarfile would search all members for each.
                     _add_link(collector, member)
                 elif member.isreg() and (content := tar.extractfile(member)):
                     collector.add(member.name, member.size, content.read)
@@ -50,11 +53,12 @@ def _members_of(tar: tarfile.TarFile) -> list[tarfile.TarInfo]:
     for member in tar:
         if member.size < 0 or len(member.sparse or ()) > _MAX_SPARSE_PARTS:
             raise tarfile.ReadError
-        tar.pax_headers, member.pax_headers = {}, {}  # They are applied by now, and would pile up.
+        # These headers have been applied by now, and would otherwise pile up in memory.
+        tar.pax_headers, member.pax_headers = {}, {}
         members.append(member)
     return members
 
 
-def _add_link(collector: Collector, member: tarfile.TarInfo) -> None:
+def _add_link(collector: FileCollector, member: tarfile.TarInfo) -> None:
     content = collector.files[safe_path(member.linkname)]
     collector.add(member.name, len(content), lambda _: content)

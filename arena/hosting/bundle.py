@@ -1,4 +1,4 @@
-"""A bot's files, wherever they came from: the limits, the safe paths and the repairs."""
+"""A bot's files, wherever they came from: the limits on them, safe paths, and fixes for common packing mistakes."""
 
 import codecs
 import re
@@ -16,6 +16,7 @@ MAX_FILES = 5000
 MAX_PATH_BYTES = 240
 
 Files = Mapping[str, bytes]
+"""The contents of a bot's files, by their relative paths."""
 
 _SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".go", ".h", ".hpp", ".java", ".js", ".mjs", ".py", ".rs")
 
@@ -24,7 +25,7 @@ class BundleError(InputError):
     """Files that cannot be a bot."""
 
 
-class Collector:
+class FileCollector:
     """Gathers files, and refuses one that breaks a limit before it is read."""
 
     def __init__(self) -> None:
@@ -33,6 +34,7 @@ class Collector:
         self._bytes = 0
 
     def add(self, name: str, size: int, read: Callable[[int], bytes]) -> None:
+        """Check the file's name and size, and only then call `read(size)` for its content."""
         path = safe_path(name)
         folders = folders_of(path)
         if path in self.files or path in self._folders or not folders.isdisjoint(self.files):
@@ -44,6 +46,7 @@ class Collector:
 
 
 def folders_of(path: str) -> set[str]:
+    """Return the folders that a path lies in: "a/b/c.py" gives "a" and "a/b"."""
     return set(accumulate(path.split("/")[:-1], lambda parent, name: f"{parent}/{name}"))
 
 
@@ -60,7 +63,7 @@ def check_packed_size(size: int) -> None:
 
 
 def safe_path(name: str) -> str:
-    """The relative path that `name` means, with forward slashes and composed accents."""
+    """Return `name` as a relative path with forward slashes and composed accents. Raises BundleError if unsafe."""
     path = unicodedata.normalize("NFC", name[: 4 * MAX_PATH_BYTES]).replace("\\", "/")
     parts = [part for part in path.split("/") if part not in ("", ".")]
     if re.match("/|[A-Za-z]:", path) or ".." in parts or not parts:
@@ -72,26 +75,30 @@ def safe_path(name: str) -> str:
     return "/".join(parts)
 
 
-def repaired(files: Files) -> dict[str, bytes]:
-    """Without a folder that wraps everything, and without what editors on Windows add to programs."""
+def normalised(files: Files) -> dict[str, bytes]:
+    """Return the files without any folder that wraps them all, and without what Windows editors add to programs."""
     while files and all("/" in path for path in files) and len({path.split("/")[0] for path in files}) == 1:
         files = {path.partition("/")[2]: content for path, content in files.items()}
-    return {path: _repaired_text(path.lower(), content) for path, content in files.items()}
+    return {path: _normalised_text(path.lower(), content) for path, content in files.items()}
 
 
-def _repaired_text(path: str, content: bytes) -> bytes:
+def _normalised_text(path: str, content: bytes) -> bytes:
+    """Remove a program's byte order mark, turn UTF-16 into UTF-8, and give a script Unix line endings."""
     text = content.removeprefix(codecs.BOM_UTF8)
     is_script = path.endswith(".sh") or text.startswith(b"#!")
     if not is_script and not path.endswith(_SOURCE_SUFFIXES):
         return content
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = content.decode("utf-16", "replace").encode()
-    # A script with a NUL carries an archive behind it, where a CR is data.
+    # A script that holds a NUL has binary data appended to it, in which a CR must stay.
     return text.replace(b"\r\n", b"\n") if is_script and b"\0" not in text else text
 
 
 def unpack(files: Files, folder: Path) -> None:
-    """Archives often lose the run bit, so every file gets it. The sandbox's user must be able to read all."""
+    """Write the files into a new folder.
+
+    Anyone may read and run them, since the sandbox has a user of its own and archives often lose the executable bit.
+    """
     folder.mkdir()
     for path, content in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""A bot that runs on this machine, as the referee sees it."""
+"""A bot that runs as a local process, as the referee sees it."""
 
 import re
 import shutil
@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.hosting.kept_process import Streams
-from arena.hosting.launch import Launched, Place
+from arena.hosting.launch import RunLocation, RunningProgram
 from arena.hosting.manifest import Manifest
 from arena.hosting.output import OutputTail
 from arena.hosting.sandbox.bubblewrap import Sandbox
@@ -27,13 +27,16 @@ _EXIT_WAIT_SECONDS = 1.0
 
 @dataclass(frozen=True)
 class HostedBot:
+    """The command that runs a bot, and where to run it. This is the referee's `RunnableBot` for a local process."""
+
     name: str
     command: Sequence[str]
-    place: Place = field(default_factory=Place)
+    location: RunLocation = field(default_factory=RunLocation)
     stdio: bool = False
+    """Whether it speaks JSON lines on stdin and stdout, and not gRPC."""
     keeps_process: bool = False
     echo: bool = False
-    """Whether its output is shown on our stderr."""
+    """Whether its output is also shown on this process's stderr."""
 
     @classmethod
     def house(cls, name: str, house_name: str) -> "HostedBot":
@@ -41,30 +44,31 @@ class HostedBot:
 
     @classmethod
     def python(cls, name: str, path: Path) -> "HostedBot":
+        """Return the bot in a .py file, to be run where it lies and without a sandbox."""
         return cls(name, [sys.executable, "-m", "arena.sdk", str(path.absolute())])
 
     @classmethod
     def from_folder(cls, name: str, manifest: Manifest, files: Path, sandbox: Sandbox | None) -> "HostedBot":
-        place = Place(files, sandbox, manifest.starts_in_files)
+        """Return the bot whose files are unpacked in the folder `files`, to be run as its manifest says."""
+        location = RunLocation(files=files, sandbox=sandbox, starts_in_files=manifest.starts_in_files)
         if manifest.sdk_file:
-            # -P, or a file of the bot's called random.py would be imported by the SDK itself.
-            return cls(
-                name, [place.python, "-P", "-m", "arena.sdk", f"{place.files_seen_as}/{manifest.sdk_file}"], place
-            )
-        return cls(name, ["/bin/sh", "-c", manifest.run], place, stdio=manifest.protocol == "stdio")
+            # Without -P, the SDK itself would import a file of the bot's that is called random.py.
+            command = [location.python, "-P", "-m", "arena.sdk", f"{location.files_path}/{manifest.sdk_file}"]
+            return cls(name, command, location)
+        return cls(name, ["/bin/sh", "-c", manifest.run], location, stdio=manifest.protocol == "stdio")
 
     def start(self, deliver: Deliver) -> "HostedLink":
         return HostedLink(self, deliver)
 
 
 class HostedLink:
-    """One process of a hosted bot, with a socket or pipes of its own."""
+    """The referee's `Link` to one process of a hosted bot, which has a socket or pipes of its own."""
 
     lag_allowance = None
 
     def __init__(self, bot: HostedBot, deliver: Deliver) -> None:
         self._deliver = deliver
-        self._process: Launched
+        self._process: RunningProgram
         self._launch_tried, self._launched = threading.Event(), False
         self._exited = threading.Event()
         self._transport: SocketServer | StdioPipes
@@ -82,7 +86,7 @@ class HostedLink:
                     socket = folder / "bot.sock"
                     self._transport = SocketServer(socket, deliver, self._stream_ended)
                 on_failure.callback(self._transport.close)
-                self._process = Launched(bot.command, bot.place, folder, streams, socket)
+                self._process = RunningProgram(bot.command, bot.location, folder, streams, socket)
             on_failure.callback(self._process.kill)
             self._launched = True
             self._launch_tried.set()
@@ -112,13 +116,12 @@ class HostedLink:
     def _await_exit(self) -> None:
         ending = self._process.ending(timeout=None)
         self._exited.set()
-        # Once there is a stream, its end tells of the death, after the answers that came before.
-        if ending and not self._transport.dialled:
-            forgot_stdio = re.search(r'{\s*"hello"', self.output())
-            self._report(
-                str(ending)
-                + (' (if it speaks JSON lines, its bot.toml needs protocol = "stdio")' if forgot_stdio else "")
-            )
+        # If the bot has connected, `_stream_ended` reports its death instead, after the answers that came before it.
+        if ending and not self._transport.connected:
+            reason = str(ending)
+            if re.search(r'{\s*"hello"', self.output()):
+                reason += ' (if it speaks JSON lines, its bot.toml needs protocol = "stdio")'
+            self._report(reason)
 
     def _stream_ended(self, violation: str | None) -> None:
         """Report the bot's breach of the protocol, or after a plain end of stream, how its process ended."""
@@ -127,7 +130,8 @@ class HostedLink:
             self._report(violation or self._process.ending(_EXIT_WAIT_SECONDS) or "closed its stream")
 
     def _report(self, reason: str | Reason) -> None:
+        """Tell the referee that the bot has gone, blaming the arena if the sandbox never started."""
         if self._process.sandbox_failed():
-            self._deliver(Closed(Reason(Code.SANDBOX_DID_NOT_START, output=self.output().strip()), "ours"))
+            self._deliver(Closed(Reason(Code.SANDBOX_DID_NOT_START, output=self.output().strip()), cause="ours"))
         else:
             self._deliver(Closed(reason))

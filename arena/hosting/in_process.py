@@ -1,4 +1,4 @@
-"""A house bot as a sparring partner inside the referee's own process, which saves starting one."""
+"""Running a trusted bot inside the referee's own process, which saves starting one for it."""
 
 from dataclasses import dataclass
 
@@ -39,6 +39,6 @@ class _Link:
         return ""
 
     def close(self) -> None:
-        """There is nothing to stop."""
+        """Do nothing, since there is no process to stop."""
 
     hang_up = close

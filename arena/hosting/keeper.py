@@ -3,7 +3,7 @@
 The keeper adopts every orphan of the command. When the command exits, or the pipe LIFELINE closes, it kills
 them all and removes FOLDER. The kernel closes that pipe even when its owner dies by SIGKILL.
 
-One starts with every bot, so it runs without site-packages and imports little.
+A keeper is started with every bot, so it runs without site-packages and imports little.
 """
 
 import ctypes
@@ -24,6 +24,7 @@ def _prctl(option: int, value: int) -> None:
 
 
 def _spawn(command: list[str]) -> int:
+    """Start the command in a process group of its own, and return its process id."""
     child = os.fork()
     if child:
         return child
@@ -39,7 +40,7 @@ def _spawn(command: list[str]) -> int:
 
 
 def _watch(child: int, lifeline: int, signals: int) -> int:
-    """Wait until there is a reason to stop. Returns the status to exit with."""
+    """Wait until the command exits, the lifeline closes or a stop signal comes. Return the status to exit with."""
     while True:
         pid, status = os.waitpid(-1, os.WNOHANG)
         if pid == child:
@@ -75,7 +76,7 @@ def _kill_all(child: int) -> None:
 
 
 def _remove(folder: str) -> None:
-    import shutil
+    import shutil  # It is slow to import, and here that does not delay the start of the bot.
 
     shutil.rmtree(folder, ignore_errors=True)
 

@@ -17,7 +17,7 @@ _CLEANUP_SECONDS = 10
 
 @dataclass
 class Streams:
-    """A child's standard streams. A `with` block closes our copies of them."""
+    """The file descriptors of a child's standard streams. Leaving a `with` block closes the parent's copies."""
 
     stdout: int
     stderr: int
@@ -32,7 +32,7 @@ class Streams:
 
 
 class KeptProcess:
-    """Runs `command` under a keeper, which removes `folder` afterwards."""
+    """Runs `command` under keeper.py, which kills all that the command started and removes `folder` when it ends."""
 
     def __init__(
         self,
@@ -47,7 +47,8 @@ class KeptProcess:
         watched, lifeline = os.pipe()
         self._lifeline = os.fdopen(lifeline, "wb")
         try:
-            # In a session of its own, so that Ctrl-C reaches only us, and no bot is blamed for dying of it.
+            # The keeper gets a session of its own, so that Ctrl-C reaches only this process, and no bot is blamed for
+            # dying of it.
             self._keeper = subprocess.Popen(
                 [sys.executable, "-I", "-S", _KEEPER, str(watched), str(folder), *command],
                 stdin=streams.stdin,
@@ -72,13 +73,14 @@ class KeptProcess:
             status = self._keeper.wait(timeout)
         except subprocess.TimeoutExpired:
             return None
+        # As a shell does, the keeper exits with 128 plus the number of the signal that killed the command.
         number = -status if status < 0 else status - 128
         if number in list(signal.Signals):
             return Reason(Code.KILLED, signal=signal.Signals(number).name)
         return Reason(Code.EXITED, status=status)
 
     def kill(self) -> None:
-        """Returns when the whole tree is gone."""
+        """Stop the command and all that it started, and return once they are gone."""
         self._lifeline.close()
         self._keeper.send_signal(signal.SIGCONT)
         if self.ending(_CLEANUP_SECONDS) is None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from arena.hosting.kept_process import KeptProcess, Streams
 from arena.hosting.process_tree import ProcessTree
-from arena.hosting.sandbox import bubblewrap as inside
+from arena.hosting.sandbox import bubblewrap
 from arena.hosting.sandbox.bubblewrap import Limits, Sandbox
 from arena.hosting.sandbox.seccomp import seccomp_program
 from arena.reasons import Code, Reason
@@ -29,72 +29,82 @@ _ENVIRONMENT = {
 
 
 @dataclass(frozen=True)
-class Place:
-    """Where a program runs: with which files, and whether shut in."""
+class RunLocation:
+    """Where a program runs: the folder with its files, and the sandbox around it, if there is one."""
 
     files: Path | None = None
     sandbox: Sandbox | None = None
     starts_in_files: bool = False
+    """Whether its working directory is the folder `files`, and not its scratch folder."""
 
     @property
-    def files_seen_as(self) -> str:
-        return inside.FILES if self.sandbox else str(self.files)
+    def files_path(self) -> str:
+        """The path at which the program itself sees the folder `files`."""
+        return bubblewrap.FILES if self.sandbox else str(self.files)
 
     @property
     def python(self) -> str:
-        return inside.PYTHON if self.sandbox else sys.executable
+        """The path at which the program sees the Python interpreter."""
+        return bubblewrap.PYTHON if self.sandbox else sys.executable
 
 
-class Launched:
+class RunningProgram:
     """A running program with an empty scratch folder. In the sandbox, a watchdog holds it to its limits."""
 
     def __init__(
-        self, command: Sequence[str], place: Place, folder: Path, streams: Streams, socket: Path | None = None
+        self, command: Sequence[str], location: RunLocation, folder: Path, streams: Streams, socket: Path | None = None
     ) -> None:
-        self._overstep: Reason | None = None
-        # Held open, since the folder goes when the program ends.
-        self._ready = (folder / "ready").open("wb") if place.sandbox else None
+        self._limit_exceeded: Reason | None = None
+        # The sandbox writes a line into this file once it has started. The file is held open, since its folder is
+        # removed when the program ends.
+        self._ready_file = (folder / "ready").open("wb") if location.sandbox else None
         self._sandbox_failed, self._lock = False, threading.Lock()
-        start = _start_shut_in if place.sandbox else _start_openly
-        self._process = start(command, place, folder, streams, socket)
+        start = _start_sandboxed if location.sandbox else _start_unsandboxed
+        self._process = start(command, location, folder, streams, socket)
         self.tree = ProcessTree(self._process.keeper_pid)
         self._ended = threading.Event()
-        if place.sandbox:
-            threading.Thread(target=self._watch, args=[place.sandbox.limits], name="watchdog", daemon=True).start()
+        if location.sandbox:
+            threading.Thread(
+                target=self._enforce_limits, args=[location.sandbox.limits], name="watchdog", daemon=True
+            ).start()
 
     def ending(self, timeout: float | None = 0) -> Reason | None:
-        """How it ended, or None if it still runs after `timeout`."""
+        """Return how the program ended, or None if it still runs after `timeout`."""
         ending = self._process.ending(timeout)
-        return ending and (self._overstep or ending)
+        return ending and (self._limit_exceeded or ending)
 
     def sandbox_failed(self) -> bool:
-        """Whether the program, now ended, never ran at all. That is our failure, and no bot can feign it."""
+        """Return whether the sandbox failed to start, so that the program never ran. Call it only after the end.
+
+        That is the arena's failure, and a bot cannot fake it.
+        """
         with self._lock:
-            if self._ready and not self._ready.closed:
-                with self._ready:
-                    self._sandbox_failed = os.fstat(self._ready.fileno()).st_size == 0
+            if self._ready_file and not self._ready_file.closed:
+                with self._ready_file:
+                    self._sandbox_failed = os.fstat(self._ready_file.fileno()).st_size == 0
             return self._sandbox_failed
 
     def kill(self) -> None:
         self._ended.set()
         self._process.kill()
         self.tree.kill_known()
-        self.sandbox_failed()  # Closes the file, and keeps its answer.
+        self.sandbox_failed()  # This closes the ready file, and remembers what it said.
 
-    def _watch(self, limits: Limits) -> None:
-        # The kernel's own limits are for each process, miss shared mappings, and do not count empty files.
+    def _enforce_limits(self, limits: Limits) -> None:
+        # The kernel's limits are not enough: they apply to each process alone, miss shared mappings, and do not count
+        # empty files.
         while not self._ended.wait(_WATCH_SECONDS):
-            with suppress(OSError):  # Such as a moment without file descriptors, which must not end the watch.
-                if self.tree.holds_more_than(limits.memory_mib << 20):
-                    self._overstep = Reason(Code.OUT_OF_MEMORY, mib=limits.memory_mib)
-                elif self.tree.files_in((inside.SCRATCH, inside.SHARED_MEMORY)) > limits.scratch_files:
-                    self._overstep = Reason(Code.TOO_MANY_SCRATCH_FILES, files=limits.scratch_files)
-            if self._overstep:
+            with suppress(OSError):  # A passing error, such as a lack of file descriptors, must not end the watchdog.
+                if self.tree.memory_exceeds(limits.memory_mib << 20):
+                    self._limit_exceeded = Reason(Code.OUT_OF_MEMORY, mib=limits.memory_mib)
+                elif self.tree.count_files((bubblewrap.SCRATCH, bubblewrap.SHARED_MEMORY)) > limits.scratch_files:
+                    self._limit_exceeded = Reason(Code.TOO_MANY_SCRATCH_FILES, files=limits.scratch_files)
+            if self._limit_exceeded:
                 self.kill()
 
 
-def _start_openly(
-    command: Sequence[str], place: Place, folder: Path, streams: Streams, socket: Path | None
+def _start_unsandboxed(
+    command: Sequence[str], location: RunLocation, folder: Path, streams: Streams, socket: Path | None
 ) -> KeptProcess:
     scratch = folder / "scratch"
     scratch.mkdir()
@@ -102,23 +112,27 @@ def _start_openly(
     env |= {"TMPDIR": str(scratch), "PATH": os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])}
     if socket:
         env["ARENA_ADDRESS"] = f"unix:{socket}"
-    return KeptProcess(command, folder, env, place.files if place.starts_in_files else scratch, streams)
+    cwd = location.files if location.starts_in_files else scratch
+    return KeptProcess(command, folder, env=env, cwd=cwd, streams=streams)
 
 
-def _start_shut_in(
-    command: Sequence[str], place: Place, folder: Path, streams: Streams, socket: Path | None
+def _start_sandboxed(
+    command: Sequence[str], location: RunLocation, folder: Path, streams: Streams, socket: Path | None
 ) -> KeptProcess:
-    assert place.sandbox is not None
-    assert place.files is not None
+    assert location.sandbox is not None
+    assert location.files is not None
     env = dict(_ENVIRONMENT)
     if socket:
-        socket.chmod(0o666)  # For the bot's user. Outside the sandbox, its folder keeps others away.
-        env["ARENA_ADDRESS"] = f"unix:{inside.SOCKET}"
+        # The bot runs as another user, who needs access. The socket's private folder keeps everyone else out.
+        socket.chmod(0o666)
+        env["ARENA_ADDRESS"] = f"unix:{bubblewrap.SOCKET}"
     for pipe in (streams.stdin, streams.stdout, streams.stderr):
         if pipe >= 0:
-            os.fchmod(pipe, 0o666)  # Or the bot's user could not open /dev/stderr.
+            os.fchmod(pipe, 0o666)  # Otherwise the bot's user could not open /dev/stderr.
     (folder / "seccomp").write_bytes(seccomp_program())
-    cwd = inside.FILES if place.starts_in_files else inside.SCRATCH
-    wrapped = place.sandbox.wrap(command, place.files, socket, cwd, env, folder)
-    # bubblewrap stays in the sandbox as its first process, so its own environment must hold nothing either.
-    return KeptProcess(wrapped, folder, {"PATH": "/usr/bin:/bin"}, folder, streams)
+    cwd = bubblewrap.FILES if location.starts_in_files else bubblewrap.SCRATCH
+    wrapped = location.sandbox.wrap(
+        command, files=location.files, socket=socket, cwd=cwd, env=env, control_folder=folder
+    )
+    # bubblewrap stays in the sandbox as its first process, so its own environment must hold no secrets either.
+    return KeptProcess(wrapped, folder, env={"PATH": "/usr/bin:/bin"}, cwd=folder, streams=streams)

@@ -24,7 +24,7 @@ _USES_THE_SDK = re.compile(rb"from\s+arena\s+import\b|\barena\.Bot\b|\barena\.bo
 @dataclass(frozen=True)
 class Manifest:
     run: str = ""
-    """A shell command, unless there is an `sdk_file`."""
+    """The shell command that runs the bot. It is not used if there is an `sdk_file`."""
     sdk_file: str | None = None
     """A Python file with a Bot class, which the SDK runs."""
     name: str = ""
@@ -35,18 +35,21 @@ class Manifest:
 
 
 def manifest_of(files: Files) -> Manifest:
-    """From bot.toml. A bot that has only one Python file needs none."""
+    """Read the bot's bot.toml, which a bot with only one Python file may leave out. Raises BundleError."""
     if MANIFEST in files:
-        return _read(_parse(files[MANIFEST]), files)
+        return _manifest_from_keys(_parse_toml(files[MANIFEST]), files)
     python_files = [path for path in files if path.lower().endswith(".py")]
-    near = next((path for path in files if MANIFEST in path.lower()), None)
-    if len(python_files) == 1 and not near:
+    misnamed = next((path for path in files if MANIFEST in path.lower()), None)
+    if len(python_files) == 1 and not misnamed:
         return Manifest(sdk_file=python_files[0], starts_in_files=len(files) > 1)
-    advice = f"{quote(near)} must have just that name and place" if near else 'add one with a line like run = "bot.py"'
+    if misnamed:
+        advice = f"{quote(misnamed)} must have just that name and place"
+    else:
+        advice = 'add one with a line like run = "bot.py"'
     raise BundleError(f"there is no {MANIFEST} in the bot's top folder: {advice}")
 
 
-def _parse(data: bytes) -> dict[str, Any]:
+def _parse_toml(data: bytes) -> dict[str, Any]:
     if len(data) > MAX_MANIFEST_BYTES:
         raise BundleError(f"{MANIFEST} is over the limit of {MAX_MANIFEST_BYTES >> 10} KiB")
     try:
@@ -65,22 +68,24 @@ def _parse(data: bytes) -> dict[str, Any]:
         raise BundleError(f'{MANIFEST} is not valid TOML: {error}. A line looks like run = "bot.py"') from None
 
 
-def _read(keys: dict[str, Any], files: Files) -> Manifest:
+def _manifest_from_keys(keys: dict[str, Any], files: Files) -> Manifest:
     for key in keys:
         if key not in _KEYS:
-            guess = "".join(f" Did you mean {near}?" for near in get_close_matches(key.lower(), _KEYS, n=1))
+            near = get_close_matches(key.lower(), _KEYS, n=1)
+            guess = f" Did you mean {near[0]}?" if near else ""
             raise BundleError(f"{MANIFEST} has the unknown key {quote(key)}.{guess} The keys are {', '.join(_KEYS)}.")
-    run, name, build, protocol = (_text(keys, key) for key in _KEYS)
+    run, name, build, protocol = (_text_value(keys, key) for key in _KEYS)
     if not run:
         raise BundleError(f'{MANIFEST} needs a command to run, such as run = "bot.py" or run = "./bot"')
     if protocol.lower() == "stdio":
-        return Manifest(f"python {shlex.quote(run)}" if _is_python(run, files) else run, None, name, build, "stdio")
+        command = f"python {shlex.quote(run)}" if _is_python_file(run, files) else run
+        return Manifest(run=command, name=name, build=build, protocol="stdio")
     if protocol.lower() not in ("", "grpc"):
         raise BundleError(f'the protocol in {MANIFEST} must be "grpc" or "stdio", not {quote(protocol)}')
-    return Manifest(run, _sdk_file(run, files, may_be_built=bool(build)), name, build)
+    return Manifest(run=run, sdk_file=_sdk_file(run, files, may_be_built=bool(build)), name=name, build=build)
 
 
-def _text(keys: dict[str, Any], key: str) -> str:
+def _text_value(keys: dict[str, Any], key: str) -> str:
     value = keys.get(key, "")
     if key in ("run", "build") and isinstance(value, list) and all(isinstance(word, str) for word in value):
         value = shlex.join(value)
@@ -89,14 +94,18 @@ def _text(keys: dict[str, Any], key: str) -> str:
     return value.strip()
 
 
-def _is_python(path: str, files: Files) -> bool:
+def _is_python_file(path: str, files: Files) -> bool:
     return path.lower().endswith(".py") and path.removeprefix("./") in files
 
 
 def _sdk_file(run: str, files: Files, may_be_built: bool) -> str | None:
-    """A file that only defines a Bot does nothing when Python runs it, so "python bot.py" means the SDK too."""
+    """Return the Python file that the SDK should run for this command, or None to run the command as it is.
+
+    A file that only defines a Bot does nothing when Python runs it, so "python bot.py" also means the SDK if the file
+    imports it.
+    """
     try:
-        *program, path = [run] if _is_python(run, files) else shlex.split(run) or [""]
+        *program, path = [run] if _is_python_file(run, files) else shlex.split(run) or [""]
     except ValueError as error:
         raise BundleError(f"the run command in {MANIFEST} is not complete: {error}") from None
     if not path.lower().endswith(".py") or " ".join(program).removesuffix(" -u") not in ("", "python", "python3"):

@@ -27,6 +27,7 @@ class OutputTail:
         threading.Thread(target=self._drain, name="bot-output", daemon=True).start()
 
     def add(self, data: bytes) -> None:
+        """Append bytes to the output, as if they had come through the pipe."""
         with self._lock:
             self._tail = (self._tail + data)[-self._limit :]
         if self._echo:
@@ -34,6 +35,7 @@ class OutputTail:
             sys.stderr.flush()
 
     def text(self) -> str:
+        """Return the end of the output so far, without control characters."""
         self._read()  # What the bot printed just before its last answer may still be in the pipe.
         return printable(self._tail.decode(errors="replace"))
 

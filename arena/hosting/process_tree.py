@@ -1,4 +1,4 @@
-"""Watching all the processes under one keeper."""
+"""Measuring the CPU time, memory and files of all the processes that one bot has started."""
 
 import os
 import sys
@@ -11,19 +11,21 @@ import psutil
 
 from arena.hosting.sandbox.bubblewrap import PYTHON_FOLDER
 
-# Finding children is too slow for each reading.
+# Listing the processes is too slow to do for each reading, so a list is reused for this long.
 _RESCAN_SECONDS = 0.5
 _KERNEL_LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
 
 class ProcessTree:
+    """All the descendants of a keeper (see keeper.py), which are one bot's processes."""
+
     def __init__(self, keeper_pid: int) -> None:
         self._keeper = psutil.Process(keeper_pid)
         self._members: list[psutil.Process] = []
         self._scanned = float("-inf")
 
     def cpu_seconds(self) -> float:
-        """Used by the living, and by the dead that they or the keeper have waited for."""
+        """Return the CPU time of the running processes, and of the ended ones that they or the keeper waited for."""
         total = 0.0
         # Parents come first, so a child that is waited for meanwhile is not counted twice.
         for process in (self._keeper, *self._recent_members()):
@@ -35,29 +37,34 @@ class ProcessTree:
         return total
 
     def asleep(self) -> bool:
+        """Return whether no process is running or waiting for a core."""
         if any(map(_runnable, self._members)):
             return False
         self._rescan()
         return not any(map(_runnable, self._members))
 
-    def holds_more_than(self, limit: int) -> bool:
-        """Of memory. Pages that processes share are divided among them only if it matters, as that is slow."""
+    def memory_exceeds(self, limit: int) -> bool:
+        """Return whether the processes together hold more than `limit` bytes of memory.
+
+        Dividing shared pages among the processes is slow, so it is done only if the plain total is over the limit.
+        """
         members = self._recent_members()
         if sum(map(_resident_memory, members)) <= limit:
             return False
-        return sum(map(_share_of_memory, members)) > limit
+        return sum(map(_proportional_memory, members)) > limit
 
-    def files_in(self, mounts: Sequence[str]) -> int:
-        """How many files there are on these file systems inside the sandbox."""
+    def count_files(self, mounts: Sequence[str]) -> int:
+        """Return how many files there are on these file systems inside the sandbox."""
         for process in reversed(self._recent_members()):
             with suppress(OSError):
                 root = f"/proc/{process.pid}/root"
-                if os.path.exists(root + PYTHON_FOLDER):  # Otherwise this process is outside, or too early.
+                # A process without this folder is outside the sandbox, or the sandbox is not set up yet.
+                if os.path.exists(root + PYTHON_FOLDER):
                     return sum((disk := os.statvfs(root + mount)).f_files - disk.f_ffree for mount in mounts)
         return 0
 
     def kill_known(self) -> None:
-        """For when the keeper itself was killed. psutil checks that no process id has been reused."""
+        """Kill the processes last seen, in case the keeper itself was killed. psutil checks that no id was reused."""
         for process in self._members:
             with suppress(psutil.Error):
                 process.kill()
@@ -74,7 +81,10 @@ class ProcessTree:
 
 
 def _descendants(parent: psutil.Process) -> list[psutil.Process]:
-    """Parents come first. psutil reads every process on the machine for this, so the kernel's lists are preferred."""
+    """Return all the descendants of a process, with parents before their children.
+
+    psutil reads every process on the machine to find them, so the kernel's lists of children are used where they exist.
+    """
     if not _KERNEL_LISTS_CHILDREN:
         return parent.children(recursive=True)
     family = [parent] if parent.is_running() else []
@@ -95,7 +105,7 @@ def _resident_memory(process: psutil.Process) -> int:
         return 0
 
 
-def _share_of_memory(process: psutil.Process) -> int:
+def _proportional_memory(process: psutil.Process) -> int:
     try:
         return int(process.memory_full_info().pss)
     except psutil.Error:  # A process can hide its details, but not its total.
@@ -103,7 +113,7 @@ def _share_of_memory(process: psutil.Process) -> int:
 
 
 def _runnable(process: psutil.Process) -> bool:
-    """Whether any thread has a core or waits for one."""
+    """Return whether any of the process's threads has a core or waits for one."""
     try:
         if sys.platform != "linux":
             return process.status() == psutil.STATUS_RUNNING

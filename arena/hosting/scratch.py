@@ -8,41 +8,48 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-# A unix socket's path has room for about 100 bytes, and one goes into a private folder.
-_LONGEST_TEMP_PATH = 70
-_CLAIMED = "arena-pool-"
+# A bot's unix socket goes into a private folder, and a socket's whole path can have only about 100 bytes.
+_MAX_TEMP_PATH_BYTES = 70
+_CLAIMED_PREFIX = "arena-pool-"
 
 
 def private_folder() -> Path:
-    return Path(tempfile.mkdtemp(prefix="arena-", dir=_temp_folder(_LONGEST_TEMP_PATH)))
+    """Create a temporary folder that only this user can open. The caller removes it."""
+    return Path(tempfile.mkdtemp(prefix="arena-", dir=_temp_folder(_MAX_TEMP_PATH_BYTES)))
 
 
 def claim_temp_folder() -> None:
-    """Put this process's temporary files in a folder that is locked while it lives. Remove those of the dead."""
-    parent = _temp_folder(_LONGEST_TEMP_PATH - len(_CLAIMED) - 9)
-    _clear_away_the_dead(parent)
-    # It gets its name only once locked, or a neighbour could take it for a dead one's.
+    """Put this process's temporary files in a folder that is locked for as long as the process lives.
+
+    Such folders that are no longer locked were left by processes that were killed, and are removed.
+    """
+    # The folder adds a slash, the prefix and eight random characters to the path.
+    parent = _temp_folder(_MAX_TEMP_PATH_BYTES - len(_CLAIMED_PREFIX) - 9)
+    _remove_abandoned_folders(parent)
+    # The folder gets its prefix only once it is locked, or another process could remove it as abandoned.
     fresh = Path(tempfile.mkdtemp(prefix="", dir=parent))
-    lock = _locked(fresh)
-    tempfile.tempdir = str(fresh.rename(fresh.with_name(_CLAIMED + fresh.name)))
-    atexit.register(_clear_away_the_dead, parent)
+    lock = _lock_folder(fresh)
+    tempfile.tempdir = str(fresh.rename(fresh.with_name(_CLAIMED_PREFIX + fresh.name)))
+    atexit.register(_remove_abandoned_folders, parent)
     atexit.register(os.close, lock)
 
 
-def _clear_away_the_dead(parent: Path) -> None:
-    for folder in parent.glob(f"{_CLAIMED}*"):
+def _remove_abandoned_folders(parent: Path) -> None:
+    for folder in parent.glob(f"{_CLAIMED_PREFIX}*"):
         with suppress(OSError):
-            lock = _locked(folder)
+            lock = _lock_folder(folder)
             shutil.rmtree(folder, ignore_errors=True)
             os.close(lock)
 
 
-def _temp_folder(longest: int) -> Path:
+def _temp_folder(max_path_bytes: int) -> Path:
+    """Return the system's temporary folder, or /tmp if the path of that is too long."""
     usual = tempfile.gettempdir()
-    return Path("/tmp" if len(os.fsencode(usual)) > longest else usual)
+    return Path("/tmp" if len(os.fsencode(usual)) > max_path_bytes else usual)
 
 
-def _locked(folder: Path) -> int:
+def _lock_folder(folder: Path) -> int:
+    """Lock a folder, and return the descriptor that holds the lock. Raises OSError if it is locked already."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

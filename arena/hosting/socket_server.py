@@ -1,4 +1,4 @@
-"""The gRPC server that one hosted bot dials."""
+"""The gRPC server that one hosted bot connects to."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -24,7 +24,7 @@ class SocketServer:
     def __init__(self, path: Path, on_message: Callable[[FromBot], None], on_end: OnStreamEnd) -> None:
         self._on_message, self._on_end = on_message, on_end
         self._outgoing: SimpleQueue[bytes | None] = SimpleQueue()
-        self._dialled = threading.Lock()
+        self._stream_taken = threading.Lock()
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="bot-writer")
         # Bytes are decoded here and not by gRPC, so that a bad message can be named as the cause.
         play: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(self._play)
@@ -38,8 +38,9 @@ class SocketServer:
         self._server.start()
 
     @property
-    def dialled(self) -> bool:
-        return self._dialled.locked()
+    def connected(self) -> bool:
+        """Whether the bot has opened its stream."""
+        return self._stream_taken.locked()
 
     def send(self, message: ToBot) -> None:
         self._outgoing.put(message.SerializeToString())
@@ -53,7 +54,7 @@ class SocketServer:
         self._pool.shutdown(wait=False)
 
     def _play(self, requests: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
-        if not self._dialled.acquire(blocking=False):
+        if not self._stream_taken.acquire(blocking=False):
             context.abort(grpc.StatusCode.FAILED_PRECONDITION, "a bot process gets one Play stream")
         threading.Thread(target=self._read, args=(requests,), name="bot-reader", daemon=True).start()
         return iter(self._outgoing.get, None)

@@ -18,17 +18,21 @@ from arena.referee.link import MAX_MESSAGE_BYTES, TOO_LONG, OnStreamEnd
 from arena.v1.bot_pb2 import FromBot, ToBot
 
 _READ_BYTES = 1 << 16
-# Found by a pattern and not line by line, so that a flood of other lines costs the referee little.
+# Messages are found with a pattern and not line by line, so that a flood of other lines costs the referee little.
 _MAYBE_A_MESSAGE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*\{(?=[^\n]*"(?:hello|answers|crashed)")[^\n]*\n', re.MULTILINE)
 _BEGINS_LIKE_A_MESSAGE = re.compile(rb'(?:\xef\xbb\xbf)?[ \t]*\{\s*"(?:hello|answers|crashed)"')
 
 
 class StdioPipes:
-    """Whoever hands `bot_stdin` and `bot_stdout` to a process closes them afterwards."""
+    """Exchanges messages with one bot through pipes. Lines of its stdout that are not messages go to `log`.
 
-    dialled = True
+    Whoever hands `bot_stdin` and `bot_stdout` to a process closes them afterwards.
+    """
+
+    connected = True
     cpu_seconds = 0.0
-    """Spent on reading what the bot prints. It is charged to the bot, or printing could stall the referee."""
+    """The CPU time spent on reading the bot's stdout. The bot is charged for it, or printing could stall the referee.
+    """
 
     def __init__(
         self, on_message: Callable[[FromBot], None], on_end: OnStreamEnd, log: Callable[[bytes], None]
@@ -57,39 +61,34 @@ class StdioPipes:
     def _read(self, pipe: int) -> None:
         with open(pipe, "rb", buffering=0) as file:
             try:
-                violation = self._listen(file)
-            except (
-                ParseError,
-                RecursionError,
-                SystemError,
-                TypeError,
-                ValueError,
-            ) as error:  # Protobuf raises them all.
+                violation = self._read_until_end(file)
+            except (ParseError, RecursionError, SystemError, TypeError, ValueError) as error:
+                # Protobuf raises each of these for some malformed message.
                 violation = f"broke the protocol: {_one_line(str(error)[:300])}"
             self._on_end(violation)
 
-    def _listen(self, file: FileIO) -> str | None:
+    def _read_until_end(self, file: FileIO) -> str | None:
         """Read the bot's stdout to its end and return None, or return early with how the bot broke the protocol."""
         pending, overlong = bytearray(), False
         while data := file.read(_READ_BYTES):
-            rest_of_line, ending, later = data.partition(b"\n")
+            rest_of_line, newline, later = data.partition(b"\n")
             pending += rest_of_line
             if overlong or len(pending) > MAX_MESSAGE_BYTES:
                 if not overlong and _BEGINS_LIKE_A_MESSAGE.match(pending):
                     return TOO_LONG
-                self._log(bytes(pending + ending))
-                pending, overlong = bytearray(), not ending
+                self._log(bytes(pending + newline))
+                pending, overlong = bytearray(), not newline
             else:
-                pending += ending
-            if ending:
-                lines, ending, pending = (pending + later).rpartition(b"\n")
-                self._sort_out(bytes(lines + ending))
+                pending += newline
+            if newline:
+                lines, newline, pending = (pending + later).rpartition(b"\n")
+                self._dispatch_lines(bytes(lines + newline))
             self.cpu_seconds = time.thread_time()
         self._log(bytes(pending))
         return None
 
-    def _sort_out(self, lines: bytes) -> None:
-        """Messages go to the referee, and all other lines to the bot's log."""
+    def _dispatch_lines(self, lines: bytes) -> None:
+        """Pass the messages among these whole lines to the referee, and all other lines to the bot's log."""
         logged = 0
         for line in _MAYBE_A_MESSAGE.finditer(lines):
             try:
@@ -108,7 +107,10 @@ def _one_line(text: str) -> str:
 
 
 def _as_json(message: Message) -> dict[str, Any]:
-    """With the .proto's own names and all zero values. Protobuf's converter takes several times as long."""
+    """Convert a message for JSON, with the field names of the .proto file and with zero values included.
+
+    Protobuf's own converter takes several times as long.
+    """
     fields = {}
     for field in message.DESCRIPTOR.fields:
         value = getattr(message, field.name)

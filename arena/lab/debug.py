@@ -17,21 +17,27 @@ from arena.sdk.bot import Bot, new_instance, take_note
 from arena.sdk.loader import load_bot
 
 
-class Rehearsal(NamedTuple):
+class BotAtDecision(NamedTuple):
+    """A bot that has been taken through a recorded game up to one decision, and its view of that decision."""
+
     bot: Bot
     view: View
     differences: list[str]
-    """Where the bot did not repeat the record on the way."""
+    """A description of each earlier decision at which the bot did not make the record's move."""
 
 
 def runs_in_process(source: BotSource) -> bool:
+    """Return whether the bot is Python that `load_here` can import, and not a zip or a program of its own."""
     if source.house_name or source.is_python_file:
         return True
     return bool(source.path and source.path.is_dir() and manifest_of(source.files).sdk_file)
 
 
 def load_here(source: BotSource) -> type[Bot]:
-    """From the author's own files, so that an editor's breakpoints hold. A folder becomes the working directory."""
+    """Import the bot into this process from the author's own files, so that an editor's breakpoints work.
+
+    If the bot is a folder, that folder becomes the working directory.
+    """
     if not runs_in_process(source):
         raise InputError(
             f"{source.path} is not a Python file, or an unpacked folder whose bot.toml runs one, so it cannot run in "
@@ -39,7 +45,7 @@ def load_here(source: BotSource) -> type[Bot]:
         )
     if source.path is None or source.is_python_file:
         return load_bot(str(source.path or f"arena.bots.{source.house_name}"))
-    # A folder around everything is left out of a bot's files, so the file may lie deeper.
+    # The paths in `source.files` lack any folder that wraps them all, so the file may lie deeper on disk.
     name = manifest_of(source.files).sdk_file or ""
     found = (path for path in source.path.absolute().rglob("*.py") if path.as_posix().endswith(f"/{name}"))
     file = min(found, key=lambda path: len(path.parts), default=None)
@@ -49,8 +55,12 @@ def load_here(source: BotSource) -> type[Bot]:
     return load_bot(str(file))
 
 
-def rehearse(bot_class: type[Bot], record: Record, move: int, time_left: float | None) -> Rehearsal:
-    """An instance with the game's seed that has had the seat's earlier decisions, and the view that is next."""
+def rehearse(bot_class: type[Bot], record: Record, move: int, time_left: float | None) -> BotAtDecision:
+    """Bring a new instance of the bot to the decision at index `move` of the record.
+
+    The instance gets the game's seed and is asked each of its seat's earlier decisions, so that it remembers what it
+    did in the game. Whatever it answers, the game goes on with the record's moves.
+    """
     position = game_before(record, move)
     seat = position.to_move
     bot = new_instance(bot_class, record.seeds[seat] if record.seeds else 0)
@@ -58,7 +68,7 @@ def rehearse(bot_class: type[Bot], record: Record, move: int, time_left: float |
     for index, (played, game) in enumerate(zip(record.moves[:move], replay_positions(record), strict=False)):
         if game.to_move == seat:
             try:
-                with _undisturbed():
+                with _silenced():
                     chosen = str(bot.choose(game.view(seat, time_left)))
             except Exception as error:
                 differences.append(f"at move {index} it raises {type(error).__name__}")
@@ -66,12 +76,12 @@ def rehearse(bot_class: type[Bot], record: Record, move: int, time_left: float |
                 if sorted(chosen.lower().split()) != sorted(played.lower().split()):
                     differences.append(f'at move {index} it chooses "{chosen}", and the record has "{played}"')
             take_note(bot)
-    return Rehearsal(bot, position.view(seat, time_left), differences)
+    return BotAtDecision(bot=bot, view=position.view(seat, time_left), differences=differences)
 
 
 @contextmanager
-def _undisturbed() -> Iterator[None]:
-    """The author wants to stop at, and read the output of, one decision."""
+def _silenced() -> Iterator[None]:
+    """Discard output and skip `breakpoint()`, since the author wants to see and stop at only one decision."""
     hook, sys.breakpointhook = sys.breakpointhook, lambda *_, **__: None
     try:
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):

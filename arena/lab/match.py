@@ -22,8 +22,12 @@ def play_local_match(
     on_deal: Callable[[list[Record]], None],
     on_progress: Callable[[int], None],
 ) -> Results:
+    """Play `deals` deals between the bots, and return their ratings and head-to-head results.
+
+    `on_deal` gets the records of each deal, and `on_progress` the number of games finished so far.
+    """
     names = [source.name for source in sources]
-    dealer = Dealer(pool.rules, seed or new_secret(), 0)
+    dealer = Dealer(pool.rules, seed or new_secret(), table=0)
     tallies: list[Tally] = []
     with ExitStack() as stack:
         bots = [stack.enter_context(source.in_place()) for source in sources]

@@ -9,7 +9,7 @@ from arena.bots import MAX_BOT_NAME, REVISIONS
 from arena.errors import InputError
 from arena.text import quote
 
-# By language: the example, and its files, of which the first is the one to edit.
+# For each language, this has the example's folder and its files. The first file is the one for the author to edit.
 STARTERS = {
     "python": ("python", ["bot.py", "test_bot.py", "bot.toml"]),
     "javascript": ("javascript-stdio", ["bot.js", "bot.toml"]),
@@ -20,6 +20,7 @@ _ALIASES = {"py": "python", "js": "javascript", "node": "javascript", "c++": "cp
 
 
 def language_of(typed: str) -> str:
+    """Return the key of STARTERS for a language as the user typed it, such as "JS". Raises InputError if unknown."""
     language = _ALIASES.get(typed.lower(), typed.lower())
     if language not in STARTERS:
         raise InputError(f"there is no example in {quote(typed)}: choose from {', '.join(STARTERS)}")
@@ -27,7 +28,10 @@ def language_of(typed: str) -> str:
 
 
 def new_bot(path: Path, language: str) -> Path:
-    """A folder, or for a path that ends in .py, one file. Overwrites nothing. Returns the file to edit."""
+    """Copy the language's example to `path`, and return the file to edit. Nothing is ever overwritten.
+
+    The bot is a folder, or a single file if `path` ends in .py.
+    """
     example, names = STARTERS[language]
     lone_file = path.suffix.lower() == ".py"
     name = path.stem if lone_file else path.resolve().name
@@ -51,11 +55,12 @@ def new_bot(path: Path, language: str) -> Path:
 
 
 def missing_program(language: str) -> str | None:
+    """Return the program that a bot in this language needs if it is not installed, or else None."""
     program = {"javascript": "node", "javascript-grpc": "npm", "cpp": "g++"}.get(language)
     return program if program and not shutil.which(program) else None
 
 
 def _examples() -> Path:
-    """A wheel has them inside the package, and a clone beside it."""
+    """Return the folder of examples, which is inside the package in a wheel, and beside it in a clone."""
     package = Path(arena.__file__).parent
     return package / "examples" if (package / "examples").is_dir() else package.parent / "examples"

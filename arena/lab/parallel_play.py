@@ -18,9 +18,10 @@ from arena.referee.deals import Dealer
 from arena.referee.link import ArenaFailedError
 from arena.referee.match import Referee
 
-# Small at first, so that a clear case ends soon; then large, so that starting the bots costs little.
+# Matches are small at first, so that a clear comparison ends soon. Later they grow, so that starting the bots costs
+# little.
 _FIRST_DEALS = 50
-_MOST_DEALS = 400
+_MAX_DEALS = 400
 
 _stopping: Event
 
@@ -32,10 +33,10 @@ class _StoppedError(Exception):
 def play_in_parallel(
     dealer: Dealer, bots: Sequence[HostedBot], control: TimeControl | None, deals: int, cores: int
 ) -> Generator[list[Record], None, None]:
-    """Each deal's games. Closing the generator abandons the matches under way and stops their bots."""
+    """Yield the records of each deal in order. Closing the generator abandons the matches and stops their bots."""
     context = multiprocessing.get_context("spawn")
-    stopping, matches = context.Event(), _matches(deals)
-    with ProcessPoolExecutor(cores, context, _prepare, (stopping,)) as pool:
+    stopping, matches = context.Event(), _split_into_matches(deals)
+    with ProcessPoolExecutor(cores, mp_context=context, initializer=_init_worker, initargs=(stopping,)) as pool:
         under_way: deque[Future[list[list[Record]]]] = deque()
         try:
             while True:
@@ -50,23 +51,23 @@ def play_in_parallel(
             stopping.set()
 
 
-def _matches(deals: int) -> Iterator[range]:
+def _split_into_matches(deals: int) -> Iterator[range]:
     first = 0
     while first < deals:
-        size = min(max(first // 2, _FIRST_DEALS), _MOST_DEALS, deals - first)
+        size = min(max(first // 2, _FIRST_DEALS), _MAX_DEALS, deals - first)
         yield range(first, first + size)
         first += size
 
 
-def _prepare(stopping: Event) -> None:
+def _init_worker(stopping: Event) -> None:
     global _stopping
     _stopping = stopping
-    # Ctrl-C is for the parent, which then stops us. If it dies without doing so, we must not stay.
+    # The parent handles Ctrl-C, and then stops its workers. If it dies without doing so, they exit by themselves.
     signal.signal(signal.SIGINT, lambda *_: None)
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _follow_parent() -> None:
+def _exit_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
@@ -74,10 +75,10 @@ def _follow_parent() -> None:
 
 
 def _play(dealer: Dealer, bots: Sequence[HostedBot], control: TimeControl | None, deals: range) -> list[list[Record]]:
-    def check(_: int) -> None:
+    def raise_if_stopping(_: int) -> None:
         if _stopping.is_set():
             raise _StoppedError
 
-    check(0)
-    with Referee(dealer, bots, control, on_tick=check) as referee:
+    raise_if_stopping(0)
+    with Referee(dealer, bots, control, on_tick=raise_if_stopping) as referee:
         return list(referee.play(deals))

@@ -14,7 +14,10 @@ from arena.referee.link import startup_failure
 
 
 def prepared(sources: Sequence[BotSource], *, for_workers: bool = False) -> list[BotSource]:
-    """The same bots, built. Workers get only what is stored, so for them a copy must start."""
+    """Build the bots, check that each one starts, and return them with their built files. Raises InputError.
+
+    Workers get only the files that are stored, so with `for_workers` a bot must start from a copy of those.
+    """
     built: dict[Path | None, Files] = {None: {}}
     for source in sources:
         if source.path not in built:
@@ -27,19 +30,22 @@ def prepared(sources: Sequence[BotSource], *, for_workers: bool = False) -> list
 
 
 def _check_start(source: BotSource, for_workers: bool) -> None:
-    in_a_copy = None
-    if for_workers and source.is_python_file and not (in_a_copy := _failure(source.unpacked())):
-        return
-    # Tried at home even if the copy failed, since this message has the author's own paths.
-    if in_place := _failure(source.in_place()):
-        raise InputError(f"{source.path} cannot start: {in_place}")
-    if in_a_copy:
+    copy_failure = None
+    if for_workers and source.is_python_file:
+        copy_failure = _try_start(source.unpacked())
+        if not copy_failure:
+            return
+    # The original is tried even if the copy failed, since its error has the author's own paths.
+    if failure := _try_start(source.in_place()):
+        raise InputError(f"{source.path} cannot start: {failure}")
+    if copy_failure:
         raise InputError(
             f"{source.path} needs files beside it, but a tournament stores that one file. "
-            f"Give a folder with a bot.toml instead. Without them, {in_a_copy}"
+            f"Give a folder with a bot.toml instead. Without them, {copy_failure}"
         )
 
 
-def _failure(hosted: AbstractContextManager[HostedBot]) -> str | None:
+def _try_start(hosted: AbstractContextManager[HostedBot]) -> str | None:
+    """Return why the bot does not start, or None if it does."""
     with hosted as bot:
         return startup_failure(bot)

@@ -23,10 +23,14 @@ from arena.rating.tally import Placing, Tally, merged
 def rate_file(
     path: Path, wanted: Callable[[Rules], bool], on_problem: Callable[[str], None]
 ) -> tuple[Rules, int, Results]:
-    """The rules, the number of games and the results. Only games that replay to their end count."""
+    """Rate the file's games whose rules are `wanted`, and return their rules, their number and the results.
+
+    Only games that replay to their end count, and `on_problem` gets a message for each other line. Raises InputError if
+    there are no such games, or if their rules differ.
+    """
     found: Counter[Rules] = Counter()
 
-    def true_records() -> Iterator[Record]:
+    def valid_records() -> Iterator[Record]:
         for line in check_file(path):
             if line.record and not wanted(line.record.rules):
                 continue
@@ -38,7 +42,7 @@ def rate_file(
                 found[line.record.rules] += 1
                 yield replace(line.record, scores=line.result.scores, places=line.result.places)
 
-    tallies = tally_games(true_records())
+    tallies = tally_games(valid_records())
     if not found:
         raise InputError(f"{path} holds no games that can be rated")
     if len(found) > 1:

@@ -1,4 +1,4 @@
-"""Reading and checking a file of records, as people really save them."""
+"""Reading and checking a file of records, in whichever encoding and with whichever stray lines people save it."""
 
 import codecs
 import io
@@ -15,19 +15,23 @@ from arena.game.replay import Mismatch, ReplayResult, replay
 from arena.referee.deals import not_dealt_from
 
 MAX_LINE_CHARACTERS = 1 << 20
-# Past so much without a record, the input is taken to be endless, as /dev/zero is.
+# After this many lines or characters without a record, the input is taken to be endless, as /dev/zero is.
 MAX_SKIPPED_LINES = 10_000
 MAX_SKIPPED_CHARACTERS = 16 << 20
 
 
 @dataclass(frozen=True)
 class Malformed:
+    """The line is not a record at all."""
+
     reason: str
     status = "malformed"
 
 
 @dataclass(frozen=True)
 class CheckedLine:
+    """A line's number in its file, its record if it is one, and what replaying that record showed."""
+
     number: int
     record: Record | None
     result: ReplayResult | Malformed
@@ -39,30 +43,34 @@ class CheckedLine:
 def check_file(path: Path, seed: str | None = None) -> Iterator[CheckedLine]:
     """Replay each line that is not blank. The path "-" is standard input. With a `seed`, deals must come from it."""
     found = False
-    for number, line in _lines(path):
+    for number, line in _numbered_lines(path):
         found = True
         try:
             record = _parse(line)
         except MalformedRecordError as error:
             yield CheckedLine(number, None, Malformed(f"line {number}: {error}"))
         else:
-            foreign = None if seed is None else not_dealt_from(seed, record)
-            yield CheckedLine(number, record, Mismatch(foreign) if foreign else replay(record))
+            seed_mismatch = None if seed is None else not_dealt_from(seed, record)
+            yield CheckedLine(number, record, Mismatch(seed_mismatch) if seed_mismatch else replay(record))
     if not found:
         raise InputError(f"{path} holds no records")
 
 
 def read_game(path: Path, number: int) -> Record:
-    """Games count from 1, and a line that does not even begin like a record, such as a comment, is none."""
+    """Return the file's game with this number, counting from 1.
+
+    A line that does not even begin like a record, such as a comment, does not count as a game.
+    """
     games = 0
-    records = (numbered for numbered in _lines(path) if _begins_like_a_record(numbered[1]))
+    records = (numbered for numbered in _numbered_lines(path) if _begins_like_a_record(numbered[1]))
     for games, (line_number, line) in enumerate(records, 1):
         if games == number:
             try:
                 return _parse(line)
             except MalformedRecordError as error:
                 raise InputError(f"line {line_number} of {path} is no record: {error}") from None
-    raise InputError(f"{path} holds {games:,} game{'s' * (games != 1)}, so there is no game {number:,}")
+    noun = "game" if games == 1 else "games"
+    raise InputError(f"{path} holds {games:,} {noun}, so there is no game {number:,}")
 
 
 def _begins_like_a_record(line: str) -> bool:
@@ -80,15 +88,19 @@ def _parse(line: str) -> Record:
     return Record.from_json(line.lstrip("\ufeff"))
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
+def _numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Yield each line that is not blank, with its number."""
     if str(path) == "-" and sys.stdin is None:
         raise InputError("cannot read standard input: it is closed")
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
             assert isinstance(file, io.BufferedReader)
             # Windows PowerShell writes UTF-16 when output is redirected.
-            wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            text = io.TextIOWrapper(file, *(("utf-16", "replace") if wide else ("utf-8", "surrogateescape")))
+            is_utf16 = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            if is_utf16:
+                text = io.TextIOWrapper(file, encoding="utf-16", errors="replace")
+            else:
+                text = io.TextIOWrapper(file, encoding="utf-8", errors="surrogateescape")
             for number, line in enumerate(_bounded_lines(text, path), 1):
                 if len(line) > MAX_LINE_CHARACTERS or line.replace("\ufeff", "").strip():
                     yield number, line
@@ -97,7 +109,10 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def _bounded_lines(text: TextIO, path: Path) -> Iterator[str]:
-    """Without their endings. Of a line that is over the limit, only the start is kept."""
+    """Yield the lines without their endings, and only the start of a line that is over the limit.
+
+    Raises InputError if the input goes on for too long without a record.
+    """
     lines = characters = 0
     while line := text.readline(MAX_LINE_CHARACTERS + 1):
         lines, characters, part = lines + 1, characters + len(line), line

@@ -18,7 +18,7 @@ class UnreachableError(ArenaError):
 
 
 def server_url(text: str) -> str:
-    """The arena's address without any page, however it was copied."""
+    """Return the scheme, host and port of an address as someone typed or pasted it, without any path."""
     try:
         url = httpx.URL(text.strip() if "://" in text else f"http://{text.strip()}")
         if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:
@@ -33,6 +33,8 @@ def bot_path(name: str) -> str:
 
 
 class ApiClient:
+    """Calls one arena's API. `insecure` lets secrets travel without TLS, and `ca` holds certificates to trust."""
+
     def __init__(self, server: str, token: str | None = None, insecure: bool = False, ca: Path | None = None) -> None:
         self.server, self.token, self.insecure, self.ca = server_url(server), token, insecure, ca
         self._url = httpx.URL(self.server)
@@ -40,18 +42,19 @@ class ApiClient:
             verify = ssl.create_default_context(cafile=ca) if ca else True
         except OSError as error:
             raise InputError(f"cannot use {ca} as a certificate file: {error.strerror}") from None
-        # A proxy would carry a token that is meant for this machine off it.
+        # No proxy is used for a loopback address, since it would carry the token to another machine.
         self._http = httpx.Client(
             timeout=httpx.Timeout(120, connect=10), verify=verify, trust_env=not is_loopback(self._url.host)
         )
         weakref.finalize(self, self._http.close)
 
     def check_safe_for_secrets(self) -> None:
+        """Raise InputError if a password or token would cross the network unencrypted without the user's consent."""
         refuse_clear_text(self._url.host, self._url.scheme == "https", self.insecure)
 
     def gateway(self) -> Endpoint:
-        """Where a bot's token may be sent."""
-        self.check_safe_for_secrets()  # Or a forged answer could name another gateway.
+        """Ask the arena for its gateway's address, and check that a bot's token may be sent there."""
+        self.check_safe_for_secrets()  # Without this, a forged answer could name another gateway.
         offered = self.call("GET", "/arena", public=True)["gateway"]
         if offered is None:
             raise UnreachableError(f"the arena at {self.server} has no gateway running: ask its organiser")
@@ -60,7 +63,10 @@ class ApiClient:
         return gateway
 
     def call(self, method: str, path: str, *, public: bool = False, **body: Any) -> dict[str, Any]:
-        """A `public` call carries no token and no password."""
+        """Make a request and return its JSON answer, or raise an ArenaError with the arena's message.
+
+        `body` is passed on to httpx. A `public` call carries no token and no password, so it needs no encryption.
+        """
         headers = {}
         if not public:
             self.check_safe_for_secrets()

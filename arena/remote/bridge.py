@@ -14,30 +14,32 @@ from arena.remote.endpoint import Endpoint, bearer
 from arena.v1.bot_pb2 import FromBot
 from arena.v1.bot_pb2_grpc import ArenaStub
 
-_FIRST_DIAL_SECONDS = 10
-_REDIAL_SECONDS = 3
+_CONNECT_SECONDS = 10
+_RECONNECT_SECONDS = 3
 _PAUSE_SECONDS = 0.5
-_FINAL = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.ALREADY_EXISTS, grpc.StatusCode.UNIMPLEMENTED)
+_FATAL_CODES = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.ALREADY_EXISTS, grpc.StatusCode.UNIMPLEMENTED)
 
 
 def bridge(bot: RunnableBot, locate: Callable[[], Endpoint], token: str, say: Callable[[str], None]) -> NoReturn:
-    """Each connection gets a new process, so a bot that hangs or crashes recovers as a hosted one does.
+    """Run the bot and relay its messages to and from the gateway, reconnecting whenever the connection ends.
 
-    `locate` is asked before each, since a restarted gateway may have another port.
+    Each connection gets a new process, so a bot that hangs or crashes recovers as a hosted one does. `locate` is called
+    before each connection, since a restarted gateway may have another port. `say` gets news for the user.
     """
     connected_before = False
     while True:
         try:
-            with _dial(locate(), _REDIAL_SECONDS if connected_before else _FIRST_DIAL_SECONDS) as channel:
+            with _connect(locate(), _RECONNECT_SECONDS if connected_before else _CONNECT_SECONDS) as channel:
                 connected_before = True
-                say(f"Disconnected: {_play_once(bot, channel, token, say)}. Reconnecting ...")
+                why = _play_once(bot, channel, token, say)
+                say(f"Disconnected: {why}. Reconnecting ...")
         except UnreachableError:
             if not connected_before:
                 raise
         time.sleep(_PAUSE_SECONDS)
 
 
-def _dial(gateway: Endpoint, seconds: float) -> grpc.Channel:
+def _connect(gateway: Endpoint, seconds: float) -> grpc.Channel:
     channel = gateway.channel()
     ready = grpc.channel_ready_future(channel)
     try:
@@ -51,19 +53,20 @@ def _dial(gateway: Endpoint, seconds: float) -> grpc.Channel:
 
 
 def _play_once(bot: RunnableBot, channel: grpc.Channel, token: str, say: Callable[[str], None]) -> str:
+    """Relay for one process of the bot and one stream, and return why the stream ended."""
     inbox: SimpleQueue[FromBot | Closed] = SimpleQueue()
     link = bot.start(inbox.put)
     try:
         hello = inbox.get()
         if isinstance(hello, Closed):
             raise ArenaError(f"{bot.name} cannot start: it {hello.reason}")
-        stream = ArenaStub(channel).Play(_words_of(hello, inbox), metadata=bearer(token))
+        stream = ArenaStub(channel).Play(_messages_from_bot(hello, inbox), metadata=bearer(token))
         if any(key == "arena-bot" for key, _ in stream.initial_metadata() or ()):
             say(f"{bot.name} is online, and plays whenever a tournament calls for it. Press Ctrl-C to leave.")
         for message in stream:
             link.send(message)
     except grpc.RpcError as error:
-        if error.code() in _FINAL:
+        if error.code() in _FATAL_CODES:
             raise ArenaError(f"the gateway turned {bot.name} away: {error.details()}") from None
         return "the connection was lost" if error.code() is grpc.StatusCode.UNAVAILABLE else str(error.details())
     finally:
@@ -72,7 +75,7 @@ def _play_once(bot: RunnableBot, channel: grpc.Channel, token: str, say: Callabl
     return "the gateway ended the stream"
 
 
-def _words_of(hello: FromBot, inbox: SimpleQueue[FromBot | Closed]) -> Iterator[FromBot]:
+def _messages_from_bot(hello: FromBot, inbox: SimpleQueue[FromBot | Closed]) -> Iterator[FromBot]:
     yield hello
     while not isinstance(message := inbox.get(), Closed):
         yield message

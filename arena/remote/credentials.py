@@ -22,11 +22,19 @@ def credentials_file() -> Path:
 
 
 def saved_logins() -> list[Login]:
-    """The latest comes first."""
+    """Return the saved logins, the latest first."""
     path = credentials_file()
     try:
         logins = json.loads(path.read_bytes())["logins"]
-        return [Login(str(e["server"]), str(e["token"]), bool(e.get("insecure")), e.get("tls_ca")) for e in logins]
+        return [
+            Login(
+                server=str(saved["server"]),
+                token=str(saved["token"]),
+                insecure=bool(saved.get("insecure")),
+                tls_ca=saved.get("tls_ca"),
+            )
+            for saved in logins
+        ]
     except FileNotFoundError:
         return []
     except (OSError, ValueError, LookupError, TypeError):
@@ -34,6 +42,7 @@ def saved_logins() -> list[Login]:
 
 
 def save_login(login: Login) -> None:
+    """Save the login as the latest, in place of any other for the same server."""
     logins = [login, *(other for other in saved_logins() if other.server != login.server)]
     path = credentials_file()
     try:

@@ -24,6 +24,7 @@ def is_loopback(host: str) -> bool:
 
 
 def refuse_clear_text(host: str, encrypted: bool, insecure: bool) -> None:
+    """Raise InputError if a secret would leave the machine unencrypted, unless the user allowed that as `insecure`."""
     if not (encrypted or insecure or is_loopback(host)):
         raise InputError(
             f"the connection to {host} is not encrypted, so others on the network could read your password or token. "
@@ -33,15 +34,20 @@ def refuse_clear_text(host: str, encrypted: bool, insecure: bool) -> None:
 
 @dataclass(frozen=True)
 class Endpoint:
+    """The address of a gateway, and how to connect to it."""
+
     address: str
-    """HOST:PORT."""
+    """The address as HOST:PORT."""
     tls: bool = False
     ca: Path | None = None
     """The certificates to trust, if not the usual ones."""
 
     @classmethod
     def parse(cls, setting: str, tls: bool, ca: Path | None = None) -> "Endpoint":
-        """`tls` is whether the gateway has its own. With grpcs:// in front, a proxy adds it."""
+        """Read a gateway's address from a setting.
+
+        `tls` says whether the gateway itself speaks TLS. The prefix grpcs:// says that a proxy in front of it does.
+        """
         return cls(setting.removeprefix("grpcs://"), tls or setting.startswith("grpcs://"), ca)
 
     @property
@@ -54,7 +60,7 @@ class Endpoint:
             ("grpc.initial_reconnect_backoff_ms", 200),
             ("grpc.max_reconnect_backoff_ms", 2000),
             ("grpc.use_local_subchannel_pool", 1),
-            # A proxy would carry a token that is meant for this machine off it.
+            # No proxy is used for a loopback address, since it would carry the token to another machine.
             ("grpc.enable_http_proxy", int(not is_loopback(self.host))),
         ]
         target = f"dns:///{self.address}"
@@ -66,4 +72,5 @@ class Endpoint:
 
 
 def bearer(token: str) -> tuple[tuple[str, str]]:
+    """Return the gRPC metadata that carries a token."""
     return (("authorization", f"Bearer {token}"),)

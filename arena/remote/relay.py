@@ -19,11 +19,15 @@ _CLOSE_SECONDS = 5
 
 @dataclass(frozen=True)
 class RemoteBot:
+    """The referee's `RunnableBot` for a bot that runs on its author's machine and connects to the gateway."""
+
     name: str
     bot_id: int
     gateway: Endpoint
     secret: str
+    """The token with which workers prove themselves to the gateway."""
     grace_seconds: float
+    """How long the gateway waits for the bot to connect before it reports the bot as absent."""
     keeps_process = True
 
     def start(self, deliver: Deliver) -> "RelayLink":
@@ -31,6 +35,8 @@ class RemoteBot:
 
 
 class RelayLink:
+    """The referee's `Link` to a remote bot, whose CPU time, sleep and output cannot be seen from here."""
+
     lag_allowance = LAG_SECONDS
 
     def __init__(self, bot: RemoteBot, deliver: Deliver) -> None:
@@ -66,14 +72,14 @@ class RelayLink:
     def _read(self) -> None:
         requests = iter(self._outgoing.get, None)
         try:
-            for news in RelayStub(self._channel).Attach(requests, metadata=bearer(self._bot.secret)):
+            for message in RelayStub(self._channel).Attach(requests, metadata=bearer(self._bot.secret)):
                 self._attached = True
-                if news.absent:
+                if message.absent:
                     self._deliver(Closed(f"was not connected for {self._bot.grace_seconds:g} seconds", "absent"))
-                elif news.disconnected:
+                elif message.disconnected:
                     self._deliver(Closed("lost its connection", "disconnected"))
                 else:
-                    self._deliver(news.from_bot)
+                    self._deliver(message.from_bot)
         except grpc.RpcError as error:
             failure = Reason(Code.GATEWAY_FAILED, address=self._bot.gateway.address, detail=str(error.details()))
             self._deliver(Closed(failure, "ours"))

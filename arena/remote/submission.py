@@ -12,11 +12,13 @@ _POLL_SECONDS = 0.5
 _OUTAGE_SECONDS = 60
 
 VersionReport = dict[str, Any]
+"""The API's JSON description of one version of a bot, with the state of its validation."""
 
 
 def upload(
     client: ApiClient, files: Files, name: str, rules: Sequence[str] | None, players: Sequence[int] | None
 ) -> VersionReport:
+    """Upload the files as a new version of the bot `name`."""
     packed = pack(files)
     check_packed_size(len(packed))
     fields = {"name": name, "rules": rules or [], "players": players or []}
@@ -24,15 +26,21 @@ def upload(
 
 
 def await_verdict(client: ApiClient, report: VersionReport, say: Callable[[str], None]) -> VersionReport:
-    """Outlasts a restart of the arena. Returns early if only the organiser can help."""
-    path, said, heard = f"{bot_path(report['bot'])}/versions/{report['number']}", None, time.monotonic()
+    """Poll until the version's validation is over, passing each new summary to `say`, and return the last report.
+
+    A short outage, such as a restart of the arena, is waited out. It returns early if the validation is stuck, since
+    only the organiser can help then.
+    """
+    path = f"{bot_path(report['bot'])}/versions/{report['number']}"
+    last_summary, last_answer_at = None, time.monotonic()
     while report["state"] in ("waiting", "validating") and not report["stuck"]:
-        if report["summary"] != said:
-            say(said := report["summary"])
+        if report["summary"] != last_summary:
+            last_summary = report["summary"]
+            say(last_summary)
         time.sleep(_POLL_SECONDS)
         try:
-            report, heard = client.call("GET", path), time.monotonic()
+            report, last_answer_at = client.call("GET", path), time.monotonic()
         except UnreachableError:
-            if time.monotonic() - heard > _OUTAGE_SECONDS:
+            if time.monotonic() - last_answer_at > _OUTAGE_SECONDS:
                 raise
     return report

@@ -42,7 +42,7 @@ def test_a_bot_sees_no_data_no_other_bot_no_settings_and_no_other_process(sandbo
     (tmp_path / "arena.sqlite").write_text("seeds")
     rival = python_source(name="rival")
     with replace(rival, files={"rival.py": rival.files["bot.py"]}).unpacked(sandbox) as other:
-        paths = [tmp_path / "arena.sqlite", other.place.files / "rival.py", "/bot/rival.py", "/etc/passwd", __file__]
+        paths = [tmp_path / "arena.sqlite", other.location.files / "rival.py", "/bot/rival.py", "/etc/passwd", __file__]
         spy = f"""
             import glob
             def readable(path):
@@ -200,8 +200,8 @@ def test_a_sandbox_that_does_not_start_is_our_failure_and_not_the_bots(sandbox):
         against_greedy(broken, "")
     with pytest.raises(ArenaFailedError, match="the sandbox did not start"):
         built(broken, "true")
-    assert "failed its test" in sandbox_problem(broken)
-    assert "install bubblewrap" in sandbox_problem(replace(sandbox, bwrap="no-such-bwrap"))
+    assert "failed its test" in str(sandbox_problem(broken))
+    assert "install bubblewrap" in str(sandbox_problem(replace(sandbox, bwrap="no-such-bwrap")))
 
 
 def test_a_bot_cannot_pass_its_own_crash_off_as_ours(sandbox):

@@ -1,4 +1,4 @@
-"""The bubblewrap command line that shuts a stranger's program in. docs/sandbox.md says what it promises."""
+"""The bubblewrap command line that runs untrusted code in a sandbox. docs/sandbox.md says what it promises."""
 
 import os
 import secrets
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from arena.hosting.sandbox.toolkit import SYSTEM_PATH, Toolkit
 
+# These are paths inside the sandbox.
 FILES = "/bot"
 SCRATCH = "/tmp"
 SHARED_MEMORY = "/dev/shm"
@@ -29,7 +30,7 @@ _SPARE_USER_IDS = range(0x7000_0000, 0x7F00_0000)
 class Limits:
     memory_mib: int = 1024
     processes: int = 128
-    """Threads count too."""
+    """The most processes and threads, counted together."""
     scratch_mib: int = 64
     scratch_files: int = 10_000
 
@@ -42,13 +43,23 @@ class Sandbox:
     bwrap: str
     toolkit: Toolkit
     private: Sequence[Path] = ()
-    """Files and folders to cover up, should they lie inside a folder that bots may read."""
+    """Files and folders to hide, in case they lie inside a folder that bots may read."""
     limits: Limits = Limits()
 
     def wrap(
-        self, command: Sequence[str], files: Path, socket: Path | None, cwd: str, env: Mapping[str, str], notes: Path
+        self,
+        command: Sequence[str],
+        files: Path,
+        socket: Path | None,
+        cwd: str,
+        env: Mapping[str, str],
+        control_folder: Path,
     ) -> list[str]:
-        """`notes` is a folder with the filter as `seccomp`. Its file `ready` gets a line once the sandbox stands."""
+        """Return the command line that runs `command` in the sandbox.
+
+        `control_folder` must hold the system call filter as the file `seccomp`. A line is written to its file `ready`
+        once the sandbox is set up, just before the command starts.
+        """
         limits = self.limits
         path = ":".join([PYTHON_FOLDER, *(f"{folder}/bin" for folder in self.toolkit.folders), SYSTEM_PATH])
         env = {
@@ -64,15 +75,15 @@ class Sandbox:
         }
         as_root = os.geteuid() == 0
         user = secrets.choice(_SPARE_USER_IDS)
-        become_nobody = f"setpriv --reuid {user} --regid {user} --clear-groups --inh-caps -all --no-new-privs"
+        drop_privileges = f"setpriv --reuid {user} --regid {user} --clear-groups --inh-caps -all --no-new-privs"
         return [
-            *("/bin/sh", "-c", 'exec "$@" 8<"$0/seccomp" 9>>"$0/ready"', str(notes), self.bwrap),
+            *("/bin/sh", "-c", 'exec "$@" 8<"$0/seccomp" 9>>"$0/ready"', str(control_folder), self.bwrap),
             *([] if as_root else ["--unshare-user"]),
             *("--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts", "--unshare-cgroup-try"),
             *("--hostname", "arena", "--new-session", "--die-with-parent", "--seccomp", "8"),
             *self._mounts(files, socket),
             *("--chdir", cwd),
-            *(become_nobody.split() if as_root else []),
+            *(drop_privileges.split() if as_root else []),
             *("prlimit", f"--data={limits.memory_mib << 20}", f"--nproc={limits.processes}"),
             *(f"--nofile={_OPEN_FILES}", "--core=0", "--"),
             # If the machine runs short of memory, the kernel picks a bot and not the worker.
@@ -82,6 +93,7 @@ class Sandbox:
         ]
 
     def _mounts(self, files: Path, socket: Path | None) -> Iterator[str]:
+        """Yield the arguments of bubblewrap that build the sandbox's file system."""
         yield from ("--proc", "/proc", "--dev", "/dev")
         for folder in (SCRATCH, SHARED_MEMORY):
             yield from ("--perms", "1777", "--size", str(self.limits.scratch_mib << 20), "--tmpfs", folder)
@@ -94,14 +106,14 @@ class Sandbox:
         for path in [*readable, *(path for pattern in _SYSTEM_SETTINGS for path in Path("/etc").glob(pattern))]:
             yield from _read_only(path, str(path))
         python_extras = site.getsitepackages([sys.base_prefix])
-        covered = {
+        hidden = {
             path.resolve() for path in (*map(Path, ["/usr/src", "/usr/local/etc", *python_extras]), *self.private)
         }
-        for secret in sorted(covered, reverse=True):
-            if secret.exists() and any(secret.is_relative_to(parent) for parent in readable):
-                yield from _covered(secret)
+        for hidden_path in sorted(hidden, reverse=True):
+            if hidden_path.exists() and any(hidden_path.is_relative_to(parent) for parent in readable):
+                yield from _hide(hidden_path)
         for program in self.toolkit.withheld:
-            yield from _covered(program)
+            yield from _hide(program)
         for name, path in self.toolkit.importable.items():
             yield from _read_only(path, f"{_SITE}/{name}")
         interpreter = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
@@ -113,7 +125,8 @@ class Sandbox:
         yield from ("--remount-ro", "/dev", "--remount-ro", "/")
 
 
-def _covered(path: Path) -> tuple[str, ...]:
+def _hide(path: Path) -> tuple[str, ...]:
+    """Return the arguments that mount an empty folder, or /dev/null, over `path`."""
     return ("--tmpfs", str(path), "--remount-ro", str(path)) if path.is_dir() else ("--ro-bind", "/dev/null", str(path))
 
 

@@ -12,18 +12,20 @@ _CLONE_NEWUSER = 0x10000000
 
 # These are reported as missing, so that runtimes fall back on older calls.
 _DENIED = (
-    # Memory that no process is seen to hold.
+    # These allocate memory that would not be counted against any process.
     *("memfd_create", "memfd_secret", "shmget", "msgget", "semget", "mq_open"),
     # Keys would outlive the process, and carry cards into the next rotation.
     *("add_key", "request_key", "keyctl"),
     # In a user namespace of its own, a bot could mount a disk of any size. clone3 hides its flags from a filter.
     *("unshare", "setns", "clone3"),
-    # Large parts of the kernel that no card game needs.
+    # These open up large parts of the kernel that no card game needs.
     *("bpf", "io_uring_setup", "perf_event_open", "userfaultfd", "syslog"),
 )
 
 
 class _Condition(ctypes.Structure):
+    """libseccomp's `struct scmp_arg_cmp`, which is a test of one argument of a system call."""
+
     _fields_ = (
         ("argument", ctypes.c_uint),
         ("test", ctypes.c_int),
@@ -34,7 +36,7 @@ class _Condition(ctypes.Structure):
 
 @cache
 def seccomp_program() -> bytes:
-    """Raises OSError without libseccomp."""
+    """Return the filter as a BPF program for bubblewrap. Raises OSError if libseccomp is missing."""
     library = ctypes.CDLL("libseccomp.so.2")
     library.seccomp_init.restype = ctypes.c_void_p
     rules = ctypes.c_void_p(library.seccomp_init(_ALLOW))
@@ -45,14 +47,16 @@ def seccomp_program() -> bytes:
 
     def deny(call: str, code: int, *conditions: _Condition) -> None:
         number = library.seccomp_syscall_resolve_name(call.encode())
-        if number != -1:  # Unknown to an old library.
+        if number != -1:  # An old libseccomp gives -1 for a call that it does not know.
             array = (_Condition * len(conditions))(*conditions)
             check(library.seccomp_rule_add_array(rules, _FAIL_WITH | code, number, len(conditions), array))
 
     try:
         for call in _DENIED:
             deny(call, errno.ENOSYS)
-        deny("clone", errno.EPERM, _Condition(0, _MASKED_EQUAL, _CLONE_NEWUSER, _CLONE_NEWUSER))
+        deny(
+            "clone", errno.EPERM, _Condition(argument=0, test=_MASKED_EQUAL, mask=_CLONE_NEWUSER, value=_CLONE_NEWUSER)
+        )
         with tempfile.TemporaryFile() as file:
             check(library.seccomp_export_bpf(rules, file.fileno()))
             file.seek(0)

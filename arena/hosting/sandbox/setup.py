@@ -15,15 +15,20 @@ from arena.settings import Settings
 
 
 def sandbox_from(settings: Settings) -> Sandbox:
-    """Raises InputError if the settings name a package or toolchain that is missing."""
-    toolchains = None if settings.bot_toolchains is None else _words(settings.bot_toolchains)
-    toolkit = choose_toolkit(_words(settings.bot_packages), toolchains)
+    """Return the sandbox that the settings describe. Raises InputError if a package or toolchain is missing."""
+    toolchains = None if settings.bot_toolchains is None else _split_list(settings.bot_toolchains)
+    toolkit = choose_toolkit(_split_list(settings.bot_packages), toolchains)
     private = [settings.data.expanduser(), *filter(None, [settings.tls_key])]
-    return Sandbox(shutil.which(settings.bwrap) or settings.bwrap, toolkit, private, Limits(settings.bot_memory_mib))
+    return Sandbox(
+        bwrap=shutil.which(settings.bwrap) or settings.bwrap,
+        toolkit=toolkit,
+        private=private,
+        limits=Limits(memory_mib=settings.bot_memory_mib),
+    )
 
 
 def sandbox_problem(sandbox: Sandbox) -> Reason | None:
-    """Starts a real SDK bot in it. Returns what is wrong and what to do, or None if it works."""
+    """Start a real SDK bot in the sandbox. Return what is wrong and what to do about it, or None if it works."""
     if sys.platform != "linux":
         return Reason(Code.SANDBOX_NEEDS_LINUX)
     if not shutil.which(sandbox.bwrap):
@@ -42,5 +47,6 @@ def sandbox_problem(sandbox: Sandbox) -> Reason | None:
     return Reason(Code.SANDBOX_TEST_FAILED, output=failure.splitlines()[-1])
 
 
-def _words(setting: str) -> list[str]:
+def _split_list(setting: str) -> list[str]:
+    """Split a setting at its commas. "none" stands for an empty list."""
     return [word for word in map(str.strip, setting.split(",")) if word not in ("", "none")]

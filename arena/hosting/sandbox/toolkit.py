@@ -28,19 +28,22 @@ _TOOLCHAINS = {
 @dataclass(frozen=True)
 class Toolkit:
     packages: list[str]
-    """As shown to authors: name and version."""
+    """The name and version of each Python package, as shown to authors."""
     toolchains: list[str]
-    """As shown to authors: the commands."""
+    """The commands of the toolchains, as shown to authors."""
     importable: dict[str, Path]
-    """What goes into the bots' site-packages."""
+    """The files and folders to mount in the bots' site-packages, by their names there."""
     folders: list[Path]
-    """Toolchains outside /usr, each with its commands in `bin`."""
+    """The toolchains outside /usr, each with its commands in `bin`."""
     withheld: list[Path]
-    """Programs of the system's toolchains that were not chosen."""
+    """The programs of the system's toolchains that were not chosen, which the sandbox hides."""
 
 
 def choose_toolkit(packages: Sequence[str], toolchains: Sequence[str] | None) -> Toolkit:
-    """`toolchains` are names or folders. None means all that the system has."""
+    """Find the packages and toolchains on the system. Raises InputError if one is not installed.
+
+    `toolchains` holds names or folders, and None stands for all the known toolchains that are installed.
+    """
     importable = {"arena": Path(arena.__file__).parent}
     for name in (*_SDK_NEEDS, *packages):
         _add_package(name, importable, set())
@@ -61,23 +64,24 @@ def choose_toolkit(packages: Sequence[str], toolchains: Sequence[str] | None) ->
     offered = {command: path for name in chosen for command, path in installed.get(name, {}).items()}
     withheld = {path for programs in installed.values() for path in programs.values()} - set(offered.values())
     return Toolkit(
-        [f"{name} {metadata.version(name)}" for name in (*_SDK_NEEDS, *packages)],
-        sorted({*offered, *(program.name for folder in folders for program in (folder / "bin").iterdir())}),
-        importable,
-        folders,
-        sorted(withheld),
+        packages=[f"{name} {metadata.version(name)}" for name in (*_SDK_NEEDS, *packages)],
+        toolchains=sorted({*offered, *(program.name for folder in folders for program in (folder / "bin").iterdir())}),
+        importable=importable,
+        folders=folders,
+        withheld=sorted(withheld),
     )
 
 
 def _add_package(name: str, importable: dict[str, Path], seen: set[str]) -> None:
+    """Add the top-level files and folders of a package, and of all that it requires, to `importable`."""
     try:
         distribution = metadata.distribution(name)
     except metadata.PackageNotFoundError:
         raise InputError(f"bad setting ARENA_BOT_PACKAGES: {name} is not installed beside the arena") from None
     seen.add(name)
     # The bytecode of single-file modules lies in a folder that all packages share.
-    tops = {str(file) if file.parts[0] == "__pycache__" else file.parts[0] for file in distribution.files or ()}
-    for top in tops - {".."}:
+    top_level = {str(file) if file.parts[0] == "__pycache__" else file.parts[0] for file in distribution.files or ()}
+    for top in top_level - {".."}:
         if (path := Path(str(distribution.locate_file(top)))).exists():
             importable[top] = path
     for needed in map(Requirement, distribution.requires or ()):
