@@ -4,13 +4,12 @@ The names below are the public SDK, with `arena.rl` for learning. The other subp
 """
 
 from arena.game.cards import JOKER, CardSet, NotationError
-from arena.game.engine import Game, IllegalMoveError
+from arena.game.engine import Game, IllegalMoveError, View
 from arena.game.events import Event
 from arena.game.moves import Move
 from arena.game.outcome import Outcome
 from arena.game.positions import position
 from arena.game.rules import Rules
-from arena.game.view import View
 from arena.sdk.bot import Bot
 
 __all__ = [

@@ -1,1 +1,1 @@
-"""Measurements. `make bench` runs them, and docs/performance.md holds the figures."""
+"""Measurements. `make bench` runs them, and benchmarks/README.md says what each one does."""

@@ -11,7 +11,7 @@ import typer
 
 from arena.cli import options as o
 from arena.competition.terms import DEFAULT_DEALS, Terms
-from arena.competition.timetable import Timetable, spell_time
+from arena.competition.timetable import Timetable, format_time
 from arena.errors import InputError
 from arena.referee.clock import DEFAULT_CLOCK
 
@@ -133,7 +133,7 @@ def _resume(context: typer.Context, number: int, out: Path | None, as_json: bool
     with open_arena(must_exist=True) as (settings, store), game_log(out) as log:
         stored = summary(store, OPERATOR, number)
         if stored.state == "scheduled":
-            raise InputError(f"tournament {number} has not started: it is due at {spell_time(stored.starts_at)}")
+            raise InputError(f"tournament {number} has not started: it is due at {format_time(stored.starts_at)}")
         if stored.failed_matches and not stored.finished:
             control(store, OPERATOR, number, "retry")
         if stored.state == "paused":
@@ -143,18 +143,18 @@ def _resume(context: typer.Context, number: int, out: Path | None, as_json: bool
 
 def _prepare_bots(arguments: list[str], round_robin: Terms | None, seats: int) -> "list[RequestedBot]":
     from arena.hosting.bot_source import find_bots
-    from arena.lab.prepare import prepared
+    from arena.lab.prepare import build_and_check
 
     local = [argument for argument in arguments if not _names_a_submitted_bot(argument)]
     sources = find_bots(local)
     if round_robin:
         round_robin.table_count(len(arguments), 0, seats)  # Refuses an impossible size before any bot is built.
-    ready = iter(prepared(sources, for_workers=True))
+    ready = iter(build_and_check(sources, for_workers=True))
     return [next(ready) if argument in local else argument for argument in arguments]
 
 
 def _describe(expected: "Preview", timezone: str, with_bots: bool) -> list[str]:
-    starts = ", ".join(spell_time(start, timezone) for start in expected.starts)
+    starts = ", ".join(format_time(start, timezone) for start in expected.starts)
     bots = [f"The bots: {', '.join(expected.forecast.bots)}"] if with_bots else []
     when = [f"It starts at {starts}{', and so on' if len(expected.starts) > 1 else ''}."] if starts else []
     return [

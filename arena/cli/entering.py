@@ -159,10 +159,10 @@ def connect(
     With a bot token as --token, no login is needed.
     """
     from arena.cli.client import client_for, logged_in, own_bot
-    from arena.lab.prepare import prepared
+    from arena.lab.prepare import build_and_check
     from arena.remote.bridge import bridge
 
-    (source,) = prepared([own_bot(bot)])
+    (source,) = build_and_check([own_bot(bot)])
     client = client_for(server, token, insecure, tls_ca)
     if token and token.startswith("bot_"):
         if rules or players:

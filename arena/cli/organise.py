@@ -30,7 +30,7 @@ _HELP_FOR_ACTIONS: "dict[Action, str]" = {
 def list_all(page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)] = 1) -> None:
     """List the tournaments, newest first, the ladders and the quarantine."""
     from arena.cli.open_arena import open_arena
-    from arena.competition.timetable import spell_time
+    from arena.competition.timetable import format_time
     from arena.service.games.quarantine import quarantined_versions
     from arena.service.ladders.switching import all_ladders
     from arena.service.paging import Page
@@ -44,7 +44,7 @@ def list_all(page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)]
         )
         held = quarantined_versions(store, OPERATOR)
     for s in summaries:
-        due = spell_time(s.starts_at, s.terms.timetable.timezone)
+        due = format_time(s.starts_at, s.terms.timetable.timezone)
         progress = due if s.state == "scheduled" else f"{s.games_played:,} of {s.games_scheduled:,} games"
         print(f"{s.id:>4}  {s.state:<9}  {s.name} ({s.pool}): {progress}")
     if more or not summaries:

@@ -62,7 +62,7 @@ def match(
     from arena.cli.output.standings import print_standings
     from arena.hosting.bot_source import find_bots
     from arena.lab.match import play_local_match
-    from arena.lab.prepare import prepared
+    from arena.lab.prepare import build_and_check
 
     sources = find_bots(bots)
     if len(sources) < min(TABLE_SIZES):
@@ -71,7 +71,7 @@ def match(
         raise InputError(f"too many bots: a table seats at most 5, not {len(sources)}. Use arena tournament.")
     pool = o.pool_from(rules, len(sources), option, clock)
     o.check_seed(seed)
-    sources = prepared(sources)
+    sources = build_and_check(sources)
     games = deals * len(sources)
     with game_log(out) as log, progress_bar(str(pool), games) as on_progress:
         results = play_local_match(pool, sources, deals, seed, log.add, on_progress)
@@ -102,13 +102,13 @@ def compare(
     from arena.cli.output.progress import live_line
     from arena.hosting.bot_source import find_bots
     from arena.lab.compare import compare_bots
-    from arena.lab.prepare import prepared
+    from arena.lab.prepare import build_and_check
     from arena.settings import load_settings
 
     pool, test = o.pool_from(rules, players, option, clock), SequentialTest(Hypotheses(elo0, elo1, alpha, beta))
     o.check_seed(seed)
     cores = load_settings().workers
-    sources = prepared(find_bots([new, *[old] * (players - 1)]))
+    sources = build_and_check(find_bots([new, *[old] * (players - 1)]))
     with game_log(out) as log, live_line(f"{pool}: playing the first deals") as show:
 
         def on_deal(records: list[Record]) -> None:
@@ -183,7 +183,7 @@ def debug(
 
     from arena.game.replay import game_before
     from arena.hosting.bot_source import find_bot
-    from arena.lab.debug import load_here, rehearse
+    from arena.lab.debug import bring_to_decision, load_in_process
     from arena.lab.record_files import read_game
     from arena.sdk.bot import take_note
     from arena.sdk.loader import authors_traceback
@@ -199,12 +199,12 @@ def debug(
     position = game_before(record, move)
     if position.over:
         raise InputError(f"game {game} is over by then: its moves are 0 to {move - 1}")
-    bot_class, seat = load_here(source), position.to_move
+    bot_class, seat = load_in_process(source), position.to_move
     print(printable(f"Game {game}, move {move}: the decision of {record.names[seat]} at seat {seat}."))
     if record.seeds is None:
         print("The record has no seeds, so self.rng starts from 0.")
     try:
-        instance, view, differences = rehearse(bot_class, record, move, control.bank if control else None)
+        instance, view, differences = bring_to_decision(bot_class, record, move, control.bank if control else None)
         if differences:
             print(printable(f"This bot does not repeat the game: {differences[0]}. It is given the record's moves."))
         print(view, end="\n\n", flush=True)

@@ -13,7 +13,7 @@ _START_SECONDS = 0.4
 _GAME_SECONDS = 0.002
 
 
-class Played(NamedTuple):
+class PastMatch(NamedTuple):
     """A finished match: the ids of its bots' versions, its number of games and how long it took."""
 
     versions: Sequence[int]
@@ -22,7 +22,7 @@ class Played(NamedTuple):
 
 
 def estimate_seconds(
-    tables: int, deals: int, seats: int, versions: Sequence[int], challengers: int, recent: Sequence[Played]
+    tables: int, deals: int, seats: int, versions: Sequence[int], challengers: int, recent: Sequence[PastMatch]
 ) -> float:
     """Estimate how many seconds one worker would need for a whole tournament.
 
@@ -55,7 +55,7 @@ def seconds_left(games: int, deals: int, seats: int, done: Sequence[tuple[int, f
     return games * (max(pace, _GAME_SECONDS * seats) + start / (deals * seats))
 
 
-def spell_duration(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     """Format a duration roughly, such as "about 3 hours"."""
     for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 1.5 * length:

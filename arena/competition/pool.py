@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from arena.game.rules import Rules
-from arena.referee.clock import DEFAULT_CLOCK, TimeControl, parse_clock, spell_clock
+from arena.referee.clock import DEFAULT_CLOCK, TimeControl, format_clock, parse_clock
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Pool:
 
     @property
     def clock(self) -> str:
-        return spell_clock(self.control)
+        return format_clock(self.control)
 
     def as_json(self) -> dict[str, object]:
         rules = self.rules

@@ -39,7 +39,7 @@ class Timetable:
         else:
             return None
         if start <= now:
-            raise InputError(f"the start {quote(self.at or '')} is in the past: it is now {spell_time(now, zone.key)}")
+            raise InputError(f"the start {quote(self.at or '')} is in the past: it is now {format_time(now, zone.key)}")
         if start > now + MAX_DAYS_AHEAD * 86400:
             raise InputError("the start is more than two years away")
         return start
@@ -83,7 +83,7 @@ def zone_names() -> dict[str, str]:
     return {name.lower(): name for name in sorted(available_timezones() - {"localtime"})}
 
 
-def spell_time(seconds: float, timezone: str = "UTC") -> str:
+def format_time(seconds: float, timezone: str = "UTC") -> str:
     zone = time_zone(timezone)
     return f"{datetime.fromtimestamp(seconds, zone):%Y-%m-%d %H:%M} {zone.key}"
 

@@ -37,10 +37,10 @@ class CardSet(Cards):
         return self.count(JOKER)
 
     def __str__(self) -> str:
-        return spell_cards(self)
+        return format_cards(self)
 
 
-def spell_cards(cards: Iterable[int], separator: str = " ") -> str:
+def format_cards(cards: Iterable[int], separator: str = " ") -> str:
     """Write cards as text, in the order given: (7, 14, 2) is "7 X 2"."""
     return separator.join([_NAMES[card] for card in cards])
 

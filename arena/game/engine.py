@@ -13,7 +13,7 @@ from random import Random
 from typing import Literal
 
 from arena.errors import InputError
-from arena.game.cards import ALL_CARDS, JOKER, Cards, CardSet, spell_cards
+from arena.game.cards import ALL_CARDS, JOKER, Cards, CardSet, format_cards
 from arena.game.events import Event, EventArguments, event
 from arena.game.facts import Facts, FlatteningCache, SeatFacts
 from arena.game.history import History
@@ -508,13 +508,13 @@ class View:
 
     def __str__(self) -> str:
         rows = [
-            ("hand", spell_cards(self.hand)),
-            ("display", "  ".join(spell_cards(slot, "+") for slot in self.display)),
+            ("hand", format_cards(self.hand)),
+            ("display", "  ".join(format_cards(slot, "+") for slot in self.display)),
             ("deck", f"{self.deck_size} cards"),
         ]
         if self.rules.duel:
-            rows.append(("npc", spell_cards(self.npc)))
-        rows.append(("discards", spell_cards(self.discards)))
+            rows.append(("npc", format_cards(self.npc)))
+        rows.append(("discards", format_cards(self.discards)))
         for seat, stack in enumerate(self.stacks):
             sets = " | ".join(map(str, stack)) or "-"
             rows.append((f"seat {seat}", f"holds {self.hand_sizes[seat]}, stack {sets}"))
@@ -557,5 +557,5 @@ def check_deck(rules: Rules, deck: Sequence[int]) -> None:
     if len(deck) != len(rules.deck):
         raise InputError(f"the deck has {len(deck)} cards, but {rules.name} needs {len(rules.deck)}")
     if tuple(sorted(deck)) != rules.deck:
-        missing = spell_cards((Counter(rules.deck) - Counter(deck)).elements())
+        missing = format_cards((Counter(rules.deck) - Counter(deck)).elements())
         raise InputError(f"the deck has the wrong cards: it lacks {missing}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal, cast
 
-from arena.game.cards import Cards, parse_cards, spell_cards
+from arena.game.cards import Cards, format_cards, parse_cards
 from arena.game.rules import TABLE_SIZES
 
 EventKind = Literal[
@@ -47,7 +47,7 @@ def event(kind: EventKind, seat: int | None, cards: Cards = (), victim: int | No
     words = [
         "" if seat is None else str(seat),
         kind,
-        spell_cards(cards, "+" if kind in ("draw", "pair") else " "),
+        format_cards(cards, "+" if kind in ("draw", "pair") else " "),
         "" if victim is None else f"from {victim}",
     ]
     full = Event(kind=kind, seat=seat, cards=tuple(cards), victim=victim, text=" ".join(filter(None, words)))

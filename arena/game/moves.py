@@ -11,8 +11,8 @@ from arena.game.cards import (
     Cards,
     CardSet,
     NotationError,
+    format_cards,
     parse_cards,
-    spell_cards,
 )
 from arena.text import quote
 
@@ -70,8 +70,8 @@ class Move:
 
 def _spell(kind: str, cards: Cards) -> str:
     if kind == "draw":
-        return "draw " + (spell_cards(cards, "+") or "deck")
-    return f"{kind} {spell_cards(cards)}".strip()
+        return "draw " + (format_cards(cards, "+") or "deck")
+    return f"{kind} {format_cards(cards)}".strip()
 
 
 def _normalise(text: str) -> str:

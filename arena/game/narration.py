@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from arena.game.cards import spell_cards
+from arena.game.cards import format_cards
 from arena.game.events import Event
 
 YOU = "You"
@@ -35,7 +35,7 @@ def narrate(events: Sequence[Event], names: Sequence[str]) -> list[str]:
         run = list(group)
         for parts in [run] if kind in ("display", "npc") else [[event] for event in run]:
             who, victim = ("" if seat is None else names[seat] for seat in (parts[0].seat, parts[0].victim))
-            cards = spell_cards(card for event in parts for card in event.cards) or "a card"
+            cards = format_cards(card for event in parts for card in event.cards) or "a card"
             sentence = _SENTENCES[kind]
             if who == YOU:
                 sentence = _second_person(sentence)

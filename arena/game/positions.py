@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from arena.errors import InputError
-from arena.game.cards import ALL_CARDS, JOKER, Cards, parse_cards, spell_cards
+from arena.game.cards import ALL_CARDS, JOKER, Cards, format_cards, parse_cards
 from arena.game.engine import DISPLAY_SIZE, Game, TableState, game_from_parts
 from arena.game.moves import DRAWS, PLAYS
 from arena.game.rules import Rules
@@ -75,7 +75,7 @@ def _remaining_cards(named_cards: Iterable[int]) -> list[int]:
     named = Counter(named_cards)
     if extra := named - Counter(ALL_CARDS):
         raise InputError(
-            f"there are eight of each number and five jokers, so {spell_cards(extra.elements())} is too many"
+            f"there are eight of each number and five jokers, so {format_cards(extra.elements())} is too many"
         )
     # Python keeps random() the same in every version, and does not promise that of shuffle().
     rng = random.Random(0)

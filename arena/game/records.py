@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar, get_args
 
 from arena.errors import InputError
-from arena.game.cards import Cards, NotationError, parse_cards, spell_cards
+from arena.game.cards import Cards, NotationError, format_cards, parse_cards
 from arena.game.engine import check_deck
 from arena.game.rules import Rules
 from arena.text import quote
@@ -72,7 +72,7 @@ class Record:
             "versions": self.versions,
             "deal": self.deal,
             "seeds": self.seeds,
-            "deck": spell_cards(self.deck),
+            "deck": format_cards(self.deck),
             "moves": self.moves,
             "faults": [_fault_as_json(fault) for fault in self.faults],
             "notes": [{"move": move, "text": text} for move, text in self.notes.items()] or None,

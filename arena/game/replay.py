@@ -107,7 +107,7 @@ def game_before(record: Record, move: int) -> Game:
     return next(islice(replay_positions(record), move, None))
 
 
-def as_told_to(record: Record, seats: Collection[int]) -> Record:
+def redacted_for(record: Record, seats: Collection[int]) -> Record:
     """Return the record with the notes and fault details of `seats` only. Its moves must be legal."""
     # Only a replay shows which seat wrote a note, and it can stop at the last note.
     noted_moves = range(min(max(record.notes, default=-1) + 1, len(record.moves)))

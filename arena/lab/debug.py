@@ -27,13 +27,13 @@ class BotAtDecision(NamedTuple):
 
 
 def runs_in_process(source: BotSource) -> bool:
-    """Return whether the bot is Python that `load_here` can import, and not a zip or a program of its own."""
+    """Return whether the bot is Python that `load_in_process` can import, and not a zip or a program of its own."""
     if source.house_name or source.is_python_file:
         return True
     return bool(source.path and source.path.is_dir() and manifest_of(source.files).sdk_file)
 
 
-def load_here(source: BotSource) -> type[Bot]:
+def load_in_process(source: BotSource) -> type[Bot]:
     """Import the bot into this process from the author's own files, so that an editor's breakpoints work.
 
     If the bot is a folder, that folder becomes the working directory.
@@ -55,7 +55,7 @@ def load_here(source: BotSource) -> type[Bot]:
     return load_bot(str(file))
 
 
-def rehearse(bot_class: type[Bot], record: Record, move: int, time_left: float | None) -> BotAtDecision:
+def bring_to_decision(bot_class: type[Bot], record: Record, move: int, time_left: float | None) -> BotAtDecision:
     """Bring a new instance of the bot to the decision at index `move` of the record.
 
     The instance gets the game's seed and is asked each of its seat's earlier decisions, so that it remembers what it

@@ -13,7 +13,7 @@ from arena.hosting.hosted_bot import HostedBot
 from arena.referee.link import startup_failure
 
 
-def prepared(sources: Sequence[BotSource], *, for_workers: bool = False) -> list[BotSource]:
+def build_and_check(sources: Sequence[BotSource], *, for_workers: bool = False) -> list[BotSource]:
     """Build the bots, check that each one starts, and return them with their built files. Raises InputError.
 
     Workers get only the files that are stored, so with `for_workers` a bot must start from a copy of those.

@@ -12,7 +12,7 @@ from typing import TextIO
 from arena.errors import InputError
 from arena.game.records import MalformedRecordError, Record
 from arena.game.replay import Mismatch, ReplayResult, replay
-from arena.referee.deals import not_dealt_from
+from arena.referee.deals import seed_mismatch
 
 MAX_LINE_CHARACTERS = 1 << 20
 # After this many lines or characters without a record, the input is taken to be endless, as /dev/zero is.
@@ -50,7 +50,7 @@ def check_file(path: Path, seed: str | None = None) -> Iterator[CheckedLine]:
         except MalformedRecordError as error:
             yield CheckedLine(number, None, Malformed(f"line {number}: {error}"))
         else:
-            seed_mismatch = None if seed is None else not_dealt_from(seed, record)
+            seed_mismatch = None if seed is None else seed_mismatch(seed, record)
             yield CheckedLine(number, record, Mismatch(seed_mismatch) if seed_mismatch else replay(record))
     if not found:
         raise InputError(f"{path} holds no records")

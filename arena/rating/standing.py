@@ -53,14 +53,14 @@ class Results(NamedTuple):
     meetings: dict[tuple[str, str], Meetings]
 
 
-def spell_chance(chance: float | None) -> str:
+def format_chance(chance: float | None) -> str:
     """Format a probability for people, as ">99%" and never "100%". None gives ""."""
     if chance is None:
         return ""
     return ">99%" if chance > 0.99 else f"{chance:.0%}"
 
 
-def spell_seconds(seconds: float | None) -> str:
+def format_seconds(seconds: float | None) -> str:
     """Format a time in milliseconds, with decimals only below 10 ms. None gives ""."""
     if seconds is None:
         return ""

@@ -38,7 +38,7 @@ def parse_clock(text: str) -> TimeControl | None:
     return control
 
 
-def spell_clock(control: TimeControl | None) -> str:
+def format_clock(control: TimeControl | None) -> str:
     return str(control or "none")
 
 

@@ -23,7 +23,7 @@ def seed_hash(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="backslashreplace")).hexdigest()
 
 
-def not_dealt_from(secret: str, record: Record) -> str | None:
+def seed_mismatch(secret: str, record: Record) -> str | None:
     """Return the reason why this game cannot have been dealt from the secret, or None if it was."""
     named = _DEAL_ID.fullmatch(str(record.deal))
     if not named:

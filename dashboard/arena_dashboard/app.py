@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from apiflask import APIFlask
 from markupsafe import Markup
 
-from arena.competition.duration import spell_duration
+from arena.competition.duration import format_duration
 from arena.competition.terms import DEFAULT_DEALS
-from arena.competition.timetable import spell_time
+from arena.competition.timetable import format_time
 from arena.game.rules import OPTIONS, RULE_SETS, TABLE_SIZES
-from arena.rating.standing import spell_chance, spell_seconds
+from arena.rating.standing import format_chance, format_seconds
 from arena.referee.clock import DEFAULT_CLOCK
 from arena.service.rankings.reports import CROSS_TABLE_BOTS
 from arena.settings import Settings
@@ -59,10 +59,10 @@ def create_app(settings: Settings, store: Store) -> APIFlask:
     app.jinja_env.filters.update(
         thousands="{:,}".format,
         time=_time_element,
-        duration=spell_duration,
-        moment=spell_time,
-        chance=spell_chance,
-        seconds=spell_seconds,
+        duration=format_duration,
+        moment=format_time,
+        chance=format_chance,
+        seconds=format_seconds,
         sentence=_sentence,
         shell_word=shlex.quote,
     )
@@ -79,7 +79,7 @@ def create_app(settings: Settings, store: Store) -> APIFlask:
 def _time_element(seconds: float, timezone: str = "UTC") -> Markup:
     """Return a <time> element, which times.js rewrites in the reader's own time zone."""
     moment = datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
-    return Markup('<time datetime="{}">{}</time>').format(moment, spell_time(seconds, timezone))
+    return Markup('<time datetime="{}">{}</time>').format(moment, format_time(seconds, timezone))
 
 
 def _sentence(message: object) -> str:

@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from arena import Rules
-from arena.competition.duration import Played, estimate_seconds
+from arena.competition.duration import PastMatch, estimate_seconds
 from arena.competition.gauntlet import gauntlet, gauntlet_size
 from arena.competition.match_size import Pace, next_match_deals
 from arena.competition.round_robin import round_robin
@@ -84,7 +84,7 @@ def test_in_a_gauntlet_all_challengers_get_the_same_tables_and_meet_everyone_equ
 
 
 def test_the_estimate_of_the_time_goes_by_the_slowest_bot_of_each_table():
-    quick, slow = [Played([1, 2], 200, 0.8 + 200 * 0.01)] * 3, [Played([3, 1], 16, 0.8 + 16 * 0.1)]
+    quick, slow = [PastMatch([1, 2], 200, 0.8 + 200 * 0.01)] * 3, [PastMatch([3, 1], 16, 0.8 + 16 * 0.1)]
 
     def estimate(tables, versions, challengers=0):
         return estimate_seconds(tables, 100, 2, versions, challengers, quick + slow)

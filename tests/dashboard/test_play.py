@@ -6,8 +6,8 @@ import random
 import pytest
 from limits import parse
 
+from arena.game import replay
 from arena.game.engine import Game
-from arena.service.games import human_play
 from arena.store.models import HumanGameRow, MatchRow
 from arena_dashboard import rate_limits
 from tests.support.site import embedded_game
@@ -39,7 +39,7 @@ def test_nothing_that_reaches_the_browser_depends_on_the_hidden_cards(site, monk
         sent += game["frames"]
     whole = embedded_game(visitor.get("/play"))
     assert whole["frames"][-len(sent) :] == sent
-    monkeypatch.setattr(human_play, "Game", Blanked)
+    monkeypatch.setattr(replay, "Game", Blanked)
     assert embedded_game(visitor.get("/play")) == whole
     lines = [line for frame in whole["frames"] for line in frame["lines"] if "from the deck" in line]
     assert all(line.startswith("You draw ") or "draws a card" in line for line in lines)

@@ -1,5 +1,5 @@
 from arena import JOKER, Rules
-from arena.game.cards import spell_cards
+from arena.game.cards import format_cards
 from arena.game.engine import Game
 from tests.support.positions import display, hand, legal, play, position, stack
 
@@ -17,7 +17,7 @@ def test_a_beaten_npc_group_must_be_grabbed_and_a_joker_turned_up_pairs_with_the
     assert legal(game) == ["grab 3", "grab 9"]
     play(game, "grab 3")
     assert hand(game, 0) == "3 3 7"
-    assert spell_cards(game.npc) == "1 1 1 2 4 4 4 5 6 6 6 9 9"
+    assert format_cards(game.npc) == "1 1 1 2 4 4 4 5 6 6 6 9 9"
     assert display(game) == "2+13 4+X 7 8 9 X"
 
 

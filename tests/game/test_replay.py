@@ -7,7 +7,7 @@ import pytest
 from arena import Game, Rules
 from arena.errors import InputError
 from arena.game.records import Record
-from arena.game.replay import Illegal, IllegalRecordError, as_told_to, game_before, replay, replay_positions
+from arena.game.replay import Illegal, IllegalRecordError, game_before, redacted_for, replay, replay_positions
 from tests.support.positions import random_record
 
 RULES = Rules("classic", 2)
@@ -63,4 +63,4 @@ def test_the_game_before_a_move_needs_only_the_earlier_moves_to_be_legal():
 
 def test_a_seat_is_told_only_the_notes_on_its_own_moves():
     record = replace(unshuffled("play 1", "play 3", "take"), notes={0: "bait", 2: "mine", 3: "after the last move"})
-    assert [as_told_to(record, seats).notes for seats in ([], [0], [1])] == [{}, {0: "bait"}, {2: "mine"}]
+    assert [redacted_for(record, seats).notes for seats in ([], [0], [1])] == [{}, {0: "bait"}, {2: "mine"}]

@@ -125,11 +125,11 @@ def test_with_tls_a_bot_connects_by_the_certificate_and_plain_text_fails(idle_ga
     user.start(
         "connect", "mybot.py", "--server", user.serve("dashboard").address, "--token", token, "--tls-ca", "ca.pem"
     )
-    assert faults(play_match([gateway.entrant(), house("greedy")], 1)) == []
+    assert faults(play_match([gateway.runnable(), house("greedy")], 1)) == []
 
     monkeypatch.setattr("socket.gethostname", lambda: "another-machine")
     monkeypatch.setenv("ARENA_TLS_CA", str(user.folder / "ca.pem"))
-    from_afar = gateway.entrant()
+    from_afar = gateway.runnable()
     assert from_afar.gateway == Endpoint(gateway.endpoint.address, True, user.folder / "ca.pem")
     assert faults(play_match([from_afar, house("greedy")], 1)) == []
 

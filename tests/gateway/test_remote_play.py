@@ -12,7 +12,7 @@ from sqlalchemy import select, update
 
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
-from arena.referee.deals import not_dealt_from
+from arena.referee.deals import seed_mismatch
 from arena.referee.link import ArenaFailedError
 from arena.service.games import matches
 from arena.service.job_handlers import run_job
@@ -61,7 +61,7 @@ def test_one_stream_serves_match_after_match_and_no_id_repeats(gateway):
     seen = []
     answer_all(*gateway.dial(gateway.enrol(), max_games=3), seen)
     for _ in range(2):
-        assert faults(play_match([gateway.entrant(), house("greedy")], 2)) == []
+        assert faults(play_match([gateway.runnable(), house("greedy")], 2)) == []
     wait_for(lambda: sum(len(message.ends) for message in seen) == 8, "every result")
     for ids in ([d.id for m in seen for d in m.decisions], [start.game for m in seen for start in m.starts]):
         assert ids == list(range(1, len(ids) + 1))
@@ -70,7 +70,7 @@ def test_one_stream_serves_match_after_match_and_no_id_repeats(gateway):
 def test_after_a_reconnect_the_open_decision_is_asked_again_with_the_whole_history(gateway):
     token, seen = gateway.enrol(), []
     with ThreadPoolExecutor(1) as pool:
-        match = pool.submit(play_match, [gateway.entrant(), house("greedy")], 1)
+        match = pool.submit(play_match, [gateway.runnable(), house("greedy")], 1)
         stream, send = gateway.dial(token)
         (first,) = next(stream).decisions
         send(FromBot(answers=[Answer(id=first.id, move=first.legal[0])]))
@@ -84,7 +84,7 @@ def test_after_a_reconnect_the_open_decision_is_asked_again_with_the_whole_histo
 
 def test_past_the_grace_period_the_seat_is_absent(gateway):
     gateway.enrol()
-    records = play_match([gateway.entrant(grace=0.3), house("greedy")], 2)
+    records = play_match([gateway.runnable(grace=0.3), house("greedy")], 2)
     assert faults(records) == [(game, "far", "absent") for game in range(4)]
     assert records[0].faults[0].reason == "the bot was not connected for 0.3 seconds"
 
@@ -92,13 +92,13 @@ def test_past_the_grace_period_the_seat_is_absent(gateway):
 def test_lag_within_the_allowance_is_free(gateway):
     lag = threading.Event()
     answer_all(*gateway.dial(gateway.enrol()), before=lambda decision: decision.id <= 15 and lag.wait(0.12))
-    assert faults(play_match([gateway.entrant(), house("greedy")], 1, clock="0.6+0")) == []
+    assert faults(play_match([gateway.runnable(), house("greedy")], 1, clock="0.6+0")) == []
 
 
 @pytest.mark.parametrize(("action", "kind"), [("time.sleep(999)", "timeout"), ("os._exit(3)", "crash")])
 def test_a_connected_bot_that_hangs_or_crashes_loses_that_game_and_comes_back(gateway, action, kind):
     connect(gateway, f"if is_game(self, {seed_of(1)}): print('last words'); {action}")
-    assert faults(play_match([gateway.entrant(), house("greedy")], 3, clock="1+0.1")) == [(2, "far", kind)]
+    assert faults(play_match([gateway.runnable(), house("greedy")], 3, clock="1+0.1")) == [(2, "far", kind)]
     assert "last words" in gateway.user.read("stderr.log")
 
 
@@ -106,7 +106,7 @@ def test_the_javascript_example_plays_as_a_remote_client_of_its_own(gateway, jav
     env = gateway.user.env | {"ARENA_ADDRESS": gateway.endpoint.address, "ARENA_TOKEN": gateway.enrol()}
     with subprocess.Popen(["node", javascript_example / "bot.js"], env=env) as node:
         try:
-            assert faults(play_match([gateway.entrant(), house("greedy")], 3)) == []
+            assert faults(play_match([gateway.runnable(), house("greedy")], 3)) == []
         finally:
             node.kill()
 
@@ -115,9 +115,9 @@ def test_a_second_worker_takes_the_bot_over_and_the_first_blames_nobody(gateway)
     token = gateway.enrol()
     stream, _ = gateway.dial(token)
     with ThreadPoolExecutor(2) as pool:
-        stale = pool.submit(play_match, [gateway.entrant(), house("greedy")], 1, clock="none")
+        stale = pool.submit(play_match, [gateway.runnable(), house("greedy")], 1, clock="none")
         next(stream)
-        fresh = pool.submit(play_match, [gateway.entrant(), house("greedy")], 1)
+        fresh = pool.submit(play_match, [gateway.runnable(), house("greedy")], 1)
         with pytest.raises(ArenaFailedError, match="another worker"):
             stale.result()
         answer_all(*gateway.dial(token))
@@ -169,13 +169,13 @@ def test_a_gateway_restart_is_retried_with_new_shuffles_and_the_bot_never_sees_a
         assert session.scalars(select(JobRow.attempt)).all() == [2]
         sums = tournament_sums(session, tournament_id)
     assert (list(sums.deals), list(sums.games_per_deal)) == ([8], [1])
-    assert not any(not_dealt_from("seed", record) for record in records)
+    assert not any(seed_mismatch("seed", record) for record in records)
 
 
 def test_reconnecting_often_costs_no_game_and_does_not_refill_the_bank(gateway):
     token, times_left = gateway.enrol(), []
     with ThreadPoolExecutor(1) as pool:
-        match = pool.submit(play_match, [gateway.entrant(), house("greedy")], 1, clock="60+0")
+        match = pool.submit(play_match, [gateway.runnable(), house("greedy")], 1, clock="60+0")
         for thinking in (0.8, 0, 0, 0, 0, 0, 0):
             stream, _ = gateway.dial(token)
             times_left.append(next(stream).decisions[0].time_left)
@@ -190,4 +190,4 @@ def test_a_message_built_to_break_the_relay_is_not_taken_for_our_failure(gateway
     nested_unknown_fields = b"\x7b" * 100 + b"\x7c" * 100
     stream, send = gateway.dial(gateway.enrol())
     answer_all(stream, lambda reply: send(FromBot.FromString(reply.SerializeToString() + nested_unknown_fields)))
-    assert faults(play_match([gateway.entrant(), house("greedy")], 1)) == []
+    assert faults(play_match([gateway.runnable(), house("greedy")], 1)) == []

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from arena import Move, position
 from arena.competition.timetable import Timetable
 from arena.errors import InputError
-from arena.game.cards import NotationError, parse_cards, spell_cards
-from arena.referee.clock import parse_clock, spell_clock
+from arena.game.cards import NotationError, format_cards, parse_cards
+from arena.referee.clock import format_clock, parse_clock
 from tests.malformed.inputs import assert_clear, examples, spliced, texts
 
 CARDS = ("1 ", "7 ", "7 7 ", "13 ", "x ", "14 ", "+", "|")
@@ -32,7 +32,7 @@ def test_text_is_refused_or_is_cards_that_read_back(text):
     except NotationError as error:
         assert_clear(error)
     else:
-        assert parse_cards(spell_cards(read)) == read
+        assert parse_cards(format_cards(read)) == read
 
 
 @examples(100)
@@ -43,7 +43,7 @@ def test_text_is_refused_or_is_a_clock_that_reads_back(text):
     except InputError as error:
         assert_clear(error)
     else:
-        assert parse_clock(spell_clock(control)) == control
+        assert parse_clock(format_clock(control)) == control
 
 
 cron_fields = st.sampled_from(["*", "1"]) | st.lists(

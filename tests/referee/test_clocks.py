@@ -4,7 +4,7 @@ import signal
 import pytest
 
 from arena.errors import InputError
-from arena.referee.clock import Clock, TimeControl, parse_clock, spell_clock
+from arena.referee.clock import Clock, TimeControl, format_clock, parse_clock
 from benchmarks.waiting import wait_for
 from tests.support.bots import bot_text, faults, house, make_bot, play_match, seed_of
 
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.mark.parametrize(("text", "spelling"), [("5.0+.10", "5+0.1"), ("100 + 0", "100+0"), ("None", "none")])
 def test_a_clock_has_one_spelling(text, spelling):
-    assert spell_clock(parse_clock(text)) == spelling
+    assert format_clock(parse_clock(text)) == spelling
 
 
 @pytest.mark.parametrize("text", ["", "5", "fast", "0+1", "-1+1", "nan+1", "inf+1", "5+0,1", "1e3+1", "9999+1"])

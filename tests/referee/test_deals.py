@@ -3,14 +3,14 @@ from collections import Counter
 import pytest
 
 from arena import Rules
-from arena.game.cards import spell_cards
+from arena.game.cards import format_cards
 from arena.referee.deals import Dealer
 from tests.support.bots import DUEL, house, make_bot, play_match
 
 
 def test_the_recipe_for_decks_and_seeds_never_changes():
     dealer = Dealer(DUEL, "1", 0)
-    assert (spell_cards(dealer.deck(0)[:12]), dealer.seeds(0), dealer.deal_id(0)) == (
+    assert (format_cards(dealer.deck(0)[:12]), dealer.seeds(0), dealer.deal_id(0)) == (
         "3 3 1 3 4 8 5 8 2 12 8 10",
         (2048399797, 3446284802),
         "28ca8319c06b-0-0",

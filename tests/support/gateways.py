@@ -56,7 +56,7 @@ class Gateway:
     def await_online(self, name="far", online=True):
         wait_for(lambda: self.bot_row(name).online == online, f"{name} to be {'on' if online else 'off'}line")
 
-    def entrant(self, name="far", grace=60):
+    def runnable(self, name="far", grace=60):
         return through_the_gateway(self.store, Settings(grace_seconds=grace), name, self.bot_row(name).id)
 
     def dial(self, token, max_games=1):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import arena
 from arena import Rules, View
-from arena.game.cards import spell_cards
+from arena.game.cards import format_cards
 from arena.game.engine import Game
 from arena.game.records import Record
 
@@ -35,15 +35,15 @@ def play(game, *moves):
 
 
 def hand(game, seat):
-    return spell_cards(game.hands[seat])
+    return format_cards(game.hands[seat])
 
 
 def stack(game, seat):
-    return " | ".join(spell_cards(cards) for cards in game.stacks[seat])
+    return " | ".join(format_cards(cards) for cards in game.stacks[seat])
 
 
 def display(game):
-    return " ".join(spell_cards(slot, "+") for slot in game.display)
+    return " ".join(format_cards(slot, "+") for slot in game.display)
 
 
 def legal(game):

@@ -2,7 +2,7 @@
 
 from textwrap import indent
 
-from arena.game.cards import spell_cards
+from arena.game.cards import format_cards
 from arena.game.engine import Game
 from arena.game.narration import narrate
 from arena.game.records import Record
@@ -39,16 +39,16 @@ class GameText:
             mark = ">" if seat == game.to_move and not game.over else " "
             lines.append(f"{mark} seat {seat}: {self._record.names[seat]}")
             lines.append(f"    hand     {self._hand(game, seat)}")
-            lines.append(f"    stack    {' | '.join(map(spell_cards, stack)) or '-'}")
+            lines.append(f"    stack    {' | '.join(map(format_cards, stack)) or '-'}")
         rows = {
-            "display": "  ".join(spell_cards(slot, "+") for slot in game.display),
+            "display": "  ".join(format_cards(slot, "+") for slot in game.display),
             "deck": f"{len(game.deck)} cards",
         }
         if game.rules.duel:
-            rows["npc"] = spell_cards(game.npc)
-        rows["discards"] = spell_cards(game.discards)
+            rows["npc"] = format_cards(game.npc)
+        rows["discards"] = format_cards(game.discards)
         if game.snatched:
-            rows["snatched"] = f"{spell_cards(game.snatched)} from seat {game.victim}"
+            rows["snatched"] = f"{format_cards(game.snatched)} from seat {game.victim}"
         if not game.over and self._sees(game.to_move):
             rows["legal"] = ", ".join(map(str, game.legal_moves()))
         return "\n".join([*lines, *(f"  {label:<11}{text or '-'}" for label, text in rows.items())])
@@ -67,7 +67,7 @@ class GameText:
         if self._sees(mover):
             if note := self._record.notes.get(index):
                 lines.append(f"  note: {note}")
-            lines.append(f"  hand: {spell_cards(after.hands[mover]) or '-'}")
+            lines.append(f"  hand: {format_cards(after.hands[mover]) or '-'}")
         return f"{index:>4}  " + indent("\n".join(lines), " " * 6).lstrip()
 
     def result(self) -> str:
@@ -88,7 +88,7 @@ class GameText:
 
     def _hand(self, game: Game, seat: int) -> str:
         if self._seat is None:
-            return spell_cards(game.hands[seat]) or "-"
+            return format_cards(game.hands[seat]) or "-"
         known = game.view(self._seat).known[seat]
         unknown = ["?"] * (len(game.hands[seat]) - len(known))
-        return " ".join(spell_cards(known).split() + unknown) or "-"
+        return " ".join(format_cards(known).split() + unknown) or "-"

@@ -6,7 +6,7 @@ from dataclasses import fields
 
 from rich.cells import cell_len
 
-from arena.rating.standing import ANCHOR, ANCHOR_ELO, Rating, Results, Standing, spell_chance, spell_seconds
+from arena.rating.standing import ANCHOR, ANCHOR_ELO, Rating, Results, Standing, format_chance, format_seconds
 from arena.text import quote
 
 _CROSS_TABLE_BOTS = 15
@@ -21,7 +21,7 @@ def print_standings(title: str, games: int, results: Results, as_json: bool, det
     if not standings:
         return
     rows = [
-        [f"{s.elo:.0f}", f"{s.low:.0f} to {s.high:.0f}", spell_chance(s.above_next), f"{s.games:,}", f"{s.forfeits:,}"]
+        [f"{s.elo:.0f}", f"{s.low:.0f} to {s.high:.0f}", format_chance(s.above_next), f"{s.games:,}", f"{s.forfeits:,}"]
         for s in standings
     ]
     _print_table(standings, ["Elo", "95% interval", "above next", "games", "forfeits"], rows)
@@ -53,7 +53,7 @@ def _print_details(results: Results) -> None:
             *(
                 "" if s.mean_score is None else f"{s.mean_score:.1f}",
                 _percent(s.fault_rate),
-                spell_seconds(s.seconds_per_move),
+                format_seconds(s.seconds_per_move),
             ),
         ]
         for s in standings

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, aliased
 
 from arena.competition.pool import Pool
 from arena.game.records import Fault, Record
-from arena.game.replay import as_told_to
+from arena.game.replay import redacted_for
 from arena.game.rules import Rules
 from arena.service import pools
 from arena.service.bots import versions
@@ -82,7 +82,7 @@ def latest_records(store: Store, actor: Actor, name: str, result: ResultFilter |
         records = []
         for game, record in zip(games, records_of(session, games), strict=True):
             own_names = [row.name for row in tables_by_id[game.table_id].participants if row.version_id in version_ids]
-            records.append(as_told_to(record, [record.names.index(name) for name in own_names]))
+            records.append(redacted_for(record, [record.names.index(name) for name in own_names]))
         return records
 
 

@@ -18,7 +18,7 @@ from arena.game.moves import Move
 from arena.game.narration import YOU
 from arena.game.outcome import Outcome
 from arena.game.records import Record
-from arena.game.replay import game_before
+from arena.game.replay import game_before, replay_positions
 from arena.game.rules import Rules
 from arena.referee.deals import Dealer, new_secret
 from arena.sdk.bot import Bot, new_instance
@@ -84,14 +84,11 @@ def find_game(store: Store, actor: Actor, key: str, since_move: int = 0) -> Huma
         row = session.get(HumanGameRow, key)
     if row is None:
         return None
-    record, names, frames, events = _record(row), _names(row), [], 0
-    game = Game(record.rules, record.deck)
-    for number, move in enumerate([None, *record.moves]):
-        if move:
-            events = len(game.events)
-            game.apply(move)
-        if number >= since_move:
-            frames.append(seat_frame(game.view(row.seat), game.to_move, events, names))
+    names, frames, events_before = _names(row), [], 0
+    for game in replay_positions(_record(row)):
+        if len(game.moves) >= since_move:
+            frames.append(seat_frame(game.view(row.seat), game.to_move, events_before, names))
+        events_before = len(game.events)
     return HumanGame(
         rules=game.rules,
         seat=row.seat,

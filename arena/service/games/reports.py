@@ -10,7 +10,7 @@ from arena.competition.pool import Pool
 from arena.errors import NotFoundError
 from arena.game.frames import Frame, open_frames
 from arena.game.records import Record
-from arena.game.replay import as_told_to
+from arena.game.replay import redacted_for
 from arena.service.games import matches, tables
 from arena.service.games.records import records_of
 from arena.service.paging import Page
@@ -87,7 +87,7 @@ def replay_of(store: Store, actor: Actor, table_id: int, deal: int, rotation: in
         (record,), table = records_of(session, [game]), session.get_one(TableRow, table_id)
         by_name = {bot.bot: bot for bot in game_summaries(session, [game])[0].bots}
         managed = [row.name for row in table.participants if may(actor, Right.MANAGE_BOT, row.version.bot.owner_id)]
-        record, pool = as_told_to(record, [record.names.index(name) for name in managed]), table.pool.pool
+        record, pool = redacted_for(record, [record.names.index(name) for name in managed]), table.pool.pool
     return Replay(
         pool=pool,
         tournament=table.tournament_id,

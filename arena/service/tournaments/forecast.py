@@ -5,7 +5,7 @@ from math import ceil
 
 from sqlalchemy.orm import Session, joinedload
 
-from arena.competition.duration import Played, estimate_seconds, seconds_left, spell_duration
+from arena.competition.duration import PastMatch, estimate_seconds, format_duration, seconds_left
 from arena.competition.terms import Terms
 from arena.errors import InputError
 from arena.reasons import Code, Reason, reason_of
@@ -32,7 +32,7 @@ class Forecast:
     def __str__(self) -> str:
         tables = "1 table" if self.tables == 1 else f"{self.tables:,} tables"
         size = f"{len(self.bots)} bots, {tables}, {self.games:,} games"
-        return f"{size}, {spell_duration(self.seconds)}" if self.games else size
+        return f"{size}, {format_duration(self.seconds)}" if self.games else size
 
 
 def forecast(session: Session, pool: PoolRow, terms: Terms, lineup: Lineup, slots_if_no_worker: int = 1) -> Forecast:
@@ -61,10 +61,10 @@ def estimate_seconds_left(session: Session, row: TournamentRow, games_played: in
     )
 
 
-def _recent_matches(session: Session, pool: PoolRow) -> list[Played]:
+def _recent_matches(session: Session, pool: PoolRow) -> list[PastMatch]:
     done = matches.with_jobs().where(MatchRow.table.has(TableRow.pool_id == pool.id), JobRow.state == "done")
     latest = done.where(JobRow.games_played > 0).order_by(JobRow.worked_at.desc()).limit(_MATCHES_OF_THE_POOL)
     return [
-        Played([row.version_id for row in match.table.participants], match.job.games_played, match.job.seconds or 0)
+        PastMatch([row.version_id for row in match.table.participants], match.job.games_played, match.job.seconds or 0)
         for match in session.scalars(latest.options(joinedload(MatchRow.table).selectinload(TableRow.participants)))
     ]

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.bots import REVISIONS
-from arena.competition.friends import without_friends
+from arena.competition.shared_authors import without_shared_authors
 from arena.competition.terms import Terms
 from arena.errors import InputError
 from arena.reasons import Code, Reason, reason_of
@@ -63,7 +63,7 @@ def start(session: Session, row: TournamentRow, lineup: Lineup) -> None:
     terms, seats, participants = row.terms, row.pool.players, lineup.participants
     schedule = terms.tables(len(participants), lineup.challengers, seats)
     if terms.format != "challenge":
-        schedule = without_friends(schedule, [bot.version.bot.untrusted_owner_id for bot in participants])
+        schedule = without_shared_authors(schedule, [bot.version.bot.untrusted_owner_id for bot in participants])
     row.state, row.notes = "running", lineup.notes
     row.name, row.games = terms.name or _title(terms, lineup), len(schedule) * terms.deals * seats
     tables_of = Counter(number for table in schedule for number in table)

@@ -2,7 +2,7 @@
 
 from sqlalchemy.orm import Session
 
-from arena.competition.timetable import spell_time
+from arena.competition.timetable import format_time
 from arena.reasons import Code, Reason
 from arena.service.jobs import heartbeats
 from arena.service.permissions import Actor, Right, require
@@ -42,5 +42,5 @@ def what_it_waits_for(session: Session, row: TournamentRow) -> Reason | None:
         return Reason(Code.AWAITS_GATEWAY)
     names = ", ".join(bot.name for bot in offline)
     if deadline := max(bot.deadline or 0 for bot in offline):
-        return Reason(Code.AWAITS_BOTS_UNTIL, bots=names, deadline=spell_time(deadline, row.terms.timetable.timezone))
+        return Reason(Code.AWAITS_BOTS_UNTIL, bots=names, deadline=format_time(deadline, row.terms.timetable.timezone))
     return Reason(Code.AWAITS_BOTS, bots=names)

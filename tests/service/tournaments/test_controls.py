@@ -134,7 +134,7 @@ def test_names_stay_text_in_a_spreadsheet(site, boss, tmp_path):
     assert [float(row["mean_score"]) for row in own] == [s["mean_score"] for s in report(boss)["standings"]]
 
 
-def test_verify_finds_a_game_that_was_not_dealt_from_the_seed(user):
+def test_verify_finds_a_game_that_was_seed_mismatch_the_seed(user):
     for seed in ("a", "b"):
         user.json("match", "greedy", "random", "--deals", 1, "--seed", seed, "--out", f"{seed}.jsonl")
     true, other = (json.loads(user.read(f"{seed}.jsonl").splitlines()[0]) for seed in "ab")

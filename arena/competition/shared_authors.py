@@ -6,7 +6,7 @@ from arena.errors import InputError
 from arena.reasons import Code, Reason
 
 
-def without_friends(tables: list[tuple[int, ...]], authors: Sequence[int | None]) -> list[tuple[int, ...]]:
+def without_shared_authors(tables: list[tuple[int, ...]], authors: Sequence[int | None]) -> list[tuple[int, ...]]:
     """Return the tables at which no two bots have the same author, since such bots could throw games to each other.
 
     `authors` is indexed by a bot's number, and a bot whose author is None may sit with any other. Raises InputError if
