@@ -50,8 +50,8 @@ def check_file(path: Path, seed: str | None = None) -> Iterator[CheckedLine]:
         except MalformedRecordError as error:
             yield CheckedLine(number, None, Malformed(f"line {number}: {error}"))
         else:
-            seed_mismatch = None if seed is None else seed_mismatch(seed, record)
-            yield CheckedLine(number, record, Mismatch(seed_mismatch) if seed_mismatch else replay(record))
+            wrong_seed = None if seed is None else seed_mismatch(seed, record)
+            yield CheckedLine(number, record, Mismatch(wrong_seed) if wrong_seed else replay(record))
     if not found:
         raise InputError(f"{path} holds no records")
 
