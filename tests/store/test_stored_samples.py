@@ -16,19 +16,10 @@ from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.schema import revisions
-from tests.support.sample_arena import SAMPLES, answers, records
+from tests.support.sample_arena import SAMPLES, answers, as_far_as, records
 from tests.support.site import PASSWORD, Person, Site
 
 each_sample = pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda folder: folder.name)
-
-
-def as_far_as(old, new):
-    """`new` without the keys that were added since."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return {key: as_far_as(old[key], new[key]) for key in old if key in new}
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return list(map(as_far_as, old, new))
-    return new
 
 
 def assert_whole(site, sample):

@@ -65,6 +65,15 @@ def answers(site, token):
     return {path: answer.json for path, answer in found.items()}
 
 
+def as_far_as(old, new):
+    """Return `new` without the keys that were added since."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: as_far_as(old[key], new[key]) for key in old if key in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(as_far_as, old, new))
+    return new
+
+
 def records(site, tournament):
     return site.visitor().api("GET", f"/tournaments/{tournament}/records").text
 

@@ -1,0 +1,241 @@
+"""Every use case, called by a visitor, another author, the owner, an organiser and the operator."""
+
+import importlib
+import inspect
+import pkgutil
+import shutil
+import sqlite3
+from contextlib import closing, suppress
+from types import SimpleNamespace
+
+import pytest
+
+import arena.service
+from arena.competition.pool import Pool
+from arena.competition.terms import Terms
+from arena.errors import ForbiddenError, InputError, LoginError, NotFoundError
+from arena.hosting.bot_source import BotSource
+from arena.service import permissions
+from arena.service.accounts import api_tokens, logins, registration
+from arena.service.admin import await_tournament, backup, metrics, status, workload
+from arena.service.bots import remote
+from arena.service.games import bot_games, human_play, quarantine
+from arena.service.games import reports as games
+from arena.service.jobs import heartbeats
+from arena.service.ladders import switching
+from arena.service.paging import Page
+from arena.service.permissions import OPERATOR, VISITOR, Right
+from arena.service.rankings import history, profile
+from arena.service.rankings import reports as rankings
+from arena.service.submissions import manage, submit
+from arena.service.submissions import reports as submissions
+from arena.service.tournaments import announce, challenge, control, disqualification, export, openers, waiting
+from arena.service.tournaments import reports as tournaments
+from arena.settings import Settings
+from arena.store.database import Store
+from arena.store.models import QuarantineRow
+from tests.support.bots import BIGGEST, DUEL
+from tests.support.site import PASSWORD, Site
+from tests.support.stores import new_tournament, play_everything
+
+EVERYONE = {"visitor", "author", "owner", "organiser", "operator"}
+ACCOUNTS = {"author", "owner", "organiser"}
+MANAGERS = {"owner", "organiser", "operator"}
+STAFF = {"organiser", "operator"}
+SHELL = {"operator"}
+
+POOL, PAGE, BOT, SETTINGS = Pool(DUEL), Page(1, 5), "owner/mybot", Settings()
+FINISHED, RUNNING, CHALLENGE = 1, 2, 3
+REQUEST = announce.TournamentRequest(POOL, Terms(1))
+OWN_FILE = BotSource("mine", files={"bot.py": BIGGEST.encode()}, own_name="mine")
+
+# Each row has the use case, who may call it, and its arguments after the actor. A function is given the `world`.
+USE_CASES = [
+    (logins.change_password, ACCOUNTS, PASSWORD, "another password"),
+    (logins.new_reset_token, STAFF, "author"),
+    (registration.registration_mode, EVERYONE),
+    (registration.set_registration_mode, STAFF, "closed"),
+    (registration.new_invite, STAFF, "class"),
+    (registration.page_of_invites, STAFF, PAGE),
+    (registration.revoke_invite, STAFF, 1),
+    (registration.page_of_accounts, STAFF, PAGE),
+    (registration.has_organiser, SHELL),
+    (registration.new_setup_token, SHELL),
+    (api_tokens.new_api_token, ACCOUNTS, "laptop"),
+    (api_tokens.own_tokens, ACCOUNTS),
+    (api_tokens.revoke_token, {"owner"}, lambda world: world.owners_token_id),
+    (submit.submit_bot, ACCOUNTS, SETTINGS, submit.Upload("new.py", BIGGEST.encode())),
+    (submit.enrol_remote_bot, ACCOUNTS, SETTINGS, "far"),
+    (manage.change_bot, MANAGERS, SETTINGS, BOT),
+    (submissions.page_of_bots, EVERYONE, None, PAGE),
+    (submissions.bot_info, EVERYONE, BOT, PAGE),
+    (submissions.benchings, MANAGERS, BOT),
+    (submissions.version_report, MANAGERS, BOT, 1),
+    (submissions.version_source, MANAGERS, BOT, 1),
+    (rankings.ranking, EVERYONE, POOL),
+    (rankings.all_rankings, EVERYONE, 3),
+    (rankings.ranked_pools, EVERYONE),
+    (rankings.head_to_head, EVERYONE, POOL),
+    (history.rating_history, EVERYONE, POOL, "greedy", PAGE),
+    (history.rating_curve, EVERYONE, POOL, lambda world: world.standing, 5),
+    (profile.bot_profile, EVERYONE, "greedy", POOL, None, PAGE),
+    (games.replay_of, EVERYONE, 1, 0, 0),
+    (games.recent_games, EVERYONE, 3),
+    (games.match_report, EVERYONE, 1, PAGE),
+    (bot_games.page_of_games, EVERYONE, "greedy", 1, POOL, None, None, PAGE),
+    (bot_games.latest_fault, MANAGERS, BOT),
+    (bot_games.latest_records, MANAGERS, BOT, None, 5),
+    (human_play.start_game, EVERYONE, DUEL, "greedy", None),
+    (human_play.find_game, EVERYONE, lambda world: world.key),
+    (human_play.make_move, EVERYONE, lambda world: world.key, lambda world: world.moves, lambda world: world.move),
+    (quarantine.quarantined_versions, STAFF),
+    (quarantine.release_from_quarantine, STAFF, "author/mybot"),
+    (announce.announce, STAFF, REQUEST),
+    (announce.announce, SHELL, announce.TournamentRequest(POOL, Terms(1), [OWN_FILE, "greedy"])),
+    (announce.preview, STAFF, REQUEST),
+    (challenge.challenge, {"owner", "organiser"}, BOT, "greedy", DUEL, 1),
+    (control.control, STAFF, RUNNING, "pause"),
+    (control.control, STAFF, RUNNING, "cancel"),
+    (control.control, STAFF, CHALLENGE, "pause"),
+    (control.control, MANAGERS, CHALLENGE, "cancel"),
+    (disqualification.disqualify, STAFF, FINISHED, "random", "cheated"),
+    (export.export_games, EVERYONE, FINISHED),
+    (export.full_records, STAFF, FINISHED),
+    (openers.start_openers, SHELL),
+    (tournaments.summary, EVERYONE, FINISHED),
+    (tournaments.report, EVERYONE, FINISHED),
+    (tournaments.page_of_tournaments, EVERYONE, PAGE),
+    (tournaments.page_of_challenges, EVERYONE, BOT, PAGE),
+    (tournaments.page_of_matches, EVERYONE, FINISHED, PAGE),
+    (waiting.waiting_for, EVERYONE, RUNNING),
+    (switching.switch_ladder, STAFF, POOL, 25),
+    (switching.all_ladders, EVERYONE),
+    (status.arena_status, EVERYONE, "localhost"),
+    (status.scheduler_is_running, STAFF),
+    (metrics.read_metrics, EVERYONE),
+    (workload.workload, STAFF, PAGE),
+    (await_tournament.await_tournament, SHELL, SETTINGS, FINISHED, print, print),
+    (backup.back_up, SHELL, lambda world: world.folder / "again.gz"),
+    (backup.restore_from, SHELL, lambda world: world.folder / "backup.gz"),
+]
+
+# These take no actor, because they find out who is asking. Each is given something wrong, and must let nobody in.
+WRONG_CREDENTIALS = [
+    (logins.log_in, "owner", "a wrong password"),
+    (logins.account_for_session, "1:guess"),
+    (logins.check_link, "reset", "guess"),
+    (logins.reset_password, "guess", PASSWORD),
+    (registration.register, "eve", PASSWORD, "guess"),
+    (registration.become_organiser, "guess", "eve", PASSWORD),
+    (api_tokens.account_for_api_token, "guess"),
+    (remote.bot_for_token, "guess"),
+]
+
+# Only the arena's own services call these, on nobody's behalf.
+MACHINERY = {"age_trends", "heartbeat", "refit_pools", "refit_pools_and_tournaments", "report_online", "run_round"}
+MACHINERY |= {"run_scheduler", "through_the_gateway"}
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    settings = Settings(data=tmp_path_factory.mktemp("world"))
+    with closing(Store.open(settings)) as store:
+        site = Site(settings, store)
+        people = {name: site.member(name, organiser=name == "organiser") for name in sorted(ACCOUNTS)}
+        actors = {name: person.account for name, person in people.items()} | {"visitor": VISITOR, "operator": OPERATOR}
+        assert new_tournament(store, deals=1) == FINISHED
+        play_everything(store)
+        assert new_tournament(store) == RUNNING
+        for name in ("author", "owner"):
+            people[name].upload()
+            site.give_verdict(f"{name}/mybot", 1)
+        with store.write() as session:
+            session.add(QuarantineRow(version_id=3, matches=2))
+            heartbeats.forget(session, "worker")  # It has no sandbox, so it would have the challenge refused.
+        assert challenge.challenge(store, actors["owner"], BOT, "greedy", DUEL, 1) == CHALLENGE
+        registration.set_registration_mode(store, OPERATOR, "invite")
+        key = human_play.start_game(store, VISITOR, DUEL, "greedy", None)
+        game = human_play.find_game(store, VISITOR, key)
+        backup.back_up(store, OPERATOR, settings.data / "backup.gz")
+        return SimpleNamespace(
+            folder=settings.data,
+            actors=actors,
+            key=key,
+            moves=game.moves,
+            move=game.legal[0].text,
+            standing=rankings.ranking(store, VISITOR, POOL).standings[0],
+            owners_token_id=api_tokens.own_tokens(store, actors["owner"])[0].id,
+        )
+
+
+@pytest.fixture(scope="module")
+def attempt(world, tmp_path_factory):
+    """Give a function that calls a use case on the world as it was made, and says whether it was let through."""
+    settings = Settings(data=tmp_path_factory.mktemp("attempt"))
+    file = shutil.copy(world.folder / "arena.sqlite", settings.data)
+
+    def call(use_case, *arguments):
+        original.backup(copy)
+        version = copy.execute("PRAGMA data_version").fetchone()
+        try:
+            use_case(store, *arguments)
+        except (LoginError, ForbiddenError, NotFoundError):
+            assert copy.execute("PRAGMA data_version").fetchone() == version, "it was refused, but changed something"
+            return False
+        return True
+
+    with (
+        closing(sqlite3.connect(world.folder / "arena.sqlite")) as original,
+        closing(sqlite3.connect(file)) as copy,
+        closing(Store(settings)) as store,
+    ):
+        yield call
+
+
+def who_gets_through(world, attempt, use_case, arguments):
+    arguments = [value(world) if inspect.isfunction(value) else value for value in arguments]
+    if use_case is backup.restore_from:
+        use_case = restore_without_overwriting
+    return {name for name, actor in world.actors.items() if attempt(use_case, actor, *arguments)}
+
+
+def restore_without_overwriting(*arguments):
+    with suppress(InputError):  # The right is checked first. This database is in use, and so is left alone.
+        backup.restore_from(*arguments)
+
+
+each_use_case = pytest.mark.parametrize("row", USE_CASES, ids=lambda row: row[0].__name__)
+
+
+@each_use_case
+def test_a_use_case_refuses_every_actor_without_the_right_and_no_other(world, attempt, row):
+    use_case, entitled, *arguments = row
+    assert who_gets_through(world, attempt, use_case, arguments) == entitled
+
+
+@each_use_case
+def test_a_use_case_refuses_everyone_once_the_permissions_grant_nothing(world, attempt, monkeypatch, row):
+    use_case, _, *arguments = row
+    monkeypatch.setattr(permissions, "WHO_MAY", {right: set() for right in Right})
+    assert who_gets_through(world, attempt, use_case, arguments) == set()
+
+
+@pytest.mark.parametrize("row", WRONG_CREDENTIALS, ids=lambda row: row[0].__name__)
+def test_a_wrong_password_or_token_lets_nobody_in(attempt, row):
+    def insist(store, *arguments):
+        if row[0](store, *arguments) is None:
+            raise LoginError("nobody")
+
+    assert not attempt(insist, *row[1:])
+
+
+def test_the_tables_have_every_function_that_is_given_the_store():
+    found = {}
+    for module in pkgutil.walk_packages(arena.service.__path__, "arena.service."):
+        for name, function in inspect.getmembers(importlib.import_module(module.name), inspect.isfunction):
+            parameters = list(inspect.signature(function).parameters)
+            if function.__module__ == module.name and not name.startswith("_") and "store" in parameters:
+                found[function] = parameters[:2] == ["store", "actor"]
+    assert {function for function, has_actor in found.items() if has_actor} == {row[0] for row in USE_CASES}
+    without_actor = {function.__name__ for function, has_actor in found.items() if not has_actor}
+    assert without_actor == MACHINERY | {row[0].__name__ for row in WRONG_CREDENTIALS}
