@@ -20,8 +20,8 @@ from arena.service.permissions import OPERATOR
 from arena.service.tournaments import reports
 from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.service.tournaments.export import full_records
-from benchmarks.cluster import BOT, SETUPS, Cluster, send
-from benchmarks.waiting import wait_for
+from benchmarks.support.cluster import BOT, SETUPS, Cluster, send
+from benchmarks.support.waiting import wait_for
 
 KILLS = 100
 LEASE_SECONDS = "4"

@@ -14,7 +14,7 @@ from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import MatchRow
 from arena_dashboard.app import create_app
-from benchmarks.large_arena import fill
+from benchmarks.support.large_arena import fill
 
 # Bots, games, and the bots of the tournament, which has about half of the games.
 SIZES = (50, 100_000, 32), (500, 1_000_000, 100)

@@ -8,7 +8,7 @@ from arena.competition.ladder import DEFAULT_TARGET, Member, next_table
 from arena.rating.elo import standings_of
 from arena.rating.sums import Sums
 from arena.rating.tally import Tally
-from benchmarks.simulation import simulated_match
+from benchmarks.support.simulation import simulated_match
 
 FIELD = 30
 NEWCOMERS = 100

@@ -18,8 +18,8 @@ from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import BotRow, JobRow
-from benchmarks.large_arena import POOL, fill
-from benchmarks.servers import PostgreSQL
+from benchmarks.support.large_arena import POOL, fill
+from benchmarks.support.servers import PostgreSQL
 
 BOTS, WORKERS, GAMES = 1000, 100, 100_000
 IN_THE_LARGEST_ROUND_ROBIN = 141

@@ -21,7 +21,7 @@ from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import JobRow, MatchRow
 from arena.store.packing import pack_sums
-from benchmarks.simulation import simulated_match
+from benchmarks.support.simulation import simulated_match
 
 BOTS = 500
 GAMES = 10_000_000

@@ -12,8 +12,8 @@ import psutil
 
 from arena.service.accounts import api_tokens, registration
 from arena.service.permissions import OPERATOR
-from benchmarks.cluster import BOT, PASSWORD, Cluster
 from benchmarks.faults import pool_processes
+from benchmarks.support.cluster import BOT, PASSWORD, Cluster
 
 MINUTES = 20
 GROWTH = 1.1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from arena.rating.sequential import Hypotheses
-from benchmarks.simulation import coverage, simulated_comparison
+from benchmarks.support.simulation import coverage, simulated_comparison
 
 ELOS = {"a": 1250, "b": 1480, "c": 1500, "d": 1620, "e": 1800}
 TOURNAMENTS = 600

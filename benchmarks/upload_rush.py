@@ -16,8 +16,8 @@ from arena.competition.terms import Terms
 from arena.game.rules import Rules
 from arena.service.permissions import OPERATOR
 from arena.service.tournaments.announce import TournamentRequest, announce
-from benchmarks.cluster import BOT, PASSWORD, SETUPS, Cluster
-from benchmarks.waiting import wait_for
+from benchmarks.support.cluster import BOT, PASSWORD, SETUPS, Cluster
+from benchmarks.support.waiting import wait_for
 
 ACCOUNTS = 100
 WEIGHTS_BYTES = 1 << 20

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from benchmarks.servers import free_port
+from benchmarks.support.servers import free_port
 from tests.support.bots import bot_text
 
 pytestmark = pytest.mark.slow

@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from benchmarks.waiting import wait_for
+from benchmarks.support.waiting import wait_for
 from tests.support.bots import bot_text
 
 pytestmark = pytest.mark.slow

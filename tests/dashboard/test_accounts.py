@@ -8,7 +8,7 @@ from arena.service.permissions import OPERATOR
 from arena.settings import Settings
 from arena.store.models import AccountRow, TokenRow
 from arena_dashboard.app import create_app
-from benchmarks.servers import free_port
+from benchmarks.support.servers import free_port
 from tests.support.site import PASSWORD, Person
 
 

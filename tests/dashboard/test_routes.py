@@ -14,7 +14,7 @@ from arena.store.models import HistoryRow, JobRow, RatingRow
 from arena_dashboard.app import create_app
 from arena_dashboard.context import PAGE_SIZE
 from arena_dashboard.pages import rankings
-from benchmarks.servers import free_port
+from benchmarks.support.servers import free_port
 from tests.support.bots import bot_text
 from tests.support.stores import change, dispatch, new_tournament, play_everything, rows
 

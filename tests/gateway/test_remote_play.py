@@ -22,8 +22,8 @@ from arena.service.tournaments.export import full_records, tournament_sums
 from arena.service.tournaments.reports import report
 from arena.store.models import JobRow
 from arena.v1.bot_pb2 import Answer, FromBot
-from benchmarks.servers import free_port
-from benchmarks.waiting import wait_for
+from benchmarks.support.servers import free_port
+from benchmarks.support.waiting import wait_for
 from tests.support.bots import DUEL, bot_text, faults, house, play_match, seed_of
 from tests.support.stores import dispatch, play_everything, worker_of
 

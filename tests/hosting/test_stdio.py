@@ -6,7 +6,7 @@ import pytest
 
 from arena.hosting.hosted_bot import HostedBot
 from arena.v1.bot_pb2 import Decision, GameStart
-from benchmarks.waiting import wait_for
+from benchmarks.support.waiting import wait_for
 from tests.support.bots import faults, house, play_match
 
 PROGRAM = """

@@ -11,7 +11,7 @@ from arena.lab.rate import tally_games
 from arena.rating.elo import Fit, fit
 from arena.rating.sums import Sums
 from arena.rating.tally import Placing, Tally, merged
-from benchmarks.simulation import coverage, placing, simulated_deals, simulated_match, tallies_of
+from benchmarks.support.simulation import coverage, placing, simulated_deals, simulated_match, tallies_of
 from tests.support.bots import DUEL
 from tests.support.positions import random_record
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from arena.rating.sequential import IDENTICAL_DEALS, MIN_DEALS, Hypotheses, SequentialTest
-from benchmarks.simulation import simulated_comparison
+from benchmarks.support.simulation import simulated_comparison
 
 
 def fed(scores, identical=False):

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from benchmarks.waiting import wait_for
+from benchmarks.support.waiting import wait_for
 from tests.support.bots import bot_text, house, make_bot, play_match
 
 LEAVE_CHILDREN = """

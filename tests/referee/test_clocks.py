@@ -5,7 +5,7 @@ import pytest
 
 from arena.errors import InputError
 from arena.referee.clock import Clock, TimeControl, format_clock, parse_clock
-from benchmarks.waiting import wait_for
+from benchmarks.support.waiting import wait_for
 from tests.support.bots import bot_text, faults, house, make_bot, play_match, seed_of
 
 pytestmark = pytest.mark.slow

@@ -15,8 +15,8 @@ from arena.settings import Settings
 from arena.store.database import Store
 from arena.v1.bot_pb2 import FromBot, Hello
 from arena.v1.bot_pb2_grpc import ArenaStub
-from benchmarks.servers import free_port
-from benchmarks.waiting import wait_for
+from benchmarks.support.servers import free_port
+from benchmarks.support.waiting import wait_for
 from tests.support.site import PASSWORD
 
 

@@ -5,7 +5,7 @@ from itertools import count
 import psycopg
 import pytest
 
-from benchmarks.servers import PostgreSQL, Redis
+from benchmarks.support.servers import PostgreSQL, Redis
 
 _database_numbers = count()
 

@@ -17,7 +17,7 @@ from arena.service.permissions import OPERATOR
 from arena.service.tournaments.openers import start_openers
 from arena.settings import Settings
 from arena.store.database import Store
-from benchmarks.waiting import wait_for
+from benchmarks.support.waiting import wait_for
 from tests.support.bots import BIGGEST
 
 ARENA = str(Path(sys.executable).with_name("arena"))

@@ -14,8 +14,8 @@ import pytest
 import trustme
 
 from arena.settings import Settings
-from benchmarks.servers import PostgreSQL, Redis, free_port
-from benchmarks.waiting import wait_for
+from benchmarks.support.servers import PostgreSQL, Redis, free_port
+from benchmarks.support.waiting import wait_for
 from tests.support import web
 from tests.support.examples import require
 from tests.support.servers import require_servers

@@ -6,9 +6,9 @@ import signal
 import pytest
 
 from benchmarks import faults
-from benchmarks.cluster import SETUPS, Cluster, send
-from benchmarks.servers import PostgreSQL, Redis
-from benchmarks.waiting import wait_for
+from benchmarks.support.cluster import SETUPS, Cluster, send
+from benchmarks.support.servers import PostgreSQL, Redis
+from benchmarks.support.waiting import wait_for
 from tests.support import web
 from tests.support.servers import require_servers
 

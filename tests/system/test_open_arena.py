@@ -7,7 +7,7 @@ import stat
 
 import pytest
 
-from benchmarks.waiting import wait_for
+from benchmarks.support.waiting import wait_for
 from tests.support import web
 from tests.support.bots import bot_text
 from tests.support.examples import EXAMPLES, require

@@ -8,7 +8,7 @@ import psycopg
 import pytest
 import redis
 
-from benchmarks.waiting import wait_for
+from benchmarks.support.waiting import wait_for
 from tests.support.bots import bot_text
 
 pytestmark = pytest.mark.slow

@@ -4,7 +4,7 @@ import signal
 import pytest
 
 from arena.bots import QUICK
-from benchmarks.waiting import wait_for
+from benchmarks.support.waiting import wait_for
 from tests.support import web
 
 

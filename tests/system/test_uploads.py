@@ -9,8 +9,8 @@ import pytest
 
 from arena.settings import Settings
 from arena.store.database import Store
-from benchmarks.cluster import SETUPS, Cluster
-from benchmarks.servers import PostgreSQL, Redis
+from benchmarks.support.cluster import SETUPS, Cluster
+from benchmarks.support.servers import PostgreSQL, Redis
 from benchmarks.upload_rush import ACCOUNTS, rush
 from tests.support import web
 from tests.support.archives import zipped

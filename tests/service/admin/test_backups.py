@@ -15,7 +15,7 @@ from arena.service.tournaments.reports import report
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import GameRow, JobRow, TournamentRow
-from benchmarks.waiting import wait_for
+from benchmarks.support.waiting import wait_for
 from tests.support.sample_arena import SAMPLES, answers, populate, records
 from tests.support.site import PASSWORD, Site
 from tests.support.stores import dispatch, new_tournament, play_everything, rows

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from benchmarks.servers import free_port
-from benchmarks.waiting import wait_for
+from benchmarks.support.servers import free_port
+from benchmarks.support.waiting import wait_for
 
 pytestmark = pytest.mark.slow
 

@@ -6,7 +6,7 @@ import pytest
 
 from arena.service.admin.preflight import gateway_port
 from arena.settings import Settings
-from benchmarks.servers import free_port
+from benchmarks.support.servers import free_port
 
 
 def for_the_gateway():

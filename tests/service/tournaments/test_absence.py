@@ -15,7 +15,7 @@ from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.service.tournaments.reports import report
 from arena.settings import Settings
 from arena.store.models import JobRow, ParticipantRow, TableParticipantRow
-from benchmarks.waiting import wait_for
+from benchmarks.support.waiting import wait_for
 from tests.support.bots import DUEL
 from tests.support.stores import change, dispatch, play_everything, rows
 

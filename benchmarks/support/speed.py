@@ -22,9 +22,9 @@ from arena.service.submissions.submit import Upload, submit_bot
 from arena.service.tournaments import reports
 from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.service.tournaments.export import full_records
-from benchmarks.cluster import PASSWORD, WORKERS, Cluster
-from benchmarks.peers import rate
-from benchmarks.waiting import wait_for
+from benchmarks.support.cluster import PASSWORD, WORKERS, Cluster
+from benchmarks.support.peers import rate
+from benchmarks.support.waiting import wait_for
 
 POOL = Pool(Rules("classic", 4))
 REFEREE_DEALS = 512

@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from statistics import median
 
 from arena.hosting.hosted_bot import HostedBot
-from benchmarks.cluster import ARENA, BOT
+from benchmarks.support.cluster import ARENA, BOT
 
 FEW_GAMES = 2000
 STARTS = 11

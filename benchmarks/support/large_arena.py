@@ -35,7 +35,7 @@ from arena.store.database import Store
 from arena.store.models import AccountRow, BotRow, ChunkRow, GameRow, JobRow, MatchRow, StyleRow, TableRow, VersionRow
 from arena.store.now import now
 from arena.store.packing import pack_sums
-from benchmarks.simulation import simulated_match
+from benchmarks.support.simulation import simulated_match
 
 POOL = Pool(Rules("duel", 2))
 DEALS = 50

@@ -17,8 +17,8 @@ from sqlalchemy import text
 from arena.service.accounts import api_tokens, registration
 from arena.settings import Settings
 from arena.store.database import Store
-from benchmarks.servers import PostgreSQL, Redis, free_port
-from benchmarks.waiting import wait_for
+from benchmarks.support.servers import PostgreSQL, Redis, free_port
+from benchmarks.support.waiting import wait_for
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 PASSWORD = "correct horse"

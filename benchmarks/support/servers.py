@@ -14,7 +14,7 @@ import psycopg
 import redis
 
 from arena.service.admin.preflight import reserve
-from benchmarks.waiting import wait_for
+from benchmarks.support.waiting import wait_for
 
 
 def free_port() -> int:
