@@ -60,3 +60,10 @@ def test_every_setting_is_in_the_manual():
     names = {*Settings.model_fields, "server", "token"} - {"service_name", "sandbox_problem"}
     settings = {f"ARENA_{name.upper()}" for name in names}
     assert set(re.findall(r"ARENA_\w+", (ROOT / "docs/settings.md").read_text())) == settings
+
+
+def test_every_file_that_the_architecture_names_exists():
+    named = re.findall(r"`([\w/]+(?:/|\.py|\.html|\.proto))`", (ROOT / "docs/architecture.md").read_text())
+    homes = [ROOT, ROOT / "arena/service", ROOT / "arena/service/games", ROOT / "dashboard/arena_dashboard"]
+    assert named
+    assert [name for name in named if not any((home / name).exists() for home in homes)] == []
