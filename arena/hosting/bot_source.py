@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from pathlib import Path, PurePath
-from unicodedata import normalize
+from pathlib import Path
 
 from arena.bots import REVISIONS
 from arena.errors import InputError
 from arena.hosting.archive import read_path
+from arena.hosting.bot_names import claim_name, name_of
 from arena.hosting.bundle import Files, folders_of, unpack
 from arena.hosting.hosted_bot import HostedBot
 from arena.hosting.manifest import manifest_of
@@ -71,13 +71,6 @@ class BotSource:
                 yield bot
 
 
-def name_of(files: Files, filename: str) -> str:
-    """Return the bot's name: the one in its bot.toml, or else that of its file or folder."""
-    path = PurePath(filename.replace("\\", "/"))
-    stem = path.stem if path.suffix.lower() in (".py", ".zip") else path.name
-    return normalize("NFC", manifest_of(files).name or stem)
-
-
 def find_bot(argument: str) -> BotSource:
     """Return the house bot or the local files that a command-line argument names. Raises InputError for neither."""
     if argument in REVISIONS:
@@ -103,18 +96,8 @@ def find_bots(arguments: Sequence[str]) -> list[BotSource]:
     sources = [find_bot(argument) for argument in arguments]
     taken: set[str] = set()
     for index in sorted(range(len(sources)), key=lambda index: sources[index].house_name is None):
-        sources[index] = replace(sources[index], name=_claim_name(sources[index].name, taken))
+        sources[index] = replace(sources[index], name=claim_name(sources[index].name, taken))
     return sources
-
-
-def _claim_name(base: str, taken: set[str]) -> str:
-    """Return the first of `base`, `base#2`, `base#3` and so on that is not in `taken`, and add it to `taken`."""
-    name, number = base, 1
-    while name in taken:
-        number += 1
-        name = f"{base}#{number}"
-    taken.add(name)
-    return name
 
 
 def _overlaid(files: Files, built: Files) -> Files:

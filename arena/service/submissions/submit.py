@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session
 from arena.bots import MAX_BOT_NAME
 from arena.errors import InputError
 from arena.hosting.archive import read_upload
-from arena.hosting.bot_source import BotSource, name_of
+from arena.hosting.bot_names import name_of
+from arena.hosting.bot_source import BotSource
 from arena.service import pools
 from arena.service.accounts import tokens
 from arena.service.bots import versions

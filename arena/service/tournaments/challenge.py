@@ -7,6 +7,7 @@ from arena.competition.pool import Pool
 from arena.competition.terms import ListedBot, Terms
 from arena.errors import ForbiddenError, InputError
 from arena.game.rules import Rules
+from arena.hosting.bot_names import claim_name
 from arena.service.bots.lookup import managed_bot, submitted_bot
 from arena.service.jobs.kinds import PRIORITIES
 from arena.service.permissions import Actor, Right, may, require_account
@@ -40,16 +41,9 @@ def challenge(store: Store, actor: Actor, bot: str, opponent: str, rules: Rules,
             if names.count(remote.name) > 1:
                 raise InputError(f"{remote.name} is a remote bot, which can take only one seat")
         terms = Terms(deals, format="challenge", bots_per_account=rules.players, wait_minutes=_WAIT_MINUTES)
-        request = TournamentRequest(Pool(rules), terms, _with_numbered_copies(names))
+        taken: set[str] = set()
+        listed = [ListedBot(name=claim_name(name, taken), bot=name) for name in names]
+        request = TournamentRequest(Pool(rules), terms, listed)
         row = create(session, request, PRIORITIES["challenge"], challenger_id=account.id)
         row.name = f"{names[0]} challenges {names[1]}"
         return row.id
-
-
-def _with_numbered_copies(names: list[str]) -> list[ListedBot]:
-    """List the bots, with #2, #3 and so on after each name that is repeated."""
-    listed = []
-    for index, name in enumerate(names):
-        copy = names[: index + 1].count(name)
-        listed.append(ListedBot(name=name if copy == 1 else f"{name}#{copy}", bot=name))
-    return listed

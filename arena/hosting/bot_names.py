@@ -1,0 +1,24 @@
+"""What a bot is called, and how a name that is repeated at a table is made unique."""
+
+from pathlib import PurePath
+from unicodedata import normalize
+
+from arena.hosting.bundle import Files
+from arena.hosting.manifest import manifest_of
+
+
+def name_of(files: Files, filename: str) -> str:
+    """Return the bot's name: the one in its bot.toml, or else that of its file or folder."""
+    path = PurePath(filename.replace("\\", "/"))
+    stem = path.stem if path.suffix.lower() in (".py", ".zip") else path.name
+    return normalize("NFC", manifest_of(files).name or stem)
+
+
+def claim_name(base: str, taken: set[str]) -> str:
+    """Return the first of `base`, `base#2`, `base#3` and so on that is not in `taken`, and add it to `taken`."""
+    name, number = base, 1
+    while name in taken:
+        number += 1
+        name = f"{base}#{number}"
+    taken.add(name)
+    return name
