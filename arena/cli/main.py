@@ -12,6 +12,7 @@ from typer.core import TyperGroup
 
 from arena.cli import competitions, entering, maintenance, organise, reading_records, running, writing_bots
 from arena.errors import ArenaError, InputError
+from arena.startup import collect_garbage_rarely
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Write and try bots": [
@@ -89,6 +90,7 @@ def _before_any_command(
 
 
 def main() -> None:
+    collect_garbage_rarely()
     # Either signal unwinds the command, so that it stops what it started.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)

@@ -3,10 +3,13 @@
 import asyncio
 import sys
 
-from arena.gateway.server import serve
-from arena.service.admin.logs import start_logging
-from arena.settings import load_settings
-from arena.store.database import Store
+from arena.startup import quick_imports
+
+with quick_imports():
+    from arena.gateway.server import serve
+    from arena.service.admin.logs import start_logging
+    from arena.settings import load_settings
+    from arena.store.database import Store
 
 if __name__ == "__main__":
     settings = load_settings()

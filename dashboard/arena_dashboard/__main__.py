@@ -5,13 +5,16 @@ import signal
 import socket
 import sys
 
-from arena.service.accounts.registration import has_organiser
-from arena.service.admin.logs import start_logging
-from arena.service.permissions import OPERATOR
-from arena.settings import load_settings
-from arena.store.database import Store
-from arena_dashboard.app import create_app
-from arena_dashboard.server import serve
+from arena.startup import quick_imports
+
+with quick_imports():
+    from arena.service.accounts.registration import has_organiser
+    from arena.service.admin.logs import start_logging
+    from arena.service.permissions import OPERATOR
+    from arena.settings import load_settings
+    from arena.store.database import Store
+    from arena_dashboard.app import create_app
+    from arena_dashboard.server import serve
 
 if __name__ == "__main__":
     settings = load_settings()

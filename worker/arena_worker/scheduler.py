@@ -4,11 +4,14 @@ import argparse
 import signal
 from contextlib import suppress
 
-from arena.service.admin.logs import start_logging
-from arena.service.scheduler.loop import run_scheduler
-from arena.settings import load_settings
-from arena.store.database import Store
-from arena_worker.broker import Broker
+from arena.startup import quick_imports
+
+with quick_imports():
+    from arena.service.admin.logs import start_logging
+    from arena.service.scheduler.loop import run_scheduler
+    from arena.settings import load_settings
+    from arena.store.database import Store
+    from arena_worker.broker import Broker
 
 
 def main() -> None:

@@ -6,17 +6,20 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 
-from billiard.util import get_logger
-from celery import signals
+from arena.startup import quick_imports
 
-from arena.hosting.sandbox.setup import sandbox_from
-from arena.hosting.scratch import claim_temp_folder
-from arena.service.admin.logs import start_logging
-from arena.service.job_handlers import run_job
-from arena.service.jobs.held_lease import Worker
-from arena.settings import load_settings
-from arena.store.database import Store
-from arena_worker.app import RUN_JOB, make_app
+with quick_imports():
+    from billiard.util import get_logger
+    from celery import signals
+
+    from arena.hosting.sandbox.setup import sandbox_from
+    from arena.hosting.scratch import claim_temp_folder
+    from arena.service.admin.logs import start_logging
+    from arena.service.job_handlers import run_job
+    from arena.service.jobs.held_lease import Worker
+    from arena.settings import load_settings
+    from arena.store.database import Store
+    from arena_worker.app import RUN_JOB, make_app
 
 settings = load_settings()
 app = make_app(settings)

@@ -4,14 +4,17 @@ import logging
 import os
 import warnings
 
-from celery.exceptions import SecurityWarning
+from arena.startup import quick_imports
 
-from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
-from arena.hosting.scratch import claim_temp_folder
-from arena.service.admin.logs import start_logging
-from arena.service.jobs.heartbeats import Service, heartbeat
-from arena.settings import load_settings
-from arena.store.database import Store
+with quick_imports():
+    from celery.exceptions import SecurityWarning
+
+    from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
+    from arena.hosting.scratch import claim_temp_folder
+    from arena.service.admin.logs import start_logging
+    from arena.service.jobs.heartbeats import Service, heartbeat
+    from arena.settings import load_settings
+    from arena.store.database import Store
 
 _log = logging.getLogger(__name__)
 
