@@ -18,7 +18,7 @@ install: .venv/.installed
 	@$(BIN)/python -m compileall -q arena worker dashboard
 
 test: install .venv/.installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.installed-dev check-stubs
 	$(BIN)/ruff check .

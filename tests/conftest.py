@@ -5,9 +5,10 @@ import pytest
 from hypothesis import settings
 
 pytest_plugins = [
+    "tests.support.memory_folder",
     "tests.support.servers",
-    "tests.support.user",
     "tests.support.stores",
+    "tests.support.user",
     "tests.support.browser",
     "tests.support.sandboxes",
     "tests.support.site",
@@ -20,13 +21,25 @@ settings.load_profile("seeded")
 
 for name in [name for name in os.environ if name.startswith("ARENA_")]:
     del os.environ[name]  # Or tests would run against the developer's own arena.
+# The `arena` command sets this too. Without it, NumPy starts a busy thread for each core in every process.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# These start first, so that no core is left alone with a long file at the end.
+LONGEST_FIRST = ("tests/system/test_faults.py", "tests/system/", "tests/release/", "tests/dashboard/", "tests/service/")
 
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="Also run the slow tests.")
 
 
+def pytest_xdist_auto_num_workers(config):
+    """The slow tests often wait for a service or a lease, so they get one process more than there are cores."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores + 1 if config.getoption("all") else cores
+
+
 def pytest_collection_modifyitems(config, items):
+    items.sort(key=lambda item: [not item.nodeid.startswith(path) for path in LONGEST_FIRST])
     for item in items:
         if item.get_closest_marker("slow") and not config.getoption("all"):
             item.add_marker(pytest.mark.skip("they are slow; run them with: make test ARGS=--all"))

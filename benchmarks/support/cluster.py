@@ -17,7 +17,7 @@ from sqlalchemy import text
 from arena.service.accounts import api_tokens, registration
 from arena.settings import Settings
 from arena.store.database import Store
-from benchmarks.support.servers import PostgreSQL, Redis, free_port
+from benchmarks.support.servers import PostgreSQL, Redis, Server, free_port
 from benchmarks.support.waiting import wait_for
 
 ARENA = str(Path(sys.executable).with_name("arena"))
@@ -46,7 +46,7 @@ class Cluster:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
+            self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=Server.parent_folder)))
             if self.setup == "servers":
                 self.redis, self.postgresql = stack.enter_context(Redis()), stack.enter_context(PostgreSQL())
                 self._env |= {"ARENA_REDIS_URL": self.redis.url, "ARENA_DATABASE_URL": self.postgresql.url}

@@ -25,10 +25,12 @@ class Server:
     """Use it in a `with` block."""
 
     url: str
+    parent_folder = "/tmp"
+    """Where servers and clusters keep their files. Its path must be short, and open to every user."""
 
     def __init__(self, arguments: tuple[str, ...]) -> None:
         self._arguments = arguments
-        self.port, self.folder = free_port(), Path(tempfile.mkdtemp(dir="/tmp"))
+        self.port, self.folder = free_port(), Path(tempfile.mkdtemp(dir=self.parent_folder))
         self._options: dict[str, Any] = {"cwd": self.folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
             nobody = pwd.getpwnam("nobody")

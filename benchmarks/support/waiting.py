@@ -8,9 +8,12 @@ T = TypeVar("T")
 
 
 def wait_for(condition: Callable[[], T | None], what: str, seconds: float = 90) -> T:
-    """Returns the condition's first true value. The limit only keeps something broken from hanging."""
+    """Return the condition's first true value. The limit only keeps something broken from hanging."""
     deadline = time.monotonic() + seconds
-    while not (value := condition()):
+    while True:
+        began = time.thread_time()
+        if value := condition():
+            return value
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
-    return value
+        # A costly condition is asked less often, so that it does not take the cores from what it waits for.
+        time.sleep(min(0.05 + 10 * (time.thread_time() - began), 0.5))

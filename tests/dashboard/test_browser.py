@@ -44,7 +44,7 @@ def test_an_organiser_previews_starts_pauses_and_cancels_a_tournament(user, page
     page.get_by_label("Password").fill("correct horse")
     page.get_by_label("Password").press("Enter")
     page.get_by_role("link", name="New tournament").click()
-    page.get_by_label("ListedBot bots").fill(" greedy\n\nrandom\nrusher\n")
+    page.get_by_label("Listed bots").fill(" greedy\n\nrandom\nrusher\n")
     page.get_by_label("Deals a table").fill("50000")
     page.get_by_label("cron line").fill("every day")
     page.get_by_role("button", name="Preview").click()

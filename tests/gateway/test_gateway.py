@@ -95,7 +95,7 @@ def test_a_bot_is_online_until_it_is_replaced_revoked_or_retired(gateway):
     gateway.await_online(online=False)
     third, _ = gateway.dial(third_token)
     gateway.await_online()
-    change_bot(gateway.store, gateway.settings, gateway.account, "ada/far", retired=True)
+    change_bot(gateway.store, gateway.account, gateway.settings, "ada/far", retired=True)
     assert ending_of(third)[0] == "UNAUTHENTICATED"
 
 

@@ -7,20 +7,23 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
+import numpy as np
 import pytest
 from sqlalchemy import select, update
 
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
+from arena.rating.sums import Sums
 from arena.referee.deals import seed_mismatch
 from arena.referee.link import ArenaFailedError
 from arena.service.games import matches
 from arena.service.job_handlers import run_job
 from arena.service.permissions import OPERATOR
 from arena.service.tournaments.announce import TournamentRequest, announce
-from arena.service.tournaments.export import full_records, tournament_sums
+from arena.service.tournaments.export import full_records
 from arena.service.tournaments.reports import report
-from arena.store.models import JobRow
+from arena.store.models import JobRow, MatchRow
+from arena.store.packing import unpack_sums
 from arena.v1.bot_pb2 import Answer, FromBot
 from benchmarks.support.servers import free_port
 from benchmarks.support.waiting import wait_for
@@ -167,7 +170,8 @@ def test_a_gateway_restart_is_retried_with_new_shuffles_and_the_bot_never_sees_a
     assert len(set(diary.read_text().splitlines())) == len(diary.read_text().splitlines()) == 12
     with store.read() as session:
         assert session.scalars(select(JobRow.attempt)).all() == [2]
-        sums = tournament_sums(session, tournament_id)
+        stored = unpack_sums(session.scalars(select(MatchRow.sums)).all(), seats=2)
+    sums = Sums(["ada/far", "greedy"], np.array([[0, 1]]), stored.numbers)
     assert (list(sums.deals), list(sums.games_per_deal)) == ([8], [1])
     assert not any(seed_mismatch("seed", record) for record in records)
 

@@ -22,7 +22,9 @@ def installed(user, monkeypatch):
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", user.folder, ROOT], check=True)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", user.folder / "venv"], check=True)
     wheel, pins = *user.folder.glob("*.whl"), ROOT / "requirements/run.txt"
-    subprocess.run([*pip, "--python", user.folder / "venv/bin/python", "install", wheel, "-c", pins], check=True)
+    install = [*pip, "--python", user.folder / "venv/bin/python", "install", "--no-compile"]
+    subprocess.run([*install, wheel, "-c", pins], check=True)
+    user.env.pop("PYTHONDONTWRITEBYTECODE", None)  # So only the modules that are used get compiled, and only once.
     monkeypatch.setattr(users, "ARENA", str(user.folder / "venv/bin/arena"))
 
 

@@ -8,13 +8,20 @@ from playwright.sync_api import expect, sync_playwright
 expect.set_options(timeout=90_000)
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="module")
+def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         pytest.skip("chromium is not installed")
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        page, errors = browser.new_page(), []
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    """A page with cookies and storage of its own."""
+    with browser.new_context() as context:
+        page, errors = context.new_page(), []
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
         page.on("pageerror", lambda error: errors.append(str(error)))
         yield page

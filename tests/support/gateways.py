@@ -12,12 +12,12 @@ from arena.service.bots.remote import through_the_gateway
 from arena.service.jobs import heartbeats
 from arena.service.submissions.submit import enrol_remote_bot
 from arena.settings import Settings
-from arena.store.database import Store
 from arena.v1.bot_pb2 import FromBot, Hello
 from arena.v1.bot_pb2_grpc import ArenaStub
 from benchmarks.support.servers import free_port
 from benchmarks.support.waiting import wait_for
 from tests.support.site import PASSWORD
+from tests.support.stores import open_sqlite_store
 
 
 class Gateway:
@@ -72,7 +72,7 @@ class Gateway:
 def idle_gateway(user):
     """Not started yet."""
     settings = Settings(data=user.folder / "arena-data")
-    with closing(Store.open(settings)) as store:
+    with closing(open_sqlite_store(settings)) as store:
         gateway = Gateway(user, settings, store)
         yield gateway
         for channel in gateway.channels:

@@ -1,5 +1,6 @@
 """Real Redis and PostgreSQL servers, on free loopback ports."""
 
+from contextlib import contextmanager
 from itertools import count
 
 import psycopg
@@ -30,9 +31,25 @@ def postgresql_server():
         yield server
 
 
+def run_sql(server, statement):
+    with psycopg.connect(server.url, autocommit=True) as connection:
+        connection.execute(statement)
+
+
+def database_name(url):
+    return url.rpartition("/")[2]
+
+
+@contextmanager
+def empty_database(server):
+    """Yield the URL of a new database. It is dropped afterwards, since each takes several megabytes."""
+    name = f"arena{next(_database_numbers)}"
+    run_sql(server, f"CREATE DATABASE {name}")
+    yield f"{server.url.rpartition('/')[0]}/{name}"
+    run_sql(server, f"DROP DATABASE {name} WITH (FORCE)")
+
+
 @pytest.fixture
 def postgresql_url(postgresql_server):
-    name = f"arena{next(_database_numbers)}"
-    with psycopg.connect(postgresql_server.url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"{postgresql_server.url.rpartition('/')[0]}/{name}"
+    with empty_database(postgresql_server) as url:
+        yield url

@@ -1,6 +1,9 @@
 """Stores on both databases, and tournaments played without Celery."""
 
 from contextlib import closing
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from sqlalchemy import select, update
@@ -18,8 +21,10 @@ from arena.service.scheduler.round import run_round
 from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.settings import Settings
 from arena.store.database import Store
+from arena.store.engines import SQLITE_FILE
 from arena.store.models import ValidationRow
 from tests.support.bots import DUEL
+from tests.support.servers import database_name, empty_database, run_sql
 
 OFFER = {"packages": ["numpy 2"], "toolchains": ["g++"], "sandbox_problem": Reason(Code.BUBBLEWRAP_MISSING).as_json()}
 
@@ -30,9 +35,36 @@ def settings(request, tmp_path):
     return Settings(data=tmp_path / "arena-data", database_url=url)
 
 
+@cache
+def _migrated_sqlite():
+    with TemporaryDirectory() as folder:
+        Store.open(Settings(data=Path(folder))).close()
+        return (Path(folder) / SQLITE_FILE).read_bytes()
+
+
+def open_sqlite_store(settings):
+    """Open a store. A new one begins as a copy of a migrated database, which is much quicker than migrating."""
+    if not (file := settings.data_file(SQLITE_FILE)).exists():
+        file.write_bytes(_migrated_sqlite())
+    return Store.open(settings)
+
+
+@pytest.fixture(scope="session")
+def postgresql_template(postgresql_server):
+    """The name of a migrated database, for others to be copied from."""
+    with empty_database(postgresql_server) as url:
+        Store.open(Settings(database_url=url)).close()
+        yield database_name(url)
+
+
 @pytest.fixture
-def store(settings):
-    with closing(Store.open(settings)) as store:
+def store(request, settings):
+    if settings.database_url:
+        server, template = map(request.getfixturevalue, ("postgresql_server", "postgresql_template"))
+        name = database_name(settings.database_url)
+        run_sql(server, f"DROP DATABASE {name}")
+        run_sql(server, f"CREATE DATABASE {name} TEMPLATE {template}")
+    with closing(Store.open(settings) if settings.database_url else open_sqlite_store(settings)) as store:
         yield store
 
 

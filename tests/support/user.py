@@ -16,9 +16,9 @@ import pytest
 from arena.service.permissions import OPERATOR
 from arena.service.tournaments.openers import start_openers
 from arena.settings import Settings
-from arena.store.database import Store
 from benchmarks.support.waiting import wait_for
 from tests.support.bots import BIGGEST
+from tests.support.stores import open_sqlite_store
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 LOG = pytest.StashKey[Path]()
@@ -83,7 +83,7 @@ class User:
 
     def skip_openers(self):
         """Mark the house bots' first tournaments as over, for a test that needs the workers for itself."""
-        with closing(Store.open(Settings(data=self.folder / "arena-data"))) as store:
+        with closing(open_sqlite_store(Settings(data=self.folder / "arena-data"))) as store:
             start_openers(store, OPERATOR)
         self.query("UPDATE tables SET deals_unplanned = 0")
 
