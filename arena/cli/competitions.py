@@ -143,7 +143,7 @@ def _resume(context: typer.Context, number: int, out: Path | None, as_json: bool
 
 def _prepare_bots(arguments: list[str], round_robin: Terms | None, seats: int) -> "list[RequestedBot]":
     from arena.hosting.bot_source import find_bots
-    from arena.lab.prepare import build_and_check
+    from arena.lab.build_and_check import build_and_check
 
     local = [argument for argument in arguments if not _names_a_submitted_bot(argument)]
     sources = find_bots(local)

@@ -159,7 +159,7 @@ def connect(
     With a bot token as --token, no login is needed.
     """
     from arena.cli.client import client_for, logged_in, own_bot
-    from arena.lab.prepare import build_and_check
+    from arena.lab.build_and_check import build_and_check
     from arena.remote.bridge import bridge
 
     (source,) = build_and_check([own_bot(bot)])

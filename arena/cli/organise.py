@@ -64,8 +64,8 @@ def _add_action(action: "Action", explanation: str) -> None:
         from arena.reasons import Code, Reason
         from arena.service.permissions import OPERATOR
         from arena.service.tournaments.control import control
+        from arena.service.tournaments.holdups import waiting_for
         from arena.service.tournaments.reports import summary
-        from arena.service.tournaments.waiting import waiting_for
 
         with open_arena(needs_broker=False, must_exist=True) as (_, store):
             control(store, OPERATOR, number, action)

@@ -21,7 +21,7 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
     from arena.service.admin.preflight import gateway_port, listen
     from arena.service.admin.processes import ServiceProcesses
     from arena.service.permissions import OPERATOR
-    from arena.service.tournaments.openers import start_openers
+    from arena.service.tournaments.first_tournaments import start_openers
 
     with (
         suppress(KeyboardInterrupt),

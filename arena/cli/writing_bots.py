@@ -61,8 +61,8 @@ def match(
     from arena.cli.output.progress import progress_bar
     from arena.cli.output.standings import print_standings
     from arena.hosting.bot_source import find_bots
+    from arena.lab.build_and_check import build_and_check
     from arena.lab.match import play_local_match
-    from arena.lab.prepare import build_and_check
 
     sources = find_bots(bots)
     if len(sources) < min(TABLE_SIZES):
@@ -101,8 +101,8 @@ def compare(
     from arena.cli.output.game_log import game_log
     from arena.cli.output.progress import live_line
     from arena.hosting.bot_source import find_bots
+    from arena.lab.build_and_check import build_and_check
     from arena.lab.compare import compare_bots
-    from arena.lab.prepare import build_and_check
     from arena.settings import load_settings
 
     pool, test = o.pool_from(rules, players, option, clock), SequentialTest(Hypotheses(elo0, elo1, alpha, beta))

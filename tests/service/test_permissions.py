@@ -29,7 +29,7 @@ from arena.service.rankings import history, profile
 from arena.service.rankings import reports as rankings
 from arena.service.submissions import manage, submit
 from arena.service.submissions import reports as submissions
-from arena.service.tournaments import announce, challenge, control, disqualification, export, openers, waiting
+from arena.service.tournaments import announce, challenge, control, disqualification, export, first_tournaments, holdups
 from arena.service.tournaments import reports as tournaments
 from arena.settings import Settings
 from arena.store.database import Store
@@ -101,13 +101,13 @@ USE_CASES = [
     (disqualification.disqualify, STAFF, FINISHED, "random", "cheated"),
     (export.export_games, EVERYONE, FINISHED),
     (export.full_records, STAFF, FINISHED),
-    (openers.start_openers, SHELL),
+    (first_tournaments.start_openers, SHELL),
     (tournaments.summary, EVERYONE, FINISHED),
     (tournaments.report, EVERYONE, FINISHED),
     (tournaments.page_of_tournaments, EVERYONE, PAGE),
     (tournaments.page_of_challenges, EVERYONE, BOT, PAGE),
     (tournaments.page_of_matches, EVERYONE, FINISHED, PAGE),
-    (waiting.waiting_for, EVERYONE, RUNNING),
+    (holdups.waiting_for, EVERYONE, RUNNING),
     (switching.switch_ladder, STAFF, POOL, 25),
     (switching.all_ladders, EVERYONE),
     (status.arena_status, EVERYONE, "localhost"),

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from arena.service.permissions import OPERATOR
-from arena.service.tournaments.openers import start_openers
+from arena.service.tournaments.first_tournaments import start_openers
 from arena.settings import Settings
 from benchmarks.support.waiting import wait_for
 from tests.support.bots import BIGGEST

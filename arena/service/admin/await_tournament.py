@@ -7,8 +7,8 @@ from arena.reasons import Code, Reason
 from arena.service.admin.processes import ServiceProcesses
 from arena.service.jobs import heartbeats
 from arena.service.permissions import Actor, Right, require
+from arena.service.tournaments.holdups import waiting_for
 from arena.service.tournaments.reports import TournamentReport, report, summary
-from arena.service.tournaments.waiting import waiting_for
 from arena.settings import Settings
 from arena.store.database import Store
 

@@ -19,10 +19,10 @@ from arena.service.rankings.reports import CROSS_TABLE_BOTS, VersionStanding
 from arena.service.tournaments import progress
 from arena.service.tournaments.control import Action, available_actions
 from arena.service.tournaments.forecast import Forecast, estimate_seconds_left, forecast
+from arena.service.tournaments.holdups import what_it_waits_for
 from arena.service.tournaments.lineup import lineup_of
 from arena.service.tournaments.progress import stored_tournament
 from arena.service.tournaments.standings import best_first, meetings_among, winner_of
-from arena.service.tournaments.waiting import what_it_waits_for
 from arena.store.database import Store
 from arena.store.models import JobRow, MatchRow, ParticipantRow, TournamentRow, TournamentState, VersionRow
 

@@ -15,7 +15,7 @@ from arena.service.job_handlers import run_job
 from arena.service.jobs import leases
 from arena.service.permissions import OPERATOR
 from arena.service.scheduler.round import run_round
-from arena.service.tournaments.openers import start_openers
+from arena.service.tournaments.first_tournaments import start_openers
 from arena.service.tournaments.reports import report
 from arena.store.models import GameRow, JobRow, MatchRow
 from tests.support.bots import BIGGEST, DUEL
