@@ -22,7 +22,7 @@ def test_the_code_on_the_page_runs_and_its_bots_play_without_faults(user, page):
 
 
 def test_the_tutorial_works_as_written(user, sandbox):
-    user.skip_openers()
+    user.skip_first_tournaments()
     address, printed = user.serve().address, ""
     env = user.env | {"PATH": f"{Path(sys.executable).parent}:{user.env['PATH']}"}
     steps = re.findall(r"(.*?)```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
@@ -63,7 +63,8 @@ def test_every_setting_is_in_the_manual():
 
 
 def test_every_file_that_the_architecture_names_exists():
-    named = re.findall(r"`([\w/]+(?:/|\.py|\.html|\.proto))`", (ROOT / "docs/architecture.md").read_text())
-    homes = [ROOT, ROOT / "arena/service", ROOT / "arena/service/games", ROOT / "dashboard/arena_dashboard"]
+    named = re.findall(r"`([\w/]+(?:/|\.py|\.html|\.js|\.proto))`", (ROOT / "docs/architecture.md").read_text())
+    tops = [ROOT / top for top in ("arena", "dashboard", "proto", "tests", "worker")]
+    paths = [path for top in tops for path in (top, *top.rglob("*"))]
     assert named
-    assert [name for name in named if not any((home / name).exists() for home in homes)] == []
+    assert [name for name in named if not any(path.match(name) for path in paths)] == []

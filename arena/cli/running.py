@@ -21,7 +21,7 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
     from arena.service.admin.preflight import gateway_port, listen
     from arena.service.admin.processes import ServiceProcesses
     from arena.service.permissions import OPERATOR
-    from arena.service.tournaments.first_tournaments import start_openers
+    from arena.service.tournaments.first_tournaments import start_first_tournaments
 
     with (
         suppress(KeyboardInterrupt),
@@ -31,7 +31,7 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
     ):
         grpc_port = gateway_port(settings, host, grpc_port, o.USUAL_GRPC_PORT)
         sandbox_from(settings)  # This refuses bad sandbox settings before a worker meets them.
-        start_openers(store, OPERATOR)
+        start_first_tournaments(store, OPERATOR)
         services.start_worker()
         services.start_scheduler()
         services.start_dashboard(listener)

@@ -18,7 +18,7 @@ def test_the_rankings_fill_in_without_a_reload_and_lead_to_a_cross_table(user, p
 
 
 def test_an_author_registers_and_sees_a_failed_and_then_a_passed_validation(user, page, sandbox):
-    user.skip_openers()
+    user.skip_first_tournaments()
     page.goto(user.serve().address)
     page.get_by_role("link", name="Submit", exact=True).click()
     page.get_by_role("link", name="Register").click()
@@ -38,7 +38,7 @@ def test_an_author_registers_and_sees_a_failed_and_then_a_passed_validation(user
 
 
 def test_an_organiser_previews_starts_pauses_and_cancels_a_tournament(user, page):
-    user.skip_openers()
+    user.skip_first_tournaments()
     page.goto(user.serve().stdout.readline().split()[-1])
     page.get_by_label("Name").fill("boss")
     page.get_by_label("Password").fill("correct horse")

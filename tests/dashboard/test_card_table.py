@@ -22,7 +22,7 @@ TOURNAMENTS = {"duel": 5, "classic": 6}
 def arena(tmp_path_factory):
     user = User(tmp_path_factory.mktemp("card-table"))
     user.write(f"{MARKUP}.py", bot_text(f"self.note({MARKUP!r}); view.deck_size > 50 or {{}}[{MARKUP!r}]"))
-    user.skip_openers()
+    user.skip_first_tournaments()
     arena = user.serve()
     arena.setup_link = arena.stdout.readline().split()[-1]
     user.json("tournament", f"{MARKUP}.py", "counter", "greedy", "--deals", 2, "--seed", 1, "--name", MARKUP)

@@ -101,7 +101,7 @@ USE_CASES = [
     (disqualification.disqualify, STAFF, FINISHED, "random", "cheated"),
     (export.export_games, EVERYONE, FINISHED),
     (export.full_records, STAFF, FINISHED),
-    (first_tournaments.start_openers, SHELL),
+    (first_tournaments.start_first_tournaments, SHELL),
     (tournaments.summary, EVERYONE, FINISHED),
     (tournaments.report, EVERYONE, FINISHED),
     (tournaments.page_of_tournaments, EVERYONE, PAGE),

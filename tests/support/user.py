@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from arena.service.permissions import OPERATOR
-from arena.service.tournaments.first_tournaments import start_openers
+from arena.service.tournaments.first_tournaments import start_first_tournaments
 from arena.settings import Settings
 from benchmarks.support.waiting import wait_for
 from tests.support.bots import BIGGEST
@@ -81,10 +81,10 @@ class User:
         process.get = lambda path: get_json(process.address + path)
         return process
 
-    def skip_openers(self):
+    def skip_first_tournaments(self):
         """Mark the house bots' first tournaments as over, for a test that needs the workers for itself."""
         with closing(open_sqlite_store(Settings(data=self.folder / "arena-data"))) as store:
-            start_openers(store, OPERATOR)
+            start_first_tournaments(store, OPERATOR)
         self.query("UPDATE tables SET deals_unplanned = 0")
 
     def query(self, sql):

@@ -33,7 +33,7 @@ def register(user, arena, name):
 
 def test_register_upload_build_validate_play_with_a_remote_bot_and_be_ranked(user, sandbox):
     require("g++")
-    user.skip_openers()
+    user.skip_first_tournaments()
     arena = user.serve()
     boss = {"Authorization": f"Bearer {become_organiser(arena)}"}
     ada, bob, eve = (register(user, arena, name) for name in ("ada", "bob", "eve"))
@@ -80,7 +80,7 @@ def test_register_upload_build_validate_play_with_a_remote_bot_and_be_ranked(use
 
 
 def test_without_bubblewrap_the_organiser_is_warned_and_an_author_is_told_what_is_missing(user):
-    user.skip_openers()
+    user.skip_first_tournaments()
     arena = user.serve(ARENA_BWRAP="no-such-bwrap")
     ada = register(user, arena, "ada")
     result = user.run("submit", "mybot.py", **ada)

@@ -16,7 +16,7 @@ _RULES_AND_DEALS = {"House duel": (Rules("duel", 2), 300), "House classic": (Rul
 _DEALS_OF_SLOW_BOTS = 16
 
 
-def start_openers(store: Store, actor: Actor) -> None:
+def start_first_tournaments(store: Store, actor: Actor) -> None:
     """Start them, unless they exist. The quick house bots play each other first, and the slow ones then join them."""
     require(actor, Right.OPERATE)
     slow = [bot for bot in REVISIONS if bot not in QUICK]

@@ -15,7 +15,7 @@ from arena.service.job_handlers import run_job
 from arena.service.jobs import leases
 from arena.service.permissions import OPERATOR
 from arena.service.scheduler.round import run_round
-from arena.service.tournaments.first_tournaments import start_openers
+from arena.service.tournaments.first_tournaments import start_first_tournaments
 from arena.service.tournaments.reports import report
 from arena.store.models import GameRow, JobRow, MatchRow
 from tests.support.bots import BIGGEST, DUEL
@@ -167,9 +167,9 @@ def tournaments_of(store, job_ids):
         return [matches.of_job(session, job_id).table.tournament_id for job_id in job_ids]
 
 
-def test_the_openers_start_once_share_the_workers_and_yield_to_a_users_tournament(store):
-    start_openers(store, OPERATOR)
-    start_openers(store, OPERATOR)
+def test_the_first_tournaments_start_once_share_the_workers_and_yield_to_a_users_tournament(store):
+    start_first_tournaments(store, OPERATOR)
+    start_first_tournaments(store, OPERATOR)
     assert new_tournament(store) == 5
     assert tournaments_of(store, dispatch(store, slots=4)) == [5, 1, 3, 1, 3]
 
