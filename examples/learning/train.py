@@ -75,20 +75,20 @@ def main():
     parser.add_argument("--games", type=int, default=12_800)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--submit", action="store_true", help="enter it in the arena of your last `arena login`")
-    wish = parser.parse_args()
-    if wish.folder.exists():
-        parser.error(f"{wish.folder} exists already")
-    if wish.rules == "duel" and wish.players != 2:
+    arguments = parser.parse_args()
+    if arguments.folder.exists():
+        parser.error(f"{arguments.folder} exists already")
+    if arguments.rules == "duel" and arguments.players != 2:
         parser.error("duel is for exactly 2 players")
-    weights = train(wish.rules, wish.players, wish.games, np.random.default_rng(wish.seed))
-    wish.folder.mkdir(parents=True)
-    np.savez(wish.folder / "weights.npz", **weights)
-    (wish.folder / "bot.toml").write_text('run = "bot.py"\n')
+    weights = train(arguments.rules, arguments.players, arguments.games, np.random.default_rng(arguments.seed))
+    arguments.folder.mkdir(parents=True)
+    np.savez(arguments.folder / "weights.npz", **weights)
+    (arguments.folder / "bot.toml").write_text('run = "bot.py"\n')
     for name in ("bot.py", "network.py"):
-        shutil.copy(Path(__file__).with_name(name), wish.folder)
-    print(f"Wrote {wish.folder}. Try it with: arena match {wish.folder} greedy", flush=True)
-    if wish.submit:
-        sys.exit(subprocess.call([Path(sys.executable).with_name("arena"), "submit", wish.folder]))
+        shutil.copy(Path(__file__).with_name(name), arguments.folder)
+    print(f"Wrote {arguments.folder}. Try it with: arena match {arguments.folder} greedy", flush=True)
+    if arguments.submit:
+        sys.exit(subprocess.call([Path(sys.executable).with_name("arena"), "submit", arguments.folder]))
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ def play(store, deadly):
     while sent := dispatch(store):
         for job_id in sent:
             with store.write() as session:
-                if deadly({entrant.name for entrant in matches.of_job(session, job_id).table.participants}):
+                if deadly({bot.name for bot in matches.of_job(session, job_id).table.participants}):
                     leases.claim(session, job_id, "worker", -1, sandboxed=False)
             run_job(worker_of(store), job_id)
 
