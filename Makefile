@@ -17,7 +17,7 @@ run: install
 install: .venv/.installed
 	@$(BIN)/python -m compileall -q arena worker dashboard
 
-test: install .venv/.installed-dev
+test: .venv/.installed-dev install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.installed-dev check-stubs
@@ -47,18 +47,22 @@ lock: .venv/.installed-dev
 bench: install $(if $(filter targets,$(BENCHMARKS)),.venv/peers/.installed)
 	for name in $(BENCHMARKS); do OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit; done
 
-.venv/.installed: pyproject.toml requirements/run.txt
+$(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo "The arena needs Python 3.11 or newer, and found none on PATH."; exit 1; }
+	@$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml requirements/run.txt | $(BIN)/pip
 	@echo "Installing the arena into .venv ..."
-	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	@$(PIP) -r requirements/run.txt
 	@$(PIP) --no-deps --editable .
 	@touch $@
 
-.venv/.installed-dev: .venv/.installed requirements/dev.txt
-	@echo "Installing the development tools into .venv ..."
-	@$(PIP) -r requirements/dev.txt
-	@touch $@
+# uv is several times quicker than pip. Users still get pip, which knows their machine's mirrors.
+.venv/.installed-dev: pyproject.toml requirements/run.txt requirements/dev.txt | $(BIN)/pip
+	@echo "Installing the arena and the development tools into .venv ..."
+	@$(PIP) --constraint requirements/dev.txt uv
+	@$(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python $(BIN)/python -r requirements/dev.txt --editable .
+	@touch .venv/.installed $@
 
 # The peers are no dependencies of ours. Their list is complete, and leaves out what only their other games need.
 .venv/peers/.installed: requirements/peers.txt | install

@@ -1,4 +1,4 @@
-"""Keeping the garbage collector from slowing the start of a command or a service.
+"""Keeping the garbage collector from slowing the start of a command, a service or a bot.
 
 Importing SQLAlchemy, Celery or Flask makes several hundred thousand objects that live as long as the process. Searching
 them for garbage, while they are made and again at the exit, costs over a third of a short process's time.

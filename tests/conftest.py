@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 import pytest
 from hypothesis import settings
 
+from arena.startup import collect_garbage_rarely
+
 pytest_plugins = [
     "tests.support.memory_folder",
     "tests.support.servers",
@@ -21,8 +23,9 @@ settings.load_profile("seeded")
 
 for name in [name for name in os.environ if name.startswith("ARENA_")]:
     del os.environ[name]  # Or tests would run against the developer's own arena.
-# The `arena` command sets this too. Without it, NumPy starts a busy thread for each core in every process.
+# The `arena` command does these two as well. Without the first, NumPy starts a busy thread for each core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+collect_garbage_rarely()
 
 # These start first, so that no core is left alone with a long file at the end.
 LONGEST_FIRST = ("tests/system/test_faults.py", "tests/system/", "tests/release/", "tests/dashboard/", "tests/service/")

@@ -21,6 +21,7 @@ def test_the_code_on_the_page_runs_and_its_bots_play_without_faults(user, page):
             assert [s["forfeits"] for s in standings] == [0, 0]
 
 
+@pytest.mark.slow
 def test_the_tutorial_works_as_written(user, sandbox):
     user.skip_first_tournaments()
     address, printed = user.serve().address, ""

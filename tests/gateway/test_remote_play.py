@@ -60,42 +60,44 @@ def connect(gateway, on_choose="", on_import=""):
     return process
 
 
-def test_one_stream_serves_match_after_match_and_no_id_repeats(gateway):
+def test_one_stream_serves_match_after_match_and_no_id_repeats(shared_gateway):
     seen = []
-    answer_all(*gateway.dial(gateway.enrol(), max_games=3), seen)
+    answer_all(*shared_gateway.dial(shared_gateway.enrol(), max_games=3), seen)
     for _ in range(2):
-        assert faults(play_match([gateway.runnable(), house("greedy")], 2)) == []
+        assert faults(play_match([shared_gateway.runnable(), house("greedy")], 2)) == []
     wait_for(lambda: sum(len(message.ends) for message in seen) == 8, "every result")
     for ids in ([d.id for m in seen for d in m.decisions], [start.game for m in seen for start in m.starts]):
         assert ids == list(range(1, len(ids) + 1))
 
 
-def test_after_a_reconnect_the_open_decision_is_asked_again_with_the_whole_history(gateway):
-    token, seen = gateway.enrol(), []
+def test_after_a_reconnect_the_open_decision_is_asked_again_with_the_whole_history(shared_gateway):
+    token, seen = shared_gateway.enrol(), []
     with ThreadPoolExecutor(1) as pool:
-        match = pool.submit(play_match, [gateway.runnable(), house("greedy")], 1)
-        stream, send = gateway.dial(token)
+        match = pool.submit(play_match, [shared_gateway.runnable(), house("greedy")], 1)
+        stream, send = shared_gateway.dial(token)
         (first,) = next(stream).decisions
         send(FromBot(answers=[Answer(id=first.id, move=first.legal[0])]))
         (second,) = next(stream).decisions
         stream.cancel()
-        answer_all(*gateway.dial(token), seen)
+        answer_all(*shared_gateway.dial(token), seen)
         assert faults(match.result()) == []
     assert (len(seen[0].starts), seen[0].decisions[0].legal) == (1, second.legal)
     assert seen[0].decisions[0].events == [*first.events, *second.events]
 
 
-def test_past_the_grace_period_the_seat_is_absent(gateway):
-    gateway.enrol()
-    records = play_match([gateway.runnable(grace=0.3), house("greedy")], 2)
+def test_past_the_grace_period_the_seat_is_absent(shared_gateway):
+    shared_gateway.enrol()
+    records = play_match([shared_gateway.runnable(grace=0.3), house("greedy")], 2)
     assert faults(records) == [(game, "far", "absent") for game in range(4)]
     assert records[0].faults[0].reason == "the bot was not connected for 0.3 seconds"
 
 
-def test_lag_within_the_allowance_is_free(gateway):
+def test_lag_within_the_allowance_is_free(shared_gateway):
     lag = threading.Event()
-    answer_all(*gateway.dial(gateway.enrol()), before=lambda decision: decision.id <= 15 and lag.wait(0.12))
-    assert faults(play_match([gateway.runnable(), house("greedy")], 1, clock="0.6+0")) == []
+    answer_all(
+        *shared_gateway.dial(shared_gateway.enrol()), before=lambda decision: decision.id <= 15 and lag.wait(0.12)
+    )
+    assert faults(play_match([shared_gateway.runnable(), house("greedy")], 1, clock="0.6+0")) == []
 
 
 @pytest.mark.parametrize(("action", "kind"), [("time.sleep(999)", "timeout"), ("os._exit(3)", "crash")])
@@ -105,25 +107,28 @@ def test_a_connected_bot_that_hangs_or_crashes_loses_that_game_and_comes_back(ga
     assert "last words" in gateway.user.read("stderr.log")
 
 
-def test_the_javascript_example_plays_as_a_remote_client_of_its_own(gateway, javascript_example):
-    env = gateway.user.env | {"ARENA_ADDRESS": gateway.endpoint.address, "ARENA_TOKEN": gateway.enrol()}
+def test_the_javascript_example_plays_as_a_remote_client_of_its_own(shared_gateway, javascript_example):
+    env = shared_gateway.user.env | {
+        "ARENA_ADDRESS": shared_gateway.endpoint.address,
+        "ARENA_TOKEN": shared_gateway.enrol(),
+    }
     with subprocess.Popen(["node", javascript_example / "bot.js"], env=env) as node:
         try:
-            assert faults(play_match([gateway.runnable(), house("greedy")], 3)) == []
+            assert faults(play_match([shared_gateway.runnable(), house("greedy")], 3)) == []
         finally:
             node.kill()
 
 
-def test_a_second_worker_takes_the_bot_over_and_the_first_blames_nobody(gateway):
-    token = gateway.enrol()
-    stream, _ = gateway.dial(token)
+def test_a_second_worker_takes_the_bot_over_and_the_first_blames_nobody(shared_gateway):
+    token = shared_gateway.enrol()
+    stream, _ = shared_gateway.dial(token)
     with ThreadPoolExecutor(2) as pool:
-        stale = pool.submit(play_match, [gateway.runnable(), house("greedy")], 1, clock="none")
+        stale = pool.submit(play_match, [shared_gateway.runnable(), house("greedy")], 1, clock="none")
         next(stream)
-        fresh = pool.submit(play_match, [gateway.runnable(), house("greedy")], 1)
+        fresh = pool.submit(play_match, [shared_gateway.runnable(), house("greedy")], 1)
         with pytest.raises(ArenaFailedError, match="another worker"):
             stale.result()
-        answer_all(*gateway.dial(token))
+        answer_all(*shared_gateway.dial(token))
         assert faults(fresh.result()) == []
 
 
@@ -176,22 +181,22 @@ def test_a_gateway_restart_is_retried_with_new_shuffles_and_the_bot_never_sees_a
     assert not any(seed_mismatch("seed", record) for record in records)
 
 
-def test_reconnecting_often_costs_no_game_and_does_not_refill_the_bank(gateway):
-    token, times_left = gateway.enrol(), []
+def test_reconnecting_often_costs_no_game_and_does_not_refill_the_bank(shared_gateway):
+    token, times_left = shared_gateway.enrol(), []
     with ThreadPoolExecutor(1) as pool:
-        match = pool.submit(play_match, [gateway.runnable(), house("greedy")], 1, clock="60+0")
+        match = pool.submit(play_match, [shared_gateway.runnable(), house("greedy")], 1, clock="60+0")
         for thinking in (0.8, 0, 0, 0, 0, 0, 0):
-            stream, _ = gateway.dial(token)
+            stream, _ = shared_gateway.dial(token)
             times_left.append(next(stream).decisions[0].time_left)
             threading.Event().wait(thinking)
             stream.cancel()
-        answer_all(*gateway.dial(token))
+        answer_all(*shared_gateway.dial(token))
         assert faults(match.result()) == []
     assert times_left[0] == 60 > max(times_left[1:])
 
 
-def test_a_message_built_to_break_the_relay_is_not_taken_for_our_failure(gateway):
+def test_a_message_built_to_break_the_relay_is_not_taken_for_our_failure(shared_gateway):
     nested_unknown_fields = b"\x7b" * 100 + b"\x7c" * 100
-    stream, send = gateway.dial(gateway.enrol())
+    stream, send = shared_gateway.dial(shared_gateway.enrol())
     answer_all(stream, lambda reply: send(FromBot.FromString(reply.SerializeToString() + nested_unknown_fields)))
-    assert faults(play_match([gateway.runnable(), house("greedy")], 1)) == []
+    assert faults(play_match([shared_gateway.runnable(), house("greedy")], 1)) == []

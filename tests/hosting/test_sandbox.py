@@ -130,6 +130,7 @@ def test_one_bot_at_its_process_limit_leaves_another_its_own(sandbox):
         assert faults(play_match([first, second], 1)) == []
 
 
+@pytest.mark.slow
 def test_a_bot_that_uses_half_its_allowance_loses_nothing_beside_four_busy_processes_a_core(sandbox):
     spin = [sys.executable, "-c", "import time\nend = time.time() + 200\nwhile time.time() < end: pass"]
     # In sessions of their own, or the kernel would share one core's worth among them all.

@@ -18,13 +18,12 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 @pytest.fixture
 def installed(user, monkeypatch):
     """Only with the dependencies that the wheel itself names."""
-    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", user.folder, ROOT], check=True)
+    uv = [sys.executable, "-m", "uv", "--quiet", "--system-certs"]
+    subprocess.run([*uv, "build", "--wheel", "--python", sys.executable, "--out-dir", user.folder, ROOT], check=True)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", user.folder / "venv"], check=True)
     wheel, pins = *user.folder.glob("*.whl"), ROOT / "requirements/run.txt"
-    install = [*pip, "--python", user.folder / "venv/bin/python", "install", "--no-compile"]
-    subprocess.run([*install, wheel, "-c", pins], check=True)
-    user.env.pop("PYTHONDONTWRITEBYTECODE", None)  # So only the modules that are used get compiled, and only once.
+    subprocess.run([*uv, "pip", "install", "--python", user.folder / "venv/bin/python", wheel, "-c", pins], check=True)
+    user.env.pop("PYTHONDONTWRITEBYTECODE", None)  # uv compiles nothing, so the first import of each module must.
     monkeypatch.setattr(users, "ARENA", str(user.folder / "venv/bin/arena"))
 
 

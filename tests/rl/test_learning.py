@@ -70,6 +70,7 @@ def test_rewards_follow_the_places_and_an_illegal_action_changes_nothing():
     assert sorted(paid.values()) == [(1, 1), (2, 1 / 3), (3, -1 / 3), (4, -1)]
 
 
+@pytest.mark.slow
 def test_the_trained_example_beats_random_through_the_protocol_and_runs_in_the_sandbox(user, sandbox):
     train = [sys.executable, EXAMPLES / "learning/train.py", "learner", "--games", "320"]
     subprocess.run(train, cwd=user.folder, check=True, capture_output=True)

@@ -1,6 +1,6 @@
 """A real gateway process, with remote bots and the means to play against them."""
 
-from contextlib import closing
+from contextlib import closing, contextmanager
 from queue import SimpleQueue
 
 import pytest
@@ -18,6 +18,7 @@ from benchmarks.support.servers import free_port
 from benchmarks.support.waiting import wait_for
 from tests.support.site import PASSWORD
 from tests.support.stores import open_sqlite_store
+from tests.support.user import User
 
 
 class Gateway:
@@ -67,18 +68,45 @@ class Gateway:
         self.streams.append(stream)  # gRPC cancels a call that nobody holds.
         return stream, outgoing.put
 
+    def hang_up(self):
+        while self.channels:
+            self.channels.pop().close()
 
-@pytest.fixture
-def idle_gateway(user):
-    """Not started yet."""
+
+@contextmanager
+def gateway_of(user):
     settings = Settings(data=user.folder / "arena-data")
     with closing(open_sqlite_store(settings)) as store:
         gateway = Gateway(user, settings, store)
         yield gateway
-        for channel in gateway.channels:
-            channel.close()
+        gateway.hang_up()
+
+
+@pytest.fixture
+def idle_gateway(user):
+    """A gateway that is not started yet."""
+    with gateway_of(user) as gateway:
+        yield gateway
 
 
 @pytest.fixture
 def gateway(idle_gateway):
     return idle_gateway.start()
+
+
+@pytest.fixture(scope="module")
+def module_gateway(tmp_path_factory):
+    user = User(tmp_path_factory.mktemp("gateway"))
+    try:
+        with gateway_of(user) as gateway:
+            yield gateway.start()
+    finally:
+        user.leave()
+
+
+@pytest.fixture
+def shared_gateway(module_gateway):
+    """One gateway for all of a file's tests that only dial it as the bot `far`, and store no tournament."""
+    yield module_gateway
+    module_gateway.hang_up()
+    module_gateway.await_online(online=False)

@@ -11,7 +11,10 @@ from sqlalchemy import select, update
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.hosting.bot_source import find_bots
+from arena.hosting.hosted_bot import HostedBot
+from arena.hosting.in_process import InProcessBot
 from arena.reasons import Code, Reason
+from arena.sdk.loader import load_bot
 from arena.service.games import matches
 from arena.service.job_handlers import run_job
 from arena.service.jobs import heartbeats
@@ -58,8 +61,12 @@ def postgresql_template(postgresql_server):
 
 
 @pytest.fixture
-def store(request, settings):
+def store(request, settings, monkeypatch):
     if settings.database_url:
+        # The same test on SQLite starts a process for each house bot. This run is about the SQL, and can save them.
+        monkeypatch.setattr(
+            HostedBot, "house", lambda name, house_name: InProcessBot(name, load_bot(f"arena.bots.{house_name}"))
+        )
         server, template = map(request.getfixturevalue, ("postgresql_server", "postgresql_template"))
         name = database_name(settings.database_url)
         run_sql(server, f"DROP DATABASE {name}")
