@@ -61,7 +61,8 @@ $(BIN)/pip:
 .venv/.installed-dev: pyproject.toml requirements/run.txt requirements/dev.txt | $(BIN)/pip
 	@echo "Installing the arena and the development tools into .venv ..."
 	@$(PIP) --constraint requirements/dev.txt uv
-	@$(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python $(BIN)/python -r requirements/dev.txt --editable .
+	@$(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python $(BIN)/python \
+		--no-deps -r requirements/dev.txt --editable .
 	@touch .venv/.installed $@
 
 # The peers are no dependencies of ours. Their list is complete, and leaves out what only their other games need.
