@@ -1,8 +1,10 @@
 """Nothing piles up, and nothing is held for ever."""
 
+import gc
 import sqlite3
 from contextlib import closing
 
+import psutil
 import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
@@ -40,6 +42,17 @@ def test_a_queue_that_nobody_reads_is_emptied(tmp_path, monkeypatch):
     for job_id in range(20):
         sender.send(job_id)
     assert 0 < messages(tmp_path) <= 6
+
+
+def test_looking_at_the_queue_leaves_no_connection_for_the_garbage_collector_to_close(tmp_path, monkeypatch, request):
+    monkeypatch.setattr(broker, "_TRIM_SECONDS", 0)
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    sender, open_files = broker.Broker(Settings(data=tmp_path)), []
+    for job_id in range(8):
+        sender.send(job_id)
+        open_files.append(sum(file.path.startswith(str(tmp_path)) for file in psutil.Process().open_files()))
+    assert open_files[-1] == open_files[1]
 
 
 def test_only_the_newest_faults_are_kept(tmp_path, monkeypatch):

@@ -31,6 +31,12 @@ class Channel(kombu_sql.Channel):
         self.session.execute(delete(self.message_cls).where(~self.message_cls.visible))
         super()._put(queue, payload, **kwargs)
 
+    def close(self) -> None:
+        super().close()
+        # kombu leaves this to the garbage collector. Until it runs, 15 closed channels hold every pooled connection.
+        if self._session is not None:
+            self._session.close()
+
     @property
     def _path(self) -> str:
         client: Any = self.connection.client
