@@ -36,6 +36,7 @@ def test_after_kill_9_of_everything_a_restart_stores_each_game_exactly_once(user
     user.env["ARENA_LEASE_SECONDS"] = "4"
     tournament = ["tournament", "mybot.py", "greedy", "random", "--deals", 120, "--seed", 3]
     user.json(*tournament, "--out", "undisturbed.jsonl", ARENA_DATA="elsewhere")
+    user.skip_first_tournaments()
     arena = user.serve()
     user.start(*tournament)
     own = "SELECT count(*) FROM matches JOIN jobs ON jobs.id = job_id WHERE tournament_id = 5 AND "
@@ -56,6 +57,7 @@ def test_after_kill_9_of_everything_a_restart_stores_each_game_exactly_once(user
 
 @pytest.mark.slow
 def test_a_service_that_dies_is_started_again(user):
+    user.skip_first_tournaments()
     arena = user.serve()
     arena.get("/healthz")
     (dashboard,) = [p for p in user.processes("arena_dashboard") if "keeper.py" not in " ".join(p.cmdline())]
