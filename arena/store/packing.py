@@ -59,6 +59,10 @@ def unpack_sums(blobs: Sequence[bytes], seats: int) -> MatchSums:
         rows = np.flatnonzero(sizes == 8 * (2 + len(columns)))
         stored = np.frombuffer(b"".join([blobs[row] for row in rows.tolist()]), _INT64).reshape(-1, 2 + len(columns))
         fits = (stored[:, 0] == layout) & (stored[:, 1] == seats)
+        if fits.sum() == len(blobs) and columns == list(range(ends[-1])):
+            # Usually all have the newest layout, and a large pool's refit can save the time of copying them.
+            unpacked, rows_read = stored[:, 2:], len(blobs)
+            break
         unpacked[np.ix_(rows[fits], columns)] = stored[fits, 2:]
         rows_read += int(fits.sum())
     if rows_read != len(blobs):
