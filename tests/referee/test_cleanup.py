@@ -5,6 +5,7 @@ import signal
 import threading
 from pathlib import Path
 
+import grpc
 import psutil
 import pytest
 
@@ -44,8 +45,10 @@ def test_a_worker_that_plays_many_matches_leaks_no_thread_or_descriptor(tmp_path
     def held():
         return threading.active_count(), psutil.Process().num_fds()
 
-    play_match([house("random"), house("greedy")], 1)
-    threads, descriptors = held()
-    play_match([make_bot(tmp_path, "os._exit(1)"), house("greedy")], 4)
-    wait_for(lambda: held()[0] <= threads and held()[1] <= descriptors, "all to be released", seconds=20)
+    # gRPC closes its own descriptors when its last object is collected. This idle channel keeps them in both counts.
+    with grpc.insecure_channel(f"unix:{tmp_path}/unused"):
+        play_match([house("random"), house("greedy")], 1)
+        threads, descriptors = held()
+        play_match([make_bot(tmp_path, "os._exit(1)"), house("greedy")], 4)
+        wait_for(lambda: held()[0] <= threads and held()[1] <= descriptors, "all to be released", seconds=20)
     assert not [child for child in psutil.Process().children() if "keeper.py" in " ".join(child.cmdline())]
