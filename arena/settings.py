@@ -18,7 +18,7 @@ _FORMS = {
 }
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -33,7 +33,7 @@ class Settings(BaseSettings):
     data: Path = Path("arena-data")
     database_url: str | None = None
     redis_url: str | None = None
-    workers: int = Field(default_factory=_cores, ge=1, le=256)
+    workers: int = Field(default_factory=cores, ge=1, le=256)
     lease_seconds: float = Field(default=15, ge=2, le=3600)
     public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+/?$")
     proxies: int = Field(default=0, ge=0, le=10)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 import pytest
 from hypothesis import settings
 
+from arena.settings import cores
 from arena.startup import collect_garbage_rarely
 
 pytest_plugins = [
@@ -37,8 +38,7 @@ def pytest_addoption(parser):
 
 def pytest_xdist_auto_num_workers(config):
     """The slow tests often wait for a service or a lease, so they get one process more than there are cores."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return cores + 1 if config.getoption("all") else cores
+    return cores() + 1 if config.getoption("all") else cores()
 
 
 def pytest_collection_modifyitems(config, items):

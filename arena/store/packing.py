@@ -61,8 +61,7 @@ def unpack_sums(blobs: Sequence[bytes], seats: int) -> MatchSums:
         fits = (stored[:, 0] == layout) & (stored[:, 1] == seats)
         if fits.sum() == len(blobs) and columns == list(range(ends[-1])):
             # Usually all have the newest layout, and a large pool's refit can save the time of copying them.
-            unpacked, rows_read = stored[:, 2:], len(blobs)
-            break
+            return MatchSums(stored[:, 2 : 2 + seats], stored[:, 2 + seats :])
         unpacked[np.ix_(rows[fits], columns)] = stored[fits, 2:]
         rows_read += int(fits.sum())
     if rows_read != len(blobs):

@@ -1,4 +1,4 @@
-"""Keeping the tests' temporary files in memory, because on a busy disk one commit of SQLite can wait for seconds."""
+"""Keeping the tests' temporary files in memory, so that no commit to a database waits for the disk."""
 
 import os
 import shutil
