@@ -21,6 +21,7 @@ class Code(StrEnum):
     KILLED = auto()
     OUT_OF_MEMORY = auto()
     TOO_MANY_SCRATCH_FILES = auto()
+    OUT_OF_SCRATCH_SPACE = auto()
     TIMED_OUT = auto()
 
     # A validation's verdict.
@@ -31,10 +32,27 @@ class Code(StrEnum):
     VALIDATION_FORFEITED = auto()
     BUILD_ENDED = auto()
     BUILD_OUTPUT_REFUSED = auto()
+    WITH_NOTE = auto()
+    GAMES_AT_ONCE = auto()
+    ZIP_NAMES_GUESSED = auto()
+    NEW_BOT = auto()
+    BUILD_OVER_QUOTA = auto()
 
     # A bot's fault in a game.
     FAULT = auto()
     FAULT_ERROR = auto()
+
+    # What an author can do about a failure.
+    FLUSH_STDOUT = auto()
+    DECLARE_STDIO = auto()
+    WRITE_TO_SCRATCH = auto()
+    LOWER_MAX_GAMES = auto()
+    GIVE_THE_FOLDER = auto()
+    PACKAGES_ON_OFFER = auto()
+    REQUIREMENTS_NOT_INSTALLED = auto()
+    REQUIREMENTS_NOT_INSTALLED_HERE = auto()
+    TOOLCHAINS_ON_OFFER = auto()
+    ADVISED = auto()
 
     # Why a job failed, through no fault of a bot.
     WORKER_LOST = auto()
@@ -43,11 +61,14 @@ class Code(StrEnum):
     NO_GATEWAY = auto()
     GATEWAY_FAILED = auto()
     SANDBOX_DID_NOT_START = auto()
+    HOUSE_BOT_FAILED = auto()
+    NO_BOT_CAN_START = auto()
     UNEXPECTED_ERROR = auto()
 
     # Why a worker has no sandbox.
     SANDBOX_NEEDS_LINUX = auto()
     BUBBLEWRAP_MISSING = auto()
+    BUBBLEWRAP_TOO_OLD = auto()
     LIBSECCOMP_MISSING = auto()
     SANDBOX_TEST_FAILED = auto()
 
@@ -56,6 +77,7 @@ class Code(StrEnum):
     LEFT_OUT = auto()
     RETIRED = auto()
     NO_PASSED_VERSION = auto()
+    NOT_ENTERED_IN_TIME = auto()
     QUARANTINED = auto()
     ENTERS_OTHER_GAMES = auto()
     REMOTE_BOTS_EXCLUDED = auto()
@@ -66,6 +88,7 @@ class Code(StrEnum):
     # Why a tournament does not start.
     COULD_NOT_START = auto()
     CANNOT_START_YET = auto()
+    PAUSED_BY_ERROR = auto()
     TOO_FEW_BOTS = auto()
     NO_CHALLENGER = auto()
     TOO_FEW_FOR_A_CHALLENGER = auto()
@@ -78,6 +101,7 @@ class Code(StrEnum):
     AWAITS_EARLIER_TOURNAMENTS = auto()
     AWAITS_SCHEDULER = auto()
     AWAITS_WORKER = auto()
+    AWAITS_DISK_SPACE = auto()
     AWAITS_SANDBOX = auto()
     AWAITS_GATEWAY = auto()
     AWAITS_BOTS = auto()
@@ -85,6 +109,8 @@ class Code(StrEnum):
     AWAITS_RESUME = auto()
     UPLOAD_AWAITS_SANDBOX = auto()
     UPLOAD_AWAITS_ANY_WORKER = auto()
+    UPLOAD_AWAITS_SCHEDULER = auto()
+    UPLOAD_AWAITS_DISK_SPACE = auto()
     UPLOAD_AWAITS_FREE_WORKER = auto()
     UPLOAD_BEING_VALIDATED = auto()
     UPLOAD_NOT_TESTED = auto()
@@ -101,30 +127,63 @@ WORDING = {
     Code.KILLED: "was killed by {signal}",
     Code.OUT_OF_MEMORY: "used more than its {mib} MiB of memory",
     Code.TOO_MANY_SCRATCH_FILES: "made more than its {files:,} scratch files",
+    Code.OUT_OF_SCRATCH_SPACE: ("used more than its {mib} MiB of scratch space"),
     Code.TIMED_OUT: "took more than {seconds} seconds",
     Code.VALIDATION_PASSED: "It played {games} games without a fault, and enters {entered}.",
     Code.VALIDATION_BUILD_FAILED: "It failed to build: {why}.",
     Code.VALIDATION_START_FAILED: "It could not start: the bot {how}.",
     Code.VALIDATION_MODULE_MISSING: (
-        "It could not start: the bot {how}. "
-        "Modules of your own need a folder with a bot.toml, and packages are the organiser's choice."
+        "It could not start: the bot {how}. Modules of your own need a folder with a bot.toml."
     ),
     Code.VALIDATION_FORFEITED: "It forfeited a test game ({rules}) {fault}",
     Code.BUILD_ENDED: "the build {how}",
     Code.BUILD_OUTPUT_REFUSED: "after the build, {why}",
+    Code.WITH_NOTE: ("{verdict}\n{note}"),
+    Code.GAMES_AT_ONCE: (
+        "It takes about {mib} MiB of memory for each game, so within the limit of {limit} MiB it will play {games} "
+        "at once, whatever its max_games says."
+    ),
+    Code.ZIP_NAMES_GUESSED: (
+        "The zip does not say how its names are encoded, so some may be garbled, such as {name}. Make the zip again"
+        " with UTF-8 names, or use only ASCII in them."
+    ),
+    Code.NEW_BOT: (
+        "This upload made a new bot. If it was meant as a version of {similar}, upload it again under that name."
+    ),
+    Code.BUILD_OVER_QUOTA: ("It was not kept, since what its build made would take your versions over your {mib} MiB."),
     Code.FAULT: "at move {move}: {detail}.",
     Code.FAULT_ERROR: "at move {move}: it raised an error.\n{traceback}",
+    Code.FLUSH_STDOUT: ("if it has written its line, it must also flush stdout"),
+    Code.DECLARE_STDIO: ('if it speaks JSON lines, its bot.toml needs protocol = "stdio"'),
+    Code.WRITE_TO_SCRATCH: ("a bot's own folder is read-only: write to {folder}, or print to stderr"),
+    Code.LOWER_MAX_GAMES: (
+        "a bot has {mib} MiB of memory for all its open games together: lower its max_games, or keep less"
+    ),
+    Code.GIVE_THE_FOLDER: (
+        "{name} lies beside the bot, but a single file runs without its neighbours: give the whole folder, with a "
+        'bot.toml that says run = "{file}"'
+    ),
+    Code.PACKAGES_ON_OFFER: ("the packages on offer are arena, {packages}"),
+    Code.REQUIREMENTS_NOT_INSTALLED: (
+        "requirements.txt is not installed, and the packages on offer are arena, {packages}"
+    ),
+    Code.REQUIREMENTS_NOT_INSTALLED_HERE: ("requirements.txt is not installed: install its packages beside the arena"),
+    Code.TOOLCHAINS_ON_OFFER: ("the toolchains on offer are {toolchains}"),
+    Code.ADVISED: ("{what} ({advice})"),
     Code.WORKER_LOST: "its worker stopped answering",
     Code.VERSION_QUARANTINED: "{bot} version {version} is quarantined",
     Code.DATABASE_FAILED: "the database failed: {detail}",
     Code.NO_GATEWAY: "no gateway is running",
     Code.GATEWAY_FAILED: "the gateway at {address} failed: {detail}",
     Code.SANDBOX_DID_NOT_START: "the sandbox did not start: {output}",
+    Code.HOUSE_BOT_FAILED: ("the house bot {bot} {how}: {output}"),
+    Code.NO_BOT_CAN_START: ("not even a house bot can start on this worker: {output}"),
     Code.UNEXPECTED_ERROR: "{kind}: {detail}",
     Code.SANDBOX_NEEDS_LINUX: "run a worker on a Linux machine with bubblewrap, since the sandbox needs Linux.",
     Code.BUBBLEWRAP_MISSING: (
         "install bubblewrap (on Debian and Ubuntu: apt install bubblewrap) and restart the worker."
     ),
+    Code.BUBBLEWRAP_TOO_OLD: ("install bubblewrap {needed} or newer, and restart the worker."),
     Code.LIBSECCOMP_MISSING: (
         "install libseccomp (on Debian and Ubuntu: apt install libseccomp2) and restart the worker."
     ),
@@ -133,6 +192,7 @@ WORDING = {
     Code.LEFT_OUT: "{bot} is left out: {why}",
     Code.RETIRED: "it is retired",
     Code.NO_PASSED_VERSION: "it had no version that passed validation",
+    Code.NOT_ENTERED_IN_TIME: ("it had no active version at the deadline"),
     Code.QUARANTINED: "it is quarantined",
     Code.ENTERS_OTHER_GAMES: "it enters only {entered}",
     Code.REMOTE_BOTS_EXCLUDED: "remote bots are excluded",
@@ -141,6 +201,7 @@ WORDING = {
     Code.TOO_MANY_OF_ONE_ACCOUNT: "an account may enter {limit}, and its newest go first",
     Code.COULD_NOT_START: "it could not start: {why}",
     Code.CANNOT_START_YET: "As things stand it cannot start: {why}",
+    Code.PAUSED_BY_ERROR: ("It was paused by an error of the arena ({why})."),
     Code.TOO_FEW_BOTS: "too few bots: a table of {seats} needs at least {seats}, not {bots}",
     Code.NO_CHALLENGER: "too few bots: no challenger of the gauntlet can play",
     Code.TOO_FEW_FOR_A_CHALLENGER: (
@@ -153,6 +214,7 @@ WORDING = {
     Code.AWAITS_EARLIER_TOURNAMENTS: "earlier tournaments of its series",
     Code.AWAITS_SCHEDULER: "a scheduler",
     Code.AWAITS_WORKER: "a worker",
+    Code.AWAITS_DISK_SPACE: ("the organiser to make room, as the arena's disk is full"),
     Code.AWAITS_SANDBOX: "a worker with a sandbox: {remedy}",
     Code.AWAITS_GATEWAY: "the gateway, without which its remote bots cannot connect",
     Code.AWAITS_BOTS: "{bots} to come online",
@@ -162,6 +224,8 @@ WORDING = {
         "It is stored, but cannot run until the arena has a sandbox. Tell the organiser: {remedy}"
     ),
     Code.UPLOAD_AWAITS_ANY_WORKER: "It waits for the organiser to start a worker.",
+    Code.UPLOAD_AWAITS_SCHEDULER: ("It waits for the organiser to start a scheduler."),
+    Code.UPLOAD_AWAITS_DISK_SPACE: ("It waits for the organiser to make room, as the arena's disk is full."),
     Code.UPLOAD_AWAITS_FREE_WORKER: "It waits for a free worker.",
     Code.UPLOAD_BEING_VALIDATED: "A worker is building it and playing test games.",
     Code.UPLOAD_NOT_TESTED: (

@@ -60,7 +60,7 @@ def submit(
     """Upload a new version of a bot, and wait for its verdict."""
     from arena.cli.client import client_for, logged_in, own_bot
     from arena.cli.output.faults import print_verdict
-    from arena.remote.submission import await_verdict, upload
+    from arena.remote.submission import await_verdict, upload, with_local_advice
 
     source = own_bot(bot)
     client = logged_in(client_for(server, token, insecure, tls_ca))
@@ -68,7 +68,7 @@ def submit(
     title = f"{report['bot']} version {report['number']}"
     print(f"Uploaded {title}.", file=sys.stderr)
     try:
-        report = await_verdict(client, report, lambda news: print(news, file=sys.stderr))
+        report = with_local_advice(await_verdict(client, report, lambda news: print(news, file=sys.stderr)), source)
     except KeyboardInterrupt:
         print("The upload is kept. See its verdict with: arena status", file=sys.stderr)
         raise
@@ -227,7 +227,11 @@ def challenge(
 def games(
     bot: Annotated[str, typer.Argument(metavar="NAME", help="One of your bots on the arena.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")] = Path("games.jsonl"),
-    result: Annotated[Literal["lost", "forfeited"] | None, typer.Option(help="Leave out its other games.")] = None,
+    result: Annotated[
+        Literal["lost", "below", "forfeited"] | None,
+        typer.Option(help="Only games in which it was not first, finished below --opponent, or forfeited."),
+    ] = None,
+    opponent: Annotated[str | None, typer.Option(metavar="NAME", help="Only games against this bot.")] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, help="How many, up to 1,000.")] = 100,
     server: o.Server = None,
     token: o.Token = None,
@@ -241,10 +245,12 @@ def games(
 
     client = logged_in(client_for(server, token, insecure, tls_ca))
     name = full_name(client, bot)
-    query = {"limit": limit} | ({"result": result} if result else {})
+    query = {key: value for key, value in {"limit": limit, "result": result, "opponent": opponent}.items() if value}
     records = client.call("GET", f"{bot_path(name)}/records", params=query)["records"]
     if not records:
-        print(f"{name} has no {f'{result} ' if result else ''}games yet, so nothing was written.", file=sys.stderr)
+        print(
+            f"{name} has no {'such ' if opponent or result else ''}games yet, so nothing was written.", file=sys.stderr
+        )
         return
     with game_log(out) as log:
         log.add(Record.from_json(json.dumps(keys)) for keys in records)

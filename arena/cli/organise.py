@@ -62,15 +62,18 @@ def _add_action(action: "Action", explanation: str) -> None:
     def act(number: Number) -> None:
         from arena.cli.open_arena import open_arena
         from arena.reasons import Code, Reason
+        from arena.service.paging import Page
         from arena.service.permissions import OPERATOR
         from arena.service.tournaments.control import control
-        from arena.service.tournaments.holdups import waiting_for
-        from arena.service.tournaments.reports import summary
+        from arena.service.tournaments.reports import report
 
         with open_arena(needs_broker=False, must_exist=True) as (_, store):
             control(store, OPERATOR, number, action)
-            print(f"Tournament {number} is {summary(store, OPERATOR, number).state}.")
-            if waiting_for(store, OPERATOR, number) == Reason(Code.AWAITS_WORKER):
+            after = report(store, OPERATOR, number, Page(1, 1))
+            print(f"Tournament {number} is {after.state}.")
+            if action == "cancel" and after.next_id:
+                print(f"It had started, so its series goes on. To end that: arena organise cancel {after.next_id}")
+            if after.waiting_for == Reason(Code.AWAITS_WORKER):
                 print(f"No worker is running. To play it: arena tournament --resume {number}")
 
 
@@ -83,6 +86,7 @@ def disqualify(
     number: Number,
     bot: Annotated[str, typer.Argument(metavar="NAME", help="As in the standings.")],
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Everyone will see it.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say how many games it would strike out.")] = False,
 ) -> None:
     """Take a bot and all its tables out of a tournament, for good."""
     from arena.cli.open_arena import open_arena
@@ -91,6 +95,10 @@ def disqualify(
     from arena.service.tournaments import disqualification, reports
 
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
+        consequences = disqualification.preview_disqualification(store, OPERATOR, number, bot)
+        print(consequences, file=sys.stdout if dry_run else sys.stderr)
+        if dry_run:
+            return
         disqualification.disqualify(store, OPERATOR, number, bot, reason)
         print_report(reports.report(store, OPERATOR, number), as_json=False, details=False)
 

@@ -18,13 +18,15 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
     from arena.cli.open_arena import open_arena
     from arena.hosting.sandbox.setup import sandbox_from
     from arena.service.accounts.registration import new_setup_token
-    from arena.service.admin.preflight import gateway_port, listen
+    from arena.service.admin.preflight import gateway_port, listen, only_arena_up
     from arena.service.admin.processes import ServiceProcesses
     from arena.service.permissions import OPERATOR
     from arena.service.tournaments.first_tournaments import start_first_tournaments
+    from arena.settings import load_settings
 
     with (
         suppress(KeyboardInterrupt),
+        only_arena_up(load_settings()),
         listen(host, port) as listener,
         open_arena() as (settings, store),
         ServiceProcesses(settings, store) as services,
@@ -50,10 +52,13 @@ def dashboard(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT) -> N
     """Serve only the pages and the JSON API."""
     from arena.cli.open_arena import open_arena
     from arena.service.admin.preflight import listen
+    from arena.service.admin.redis_server import RedisServer
 
     listener = listen(host, port)
     listener.set_inheritable(True)
     with open_arena(needs_broker=False) as (settings, _):
+        if settings.redis_url:
+            RedisServer.parse(settings.redis_url)  # It may be down, but a bad URL is refused.
         print(f"The arena is at {_dashboard_address(settings, listener)}/")
     _replace_this_process("arena_dashboard", str(listener.fileno()))
 

@@ -15,6 +15,7 @@ from arena.text import quote
 MAX_DAYS_AHEAD = 731
 _MAX_CRON_LENGTH = 200
 _CRON_HELP = 'write minute, hour, day, month and weekday, such as "0 18 * * fri"'
+_RANGE_HELP = f"{_CRON_HELP}. A range must rise, and the week begins on Sunday, so write sat-sun as sat,sun"
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ class Timetable:
                     after = slot.timestamp()
                     yield after
         except (CronSimError, ValueError) as error:
-            raise InputError(f"bad cron line {quote(line)} ({str(error).lower()}): {_CRON_HELP}") from None
+            advice = _RANGE_HELP if "-" in line else _CRON_HELP
+            raise InputError(f"bad cron line {quote(line)} ({str(error).lower()}): {advice}") from None
 
     def in_words(self) -> str:
         """Describe the cron line in English, with its time zone."""

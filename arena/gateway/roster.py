@@ -1,10 +1,12 @@
 """Which remote bots are connected to the gateway, and which worker is using each of them."""
 
 import asyncio
+import time
 from collections import defaultdict
 
 from grpc import StatusCode
 
+from arena.remote.endpoint import HEARTBEAT_SECONDS
 from arena.v1.bot_pb2 import FromBot, ToBot
 from arena.v1.relay_pb2 import ToWorker
 
@@ -26,6 +28,8 @@ class Loan:
         self._game_offset, self._decision_offset = connection.last_game, connection.last_decision
         self._answers_due = 0
         self.news.put_nowait(ToWorker(from_bot=connection.hello))
+        if connection.heartbeats:
+            self.news.put_nowait(ToWorker(from_bot=FromBot()))
 
     def to_bot(self, message: ToBot) -> None:
         """Pass a worker's message on to the bot."""
@@ -63,7 +67,17 @@ class Connection:
         self.ending = StatusCode.ABORTED, ""
         """The gRPC status and the message that the stream ends with, once `ended` is set."""
         self.loan: Loan | None = None
-        self.last_game = self.last_decision = 0
+        self.last_game = self.last_decision = self.heartbeats = 0
+        self.reported = False
+        """Whether the database has been told of it."""
+        self._opened = time.monotonic()
+
+    def heartbeat(self) -> bool:
+        """Pass a heartbeat on to the worker, and return whether the client has kept to twice the invited rate."""
+        self.heartbeats += 1
+        if self.loan and (self.heartbeats == 1 or self.loan.news.empty()):
+            self.loan.news.put_nowait(ToWorker(from_bot=FromBot()))
+        return self.heartbeats <= 2 * (time.monotonic() - self._opened + 1) / HEARTBEAT_SECONDS
 
 
 class Roster:

@@ -13,7 +13,8 @@ from arena.gateway.discovery import add_health_and_reflection
 from arena.gateway.roster import Roster
 from arena.gateway.servicers import BotServicer, WorkerServicer
 from arena.remote.endpoint import KEEPALIVE_OPTIONS
-from arena.service.bots.remote import report_online
+from arena.service.admin.open_files import GATEWAY_STREAMS, raise_open_file_limit
+from arena.service.bots.remote import HeldBot, report_online
 from arena.service.jobs.heartbeats import BEAT_SECONDS, Service, heartbeat
 from arena.settings import Settings
 from arena.store import config
@@ -22,7 +23,6 @@ from arena.v1 import relay_pb2_grpc
 
 _log = logging.getLogger(__name__)
 
-MAX_STREAMS = 4000
 _REPORT_PAUSE_SECONDS = 0.1
 _OPTIONS = [
     *KEEPALIVE_OPTIONS,
@@ -35,8 +35,9 @@ _OPTIONS = [
 
 
 async def serve(settings: Settings, store: Store, host: str, port: int) -> None:
+    raise_open_file_limit()
     roster = Roster()
-    server = aio.server(options=_OPTIONS, maximum_concurrent_rpcs=MAX_STREAMS)
+    server = aio.server(options=_OPTIONS, maximum_concurrent_rpcs=GATEWAY_STREAMS)
     BotServicer(store, roster).add_to(server)
     relay_pb2_grpc.add_RelayServicer_to_server(WorkerServicer(config.secret(store, "relay"), roster), server)
     await add_health_and_reflection(server)
@@ -64,27 +65,31 @@ async def serve(settings: Settings, store: Store, host: str, port: int) -> None:
     _log.info("remote bots connect on port %d", port)
     with heartbeat(store, Service(settings.service_name, "gateway", details=details)):
         while not stopped.is_set():
-            await _report(store, roster)
+            await _report(store, settings.service_name, roster)
         roster.closing = True
     await server.stop(grace=None)
     with suppress(OperationalError):
-        report_online(store, {})
+        report_online(store, settings.service_name, [])
 
 
-async def _report(store: Store, roster: Roster) -> None:
-    """Say who is online and drop those whose token was revoked; then wait for a change or the next beat."""
+async def _report(store: Store, name: str, roster: Roster) -> None:
+    """Say who is online and drop those who may not stay, and then wait for a change or the next beat."""
     roster.changed.clear()
     connections = list(roster.online.values())
     try:
-        valid = await asyncio.to_thread(report_online, store, {c.bot_id: c.token_id for c in connections})
+        held = [HeldBot(bot_id=c.bot_id, token_id=c.token_id, is_new=not c.reported) for c in connections]
+        revoked, moved = await asyncio.to_thread(report_online, store, name, held)
     except OperationalError as error:
         _log.warning("cannot reach the database: %s", cause_of(error))
     except Exception:
         _log.exception("cannot say who is online")
     else:
         for connection in connections:
-            if connection.token_id not in valid:
+            connection.reported = True
+            if connection.bot_id in revoked:
                 roster.drop(connection, "its token was revoked or replaced", StatusCode.UNAUTHENTICATED)
+            elif connection.bot_id in moved:
+                roster.drop(connection, "this bot has connected from somewhere else", StatusCode.ALREADY_EXISTS)
     await asyncio.sleep(_REPORT_PAUSE_SECONDS)
     with suppress(TimeoutError):
         await asyncio.wait_for(roster.changed.wait(), BEAT_SECONDS)

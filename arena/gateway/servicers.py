@@ -11,6 +11,7 @@ from sqlalchemy.exc import OperationalError
 
 from arena.gateway.roster import Connection, Loan, Roster
 from arena.referee.link import SERVICE, read_from_bot
+from arena.remote.endpoint import HEARTBEAT_KEY, HEARTBEAT_SECONDS
 from arena.service.bots.remote import bot_for_token
 from arena.store.database import Store
 from arena.v1.bot_pb2 import FromBot, Hello, ToBot
@@ -46,7 +47,7 @@ class BotServicer:
         if not isinstance(hello, FromBot) or not hello.HasField("hello"):
             await context.abort(StatusCode.INVALID_ARGUMENT, "the first message must be a hello")
         hello = FromBot(hello=Hello(max_games=hello.hello.max_games))  # It stays in memory, so only this is kept.
-        await context.send_initial_metadata([("arena-bot", str(bot.bot_id))])
+        await context.send_initial_metadata([("arena-bot", str(bot.bot_id)), (HEARTBEAT_KEY, str(HEARTBEAT_SECONDS))])
         connection = Connection(bot.bot_id, bot.token_id, hello)
         self._roster.join(connection)
         try:
@@ -60,6 +61,8 @@ class BotServicer:
         reason = "the bot closed its stream"
         try:
             while isinstance(message := await context.read(), FromBot):
+                if not message.ByteSize() and connection.heartbeat():
+                    continue
                 if not (connection.loan and connection.loan.from_bot(message)):
                     reason = "the bot crashed" if message.crashed else "the bot sent something other than an answer due"
                     break

@@ -6,7 +6,6 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from arena.hosting.bundle import (
     normalised,
     safe_path,
 )
+from arena.reasons import Code, Reason
 from arena.text import quote
 
 _IGNORED_NAMES = frozenset(
@@ -34,6 +34,7 @@ _IGNORED_NAMES = frozenset(
 _IGNORED_FOLDER_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
 # Folders in a zip are checked only to this depth, or a zip with very deep paths would be slow to refuse.
 _MAX_IGNORE_DEPTH = 12
+_ZIP_SIGNATURE = b"PK\x03\x04"
 _ZIP_ENTRY_SIGNATURE = b"PK\x01\x02"
 _ENCRYPTED_FLAG = 0x1
 _UTF8_FLAG = 0x800
@@ -45,7 +46,7 @@ def read_upload(filename: str, data: bytes) -> dict[str, bytes]:
     name = filename.replace("\\", "/").rpartition("/")[2]
     if not data:
         raise BundleError(f"{quote(name)} is empty")
-    if name.lower().endswith(".zip") or data.startswith(b"PK\x03\x04"):
+    if name.lower().endswith(".zip") or data.startswith(_ZIP_SIGNATURE):
         return normalised(_read_zip(name, data))
     if not name.lower().endswith(".py"):
         raise BundleError(f"{quote(name)} is not a bot: give a .py file, or a folder or zip with a bot.toml")
@@ -71,6 +72,24 @@ def read_path(path: Path) -> dict[str, bytes]:
         return normalised(collector.files)
     except OSError as error:
         raise BundleError(f"cannot read the bot {error.filename or path}: {error.strerror}") from None
+
+
+def notes_on_upload(data: bytes) -> list[Reason]:
+    """Return a note if an upload that `read_upload` has accepted is a zip with names in a legacy code page.
+
+    A zip does not say which code page that is, so such names are read as code page 437, which may be wrong.
+    """
+    if not data.startswith(_ZIP_SIGNATURE):
+        return []
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        unmarked = [entry for entry in archive.infolist() if not entry.flag_bits & _UTF8_FLAG]
+    names = [entry.filename for entry in unmarked if not entry.filename.isascii() and not _as_utf8(entry.filename)]
+    return [Reason(Code.ZIP_NAMES_GUESSED, name=quote(name)) for name in names[-1:]]
+
+
+def notes_on_path(path: Path) -> list[Reason]:
+    """Return the same notes for a local bot that `read_path` has accepted."""
+    return [] if path.is_dir() else notes_on_upload(path.read_bytes())
 
 
 def pack(files: Files) -> bytes:
@@ -135,11 +154,16 @@ def _read_zip(name: str, data: bytes) -> dict[str, bytes]:
 
 
 def _entry_name(entry: zipfile.ZipInfo) -> str:
-    name = entry.filename
-    if not entry.flag_bits & _UTF8_FLAG:
-        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
-            name = name.encode("cp437").decode()
+    name = entry.filename if entry.flag_bits & _UTF8_FLAG else _as_utf8(entry.filename) or entry.filename
     return name.replace("\\", "/")
+
+
+def _as_utf8(unmarked_name: str) -> str | None:
+    """Return the name if it is valid UTF-8, which macOS writes without saying so."""
+    try:
+        return unmarked_name.encode("cp437").decode()
+    except UnicodeError:
+        return None
 
 
 def _is_wanted(path: str, ignored_folders: Collection[str]) -> bool:

@@ -1,5 +1,6 @@
 """What a bot is called, and how a name that is repeated at a table is made unique."""
 
+import re
 from pathlib import PurePath
 from unicodedata import normalize
 
@@ -9,8 +10,8 @@ from arena.hosting.manifest import manifest_of
 
 def name_of(files: Files, filename: str) -> str:
     """Return the bot's name: the one in its bot.toml, or else that of its file or folder."""
-    path = PurePath(filename.replace("\\", "/"))
-    stem = path.stem if path.suffix.lower() in (".py", ".zip") else path.name
+    # Zipping mybot.py gives mybot.py.zip, which is still the same bot.
+    stem = re.sub(r"(?<=.)(\.py)?(\.zip)?$", "", PurePath(filename.replace("\\", "/")).name, flags=re.IGNORECASE)
     return normalize("NFC", manifest_of(files).name or stem)
 
 

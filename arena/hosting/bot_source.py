@@ -11,13 +11,14 @@ from pathlib import Path
 
 from arena.bots import REVISIONS
 from arena.errors import InputError
-from arena.hosting.archive import read_path
+from arena.hosting.archive import notes_on_path, read_path
 from arena.hosting.bot_names import claim_name, name_of
 from arena.hosting.bundle import Files, folders_of, unpack
 from arena.hosting.hosted_bot import HostedBot
 from arena.hosting.manifest import manifest_of
 from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.scratch import private_folder
+from arena.reasons import Reason
 from arena.text import quote
 
 
@@ -35,6 +36,8 @@ class BotSource:
     """Where the author keeps it, if that is on the same machine."""
     own_name: str = ""
     """Its name without the suffix, such as "#2", that makes a repeated name unique."""
+    notes: Sequence[Reason] = ()
+    """What its verdict should say about the way that its files were read."""
 
     @property
     def digest(self) -> str:
@@ -57,7 +60,8 @@ class BotSource:
         folder = private_folder()
         try:
             unpack(_overlaid(self.files, self.built), folder / "bot")
-            yield HostedBot.from_folder(self.name, manifest_of(self.files), folder / "bot", sandbox)
+            original_file = self.path if self.is_python_file else None
+            yield HostedBot.from_folder(self.name, manifest_of(self.files), folder / "bot", sandbox, original_file)
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -81,7 +85,7 @@ def find_bot(argument: str) -> BotSource:
         name = name_of(files, os.path.abspath(path))
         if not name.isprintable():
             raise InputError(f"the bot's name {quote(name)} has characters that cannot be shown: rename it")
-        return BotSource(name, files=files, path=path, own_name=name)
+        return BotSource(name, files=files, path=path, own_name=name, notes=notes_on_path(path))
     guesses = [f"{argument}.py"] if os.path.isfile(f"{argument}.py") else []
     guesses += get_close_matches(argument.lower(), REVISIONS, n=1, cutoff=0.5)
     hint = f" Did you mean {guesses[0]}?" if guesses else ""

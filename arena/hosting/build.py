@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
@@ -10,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from arena.errors import InputError
+from arena.hosting.advice import advice_on_commands
 from arena.hosting.built_files import files_in
 from arena.hosting.bundle import MAX_FILES, MAX_UNPACKED_BYTES, BundleError, Files, check_size, unpack
 from arena.hosting.kept_process import Streams
@@ -65,9 +65,12 @@ def build(files: Files, sandbox: Sandbox | None, on_tick: Callable[[], None] = l
             script = ["/bin/sh", "-c", _SCRIPT, "sh", location.files_path, command]
             process = RunningProgram(script, location, folder, streams)
         stack.callback(process.kill)
-        deadline = time.monotonic() + BUILD_SECONDS
-        while not wait([archive], timeout=0.1).done and time.monotonic() < deadline:
+
+        def handed_back(timeout: float) -> bool:
             on_tick()
+            return bool(wait([archive], timeout).done)
+
+        process.wait_until(handed_back, BUILD_SECONDS)
         ending = process.ending(timeout=5 if archive.done() else 0) or Reason(Code.TIMED_OUT, seconds=BUILD_SECONDS)
     if process.sandbox_failed():
         raise ArenaFailedError(Reason(Code.SANDBOX_DID_NOT_START, output=log.text()))
@@ -75,6 +78,8 @@ def build(files: Files, sandbox: Sandbox | None, on_tick: Callable[[], None] = l
         if len(archive.result()) >= _MAX_TAR_BYTES:
             check_size(0, _MAX_TAR_BYTES)
         if ending != Reason(Code.EXITED, status=0):
+            if sandbox and (advice := advice_on_commands(log.text(), sandbox)):
+                ending = Reason(Code.ADVISED, what=ending, advice=advice)
             raise BuildError(Reason(Code.BUILD_ENDED, how=ending), log.text())
         made = files_in(archive.result())
     except BundleError as error:

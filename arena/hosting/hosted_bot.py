@@ -1,5 +1,6 @@
 """A bot that runs as a local process, as the referee sees it."""
 
+import logging
 import re
 import shutil
 import sys
@@ -7,12 +8,16 @@ import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
+from arena.game.records import FaultKind
+from arena.hosting.advice import advice_on_running
 from arena.hosting.kept_process import Streams
 from arena.hosting.launch import RunLocation, RunningProgram
 from arena.hosting.manifest import Manifest
 from arena.hosting.output import OutputTail
+from arena.hosting.process_tree import MemoryUse
 from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.scratch import private_folder
 from arena.hosting.socket_server import SocketServer
@@ -21,6 +26,12 @@ from arena.reasons import Code, Reason
 from arena.referee.link import Closed, Deliver
 from arena.v1.bot_pb2 import ToBot
 
+_log = logging.getLogger(__name__)
+
+EXIT_SECONDS = 3.0
+"""How long a bot may take to exit after its last game, for instance to save what it has learnt."""
+# Nothing that a bot saves in the sandbox outlasts it, so there it needs only the time to read its results.
+_SANDBOXED_EXIT_SECONDS = 1.0
 # A crash breaks the stream a moment before the exit status, which says more, is known.
 _EXIT_WAIT_SECONDS = 1.0
 
@@ -35,22 +46,29 @@ class HostedBot:
     stdio: bool = False
     """Whether it speaks JSON lines on stdin and stdout, and not gRPC."""
     keeps_process: bool = False
+    is_house_bot: bool = False
+    """A house bot is the arena's own code, so if its process dies, it is the arena that has failed."""
     echo: bool = False
     """Whether its output is also shown on this process's stderr."""
 
     @classmethod
     def house(cls, name: str, house_name: str) -> "HostedBot":
-        return cls(name, [sys.executable, "-m", "arena.sdk", f"arena.bots.{house_name}"], keeps_process=True)
+        command = [sys.executable, "-m", "arena.sdk", f"arena.bots.{house_name}"]
+        return cls(name, command, keeps_process=True, is_house_bot=True)
 
     @classmethod
     def python(cls, name: str, path: Path) -> "HostedBot":
         """Return the bot in a .py file, to be run where it lies and without a sandbox."""
-        return cls(name, [sys.executable, "-m", "arena.sdk", str(path.absolute())])
+        return cls(name, [sys.executable, "-m", "arena.sdk", str(path.absolute())], RunLocation(original_file=path))
 
     @classmethod
-    def from_folder(cls, name: str, manifest: Manifest, files: Path, sandbox: Sandbox | None) -> "HostedBot":
+    def from_folder(
+        cls, name: str, manifest: Manifest, files: Path, sandbox: Sandbox | None, original_file: Path | None
+    ) -> "HostedBot":
         """Return the bot whose files are unpacked in the folder `files`, to be run as its manifest says."""
-        location = RunLocation(files=files, sandbox=sandbox, starts_in_files=manifest.starts_in_files)
+        location = RunLocation(
+            files=files, sandbox=sandbox, starts_in_files=manifest.starts_in_files, original_file=original_file
+        )
         if manifest.sdk_file:
             # Without -P, the SDK itself would import a file of the bot's that is called random.py.
             command = [location.python, "-P", "-m", "arena.sdk", f"{location.files_path}/{manifest.sdk_file}"]
@@ -67,10 +85,10 @@ class HostedLink:
     lag_allowance = None
 
     def __init__(self, bot: HostedBot, deliver: Deliver) -> None:
-        self._deliver = deliver
+        self._bot, self._deliver = bot, deliver
         self._process: RunningProgram
         self._launch_tried, self._launched = threading.Event(), False
-        self._exited = threading.Event()
+        self._exited, self._slept_last = threading.Event(), False
         self._transport: SocketServer | StdioPipes
         with ExitStack() as on_failure:
             on_failure.callback(self._launch_tried.set)
@@ -86,7 +104,7 @@ class HostedLink:
                     socket = folder / "bot.sock"
                     self._transport = SocketServer(socket, deliver, self._stream_ended)
                 on_failure.callback(self._transport.close)
-                self._process = RunningProgram(bot.command, bot.location, folder, streams, socket)
+                self._process = RunningProgram(bot.command, bot.location, folder, streams, socket, on_a_clock=True)
             on_failure.callback(self._process.kill)
             self._launched = True
             self._launch_tried.set()
@@ -97,17 +115,36 @@ class HostedLink:
         self._transport.send(message)
 
     def cpu_seconds(self) -> float:
-        return self._process.tree.cpu_seconds() + self._transport.cpu_seconds
+        return self._process.cpu_seconds() + self._transport.cpu_seconds
 
     def asleep(self) -> bool:
-        return self._process.tree.asleep()
+        self._slept_last = self._process.tree.asleep()
+        return self._slept_last
 
     def output(self) -> str:
         return self._output.text()
 
+    def stalled_seconds(self, waited: float) -> float:
+        return 0
+
+    def memory_use(self) -> MemoryUse:
+        return self._process.tree.memory_use()
+
+    def advice(self, kind: FaultKind, reason: str) -> str:
+        output = self.output()
+        if kind == "timeout" and self._bot.stdio and self._slept_last:
+            return str(Reason(Code.FLUSH_STDOUT))
+        if not self._transport.connected and re.search(r'{\s*"hello"', output):
+            return str(Reason(Code.DECLARE_STDIO))
+        # An error's traceback has its cause, whereas the output is shared with the bot's other games.
+        return advice_on_running(reason if kind == "error" else f"{reason}\n{output}", self._bot.location)
+
     def hang_up(self) -> None:
         self._transport.end_stream()
-        self._exited.wait(_EXIT_WAIT_SECONDS)
+        if self._bot.location.sandbox:
+            self._exited.wait(_SANDBOXED_EXIT_SECONDS)
+        elif not self._process.wait_until(self._exited.wait, EXIT_SECONDS):
+            _report_slow_exit(self._bot.name)
 
     def close(self) -> None:
         self._process.kill()
@@ -118,10 +155,7 @@ class HostedLink:
         self._exited.set()
         # If the bot has connected, `_stream_ended` reports its death instead, after the answers that came before it.
         if ending and not self._transport.connected:
-            reason = str(ending)
-            if re.search(r'{\s*"hello"', self.output()):
-                reason += ' (if it speaks JSON lines, its bot.toml needs protocol = "stdio")'
-            self._report(reason)
+            self._report(ending)
 
     def _stream_ended(self, violation: str | None) -> None:
         """Report the bot's breach of the protocol, or after a plain end of stream, how its process ended."""
@@ -130,8 +164,18 @@ class HostedLink:
             self._report(violation or self._process.ending(_EXIT_WAIT_SECONDS) or "closed its stream")
 
     def _report(self, reason: str | Reason) -> None:
-        """Tell the referee that the bot has gone, blaming the arena if the sandbox never started."""
+        """Tell the referee that the bot has gone, blaming the arena if it is ours or the sandbox never started."""
         if self._process.sandbox_failed():
             self._deliver(Closed(Reason(Code.SANDBOX_DID_NOT_START, output=self.output().strip()), cause="ours"))
+        elif self._bot.is_house_bot:
+            last_line = self.output().strip().rpartition("\n")[2] or "it printed nothing"
+            failure = Reason(Code.HOUSE_BOT_FAILED, bot=self._bot.name, how=reason, output=last_line)
+            self._deliver(Closed(failure, cause="ours"))
         else:
             self._deliver(Closed(reason))
+
+
+@cache
+def _report_slow_exit(name: str) -> None:
+    """Say it once for each bot, and not after every rotation."""
+    _log.warning("%s was killed, as it had not exited %g seconds after its last game", name, EXIT_SECONDS)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from arena.game.records import FaultKind
 from arena.referee.link import Deliver
 from arena.sdk.bot import Bot
 from arena.sdk.conversation import Conversation
@@ -34,6 +35,12 @@ class _Link:
 
     def asleep(self) -> bool:
         return False
+
+    def stalled_seconds(self, waited: float) -> float:
+        return 0
+
+    def advice(self, kind: FaultKind, reason: str) -> str:
+        return ""
 
     def output(self) -> str:
         return ""

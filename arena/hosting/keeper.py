@@ -1,7 +1,8 @@
-"""`python keeper.py LIFELINE FOLDER COMMAND...`: run a command, and leave nothing of it behind.
+"""`python keeper.py LIFELINE FOLDER CGROUP COMMAND...`: run a command, and leave nothing of it behind.
 
 The keeper adopts every orphan of the command. When the command exits, or the pipe LIFELINE closes, it kills
 them all and removes FOLDER. The kernel closes that pipe even when its owner dies by SIGKILL.
+Unless CGROUP is empty, the command runs in the cgroup with that folder, which is removed too.
 
 A keeper is started with every bot, so it runs without site-packages and imports little.
 """
@@ -23,12 +24,14 @@ def _prctl(option: int, value: int) -> None:
         ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value), 0, 0, 0)
 
 
-def _spawn(command: list[str]) -> int:
+def _spawn(command: list[str], cgroup: str) -> int:
     """Start the command in a process group of its own, and return its process id."""
     child = os.fork()
     if child:
         return child
     try:
+        if cgroup:
+            os.write(os.open(f"{cgroup}/cgroup.procs", os.O_WRONLY), b"0")
         os.setpgid(0, 0)
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
@@ -81,7 +84,7 @@ def _remove(folder: str) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def main(lifeline: int, folder: str, command: list[str]) -> int:
+def main(lifeline: int, folder: str, cgroup: str, command: list[str]) -> int:
     # select() cannot watch a high descriptor, and the command must not inherit this one.
     inherited, lifeline = lifeline, os.dup(lifeline)
     os.close(inherited)
@@ -91,13 +94,15 @@ def main(lifeline: int, folder: str, command: list[str]) -> int:
     for number in (signal.SIGCHLD, *_STOP_SIGNALS):
         signal.signal(number, lambda *_: None)
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    child = _spawn(command)
+    child = _spawn(command, cgroup)
     try:
         return _watch(child, lifeline, signals)
     finally:
         _kill_all(child)
+        with suppress(OSError):
+            os.rmdir(cgroup)
         _remove(folder)
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]), sys.argv[2], sys.argv[3:]))
+    sys.exit(main(int(sys.argv[1]), sys.argv[2], sys.argv[3], sys.argv[4:]))

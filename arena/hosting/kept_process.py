@@ -42,6 +42,7 @@ class KeptProcess:
         cwd: Path | None,
         streams: Streams,
         pass_fds: Sequence[int] = (),
+        cgroup: Path | None = None,
     ) -> None:
         self._folder = folder
         watched, lifeline = os.pipe()
@@ -50,7 +51,7 @@ class KeptProcess:
             # The keeper gets a session of its own, so that Ctrl-C reaches only this process, and no bot is blamed for
             # dying of it.
             self._keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", _KEEPER, str(watched), str(folder), *command],
+                [sys.executable, "-I", "-S", _KEEPER, str(watched), str(folder), str(cgroup or ""), *command],
                 stdin=streams.stdin,
                 stdout=streams.stdout,
                 stderr=streams.stderr,

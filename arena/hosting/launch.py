@@ -3,11 +3,14 @@
 import os
 import sys
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from arena.hosting import cgroup
 from arena.hosting.kept_process import KeptProcess, Streams
 from arena.hosting.process_tree import ProcessTree
 from arena.hosting.sandbox import bubblewrap
@@ -16,6 +19,8 @@ from arena.hosting.sandbox.seccomp import seccomp_program
 from arena.reasons import Code, Reason
 
 _WATCH_SECONDS = 0.1
+# A program that yields its core for ever is never charged, so a wait also ends after this many times its allowance.
+_MOST_ALLOWANCES = 10
 _ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
     "PYTHONHASHSEED": "0",
@@ -36,6 +41,8 @@ class RunLocation:
     sandbox: Sandbox | None = None
     starts_in_files: bool = False
     """Whether its working directory is the folder `files`, and not its scratch folder."""
+    original_file: Path | None = None
+    """Where its author keeps it, if it is a single Python file on this machine."""
 
     @property
     def files_path(self) -> str:
@@ -52,15 +59,30 @@ class RunningProgram:
     """A running program with an empty scratch folder. In the sandbox, a watchdog holds it to its limits."""
 
     def __init__(
-        self, command: Sequence[str], location: RunLocation, folder: Path, streams: Streams, socket: Path | None = None
+        self,
+        command: Sequence[str],
+        location: RunLocation,
+        folder: Path,
+        streams: Streams,
+        socket: Path | None = None,
+        *,
+        on_a_clock: bool = False,
     ) -> None:
+        """Start the program. One that is `on_a_clock` must not be able to hide any CPU time from `cpu_seconds`."""
         self._limit_exceeded: Reason | None = None
         # The sandbox writes a line into this file once it has started. The file is held open, since its folder is
         # removed when the program ends.
         self._ready_file = (folder / "ready").open("wb") if location.sandbox else None
         self._sandbox_failed, self._lock = False, threading.Lock()
-        start = _start_sandboxed if location.sandbox else _start_unsandboxed
-        self._process = start(command, location, folder, streams, socket)
+        parent = cgroup.usable_parent()
+        self._cgroup = cgroup.Cgroup(parent) if parent else None
+        if location.sandbox:
+            (folder / "seccomp").write_bytes(seccomp_program(fixed_sigchld=on_a_clock and parent is None))
+        prepare = _prepare_sandboxed if location.sandbox else _prepare_unsandboxed
+        command, env, cwd = prepare(command, location, folder, streams, socket)
+        self._process = KeptProcess(
+            command, folder, env, cwd, streams, cgroup=self._cgroup.folder if self._cgroup else None
+        )
         self.tree = ProcessTree(self._process.keeper_pid)
         self._ended = threading.Event()
         if location.sandbox:
@@ -72,6 +94,23 @@ class RunningProgram:
         """Return how the program ended, or None if it still runs after `timeout`."""
         ending = self._process.ending(timeout)
         return ending and (self._limit_exceeded or ending)
+
+    def cpu_seconds(self) -> float:
+        """Return the CPU time that all its processes have used so far."""
+        return (self._cgroup or self.tree).cpu_seconds()
+
+    def wait_until(self, done_within: Callable[[float], object], seconds: float) -> bool:
+        """Call `done_within` with a short timeout until it returns something true, and return whether it did.
+
+        The program gets this many `seconds` for that, and the time in which it waits for a core does not count.
+        """
+        give_up, cpu_seconds = time.monotonic() + _MOST_ALLOWANCES * seconds, self.cpu_seconds()
+        while not done_within(_WATCH_SECONDS):
+            before, cpu_seconds = cpu_seconds, self.cpu_seconds()
+            seconds -= _WATCH_SECONDS if self.tree.asleep() else min(cpu_seconds - before, _WATCH_SECONDS)
+            if seconds <= 0 or time.monotonic() > give_up:
+                return False
+        return True
 
     def sandbox_failed(self) -> bool:
         """Return whether the sandbox failed to start, so that the program never ran. Call it only after the end.
@@ -88,24 +127,35 @@ class RunningProgram:
         self._ended.set()
         self._process.kill()
         self.tree.kill_known()
+        if self._cgroup:
+            self._cgroup.remove()
         self.sandbox_failed()  # This closes the ready file, and remembers what it said.
 
     def _enforce_limits(self, limits: Limits) -> None:
         # The kernel's limits are not enough: they apply to each process alone, miss shared mappings, and do not count
-        # empty files.
+        # empty files. With an old bubblewrap they do not bound the scratch space either.
         while not self._ended.wait(_WATCH_SECONDS):
             with suppress(OSError):  # A passing error, such as a lack of file descriptors, must not end the watchdog.
+                disks = self.tree.disks_in_sandbox((bubblewrap.SCRATCH, bubblewrap.SHARED_MEMORY))
                 if self.tree.memory_exceeds(limits.memory_mib << 20):
                     self._limit_exceeded = Reason(Code.OUT_OF_MEMORY, mib=limits.memory_mib)
-                elif self.tree.count_files((bubblewrap.SCRATCH, bubblewrap.SHARED_MEMORY)) > limits.scratch_files:
+                elif sum(disk.f_files - disk.f_ffree for disk in disks) > limits.scratch_files:
                     self._limit_exceeded = Reason(Code.TOO_MANY_SCRATCH_FILES, files=limits.scratch_files)
+                elif any((disk.f_blocks - disk.f_bfree) * disk.f_frsize > limits.scratch_mib << 20 for disk in disks):
+                    self._limit_exceeded = Reason(Code.OUT_OF_SCRATCH_SPACE, mib=limits.scratch_mib)
             if self._limit_exceeded:
                 self.kill()
 
 
-def _start_unsandboxed(
+class _Launch(NamedTuple):
+    command: Sequence[str]
+    env: dict[str, str]
+    cwd: Path | None
+
+
+def _prepare_unsandboxed(
     command: Sequence[str], location: RunLocation, folder: Path, streams: Streams, socket: Path | None
-) -> KeptProcess:
+) -> _Launch:
     scratch = folder / "scratch"
     scratch.mkdir()
     env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")} | _ENVIRONMENT
@@ -113,12 +163,12 @@ def _start_unsandboxed(
     if socket:
         env["ARENA_ADDRESS"] = f"unix:{socket}"
     cwd = location.files if location.starts_in_files else scratch
-    return KeptProcess(command, folder, env=env, cwd=cwd, streams=streams)
+    return _Launch(command, env, cwd)
 
 
-def _start_sandboxed(
+def _prepare_sandboxed(
     command: Sequence[str], location: RunLocation, folder: Path, streams: Streams, socket: Path | None
-) -> KeptProcess:
+) -> _Launch:
     assert location.sandbox is not None
     assert location.files is not None
     env = dict(_ENVIRONMENT)
@@ -129,10 +179,9 @@ def _start_sandboxed(
     for pipe in (streams.stdin, streams.stdout, streams.stderr):
         if pipe >= 0:
             os.fchmod(pipe, 0o666)  # Otherwise the bot's user could not open /dev/stderr.
-    (folder / "seccomp").write_bytes(seccomp_program())
     cwd = bubblewrap.FILES if location.starts_in_files else bubblewrap.SCRATCH
     wrapped = location.sandbox.wrap(
         command, files=location.files, socket=socket, cwd=cwd, env=env, control_folder=folder
     )
     # bubblewrap stays in the sandbox as its first process, so its own environment must hold no secrets either.
-    return KeptProcess(wrapped, folder, env={"PATH": "/usr/bin:/bin"}, cwd=folder, streams=streams)
+    return _Launch(wrapped, env={"PATH": "/usr/bin:/bin"}, cwd=folder)

@@ -101,13 +101,17 @@ def _is_python_file(path: str, files: Files) -> bool:
 def _sdk_file(run: str, files: Files, may_be_built: bool) -> str | None:
     """Return the Python file that the SDK should run for this command, or None to run the command as it is.
 
-    A file that only defines a Bot does nothing when Python runs it, so "python bot.py" also means the SDK if the file
-    imports it.
+    A file that only defines a Bot does nothing when Python runs it, so "python bot.py" and "python -m package.bot"
+    also mean the SDK if the file imports it.
     """
     try:
         *program, path = [run] if _is_python_file(run, files) else shlex.split(run) or [""]
     except ValueError as error:
         raise BundleError(f"the run command in {MANIFEST} is not complete: {error}") from None
+    if program in (["python", "-m"], ["python3", "-m"]):
+        path = f"{path.replace('.', '/')}.py"
+        only_defines_a_bot = _USES_THE_SDK.search(source := files.get(path, b"")) and b"__main__" not in source
+        return path if only_defines_a_bot else None
     if not path.lower().endswith(".py") or " ".join(program).removesuffix(" -u") not in ("", "python", "python3"):
         return None
     path = path.removeprefix("./")

@@ -1,11 +1,14 @@
 """Measuring the CPU time, memory and files of all the processes that one bot has started."""
 
 import os
+import subprocess
 import sys
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -16,6 +19,15 @@ _RESCAN_SECONDS = 0.5
 _KERNEL_LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
 
+class MemoryUse(NamedTuple):
+    """A bot's memory in bytes, by the two measures that the sandbox limits."""
+
+    resident: int
+    """What all its processes hold together."""
+    allocated: int
+    """The most that one process has asked for, whether or not it has touched those pages."""
+
+
 class ProcessTree:
     """All the descendants of a keeper (see keeper.py), which are one bot's processes."""
 
@@ -23,25 +35,38 @@ class ProcessTree:
         self._keeper = psutil.Process(keeper_pid)
         self._members: list[psutil.Process] = []
         self._scanned = float("-inf")
+        self._rescanning = threading.Lock()
+        self._seen_seconds = self._vanished_seconds = 0.0
 
     def cpu_seconds(self) -> float:
-        """Return the CPU time of the running processes, and of the ended ones that they or the keeper waited for."""
-        total = 0.0
-        # Parents come first, so a child that is waited for meanwhile is not counted twice.
-        for process in (self._keeper, *self._recent_members()):
-            with suppress(psutil.Error):
-                times = process.cpu_times()
-                total += times.children_user + times.children_system
-                if process is not self._keeper:
-                    total += times.user + times.system
-        return total
+        """Return the CPU time of the running processes and of the ended ones, as far as sampling can see it.
+
+        The time of a process that ended is added to whoever waits for it. If nobody does, its last reading is kept.
+        """
+        seen = self._sample_cpu_seconds()
+        if seen < self._seen_seconds:
+            # A child may have been waited for between the readings of its parent and of itself.
+            seen = self._sample_cpu_seconds()
+            self._vanished_seconds += max(self._seen_seconds - seen, 0)
+        self._seen_seconds = seen
+        return seen + self._vanished_seconds
 
     def asleep(self) -> bool:
         """Return whether no process is running or waiting for a core."""
-        if any(map(_runnable, self._members)):
+        if _any_runnable(self._members):
             return False
         self._rescan()
-        return not any(map(_runnable, self._members))
+        return not _any_runnable(self._members)
+
+    def memory_use(self) -> MemoryUse:
+        self._rescan()
+        resident, allocated = 0, 0
+        for process in self._members:
+            with suppress(psutil.Error):
+                memory = process.memory_info()
+                resident += _proportional_memory(process)
+                allocated = max(allocated, getattr(memory, "data", 0))  # Only Linux reports it.
+        return MemoryUse(resident, allocated)
 
     def memory_exceeds(self, limit: int) -> bool:
         """Return whether the processes together hold more than `limit` bytes of memory.
@@ -53,15 +78,15 @@ class ProcessTree:
             return False
         return sum(map(_proportional_memory, members)) > limit
 
-    def count_files(self, mounts: Sequence[str]) -> int:
-        """Return how many files there are on these file systems inside the sandbox."""
+    def disks_in_sandbox(self, mounts: Sequence[str]) -> list[os.statvfs_result]:
+        """Return the state of these file systems inside the sandbox, or nothing if the sandbox is not there."""
         for process in reversed(self._recent_members()):
             with suppress(OSError):
                 root = f"/proc/{process.pid}/root"
                 # A process without this folder is outside the sandbox, or the sandbox is not set up yet.
                 if os.path.exists(root + PYTHON_FOLDER):
-                    return sum((disk := os.statvfs(root + mount)).f_files - disk.f_ffree for mount in mounts)
-        return 0
+                    return [os.statvfs(root + mount) for mount in mounts]
+        return []
 
     def kill_known(self) -> None:
         """Kill the processes last seen, in case the keeper itself was killed. psutil checks that no id was reused."""
@@ -69,14 +94,27 @@ class ProcessTree:
             with suppress(psutil.Error):
                 process.kill()
 
+    def _sample_cpu_seconds(self) -> float:
+        total = 0.0
+        # Parents come first, so a child that is waited for meanwhile is not counted twice.
+        for process in (self._keeper, *self._recent_members()):
+            with suppress(psutil.Error):
+                times = process.cpu_times()
+                total += times.children_user + times.children_system
+                if process is not self._keeper:
+                    total += times.user + times.system
+        return total
+
     def _recent_members(self) -> list[psutil.Process]:
         if time.monotonic() - self._scanned > _RESCAN_SECONDS:
             self._rescan()
         return self._members
 
     def _rescan(self) -> None:
-        with suppress(psutil.Error):
-            self._members = _descendants(self._keeper) or self._members
+        with self._rescanning, suppress(psutil.Error):
+            found = dict.fromkeys(_descendants(self._keeper))
+            # A scan can miss a process while it gets a new parent. Its time would seem to vanish, and count twice.
+            self._members = [*found, *(known for known in self._members if known not in found and known.is_running())]
         self._scanned = time.monotonic()
 
 
@@ -112,12 +150,18 @@ def _proportional_memory(process: psutil.Process) -> int:
         return _resident_memory(process)
 
 
-def _runnable(process: psutil.Process) -> bool:
-    """Return whether any of the process's threads has a core or waits for one."""
+def _any_runnable(processes: Sequence[psutil.Process]) -> bool:
+    """Return whether any thread of these processes has a core or waits for one."""
+    if sys.platform == "linux" or not processes:
+        return any(map(_runnable_on_linux, processes))
+    # On macOS, psutil calls every live process "running". ps looks at its threads.
+    pids = ",".join(str(process.pid) for process in processes)
+    return b"R" in subprocess.run(["ps", "-o", "state=", "-p", pids], capture_output=True).stdout
+
+
+def _runnable_on_linux(process: psutil.Process) -> bool:
     try:
-        if sys.platform != "linux":
-            return process.status() == psutil.STATUS_RUNNING
         threads = Path(f"/proc/{process.pid}/task").iterdir()
         return any((thread / "stat").read_bytes().rpartition(b")")[2][1:2] == b"R" for thread in threads)
-    except (OSError, psutil.Error):
+    except OSError:
         return False

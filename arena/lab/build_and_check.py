@@ -10,7 +10,7 @@ from arena.hosting.bot_source import BotSource
 from arena.hosting.build import BuildError, build
 from arena.hosting.bundle import Files
 from arena.hosting.hosted_bot import HostedBot
-from arena.referee.link import startup_failure
+from arena.referee.trial_start import startup_failure
 
 
 def build_and_check(sources: Sequence[BotSource], *, for_workers: bool = False) -> list[BotSource]:

@@ -1,6 +1,6 @@
 """The test that a bot must pass: its build, its start, and a few games of each kind that it enters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from arena.bots.greedy import Greedy
@@ -13,9 +13,10 @@ from arena.game.rules import OPTIONS, Rules
 from arena.hosting.bot_source import BotSource
 from arena.hosting.build import BuildError, build
 from arena.hosting.bundle import Files
-from arena.hosting.hosted_bot import HostedBot
 from arena.hosting.in_process import InProcessBot
 from arena.hosting.sandbox.bubblewrap import Sandbox
+from arena.hosting.sandbox.setup import require_that_bots_can_start
+from arena.lab.memory_need import MeasuredBot, MemoryNeed
 from arena.reasons import Code, Reason
 from arena.referee.deals import Dealer
 from arena.referee.link import RunnableBot
@@ -24,6 +25,8 @@ from arena.referee.match import Referee
 from arena.text import printable
 
 GAMES_OF_EACH_KIND = 6
+# The verdict says how many games fit into the bot's memory only if they are fewer than this.
+_FEW_GAMES = 64
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Verdict:
     """The record of the game with the fault, as JSON."""
     built: Files = field(default_factory=dict)
     """The files that the build added or changed, if the bot passed."""
+    memory: MemoryNeed | None = None
+    """What the bot needed in the most demanding kind of game, if it passed."""
 
 
 def validate(
@@ -54,6 +59,20 @@ def validate(
 
     It passes if it forfeits none. `on_tick` is called often, and may raise to abandon the validation.
     """
+    verdict = _build_and_play(source, entered, sandbox, secret, on_tick)
+    return replace(verdict, summary=with_notes(verdict.summary, source.notes))
+
+
+def with_notes(summary: Reason, notes: Sequence[Reason]) -> Reason:
+    """Return a verdict's summary with each of the notes on a line below it."""
+    for note in notes:
+        summary = Reason(Code.WITH_NOTE, verdict=summary, note=note)
+    return summary
+
+
+def _build_and_play(
+    source: BotSource, entered: EnteredGames, sandbox: Sandbox | None, secret: str, on_tick: Callable[[], None]
+) -> Verdict:
     try:
         built = build(source.files, sandbox, on_tick)
     except BuildError as error:
@@ -63,34 +82,56 @@ def validate(
     kinds = entered.games()
     # The smallest classic table is played once more with all the options on.
     kinds += [Rules.of("classic", rules.players, OPTIONS) for rules in kinds if not rules.duel][:1]
+    needs = []
     with replace(source, built=built.files).unpacked(sandbox) as bot:
         for table, rules in enumerate(kinds):
-            if failure := _first_failure(bot, Dealer(rules, secret, table), on_tick):
+            measured = MeasuredBot(bot)
+            if failure := _first_failure(measured, Dealer(rules, secret, table), sandbox, on_tick):
                 return replace(failure, build_log=built.log)
+            needs.append(measured.need())
     summary = Reason(Code.VALIDATION_PASSED, games=len(kinds) * GAMES_OF_EACH_KIND, entered=str(entered))
-    return Verdict(passed=True, summary=summary, build_log=built.log, built=built.files)
+    memory = MemoryNeed.greatest(needs)
+    if sandbox and (games := memory.games_within(sandbox.limits.memory_mib)) < min(_FEW_GAMES, measured.max_games):
+        note = Reason(Code.GAMES_AT_ONCE, mib=round(memory.game_mib), limit=sandbox.limits.memory_mib, games=games)
+        summary = with_notes(summary, [note])
+    return Verdict(passed=True, summary=summary, build_log=built.log, built=built.files, memory=memory)
 
 
-def _first_failure(bot: HostedBot, dealer: Dealer, on_tick: Callable[[], None]) -> Verdict | None:
-    """Play the games of one kind against house bots. Return the verdict if the bot fails, or else None."""
+def _first_failure(
+    bot: MeasuredBot, dealer: Dealer, sandbox: Sandbox | None, on_tick: Callable[[], None]
+) -> Verdict | None:
+    """Play the games of one kind against house bots. Return the verdict if the bot fails, or else None.
+
+    The first game is played alone and the others together, which shows how much memory one more game takes.
+    """
     rules = dealer.rules
     partners = [InProcessBot(f"house {n}", Random if n % 2 else Greedy) for n in range(1, rules.players)]
     bots: list[RunnableBot] = [bot, *partners]
     ended: list[LiveGame] = []
+
+    def tick(_: int) -> None:
+        bot.measure()
+        on_tick()
+
+    def game_over(live: LiveGame) -> None:
+        bot.measure()
+        ended.append(live)
+
+    rotation, later_deals = dealer.table % rules.players, range(1, GAMES_OF_EACH_KIND)
     # Two deaths are enough to find the game that kills the bot: after the first, games are asked one at a time.
-    with Referee(
-        dealer,
-        bots,
-        Pool(rules).control,
-        on_tick=lambda _: on_tick(),
-        on_game=ended.append,
-        max_deaths=2,
-    ) as referee:
-        records = referee.play_rotation(range(GAMES_OF_EACH_KIND), dealer.table % rules.players)
+    with Referee(dealer, bots, Pool(rules).control, on_tick=tick, on_game=game_over, max_deaths=2) as referee:
+        records = referee.play_rotation(range(1), rotation)
+        if referee.failed_to_start(0):
+            require_that_bots_can_start(sandbox)
         if startup := referee.startup_failure(0):
             how, output = startup
             code = Code.VALIDATION_MODULE_MISSING if "ModuleNotFoundError" in output else Code.VALIDATION_START_FAILED
             return Verdict(passed=False, summary=Reason(code, how=printable(how)), output=output)
+        if not records[0].faults:
+            fitting = bot.need().games_within(sandbox.limits.memory_mib) if sandbox else len(later_deals)
+            referee.in_flight = min(fitting, len(later_deals))
+            bot.begin_playing_together(referee.in_flight)
+            records |= referee.play_rotation(later_deals, rotation)
     # Games that it forfeited only for dying in other games come last, since they would not show the cause.
     for live in sorted(ended, key=lambda live: (bool(live.expelled), live.deal)):
         if fault := live.faults.get(live.seating.index(0)):

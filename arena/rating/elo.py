@@ -15,6 +15,7 @@ The docstrings below use these symbols, where a "pair" is two bots at one table:
     k       the number of seats at a table
 """
 
+import hashlib
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import pairwise
@@ -24,7 +25,7 @@ from typing import Any, Generic
 
 import numpy as np
 
-from arena.rating.standing import ANCHOR, ANCHOR_ELO, Z95, Rating, Results, Standing
+from arena.rating.standing import ANCHOR, ANCHOR_ELO, ANCHORED, Z95, Rating, Results, Standing
 from arena.rating.sums import Floats, Ints, Key, Sums
 from arena.rating.tally import Tally
 
@@ -111,14 +112,18 @@ class Fit(Generic[Key]):
         self._covariance, effective_deals = _covariance(model, self._strengths)
         self._group_of: dict[Key, int] = {}
         self._ratings: dict[Key, Rating] = {}
+        self.scales: dict[Key, str] = {}
+        """Two fits' ratings can be compared only on the same scale: the anchor's, or the mean of the same bots."""
         deals, statistics = sums.by_bot(sums.deals[:, None]), sums.statistics()
         anchor_index = -1 if anchor is None else self._index.get(anchor, -1)
         for number, group in enumerate(sorted(sums.groups(), key=lambda group: anchor_index not in group)):
             origin = self._strengths[anchor_index] if anchor_index in group else self._strengths[group].mean()
             elos = ANCHOR_ELO + ELO_PER_LOGIT * (self._strengths[group] - origin)
+            members = sorted(str(sums.keys[bot]) for bot in group.tolist())
+            scale = ANCHORED if anchor_index in group else hashlib.sha256(ascii(members).encode()).hexdigest()[:16]
             margins = self._margins(group, _established(group, deals, effective_deals))
             for bot, elo, margin in zip(group.tolist(), elos.tolist(), margins.tolist(), strict=True):
-                self._group_of[sums.keys[bot]] = number
+                self._group_of[sums.keys[bot]], self.scales[sums.keys[bot]] = number, scale
                 self._ratings[sums.keys[bot]] = Rating(
                     elo=round(elo, 1),
                     low=round(elo - margin, 1),
@@ -151,10 +156,9 @@ class Fit(Generic[Key]):
         variance = covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
         return round(NormalDist().cdf((self._strengths[a] - self._strengths[b]) / sqrt(max(variance, 1e-12))), 3)
 
-    def _sort_key(self, bot: Key) -> tuple[int, float, float, float, str]:
-        """Order by group and then by Elo. A tie goes to the lower fault rate, and then to the higher mean score."""
-        rating = self._ratings[bot]
-        return self._group_of[bot], -rating.elo, rating.fault_rate, -(rating.mean_score or 0), str(bot)
+    def _sort_key(self, bot: Key) -> tuple[int, tuple[bool, float, float, float], str]:
+        """Order by group and then by place. The name only keeps the order of a shared place steady."""
+        return self._group_of[bot], self._ratings[bot].place_key, str(bot)
 
     def _margins(self, group: Ints, established: Ints) -> Floats:
         """Return half the width of the 95% interval, in Elo, for each bot of the group.

@@ -1,5 +1,6 @@
 """The results of a fit: ratings, rows of a ranking and head-to-head results, and how to format their numbers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ Z95 = 1.959964
 ANCHOR = "greedy"
 """The house bot whose rating is fixed at ANCHOR_ELO."""
 ANCHOR_ELO = 1500
+ANCHORED = "anchor"
+"""The scale of the ratings that a chain of games connects with the anchor."""
 PROVISIONAL_MARGIN = 50
 """A rating is marked as provisional if its interval reaches more than this many Elo either way."""
 
@@ -31,6 +34,11 @@ class Rating:
     fault_rate: float
     seconds_per_move: float | None
 
+    @property
+    def place_key(self) -> tuple[bool, float, float, float]:
+        """The lowest key is the best. A tie in Elo goes to the lower fault rate, and then to the higher mean score."""
+        return not self.comparable, -self.elo, self.fault_rate, -(self.mean_score or 0)
+
 
 @dataclass(frozen=True)
 class Standing(Rating):
@@ -51,6 +59,12 @@ class Results(NamedTuple):
 
     standings: list[Standing]
     meetings: dict[tuple[str, str], Meetings]
+
+
+def places(best_first: Iterable[Rating]) -> list[int]:
+    """Return each rating's place. Those that no tie-break separates share one, as in 1, 1, 3."""
+    first_with: dict[object, int] = {}
+    return [first_with.setdefault(rating.place_key, place) for place, rating in enumerate(best_first, 1)]
 
 
 def format_chance(chance: float | None) -> str:

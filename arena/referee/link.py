@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from queue import Empty, SimpleQueue
 from typing import Literal, Protocol
 
 from google.protobuf.message import DecodeError
 
 from arena.errors import ArenaError
+from arena.game.records import FaultKind
 from arena.reasons import Reason
 from arena.v1.bot_pb2 import FromBot, ToBot
 
@@ -55,6 +55,12 @@ class Link(Protocol):
     def asleep(self) -> bool:
         """Return whether the bot is neither running nor waiting for a core."""
 
+    def stalled_seconds(self, waited: float) -> float:
+        """Return how much of the last `waited` seconds is put down to a stalled network, and so is not charged."""
+
+    def advice(self, kind: FaultKind, reason: str) -> str:
+        """Return what the bot's author can do about a fault of this process, or "" if nothing is known."""
+
     def output(self) -> str:
         """Return the end of what the bot has printed."""
 
@@ -89,20 +95,3 @@ def read_from_bot(data: bytes) -> FromBot:
         return FromBot(crashed="broke the protocol: it sent something that is not a FromBot message")
     message.DiscardUnknownFields()
     return message
-
-
-def startup_failure(bot: RunnableBot, startup_seconds: float = STARTUP_SECONDS) -> str | None:
-    """Start the bot once and stop it. Return why it did not say hello, or None if it did."""
-    inbox: SimpleQueue[FromBot | Closed] = SimpleQueue()
-    link = bot.start(inbox.put)
-    try:
-        message = inbox.get(timeout=startup_seconds)
-        if isinstance(message, Closed):
-            if message.cause == "ours":
-                raise ArenaFailedError(message.reason)
-            return f"it {message.reason}\n{link.output()}".rstrip()
-        return None if message.HasField("hello") else "its first message was not a hello"
-    except Empty:
-        return f"it did not connect within {startup_seconds:g} seconds\n{link.output()}".rstrip()
-    finally:
-        link.close()

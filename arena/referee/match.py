@@ -49,7 +49,7 @@ class Referee:
         max_deaths: int = MAX_DEATHS,
     ) -> None:
         self._dealer, self._bots, self._stand_in = dealer, bots, Greedy().choose
-        self._on_tick, self._on_game, self._in_flight = on_tick, on_game, in_flight
+        self._on_tick, self._on_game, self.in_flight = on_tick, on_game, in_flight
         self._inbox: Inbox = Inbox()
         self._to_advance: deque[LiveGame] = deque()
         """The games in which a seat has just moved or forfeited."""
@@ -97,6 +97,10 @@ class Referee:
         """Return how the last process of `bots[index]` ended and what it printed, or None if it ever said hello."""
         return self._players[index].startup_failure
 
+    def failed_to_start(self, index: int) -> bool:
+        """Return whether any process of `bots[index]` has died before its hello."""
+        return self._players[index].failed_to_start
+
     def play_rotation(self, deals: range, rotation: int) -> dict[int, Record]:
         """Play one rotation of each of the deals, and return the records by deal."""
         names = [bot.name for bot in self._bots]
@@ -104,7 +108,7 @@ class Referee:
         opened, ticked = 0, False
         self._start_bots()
         while True:
-            max_open = min(self._in_flight, *(player.capacity for player in self._players))
+            max_open = min(self.in_flight, *(player.capacity for player in self._players))
             while self._to_advance or (opened < len(deals) and opened - len(records) < max_open):
                 if self._to_advance:
                     live = self._to_advance.popleft()

@@ -34,6 +34,8 @@ class Player:
         """How many games the bot takes at once. It is 0 until the bot has said hello."""
         self.startup_failure: tuple[str, str] | None = None
         """How the latest process ended and what it printed, as long as none has said hello."""
+        self.failed_to_start = False
+        """Whether any of its processes has died before its hello."""
         self._launch, self._resume = launch, resume
         self._waiting: deque[LiveGame] = deque()
         self._deaths, self._max_deaths = 0, max_deaths
@@ -145,7 +147,7 @@ class Player:
         if answer.note:
             live.note(answer.note)
         if answer.error:
-            live.forfeit("error", answer.error, process.link.output())
+            live.forfeit("error", process.with_advice("error", answer.error[-FAULT_TEXT_LIMIT:]), process.link.output())
         else:
             try:
                 live.game.apply(answer.move)
@@ -173,6 +175,8 @@ class Player:
         """Handle the death of a process, and start another. `how` completes the sentence "The bot ..."."""
         self.stop()
         self._deaths += 1
+        self.failed_to_start |= not process.ready
+        how = process.with_advice(kind, how)
         output, unanswered = process.link.output(), list(process.open.values())
         if not self.capacity:
             self.startup_failure = how, output

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import count
 from queue import SimpleQueue
 
+from arena.game.records import FaultKind
 from arena.referee.clock import Clock, TimeControl
 from arena.referee.link import Closed, RunnableBot
 from arena.referee.live_game import LiveGame
@@ -114,6 +115,11 @@ class BotProcess:
             return f"ran out of time on the clock {self._control}"
         return f"did not connect within {bank:g} seconds"
 
+    def with_advice(self, kind: FaultKind, reason: str) -> str:
+        """Return the reason for a fault, followed by any advice to the bot's author in brackets."""
+        advice, space = self.link.advice(kind, reason), "\n" if kind == "error" else " "
+        return f"{reason}{space}({advice})" if advice else reason
+
     def _deliver(self, message: FromBot | Closed) -> None:
         # A bot may send a hello and one answer for each decision. The first message beyond that shows that it broke the
         # protocol, and later ones are dropped, since they would only fill memory while the referee is busy.
@@ -130,8 +136,8 @@ class BotProcess:
         return max(used, waited) if asleep else used
 
     def _remote_time_used(self, waited: float) -> float:
-        """Return the time for which the bot has kept the referee waiting, less what is left of its lag allowance."""
-        on_turn = waited if self._owed_an_answer else 0
+        """Return the time for which the bot has kept the referee waiting, less stalls and its allowance for lag."""
+        on_turn = waited - self.link.stalled_seconds(waited) if self._owed_an_answer else 0
         self._seconds_on_turn += on_turn
         free = min(on_turn, self._free_lag)
         self._free_lag -= free

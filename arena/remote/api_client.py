@@ -32,19 +32,27 @@ def bot_path(name: str) -> str:
     return f"/bots/{url_quote(name)}"
 
 
+def _trusting(ca: Path) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=ca)
+    except OSError as error:
+        raise InputError(f"cannot use {ca} as a certificate file: {error.strerror}") from None
+    # Python 3.13 turned this on. It refuses an authority that was made with plain `openssl req -x509`.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
+
+
 class ApiClient:
     """Calls one arena's API. `insecure` lets secrets travel without TLS, and `ca` holds certificates to trust."""
 
     def __init__(self, server: str, token: str | None = None, insecure: bool = False, ca: Path | None = None) -> None:
         self.server, self.token, self.insecure, self.ca = server_url(server), token, insecure, ca
         self._url = httpx.URL(self.server)
-        try:
-            verify = ssl.create_default_context(cafile=ca) if ca else True
-        except OSError as error:
-            raise InputError(f"cannot use {ca} as a certificate file: {error.strerror}") from None
         # No proxy is used for a loopback address, since it would carry the token to another machine.
         self._http = httpx.Client(
-            timeout=httpx.Timeout(120, connect=10), verify=verify, trust_env=not is_loopback(self._url.host)
+            timeout=httpx.Timeout(120, connect=10),
+            verify=_trusting(ca) if ca else True,
+            trust_env=not is_loopback(self._url.host),
         )
         weakref.finalize(self, self._http.close)
 
@@ -74,11 +82,12 @@ class ApiClient:
         try:
             response = self._http.request(method, f"{self.server}/api/v1{path}", headers=headers, **body)
         except httpx.HTTPError as error:
-            hint = (
-                "Is that the address of its pages?"
-                if self._url.scheme == "http"
-                else "Does it speak https, or only http?"
-            )
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                hint = "Its certificate must have that host's name, and its authority must be trusted (--tls-ca FILE)."
+            elif self._url.scheme == "http":
+                hint = "Is that the address of its pages?"
+            else:
+                hint = "Does it speak https, or only http?"
             raise UnreachableError(f"cannot reach the arena at {self.server} ({error}). {hint}") from None
         try:
             answer = response.json()

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import NoReturn
 
 import grpc
@@ -10,8 +10,8 @@ import grpc
 from arena.errors import ArenaError
 from arena.referee.link import Closed, RunnableBot
 from arena.remote.api_client import UnreachableError
-from arena.remote.endpoint import Endpoint, bearer
-from arena.v1.bot_pb2 import FromBot
+from arena.remote.endpoint import HEARTBEAT_KEY, HEARTBEAT_SECONDS, Endpoint, bearer
+from arena.v1.bot_pb2 import FromBot, ToBot
 from arena.v1.bot_pb2_grpc import ArenaStub
 
 _CONNECT_SECONDS = 10
@@ -54,29 +54,63 @@ def _connect(gateway: Endpoint, seconds: float) -> grpc.Channel:
 
 def _play_once(bot: RunnableBot, channel: grpc.Channel, token: str, say: Callable[[str], None]) -> str:
     """Relay for one process of the bot and one stream, and return why the stream ended."""
-    inbox: SimpleQueue[FromBot | Closed] = SimpleQueue()
-    link = bot.start(inbox.put)
+    outbox = _Outbox()
+    link = bot.start(outbox.queue.put)
     try:
-        hello = inbox.get()
+        hello = outbox.queue.get()
         if isinstance(hello, Closed):
             raise ArenaError(f"{bot.name} cannot start: it {hello.reason}")
-        stream = ArenaStub(channel).Play(_messages_from_bot(hello, inbox), metadata=bearer(token))
-        if any(key == "arena-bot" for key, _ in stream.initial_metadata() or ()):
+        stream = ArenaStub(channel).Play(outbox.messages(hello), metadata=bearer(token))
+        keys = {key for key, _ in stream.initial_metadata() or ()}
+        if HEARTBEAT_KEY in keys:
+            outbox.begin_heartbeats()
+        if "arena-bot" in keys:
             say(f"{bot.name} is online, and plays whenever a tournament calls for it. Press Ctrl-C to leave.")
         for message in stream:
+            outbox.expect_answers(message)
             link.send(message)
+    except KeyboardInterrupt:
+        link.hang_up()  # The bot may want to save something.
+        raise
     except grpc.RpcError as error:
         if error.code() in _FATAL_CODES:
             raise ArenaError(f"the gateway turned {bot.name} away: {error.details()}") from None
         return "the connection was lost" if error.code() is grpc.StatusCode.UNAVAILABLE else str(error.details())
     finally:
         link.close()
-        inbox.put(Closed("was stopped"))
+        outbox.queue.put(Closed("was stopped"))
     return "the gateway ended the stream"
 
 
-def _messages_from_bot(hello: FromBot, inbox: SimpleQueue[FromBot | Closed]) -> Iterator[FromBot]:
-    yield hello
-    while not isinstance(message := inbox.get(), Closed):
-        yield message
-    yield FromBot(crashed=str(message.reason))
+class _Outbox:
+    """What goes to the gateway: the bot's messages, and heartbeats while it thinks.
+
+    Heartbeats let the referee tell a slow bot, which it charges, from a stalled network, which it does not.
+    """
+
+    def __init__(self) -> None:
+        self.queue: SimpleQueue[FromBot | Closed] = SimpleQueue()
+        self._asked = self._answered = 0
+        self._heartbeats = False
+
+    def begin_heartbeats(self) -> None:
+        self._heartbeats = True
+        self.queue.put(FromBot())
+
+    def expect_answers(self, message: ToBot) -> None:
+        self._asked += len(message.decisions)
+
+    def messages(self, hello: FromBot) -> Iterator[FromBot]:
+        yield hello
+        while True:
+            try:
+                message = self.queue.get(timeout=HEARTBEAT_SECONDS)
+            except Empty:
+                if self._heartbeats and self._asked > self._answered:
+                    yield FromBot()
+                continue
+            if isinstance(message, Closed):
+                yield FromBot(crashed=str(message.reason))
+                return
+            self._answered += len(message.answers)
+            yield message

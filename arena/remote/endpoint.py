@@ -8,6 +8,10 @@ import grpc
 
 from arena.errors import InputError
 
+HEARTBEAT_SECONDS = 0.1
+"""How often a remote bot's client says that the bot is still thinking. docs/protocol.md describes it."""
+HEARTBEAT_KEY = "arena-heartbeat"
+"""The key in the gateway's initial metadata that invites heartbeats."""
 KEEPALIVE_OPTIONS = [
     ("grpc.keepalive_time_ms", 15_000),
     ("grpc.keepalive_timeout_ms", 10_000),

@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from arena.hosting.advice import advice_on_neighbours
 from arena.hosting.archive import pack
+from arena.hosting.bot_source import BotSource
 from arena.hosting.bundle import Files, check_packed_size
 from arena.remote.api_client import ApiClient, UnreachableError, bot_path
 
@@ -44,3 +46,12 @@ def await_verdict(client: ApiClient, report: VersionReport, say: Callable[[str],
             if time.monotonic() - last_answer_at > _OUTAGE_SECONDS:
                 raise
     return report
+
+
+def with_local_advice(report: VersionReport, source: BotSource) -> VersionReport:
+    """Add to the verdict what the arena cannot know, since it sees neither the original zip nor the folder."""
+    lines = [report["summary"], *map(str, source.notes)]
+    trouble = f"{report['summary']}\n{report['output']}"
+    if source.path and source.is_python_file and (advice := advice_on_neighbours(trouble, source.path)):
+        lines.append(f"({advice})")
+    return report | {"summary": "\n".join(lines)}

@@ -2,19 +2,24 @@
 
 import os
 import sys
+from importlib.util import find_spec
 
 from arena.startup import quick_imports
 
 # This also keeps the bot from being charged for the time that the garbage collector would spend on the SDK's modules.
 with quick_imports():
     from arena.sdk.client import play
-    from arena.sdk.loader import BotLoadError, load_bot
+    from arena.sdk.loader import FILE_VARIABLE, BotLoadError, load_bot
 
 if __name__ == "__main__":
     if len(sys.argv) != 2 or "ARENA_ADDRESS" not in os.environ:
         sys.exit("usage: ARENA_ADDRESS=TARGET python -m arena.sdk BOT.py")
+    source = sys.argv.pop()
+    if source.lower().endswith(".py"):
+        # multiprocessing starts a helper process by running the module that this spec names.
+        os.environ[FILE_VARIABLE], __spec__ = os.path.abspath(source), find_spec("arena.sdk.helper_main")
     try:
-        bot_class = load_bot(sys.argv.pop())
+        bot_class = load_bot(source)
     except BotLoadError as error:
         sys.exit(str(error))
     play(bot_class, os.environ["ARENA_ADDRESS"])

@@ -3,15 +3,23 @@
 import importlib
 import importlib.util
 import os
+import re
 import sys
 import traceback
-from importlib.machinery import SourceFileLoader
+from functools import partial
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from itertools import takewhile
+from pathlib import Path
 from types import MethodType, ModuleType
 
 from arena.errors import InputError
 from arena.sdk.bot import Bot, takes_batches
 
-_ARENA_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_NOT_THE_AUTHORS = (os.path.dirname(os.path.dirname(__file__)) + os.sep, "<frozen", importlib.__file__)
+FILE_VARIABLE = "ABLUXXEN_BOT_FILE"
+"""The environment variable that tells a bot's helper processes where its file is."""
+_SPARE_NAME = "arena_bot"
+_RELATIVE_IMPORT = re.compile(rb"^[ \t]*from[ \t]+(\.+)[\w. \t]*\bimport\b", re.MULTILINE)
 
 
 class BotLoadError(InputError):
@@ -21,7 +29,11 @@ class BotLoadError(InputError):
 def load_bot(source: str) -> type[Bot]:
     """Return the Bot class in `source`, the path of a .py file or the name of a module. Raises BotLoadError."""
     try:
-        module = _run_file(source) if source.lower().endswith(".py") else importlib.import_module(source)
+        name = source
+        if source.lower().endswith(".py"):
+            name = make_importable(source)
+            vars(sys.modules["__main__"])["__getattr__"] = partial(look_in_bot, name)
+        module = importlib.import_module(name)
     except Exception as error:
         raise BotLoadError(authors_traceback(error)) from None
     return _find_bot_class(module, os.path.basename(source))
@@ -30,20 +42,59 @@ def load_bot(source: str) -> type[Bot]:
 def authors_traceback(error: BaseException) -> str:
     """Format a traceback for a bot's author, without the frames of the arena and of the import machinery."""
     report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith((_ARENA_FOLDER, "<frozen"))]
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_NOT_THE_AUTHORS)]
     return "".join(report.format()).rstrip()
 
 
-def _run_file(path: str) -> ModuleType:
-    # The module is not named after the file, or a bot called random.py would replace the standard module.
-    loader = SourceFileLoader("arena_bot", path)
-    spec = importlib.util.spec_from_file_location(loader.name, path, loader=loader)
-    assert spec is not None
-    module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
-    sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
+def make_importable(path: str) -> str:
+    """Prepare for a bot's file to be imported as Python itself would run it, and return the name of its module.
+
+    That is the file's own name, within its package if it has relative imports. Pickles and helper processes look for
+    its classes and functions under that name.
+    """
+    file = Path(os.path.abspath(path))
+    levels = max(map(len, _RELATIVE_IMPORT.findall(file.read_bytes())), default=0)
+    enclosing = list(takewhile(lambda folder: (folder / "__init__.py").exists(), file.parents[:-1]))
+    packages = file.parents[:-1][: max(levels, len(enclosing))][::-1] if levels else ()
+    # Absolute imports may start at the bot's folder, which is the working directory, or just above its top package.
+    roots = [Path.cwd(), *(folder.parent for folder in enclosing[-1:])]
+    sys.path += [str(root) for root in roots if root != file.parent and file.is_relative_to(root)]
     sys.dont_write_bytecode = True
-    loader.exec_module(module)
-    return module
+    parts = [*(folder.name for folder in packages), file.stem]
+    if packages and parts[0] not in sys.modules and "." not in "".join(parts):
+        name = ".".join(parts)
+        sys.meta_path.insert(0, _Finder(parts[0], packages[0]))
+    else:
+        # A bot called random.py must not replace the standard module.
+        name = _SPARE_NAME if file.stem in sys.modules or "." in file.stem else file.stem
+        sys.modules.pop(_SPARE_NAME, None)
+    sys.meta_path[:0] = [_Finder(name, file), _Finder(_SPARE_NAME, file)]
+    sys.path.insert(0, str(file.parent))
+    return name
+
+
+def look_in_bot(module_name: str, attribute: str) -> object:
+    """Serve as the `__getattr__` of `__main__`, where a pickle that the bot's file has saved looks for its classes."""
+    if attribute.startswith("__"):  # Tools ask every module for these.
+        raise AttributeError(attribute)
+    return getattr(importlib.import_module(module_name), attribute)
+
+
+class _Finder:
+    """Makes the import of one name load one file, or one folder as a package, whatever else is on `sys.path`."""
+
+    def __init__(self, name: str, path: Path) -> None:
+        self._name, self._path = name, path
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name != self._name:
+            return None
+        file = self._path / "__init__.py" if self._path.is_dir() else self._path
+        if file.exists():
+            return importlib.util.spec_from_file_location(name, file, loader=SourceFileLoader(name, str(file)))
+        namespace = ModuleSpec(name, None, is_package=True)
+        namespace.submodule_search_locations = [str(self._path)]
+        return namespace
 
 
 def _find_bot_class(module: ModuleType, name: str) -> type[Bot]:

@@ -22,12 +22,10 @@ class Account:
     id: int
     name: str
     organiser: bool
-    session_id: str
-    """What the account's login cookies hold."""
 
     @classmethod
     def of(cls, row: AccountRow) -> "Account":
-        return cls(id=row.id, name=row.name, organiser=row.organiser, session_id=f"{row.id}:{row.session_key}")
+        return cls(id=row.id, name=row.name, organiser=row.organiser)
 
 
 @dataclass(frozen=True)

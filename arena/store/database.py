@@ -1,11 +1,15 @@
 """Opening the database, and its transactions."""
 
 import fcntl
+import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, func, select, text
+from sqlalchemy import Connection, Engine, event, func, select, text
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
@@ -15,6 +19,9 @@ from arena.store import schema
 from arena.store.engines import engine_for
 
 _POSTGRESQL_LOCK = 0xAB1_0000
+_LEAST_IDLE_SECONDS = 10
+_FULL_BELOW_BYTES = 256 << 10
+_FULL_FOR_SECONDS = 30
 
 
 class Store:
@@ -25,6 +32,9 @@ class Store:
         self.sqlite = self.engine.name == "sqlite"
         self._reading = self.engine.execution_options(**{} if self.sqlite else {"isolation_level": "REPEATABLE READ"})
         self._writing = self.engine.execution_options(writing=True)
+        self._idle_seconds = round(max(settings.lease_seconds, _LEAST_IDLE_SECONDS))
+        self._found_full_at = -inf
+        event.listen(self.engine, "handle_error", self._note_a_full_disk)
 
     def __str__(self) -> str:
         """Say where the database is, without any password."""
@@ -64,6 +74,9 @@ class Store:
                 connection.connection.cursor().execute("PRAGMA foreign_keys = OFF")
                 connection.detach()  # It must not go back into the pool like this.
             with self._transaction(connection, exclusive=True, patient=True) as session:
+                # An arena that an earlier release has made in such a database must still open.
+                if (problem := encoding_problem(session)) and not schema.revision_of(connection):
+                    raise ArenaError(f"cannot use the database {self}: {problem}")
                 yield session
 
     @contextmanager
@@ -86,12 +99,26 @@ class Store:
         with self.read() as session:
             schema.refuse_newer(session.connection())
 
+    def disk_is_full(self) -> bool:
+        """Say whether the database's disk is full. PostgreSQL's cannot be seen, so a recent failed write says it."""
+        if self.sqlite:
+            return shutil.disk_usage(str(self)).free < _FULL_BELOW_BYTES
+        return time.monotonic() < self._found_full_at + _FULL_FOR_SECONDS
+
     def close(self) -> None:
         self.engine.dispose()
 
+    def _note_a_full_disk(self, context: ExceptionContext) -> None:
+        if disk_is_full(context.original_exception):
+            self._found_full_at = time.monotonic()
+
     def _prepare(self, session: Session, patient: bool) -> None:
-        if patient and not self.sqlite:
-            session.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
+        # These are set for each transaction, since behind PgBouncer the server connection is shared with others.
+        if not self.sqlite:
+            # A process that freezes inside a transaction would otherwise keep its locks, and stop everyone.
+            timeout = f"SET LOCAL idle_in_transaction_session_timeout = '{0 if patient else self._idle_seconds}s'"
+            # In a large tournament, compiling the scheduler's queries takes ten times as long as running them.
+            session.execute(text(f"{timeout}; SET LOCAL jit = off"))
 
     @contextmanager
     def _opening(self) -> Iterator[None]:
@@ -113,6 +140,13 @@ def cause_of(error: DBAPIError) -> str:
     return str(error.orig).partition("\n")[0]
 
 
-def disk_is_full(error: DBAPIError) -> bool:
-    code = getattr(error.orig, "sqlstate", None) or getattr(error.orig, "sqlite_errorname", None)
-    return code in ("53100", "SQLITE_FULL")
+def disk_is_full(error: BaseException | None) -> bool:
+    """Say whether the driver's own error is about a full disk."""
+    return (getattr(error, "sqlstate", None) or getattr(error, "sqlite_errorname", None)) in ("53100", "SQLITE_FULL")
+
+
+def encoding_problem(session: Session) -> str | None:
+    """Return what to do about a PostgreSQL database that cannot hold all text, or None if this one can."""
+    if session.get_bind().dialect.name == "sqlite" or (found := session.scalar(text("SHOW server_encoding"))) == "UTF8":
+        return None
+    return f"its encoding is {found}, and the arena needs UTF8: make one with `createdb -E UTF8 -T template0 NAME`"

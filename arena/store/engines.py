@@ -2,27 +2,35 @@
 
 import sqlite3
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError, OperationalError
 
-from arena.errors import InputError
+from arena.errors import ArenaError, InputError
 from arena.settings import Settings
 
 SQLITE_FILE = "arena.sqlite"
 
 _BUSY_SECONDS = 30
 _WAL_BYTES_KEPT = 16 << 20
-_LEAST_IDLE_SECONDS = 10
+_OLDEST_SQLITE = (3, 35)  # It brought RETURNING.
 # Without these, a connection to a machine that has vanished would wait for a quarter of an hour.
 _TCP = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 4, "tcp_user_timeout": 30_000}
 
 
 def engine_for(settings: Settings) -> Engine:
     url = _database_url(settings)
-    return _sqlite_engine(url) if url.drivername == "sqlite" else _postgresql_engine(url, settings.lease_seconds)
+    return _sqlite_engine(url) if url.drivername == "sqlite" else _postgresql_engine(url)
+
+
+def check_sqlite_version() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        found, needed = (".".join(map(str, version)) for version in (sqlite3.sqlite_version_info, _OLDEST_SQLITE))
+        raise ArenaError(
+            f"this Python has SQLite {found}, and the arena needs {needed} or newer: "
+            "use a Python with a newer one, such as conda-forge's or uv's, or set ARENA_DATABASE_URL to PostgreSQL"
+        )
 
 
 def _database_url(settings: Settings) -> URL:
@@ -42,17 +50,10 @@ def _database_url(settings: Settings) -> URL:
     )
 
 
-def _postgresql_engine(url: URL, lease_seconds: float) -> Engine:
-    engine = create_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": 10, **_TCP})
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        # A process that freezes inside a transaction would otherwise keep its locks, and stop everyone.
-        seconds = round(max(lease_seconds, _LEAST_IDLE_SECONDS))
-        connection.execute(f"SET idle_in_transaction_session_timeout = '{seconds}s'")
-        # In a large tournament, compiling the scheduler's queries takes ten times as long as running them.
-        connection.execute("SET jit = off")
-        connection.commit()
+def _postgresql_engine(url: URL) -> Engine:
+    # Behind PgBouncer, each transaction may get another server connection, which lacks any prepared statement.
+    options = {"connect_timeout": 10, "client_encoding": "utf8", "prepare_threshold": None, **_TCP}
+    engine = create_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args=options)
 
     @event.listens_for(engine, "handle_error")
     def as_outage(context: ExceptionContext) -> None:
@@ -64,6 +65,7 @@ def _postgresql_engine(url: URL, lease_seconds: float) -> Engine:
 
 
 def _sqlite_engine(url: URL) -> Engine:
+    check_sqlite_version()
     options = {"timeout": _BUSY_SECONDS, "isolation_level": None}
     engine = create_engine(url, hide_parameters=True, connect_args=options)
 

@@ -61,7 +61,7 @@ def fill(store: Store, bot_count: int, games: int, in_tournament: int) -> None:
 
 
 def _submitted(session: Session, number: int) -> VersionRow:
-    owner = AccountRow(name=f"team{number}", password_hash="", organiser=False, session_key="")
+    owner = AccountRow(name=f"team{number}", password_hash="", organiser=False)
     version = stored_versions.add(
         session, BotRow(name=f"{owner.name}/bot", owner=owner), BotSource("bot", files={"b.py": b""})
     )

@@ -1,4 +1,4 @@
-"""Real Redis and PostgreSQL servers on free loopback ports, which can be killed and started again."""
+"""Real Redis, PostgreSQL and PgBouncer servers on free loopback ports, which can be killed and started again."""
 
 import os
 import pwd
@@ -106,8 +106,36 @@ class PostgreSQL(Server):
         return [self._postgres, "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F", *self._arguments]
 
     def _answers(self) -> bool:
-        try:
-            psycopg.connect(self.url).close()
-        except psycopg.Error:
-            return False
-        return True
+        return _postgresql_answers(self.url)
+
+
+class PgBouncer(Server):
+    """A pooler in front of a PostgreSQL server, which gives each transaction any of its connections."""
+
+    def __init__(self, database_url: str) -> None:
+        super().__init__(())
+        target = psycopg.conninfo.conninfo_to_dict(database_url)
+        self.url = f"postgresql://{target['user']}@127.0.0.1:{self.port}/{target['dbname']}"
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={target['port']} user={target['user']}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\nserver_round_robin = 1\n"
+        )
+
+    @staticmethod
+    def program() -> str | None:
+        return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+
+    def _command(self) -> list[str]:
+        return [str(self.program()), "pgbouncer.ini"]
+
+    def _answers(self) -> bool:
+        return _postgresql_answers(self.url)
+
+
+def _postgresql_answers(url: str) -> bool:
+    try:
+        psycopg.connect(url).close()
+    except psycopg.Error:
+        return False
+    return True

@@ -38,6 +38,7 @@ def create_app(settings: Settings, store: Store) -> APIFlask:
         docs_path=None,
         json_errors=False,
     )
+    app.debug = False  # A leftover FLASK_DEBUG would change how errors are answered.
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(
@@ -83,5 +84,6 @@ def _time_element(seconds: float, timezone: str = "UTC") -> Markup:
 
 
 def _sentence(message: object) -> str:
+    """Make a sentence of a message. It gets a first word, since its own may be a name that must not be capitalised."""
     text = str(message)
-    return f"{text[:1].upper()}{text[1:].rstrip('.')}{'' if text.endswith('?') else '.'}"
+    return f"Sorry, {text.rstrip('.')}{'' if text.endswith('?') else '.'}"

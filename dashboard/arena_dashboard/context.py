@@ -11,7 +11,7 @@ from arena.competition.pool import Pool
 from arena.errors import InputError
 from arena.game.rules import Rules
 from arena.referee.clock import DEFAULT_CLOCK, parse_clock
-from arena.remote.endpoint import is_loopback
+from arena.remote.endpoint import Endpoint, is_loopback
 from arena.service.admin.status import ArenaStatus, arena_status
 from arena.service.paging import Page
 from arena.service.permissions import Actor
@@ -78,10 +78,11 @@ def requested_pool() -> Pool:
     return Pool(rules, parse_clock(re.sub(r"(?<=\d) (?=[\d.])", "+", values.get("clock") or DEFAULT_CLOCK)))
 
 
-def insecure_flag() -> str:
-    """Return the flag that commands need in order to send secrets to this arena, or "" if they need none."""
+def insecure_flag(gateway: Endpoint | None = None) -> str:
+    """Return the flag that commands need in order to send secrets to this arena and `gateway`, or "" if none."""
     url = urlsplit(address())
-    return "" if url.scheme == "https" or is_loopback(url.hostname or "") else " --insecure"
+    gateway_is_safe = gateway is None or gateway.tls or is_loopback(gateway.host)
+    return "" if gateway_is_safe and (url.scheme == "https" or is_loopback(url.hostname or "")) else " --insecure"
 
 
 def requested_page(size: int = PAGE_SIZE, key: str = "page") -> Page:

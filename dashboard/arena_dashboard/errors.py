@@ -40,6 +40,8 @@ def explain(app: APIFlask) -> None:
     @app.errorhandler(HTTPException)
     def failed(error: HTTPException) -> Response:
         message = error.description or error.name
+        if error.description == type(error).description and not isinstance(error, DiskFullError):
+            message = message[:1].lower() + message[1:]  # Werkzeug's own begin with a capital.
         if isinstance(error, CSRFError):
             message = "this form has expired, or cookies are off: go back, reload the page and try again"
         elif error.code == 404:
@@ -59,7 +61,7 @@ def explain(app: APIFlask) -> None:
     def database_down(error: OperationalError) -> Response:
         app.logger.warning("the database failed: %s", cause_of(error))
         g.database_down = True
-        if disk_is_full(error):
+        if disk_is_full(error.orig):
             return failed(DiskFullError())
         return _answer(503, "the database cannot be reached: try again shortly")
 

@@ -1,4 +1,4 @@
-"""How often logins may fail, accounts may be made, upload or challenge, and visitors may play."""
+"""How often logins may fail, accounts may be made, upload, challenge or change things, and visitors may play."""
 
 import hashlib
 import logging
@@ -14,6 +14,7 @@ from limits.strategies import FixedWindowRateLimiter
 
 from arena.errors import ArenaError, LoginError
 from arena.service.accounts.logins import account_name
+from arena.service.admin.redis_server import RedisServer
 from arena.service.permissions import Account, Right, may
 
 _log = logging.getLogger(__name__)
@@ -25,10 +26,14 @@ FAILURES_BY_ADDRESS = parse("1000 per 15 minutes")
 REGISTRATIONS_BY_ADDRESS = parse("500 per hour")
 UPLOADS_BY_ACCOUNT = parse("20 per 10 minutes")
 CHALLENGES_BY_ACCOUNT = parse("30 per hour")
+SOURCE_DOWNLOADS_BY_ACCOUNT = parse("60 per 10 minutes")
+CHANGES_BY_ACCOUNT = parse("300 per 10 minutes")
+VISITORS_FORMS_BY_ADDRESS = parse("3000 per 10 minutes")
 PLAYS_BY_ADDRESS = parse("300 per 10 minutes")
 MOVES_BY_PLAY = parse("240 per minute")
 MOVES_BY_ADDRESS = parse("1500 per minute")
 
+_REDIS_TIMEOUTS = {"socket_timeout": 2, "socket_connect_timeout": 2}
 _Count = tuple[RateLimitItem, str]
 
 
@@ -42,7 +47,8 @@ class RateLimits:
     def __init__(self, redis_url: str | None) -> None:
         self._local = self._shared = FixedWindowRateLimiter(MemoryStorage())
         if redis_url:
-            storage = storage_from_string(redis_url, wrap_exceptions=True, socket_timeout=2, socket_connect_timeout=2)
+            server = RedisServer.parse(redis_url)
+            storage = storage_from_string(server.url, wrap_exceptions=True, **server.client_options | _REDIS_TIMEOUTS)
             self._shared = FixedWindowRateLimiter(storage)
 
     @contextmanager
@@ -73,6 +79,17 @@ class RateLimits:
         if not may(account, Right.EXCEED_QUOTAS):
             self._check((CHALLENGES_BY_ACCOUNT, account.name), "too many challenges")
 
+    def source_download(self, account: Account) -> None:
+        if not may(account, Right.EXCEED_QUOTAS):
+            self._check((SOURCE_DOWNLOADS_BY_ACCOUNT, account.name), "too many downloads of bots' files")
+
+    def change(self, account: Account) -> None:
+        if not may(account, Right.EXCEED_QUOTAS):
+            self._check((CHANGES_BY_ACCOUNT, account.name), "too many changes")
+
+    def visitors_form(self, address: str) -> None:
+        self._check((VISITORS_FORMS_BY_ADDRESS, address), "too many forms from this address")
+
     def new_play(self, address: str) -> None:
         self._check((PLAYS_BY_ADDRESS, address), "too many new games from this address")
 
@@ -81,6 +98,7 @@ class RateLimits:
         self._check((MOVES_BY_ADDRESS, address), "there were too many moves from this address")
 
     def _check(self, count: _Count, complaint: str, cost: int = 1) -> None:
+        count = count[0], f"{complaint} {count[1]}"  # Two limits of the same size would otherwise share their counts.
         try:
             wait = _seconds_to_wait(self._shared, count, cost)
         except StorageError as error:

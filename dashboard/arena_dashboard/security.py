@@ -1,15 +1,32 @@
 """Who is asking, and the guards around every request: cookies, CSRF, sizes and headers."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import NoReturn
+from urllib.parse import quote as url_quote
+from urllib.parse import unquote, urlsplit
 
 from apiflask import HTTPTokenAuth
-from flask import Blueprint, Flask, Response, abort, g, make_response, request, session
+from flask import (
+    Blueprint,
+    Flask,
+    Response,
+    abort,
+    current_app,
+    flash,
+    g,
+    make_response,
+    redirect,
+    request,
+    session,
+    url_for,
+)
 from flask_login import LoginManager, UserMixin, current_user, login_user
 from flask_wtf import CSRFProtect
 from werkzeug.exceptions import BadHost
+from werkzeug.wrappers import Response as BaseResponse
 
 from arena.errors import LoginError
 from arena.hosting.bundle import MAX_PACKED_BYTES
@@ -19,7 +36,7 @@ from arena.settings import Settings
 from arena.store import config
 from arena.store.database import Store
 from arena.text import quote
-from arena_dashboard import context
+from arena_dashboard import context, repeated_forms
 
 _REQUEST_BYTES = 64 << 10
 _UPLOAD_ENDPOINTS = ("bots.submit", "bots_api.submit")
@@ -35,9 +52,10 @@ bearer = HTTPTokenAuth(description="An API token, from POST /api/v1/login or the
 @dataclass
 class _LoggedInUser(UserMixin):  # type: ignore[misc]
     account: Account
+    login_token: str
 
     def get_id(self) -> str:
-        return self.account.session_id
+        return self.login_token
 
 
 def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[Blueprint]) -> None:
@@ -47,7 +65,7 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
         SESSION_COOKIE_NAME="arena_session",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=(settings.public_url or "").startswith("https:"),
-        PERMANENT_SESSION_LIFETIME=timedelta(days=14),
+        PERMANENT_SESSION_LIFETIME=timedelta(seconds=logins.LOGIN_SECONDS),
         MAX_CONTENT_LENGTH=_REQUEST_BYTES,
         WTF_CSRF_TIME_LIMIT=None,
     )
@@ -74,18 +92,27 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
                 if not key.isprintable():
                     abort(400, f"unknown field {quote(key)}")
 
+    # A repeat is recognised before the check for CSRF, since the first sending may have changed the cookie.
+    app.before_request(repeated_forms.answer_if_repeated)
     csrf = CSRFProtect(app)
     for blueprint in token_only:
         csrf.exempt(blueprint)
 
     login_manager = LoginManager(app, add_context_processor=False)
-    login_manager.login_view, login_manager.login_message = "accounts.log_in", None
-    app.jinja_env.globals.update(logged_in=logged_in_account, may_organise=lambda: may(page_actor(), Right.ORGANISE))
+    login_manager.unauthorized_handler(_ask_to_log_in)
+    app.before_request(_limit_forms)
+    app.before_request(repeated_forms.claim_form)
+    app.after_request(repeated_forms.keep_answer)
+    app.jinja_env.globals.update(
+        form_key=repeated_forms.new_form_key,
+        logged_in=logged_in_account,
+        may_organise=lambda: may(page_actor(), Right.ORGANISE),
+    )
 
     @login_manager.user_loader  # type: ignore[untyped-decorator]
-    def load_user(session_id: str) -> _LoggedInUser | None:
-        account = logins.account_for_session(store, session_id)
-        return _LoggedInUser(account) if account else None
+    def load_user(login_token: str) -> _LoggedInUser | None:
+        account = logins.account_for_login(store, login_token)
+        return _LoggedInUser(account, login_token) if account else None
 
     @app.after_request
     def add_headers(response: Response) -> Response:
@@ -96,10 +123,44 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
 
 
 def start_session(account: Account) -> None:
-    kept = {key: session[key] for key in ("play",) if key in session}
-    session.clear()
+    token, kept = (
+        logins.begin_login(context.store(), account),
+        {key: session[key] for key in ("play",) if key in session},
+    )
+    end_session()
     session.update(kept)
-    login_user(_LoggedInUser(account))
+    login_user(_LoggedInUser(account, token))
+
+
+def end_session() -> None:
+    """Log this browser out, on the server too."""
+    if token := session.get(repeated_forms.LOGIN_IN_COOKIE):
+        logins.end_login(context.store(), token)
+    session.clear()
+
+
+def page_on_this_site(target: str) -> str | None:
+    """Return `target` if it is the path of a page here. Otherwise a link to the login could send people anywhere."""
+    is_path = re.fullmatch(r"/[a-z][^\s\\]*", target) and target.isprintable()
+    return target if is_path and current_app.url_map.bind("").test(unquote(urlsplit(target).path), "GET") else None
+
+
+def _ask_to_log_in() -> BaseResponse:
+    """Send a visitor to the login, and from there back to the page that they asked for, or that had their form."""
+    target = f"{url_quote(request.path)}?{request.query_string.decode('latin-1')}".rstrip("?")
+    if request.method == "POST":
+        target = re.sub("^https?://[^/]*", "", request.referrer or target)
+        flash("Nothing was done, since you were not logged in. Log in, and send the form again.")
+    return redirect(url_for("accounts.log_in", next=page_on_this_site(target)))
+
+
+def _limit_forms() -> None:
+    if "sent_form" not in g:
+        return
+    if (account := logged_in_account()) is None:
+        context.rate_limits().visitors_form(context.client_address())
+    elif request.endpoint != "accounts.log_out":
+        context.rate_limits().change(account)
 
 
 def page_actor() -> Actor:

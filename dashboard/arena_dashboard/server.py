@@ -6,16 +6,24 @@ from flask import Flask
 from waitress.server import create_server
 
 from arena.hosting.bundle import MAX_PACKED_BYTES
+from arena.service.admin.open_files import raise_open_file_limit
+from arena_dashboard.fair_shares import THREADS, FairShares
 
 _FORWARDED = {"x-forwarded-for", "x-forwarded-proto", "x-forwarded-host"}
 
 
 def serve(app: Flask, listener: socket.socket, proxies: int) -> None:
+    raise_open_file_limit()
+    # Without this, the kernel takes megabytes for each reader that stalls, and we do the work of making them.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, 128 << 10)
     behind_proxies = {"trusted_proxy": "*", "trusted_proxy_count": proxies, "trusted_proxy_headers": _FORWARDED}
     server = create_server(
-        app,
+        FairShares(app),
         sockets=[listener],
-        threads=8,
+        threads=THREADS,
+        # A download's thread waits while this much is unsent, so a slow reader holds little memory.
+        outbuf_high_watermark=16 << 10,
+        outbuf_overflow=64 << 10,
         # Each browser in a class keeps several connections open.
         connection_limit=800,
         asyncore_use_poll=True,

@@ -1,6 +1,7 @@
 """Files coming in and going out, the same for the pages and the API."""
 
-import io
+import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 
 from flask import Response, send_file
@@ -14,6 +15,9 @@ from arena.service.rankings.standings_csv import standings_csv
 from arena.service.submissions.reports import version_source
 from arena.service.submissions.submit import Upload, submit_bot
 from arena_dashboard.context import rate_limits, settings, store
+
+# However many downloads are under way, one at a time makes its next piece, so they take one request's share of the CPU.
+_making_a_piece = threading.Lock()
 
 
 def accept_upload(
@@ -30,13 +34,26 @@ def accept_upload(
 
 
 def source_download(account: Account, owner: str, name: str, number: int) -> Response:
-    packed = io.BytesIO(version_source(store(), account, f"{owner}/{name}", number))
-    return send_file(packed, "application/zip", as_attachment=True, download_name=f"{name}-v{number}.zip")
+    rate_limits().source_download(account)
+    packed = version_source(store(), account, f"{owner}/{name}", number)
+    # A slow reader must not keep the zip in memory. The response closes the file.
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    file.write(packed)
+    file.seek(0)
+    response = send_file(file, "application/zip", as_attachment=True, download_name=f"{name}-v{number}.zip")
+    response.content_length = len(packed)
+    return response
 
 
 def csv_download(standings: Sequence[VersionStanding], pool: Pool, stem: str) -> Response:
     return streamed_download(standings_csv(standings, pool.rules.players), "text/csv", f"{stem}.csv")
 
 
-def streamed_download(lines: Iterator[str], media_type: str, filename: str) -> Response:
-    return Response(lines, mimetype=media_type, headers={"Content-Disposition": f"attachment; filename={filename}"})
+def streamed_download(pieces: Iterator[str], media_type: str, filename: str) -> Response:
+    def next_piece() -> bytes | None:
+        with _making_a_piece:
+            piece = next(pieces, None)
+            return None if piece is None else piece.encode()
+
+    headers = {"Content-Disposition": f"attachment; filename={filename}"}
+    return Response(iter(next_piece, None), mimetype=media_type, headers=headers)

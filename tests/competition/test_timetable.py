@@ -4,6 +4,7 @@ from itertools import islice
 import pytest
 
 from arena.competition.timetable import Timetable
+from arena.errors import InputError
 
 
 def moment(text):
@@ -39,3 +40,9 @@ def test_a_start_is_read_in_its_time_zone_unless_it_has_an_offset(at, zone):
 def test_when_the_clocks_change_each_slot_comes_once(cron, after, slots):
     found = Timetable(cron=cron, timezone="Europe/Berlin").slots(moment(after))
     assert list(islice(found, len(slots))) == list(map(moment, slots))
+
+
+def test_a_cron_range_that_runs_over_the_weeks_end_is_refused_with_its_remedy():
+    with pytest.raises(InputError, match="write sat-sun as sat,sun"):
+        Timetable(cron="0 18 * * sat-sun").first_start(0)
+    assert Timetable(cron="0 18 * * sat,sun").first_start(0) == 2 * 86400 + 18 * 3600

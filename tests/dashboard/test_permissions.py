@@ -7,7 +7,7 @@ from itertools import count
 
 import pytest
 
-from arena.service.accounts import logins
+from arena.service.accounts import api_tokens, logins
 from arena.service.bots import versions
 from arena.service.bots.lookup import bot_named
 from arena.service.permissions import OPERATOR
@@ -110,6 +110,7 @@ ROUTES = {
     "GET /api/v1/tournaments/<int:number>/standings.csv": (ANYONE, None),
     f"POST /api/v1/tournaments/<int:number>/{ACTION}": (ORGANISERS, None),
     "POST /api/v1/tournaments/<int:number>/disqualify": (ORGANISERS, lambda role: {"bot": "random", "reason": "x"}),
+    "GET /api/v1/tournaments/<int:number>/disqualify": (ORGANISERS, None),
     f"GET /api/v1{BOT}/challenges": (ANYONE, None),
     f"GET /api/v1{BOT}/records": (MANAGERS, None),
     f"GET /api/v1{BOT}/benchings": (MANAGERS, None),
@@ -149,8 +150,12 @@ def arena(tmp_path_factory):
 def person(arena, role):
     if role == "visitor":
         return arena.visitor()
-    arena.people[role].post("/login", name=role, password=PASSWORD)  # An earlier route may have logged them out.
-    return arena.people[role]
+    someone = arena.people[role]
+    # An earlier route may have logged them out, and revoked their tokens.
+    someone.post("/login", name=role, password=PASSWORD)
+    if not api_tokens.account_for_api_token(arena.store, someone.token):
+        someone.token = api_tokens.new_api_token(arena.store, someone.account, "test")
+    return someone
 
 
 def path_of(arena, rule):
@@ -165,7 +170,7 @@ def path_of(arena, rule):
     elif "tournaments/<" in rule:
         number = new_tournament(arena.store)
     rule = rule.replace(ACTION, "cancel").replace(GAME, "/games/1/0/0").replace("/bots/<name>", "/bots/greedy")
-    rule += "?bot=greedy" * rule.endswith(("/history", "/profile", "/v1/games"))
+    rule += "?bot=greedy" * rule.endswith(("/history", "/profile", "/v1/games", "/disqualify"))
     values = {"<owner>/<name>": "owner/mybot", "<name>": "author", "<token>": "guess", "<path:filename>": "arena.css"}
     for variable, value in (values | {"<int:number>": str(number)}).items():
         rule = rule.replace(variable, value)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 from limits import parse
@@ -61,7 +62,25 @@ def test_an_illegal_or_stale_move_is_refused_and_changes_nothing(site):
     visitor.post("/register", name="ada", password="correct horse")
     assert embedded_game(visitor.get("/play")) == game
     assert move(visitor, game).status_code == 200
-    assert "moved on in another window" in move(visitor, game).json["error"]
+    assert "moved on in another window" in move(visitor, game, game["legal"][-1]["text"]).json["error"]
+
+
+def test_a_move_whose_answer_was_lost_gets_that_answer_again(site):
+    visitor = site.visitor()
+    visitor.post("/play")
+    game = embedded_game(visitor.get("/play"))
+    first, stored = move(visitor, game).json, rows(site.store, HumanGameRow.moves)
+    assert (move(visitor, game).json, rows(site.store, HumanGameRow.moves)) == (first, stored)
+
+
+def test_a_move_from_an_old_tab_is_not_played_in_a_newer_game(site):
+    visitor = site.visitor()
+    visitor.post("/play")
+    old_tab = re.search('data-moves-url="(.*?)"', visitor.get("/play").text)[1]
+    visitor.post("/play")
+    newer = embedded_game(visitor.get("/play"))
+    assert visitor.post(old_tab, number=newer["moves"], move=newer["legal"][0]["text"]).json["stale"]
+    assert embedded_game(visitor.get("/play")) == newer
 
 
 def test_games_and_moves_are_rate_limited_and_old_games_are_cleared_away(site, monkeypatch):

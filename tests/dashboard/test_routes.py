@@ -131,7 +131,7 @@ def test_an_unreachable_database_gives_503_and_a_page_that_says_so(tmp_path):
     client = create_app(settings, store).test_client()
     vars(store).update(vars(Store(Settings(database_url=f"postgresql://arena@127.0.0.1:{free_port()}/arena"))))
     assert client.get("/healthz").status_code == 503
-    assert "The database cannot be reached" in client.get("/").text
+    assert "Sorry, the database cannot be reached" in client.get("/").text
 
 
 def names_on(response):
@@ -144,7 +144,7 @@ def test_a_ranking_is_sorted_searched_and_paged_and_keeps_its_ranks(client, monk
     found = client.get("/rankings?q=+RAND")
     assert (names_on(found), 'quiet">2</td>' in found.text) == (["random"], True)
     assert "No bot here" in client.get("/rankings?q=%25").text
-    assert "Sort is one of" in client.get("/rankings?sort=luck").text
+    assert "sort is one of" in client.get("/rankings?sort=luck").text
     monkeypatch.setattr(rankings, "STANDINGS_A_PAGE", 1)
     second = client.get("/rankings?sort=-elo&page=2")
     assert (names_on(second), "/rankings?sort=-elo&amp;page=3" in second.text) == (["random"], True)

@@ -130,7 +130,7 @@ def test_with_tls_a_bot_connects_by_the_certificate_and_plain_text_fails(idle_ga
     monkeypatch.setattr("socket.gethostname", lambda: "another-machine")
     monkeypatch.setenv("ARENA_TLS_CA", str(user.folder / "ca.pem"))
     from_afar = gateway.runnable()
-    assert from_afar.gateway == Endpoint(gateway.endpoint.address, True, user.folder / "ca.pem")
+    assert from_afar.locate() == Endpoint(gateway.endpoint.address, True, user.folder / "ca.pem")
     assert faults(play_match([from_afar, house("greedy")], 1)) == []
 
 

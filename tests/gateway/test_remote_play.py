@@ -5,9 +5,11 @@ import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 import grpc
 import numpy as np
+import psutil
 import pytest
 from sqlalchemy import select, update
 
@@ -16,6 +18,8 @@ from arena.competition.terms import Terms
 from arena.rating.sums import Sums
 from arena.referee.deals import seed_mismatch
 from arena.referee.link import ArenaFailedError
+from arena.referee.match import TICK_SECONDS
+from arena.remote.endpoint import Endpoint
 from arena.service.games import matches
 from arena.service.job_handlers import run_job
 from arena.service.permissions import OPERATOR
@@ -105,6 +109,52 @@ def test_a_connected_bot_that_hangs_or_crashes_loses_that_game_and_comes_back(ga
     connect(gateway, f"if is_game(self, {seed_of(1)}): print('last words'); {action}")
     assert faults(play_match([gateway.runnable(), house("greedy")], 3, clock="1+0.1")) == [(2, "far", kind)]
     assert "last words" in gateway.user.read("stderr.log")
+
+
+def test_a_stall_longer_than_the_bank_costs_a_connected_bot_nothing(gateway):
+    # To the gateway, a client that is frozen is a network that carries nothing.
+    freeze = "if self.first and view.seat == 0: os.kill(int(open({!r}).read()), signal.SIGSTOP)"
+    client = connect(gateway, freeze.format(str(gateway.user.folder / "pid")))
+    gateway.user.write("pid", str(client.pid))
+    frozen_ticks = count(1)
+
+    def thaw_after_two_banks(_):
+        if psutil.Process(client.pid).status() == psutil.STATUS_STOPPED and next(frozen_ticks) * TICK_SECONDS > 2:
+            client.send_signal(signal.SIGCONT)
+
+    bots = [gateway.runnable(), house("greedy")]
+    assert faults(play_match(bots, 1, clock="1+0.1", on_tick=thaw_after_two_banks)) == []
+    assert next(frozen_ticks) * TICK_SECONDS > 2
+
+
+def test_withholding_heartbeats_gains_no_more_than_the_grace_period(shared_gateway):
+    _, send = shared_gateway.dial(shared_gateway.enrol())
+    send(FromBot())
+    shared_gateway.await_online()
+    records = play_match([shared_gateway.runnable(grace=0.5), house("greedy")], 1, clock="0.3+0")
+    assert faults(records)[0] == (0, "far", "timeout")
+
+
+def test_a_flood_of_heartbeats_ends_the_stream(shared_gateway):
+    stream, send = shared_gateway.dial(shared_gateway.enrol())
+    for _ in range(5000):
+        send(FromBot())
+    assert stream.code() == grpc.StatusCode.ABORTED
+
+
+def test_with_two_gateways_a_worker_goes_to_the_one_that_holds_the_bot(gateway):
+    token, first = gateway.enrol(), gateway.endpoint
+    gateway.port = free_port()
+    gateway.start()
+    earlier = None
+    for endpoint in (first, Endpoint(f"127.0.0.1:{gateway.port}")):
+        gateway.endpoint = endpoint
+        stream, send = gateway.dial(token)
+        answer_all(stream, send)
+        assert earlier is None or earlier.code() == grpc.StatusCode.ALREADY_EXISTS
+        gateway.await_online()
+        assert faults(play_match([gateway.runnable(grace=1), house("greedy")], 1)) == []
+        earlier = stream
 
 
 def test_the_javascript_example_plays_as_a_remote_client_of_its_own(shared_gateway, javascript_example):

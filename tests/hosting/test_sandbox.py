@@ -68,6 +68,44 @@ def test_a_data_folder_inside_a_folder_that_bots_may_read_is_covered(sandbox):
         assert built(shown, f"cd {folder}; find . -type f").log == "./bin/file\n"
 
 
+def test_what_is_kept_inside_the_arenas_own_package_is_hidden(sandbox, tmp_path):
+    package = tmp_path / "arena"
+    for name in ("__init__.py", "arena-data/arena.sqlite", "game/__init__.py", "game/data/arena.sqlite", "backup.gz"):
+        (package / name).parent.mkdir(parents=True, exist_ok=True)
+        (package / name).write_text(f"{name}\n")
+    toolkit = replace(sandbox.toolkit, importable={"arena": package})
+    shown = replace(sandbox, toolkit=toolkit, private=[package / "game/data"])
+    seen = built(shown, "find /arena/site/arena -type f | xargs cat 2>/dev/null; true").log
+    assert sorted(seen.split()) == ["__init__.py", "game/__init__.py"]
+
+
+def older_bubblewrap(sandbox, folder, lacking):
+    """The real program behind a script that knows nothing of one option, and says so as bubblewrap does."""
+    (script := folder / "bwrap").write_text(f"""#!/bin/sh
+        [ "$1" = --help ] && {{ {sandbox.bwrap} --help | grep -v -e {lacking}; exit; }}
+        for word; do [ "$word" = {lacking} ] && {{ echo "bwrap: Unknown option $word" >&2; exit 1; }}; done
+        exec {sandbox.bwrap} "$@"
+    """)
+    script.chmod(0o755)
+    return replace(sandbox, bwrap=str(script), limits=SMALL)
+
+
+def test_a_bubblewrap_that_cannot_size_a_tmpfs_still_keeps_the_limit_on_scratch_space(sandbox, tmp_path):
+    fill = """
+        if view.seat == 0:
+            [open(f'/tmp/{n}', 'wb').write(bytes(5 << 20)) for n in range(2)]
+            time.sleep(60)
+        open('/tmp/big', 'wb').write(bytes(9 << 20))
+    """
+    records = against_greedy(older_bubblewrap(sandbox, tmp_path, "--size"), fill, clock="60+1")
+    assert "more than its 8 MiB of scratch space" in records[0].faults[0].reason
+    assert "File too large" in records[1].faults[0].reason
+
+
+def test_a_bubblewrap_that_is_too_old_is_named_with_the_version_needed(sandbox, tmp_path):
+    assert "bubblewrap 0.5 or newer" in str(sandbox_problem(older_bubblewrap(sandbox, tmp_path, "--perms")))
+
+
 def test_a_bot_cannot_reach_a_loopback_server(sandbox):
     with socket.create_server(("127.0.0.1", 0)) as server:
         records = against_greedy(sandbox, f"socket.create_connection({server.getsockname()}, 5)", "import socket")

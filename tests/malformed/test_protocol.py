@@ -122,6 +122,9 @@ class Babbler:
     def asleep(self):
         return True
 
+    def advice(self, kind, reason):
+        return ""
+
     def output(self):
         return ""
 

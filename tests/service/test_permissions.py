@@ -52,6 +52,7 @@ OWN_FILE = BotSource("mine", files={"bot.py": BIGGEST.encode()}, own_name="mine"
 # Each row has the use case, who may call it, and its arguments after the actor. A function is given the `world`.
 USE_CASES = [
     (logins.change_password, ACCOUNTS, PASSWORD, "another password"),
+    (logins.begin_login, ACCOUNTS),
     (logins.new_reset_token, STAFF, "author"),
     (registration.registration_mode, EVERYONE),
     (registration.set_registration_mode, STAFF, "closed"),
@@ -83,6 +84,7 @@ USE_CASES = [
     (games.recent_games, EVERYONE, 3),
     (games.match_report, EVERYONE, 1, PAGE),
     (bot_games.page_of_games, EVERYONE, "greedy", 1, POOL, None, None, PAGE),
+    (bot_games.where_it_played, EVERYONE, "greedy", None, None),
     (bot_games.latest_fault, MANAGERS, BOT),
     (bot_games.latest_records, MANAGERS, BOT, None, 5),
     (human_play.start_game, EVERYONE, DUEL, "greedy", None),
@@ -98,6 +100,8 @@ USE_CASES = [
     (control.control, STAFF, RUNNING, "cancel"),
     (control.control, STAFF, CHALLENGE, "pause"),
     (control.control, MANAGERS, CHALLENGE, "cancel"),
+    (control.end_series, STAFF, RUNNING),
+    (disqualification.preview_disqualification, STAFF, FINISHED, "random"),
     (disqualification.disqualify, STAFF, FINISHED, "random", "cheated"),
     (export.export_games, EVERYONE, FINISHED),
     (export.full_records, STAFF, FINISHED),
@@ -122,7 +126,8 @@ USE_CASES = [
 # These take no actor, because they find out who is asking. Each is given something wrong, and must let nobody in.
 WRONG_CREDENTIALS = [
     (logins.log_in, "owner", "a wrong password"),
-    (logins.account_for_session, "1:guess"),
+    (logins.account_for_login, "guess"),
+    (logins.end_login, "guess"),
     (logins.check_link, "reset", "guess"),
     (logins.reset_password, "guess", PASSWORD),
     (registration.register, "eve", PASSWORD, "guess"),
@@ -133,7 +138,8 @@ WRONG_CREDENTIALS = [
 
 # Only the arena's own services call these, on nobody's behalf.
 MACHINERY = {"age_trends", "heartbeat", "refit_pools", "refit_pools_and_tournaments", "report_online", "run_round"}
-MACHINERY |= {"run_scheduler", "through_the_gateway"}
+MACHINERY |= {"run_scheduler", "through_the_gateway", "refit_the_stale", "refit_tournament"}
+MACHINERY |= {"find_receipt", "open_receipt", "close_receipt", "discard_receipt"}
 
 
 @pytest.fixture(scope="module")

@@ -36,6 +36,10 @@ def assert_whole(site, sample):
     path = "/rankings?rules=classic&players=3"
     refitted, before = answers(site, then["token"])[path]["standings"], then["answers"][path]["standings"]
     assert [(s["bot"], s["elo"], s["games"]) for s in refitted] == [(s["bot"], s["elo"], s["games"]) for s in before]
+    entered = Person(site.app, then["token"]).api(
+        "POST", "/tournaments/preview", json={"open": True, "bots": ["greedy"]}
+    )
+    assert entered.json["forecast"]["bots"] == ["greedy", "boss/zoë"]
 
 
 def test_the_latest_schema_has_a_sample():

@@ -41,10 +41,10 @@ def database_name(url):
 
 
 @contextmanager
-def empty_database(server):
+def empty_database(server, options=""):
     """Yield the URL of a new database. It is dropped afterwards, since each takes several megabytes."""
     name = f"arena{next(_database_numbers)}"
-    run_sql(server, f"CREATE DATABASE {name}")
+    run_sql(server, f"CREATE DATABASE {name} {options}")
     yield f"{server.url.rpartition('/')[0]}/{name}"
     run_sql(server, f"DROP DATABASE {name} WITH (FORCE)")
 

@@ -15,6 +15,7 @@ from arena.service.permissions import OPERATOR
 from arena.service.submissions.validation import store_verdict
 from arena.store.models import ValidationRow
 from arena_dashboard.app import create_app
+from arena_dashboard.repeated_forms import new_form_key
 from tests.support.bots import BIGGEST
 
 PASSWORD = "correct horse"
@@ -35,7 +36,7 @@ class Person:
         return re.search('name="csrf_token" value="([^"]+)"', self.get("/login").text)[1]
 
     def post(self, path, **fields):
-        return self.client.post(path, data={"csrf_token": self.csrf_token(), **fields})
+        return self.client.post(path, data={"csrf_token": self.csrf_token(), "form_key": new_form_key(), **fields})
 
     def upload(self, content=BIGGEST, filename="mybot.py", **fields):
         data = content if isinstance(content, bytes) else content.encode()
@@ -66,12 +67,12 @@ class Site:
         assert person.post("/login", name=name, password=PASSWORD).status_code == 302
         return person
 
-    def give_verdict(self, name, number, passed=True):
+    def give_verdict(self, name, number, passed=True, **more):
         """Give a verdict without playing, for tests that are about what follows from it."""
         with self.store.write() as session:
             row = session.get_one(ValidationRow, versions.find(session, bot_named(session, name).id, number).id)
             row.job.state = "done"
-            store_verdict(session, row, Verdict(passed, Reason(Code.TEXT, text="")))
+            store_verdict(session, row, Verdict(passed, Reason(Code.TEXT, text=""), **more))
 
 
 @pytest.fixture

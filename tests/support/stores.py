@@ -38,6 +38,9 @@ def settings(request, tmp_path):
     return Settings(data=tmp_path / "arena-data", database_url=url)
 
 
+on_sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+
+
 @cache
 def _migrated_sqlite():
     with TemporaryDirectory() as folder:

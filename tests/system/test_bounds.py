@@ -12,7 +12,7 @@ from sqlalchemy.exc import OperationalError
 from arena.cli.output.faults import KEPT_FAULTS, commands_for
 from arena.game.records import Fault
 from arena.settings import Settings
-from arena.store import engines
+from arena.store import database
 from arena.store.database import Store
 from arena_worker import broker
 from arena_worker.app import QUEUE, make_app
@@ -71,7 +71,7 @@ def test_postgresql_takes_the_lock_from_a_process_that_freezes_in_a_transaction(
                 other.execute(text("INSERT INTO config VALUES ('written by', 'the other')"))
             frozen.execute(text("DELETE FROM config"))
 
-    monkeypatch.setattr(engines, "_LEAST_IDLE_SECONDS", 0)
+    monkeypatch.setattr(database, "_LEAST_IDLE_SECONDS", 0)
     with closing(Store.open(Settings(database_url=postgresql_url, lease_seconds=2))) as store:
         with pytest.raises(OperationalError):
             freeze_until_another_has_written()

@@ -4,6 +4,8 @@ import signal
 import pytest
 
 from arena.bots import QUICK
+from arena.service.admin.preflight import only_arena_up
+from arena.settings import Settings
 from benchmarks.support.waiting import wait_for
 from tests.support import web
 
@@ -22,6 +24,13 @@ def test_the_first_start_ranks_the_house_bots_and_ctrl_c_stops_everything(user):
 
 
 @pytest.mark.slow
+def test_a_second_arena_on_the_same_data_folder_is_refused(user):
+    with only_arena_up(Settings(data=user.folder / "arena-data")):
+        second = user.run("up", "--port", 0, "--grpc-port", 0)
+    assert (second.returncode, "is running already with the data folder" in second.stderr) == (1, True)
+    assert not (user.folder / "arena-data" / "arena.sqlite").exists()
+
+
 def test_the_services_end_when_only_their_parent_is_killed(user):
     arena = user.serve()
     wait_for(lambda: user.processes("arena.sdk"), "a match to start")

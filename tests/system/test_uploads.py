@@ -5,7 +5,9 @@ import re
 import signal
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
+import psutil
 import pytest
 
 from arena.settings import Settings
@@ -50,6 +52,26 @@ def test_a_full_disk_gives_a_clear_error_and_stores_nothing(user, sandbox, full,
     token = web.post(f"{address}api/v1/login", json={"name": "ada", "password": PASSWORD}).json()["token"]
     small = {"files": {"file": ("big.py", BIGGEST)}, "headers": {"Authorization": f"Bearer {token}"}}
     assert web.post(f"{address}api/v1/bots", **small).json()["number"] == 1
+
+
+def test_with_a_full_disk_the_health_check_fails_and_what_waits_says_why(user, sandbox):
+    (disk := user.folder / "disk").mkdir()
+    small_disk = [sandbox.bwrap, "--dev-bind", "/", "/", "--size", str(3 << 20), "--tmpfs", disk, "--die-with-parent"]
+    command, env = [*small_disk, ARENA, "dashboard", "--port", "0"], user.env | {"ARENA_DATA": str(disk)}
+    user.started.append(dashboard := subprocess.Popen(command, env=env, stdout=subprocess.PIPE))
+    address, login = dashboard.stdout.readline().split()[-1].decode(), {"name": "ada", "password": PASSWORD}
+    web.post(f"{address}api/v1/accounts", json=login)
+    headers = {"Authorization": f"Bearer {web.post(f'{address}api/v1/login', json=login).json()['token']}"}
+    web.post(f"{address}api/v1/bots", files={"file": ("mybot.py", BIGGEST)}, headers=headers)
+
+    filler = Path(f"/proc/{psutil.Process(dashboard.pid).children()[0].pid}/root{disk}/filler")
+    with pytest.raises(OSError, match="No space"):
+        filler.write_bytes(bytes(3 << 20))
+    health = web.get(f"{address}healthz")
+    assert (health.status_code, health.json()) == (503, {"error": "the database's disk is full"})
+    assert "disk is full" in web.get(f"{address}api/v1/bots/ada/mybot/versions/1", headers=headers).json()["summary"]
+    filler.unlink()
+    assert web.get(f"{address}healthz").status_code == 200
 
 
 def test_a_database_that_dies_halfway_through_an_upload_gives_a_clear_error_and_stores_nothing(monkeypatch):

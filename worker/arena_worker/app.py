@@ -1,17 +1,20 @@
 """The Celery app. Its messages hold a job's id and nothing else: the database is the truth."""
 
+import os
+
 from celery import Celery
 
+from arena.service.admin.redis_server import RedisServer
 from arena.settings import Settings
 
 RUN_JOB = "arena.run_job"
 QUEUE = "arena-jobs"
 
-# Without these, a connection to a machine that has vanished would wait for ever.
-_REDIS = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
-
 
 def make_app(settings: Settings) -> Celery:
+    # Celery lets variables such as CELERY_BROKER_URL override any configuration, and they may be another project's.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
     app = Celery("arena", set_as_current=False)
     app.conf.update(
         task_default_queue=QUEUE,
@@ -31,7 +34,8 @@ def make_app(settings: Settings) -> Celery:
         broker_connection_max_retries=None,
     )
     if settings.redis_url:
-        app.conf.update(broker_url=settings.redis_url, broker_transport_options=_REDIS)
+        server = RedisServer.parse(settings.redis_url)
+        app.conf.update(broker_url=server.url, broker_transport_options=server.options, broker_use_ssl=server.tls)
     else:
         path = settings.data_file("broker.sqlite")
         app.conf.update(

@@ -6,7 +6,7 @@ from dataclasses import fields
 
 from rich.cells import cell_len
 
-from arena.rating.standing import ANCHOR, ANCHOR_ELO, Rating, Results, Standing, format_chance, format_seconds
+from arena.rating.standing import ANCHOR, ANCHOR_ELO, Rating, Results, Standing, format_chance, format_seconds, places
 from arena.text import quote
 
 _CROSS_TABLE_BOTS = 15
@@ -61,13 +61,16 @@ def _print_details(results: Results) -> None:
     _print_table(standings, ["wins", *seats, "mean score", "faults", "per move"], rows)
     best = standings[:_CROSS_TABLE_BOTS]
     rows = [[_percent((met := meetings.get((s.bot, o.bot))) and met.wins / met.games) for o in best] for s in standings]
-    _print_table(standings, [f"above {place}" for place in range(1, len(best) + 1)], rows)
+    _print_table(standings, [f"above {place}" for place in places(best)], rows)
 
 
 def _print_table(standings: Sequence[Standing], headings: list[str], rows: list[list[str]]) -> None:
-    places = ["  #", *(str(place) if s.comparable else "-" for place, s in enumerate(standings, 1))]
+    ranks = [
+        "  #",
+        *(str(place) if s.comparable else "-" for place, s in zip(places(standings), standings, strict=True)),
+    ]
     names = ["bot", *(_shown(standing.bot) for standing in standings)]
-    lines = [[place, name, *cells] for place, name, cells in zip(places, names, [headings, *rows], strict=True)]
+    lines = [[place, name, *cells] for place, name, cells in zip(ranks, names, [headings, *rows], strict=True)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]

@@ -56,7 +56,7 @@ def follow(
 
 def print_report(report: reports.TournamentReport, as_json: bool, details: bool) -> None:
     disqualified = {bot.bot: str(bot.disqualified) for bot in report.participants if bot.disqualified}
-    more = {key: getattr(report, key) for key in ("state", "provisional", "winner", "seed_hash", "seed")}
+    more = {key: getattr(report, key) for key in ("state", "provisional", "winner", "winners", "seed_hash", "seed")}
     print_standings(
         f"Tournament {report.id} ({report.pool}){', provisional' if report.provisional else ''}",
         report.games,

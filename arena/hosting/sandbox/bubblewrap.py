@@ -3,9 +3,11 @@
 import os
 import secrets
 import site
+import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from arena.hosting.sandbox.toolkit import SYSTEM_PATH, Toolkit
@@ -85,6 +87,7 @@ class Sandbox:
             *("--chdir", cwd),
             *(drop_privileges.split() if as_root else []),
             *("prlimit", f"--data={limits.memory_mib << 20}", f"--nproc={limits.processes}"),
+            *([] if _can_size_a_tmpfs(self.bwrap) else [f"--fsize={limits.scratch_mib << 20}"]),
             *(f"--nofile={_OPEN_FILES}", "--core=0", "--"),
             # If the machine runs short of memory, the kernel picks a bot and not the worker.
             *("sh", "-c", 'echo 1000 >/proc/self/oom_score_adj; echo >&9; exec "$@" 9>&-', "sh"),
@@ -95,27 +98,32 @@ class Sandbox:
     def _mounts(self, files: Path, socket: Path | None) -> Iterator[str]:
         """Yield the arguments of bubblewrap that build the sandbox's file system."""
         yield from ("--proc", "/proc", "--dev", "/dev")
+        # Before version 0.7, bubblewrap cannot bound a tmpfs. The watchdog and a limit on each file then do.
+        size = ("--size", str(self.limits.scratch_mib << 20)) if _can_size_a_tmpfs(self.bwrap) else ()
         for folder in (SCRATCH, SHARED_MEMORY):
-            yield from ("--perms", "1777", "--size", str(self.limits.scratch_mib << 20), "--tmpfs", folder)
+            yield from ("--perms", "1777", *size, "--tmpfs", folder)
         readable = [Path(sys.base_prefix).resolve(), *self.toolkit.folders]
         for system in filter(Path.exists, map(Path, _SYSTEM_FOLDERS)):
             if system.is_symlink():
                 yield from ("--symlink", os.readlink(system), str(system))
             else:
                 readable.insert(0, system)
-        for path in [*readable, *(path for pattern in _SYSTEM_SETTINGS for path in Path("/etc").glob(pattern))]:
+        readable += [path for pattern in _SYSTEM_SETTINGS for path in Path("/etc").glob(pattern)]
+        for path in readable:
             yield from _read_only(path, str(path))
         python_extras = site.getsitepackages([sys.base_prefix])
-        hidden = {
-            path.resolve() for path in (*map(Path, ["/usr/src", "/usr/local/etc", *python_extras]), *self.private)
-        }
-        for hidden_path in sorted(hidden, reverse=True):
-            if hidden_path.exists() and any(hidden_path.is_relative_to(parent) for parent in readable):
-                yield from _hide(hidden_path)
-        for program in self.toolkit.withheld:
-            yield from _hide(program)
-        for name, path in self.toolkit.importable.items():
-            yield from _read_only(path, f"{_SITE}/{name}")
+        unneeded = map(Path, ["/usr/src", "/usr/local/etc", *python_extras])
+        yield from _hide_inside({path: path for path in readable}, [*unneeded, *self.private])
+        for program in sorted(set(self.toolkit.withheld.values())):
+            yield from _hide(program, program)
+        importable = {Path(_SITE, name): path for name, path in self.toolkit.importable.items()}
+        for target, path in importable.items():
+            yield from _read_only(path, str(target))
+        # Someone who runs commands inside the package's own folder leaves backups, records and data there.
+        package = self.toolkit.importable["arena"]
+        strays = [entry for entry in package.iterdir() if not _is_code(entry)]
+        private = [path for path in self.private if path.resolve() != package.resolve()]
+        yield from _hide_inside(importable, [*private, *strays])
         interpreter = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
         yield from ("--dir", PYTHON_FOLDER)
         yield from ("--symlink", interpreter, PYTHON, "--symlink", interpreter, PYTHON + "3")
@@ -125,9 +133,39 @@ class Sandbox:
         yield from ("--remount-ro", "/dev", "--remount-ro", "/")
 
 
-def _hide(path: Path) -> tuple[str, ...]:
-    """Return the arguments that mount an empty folder, or /dev/null, over `path`."""
-    return ("--tmpfs", str(path), "--remount-ro", str(path)) if path.is_dir() else ("--ro-bind", "/dev/null", str(path))
+@cache
+def _can_size_a_tmpfs(bwrap: str) -> bool:
+    return "--size" in subprocess.run([bwrap, "--help"], capture_output=True, text=True).stdout
+
+
+def _is_code(entry: Path) -> bool:
+    return (
+        entry.suffix in (".py", ".typed")
+        or entry.name in ("__pycache__", "examples")
+        or (entry / "__init__.py").exists()
+    )
+
+
+def _hide_inside(mounts: Mapping[Path, Path], private: Sequence[Path]) -> Iterator[str]:
+    """Yield the arguments that hide each private path wherever it shows. `mounts` has the sources by their targets."""
+    existing = {path.resolve() for path in private if path.exists()}
+    sources = {target: source.resolve() for target, source in mounts.items()}
+    shown = {
+        target / path.relative_to(source): path
+        for target, source in sources.items()
+        for path in existing
+        if path.is_relative_to(source)
+    }
+    # What lies inside a hidden folder comes first, since nothing can be mounted there afterwards.
+    for target in sorted(shown, reverse=True):
+        yield from _hide(shown[target], target)
+
+
+def _hide(path: Path, target: Path) -> tuple[str, ...]:
+    """Return the arguments that mount an empty folder, or /dev/null, over `path`, which the bot sees at `target`."""
+    if path.is_dir():
+        return "--tmpfs", str(target), "--remount-ro", str(target)
+    return "--ro-bind", "/dev/null", str(target)
 
 
 def _read_only(source: Path, target: str) -> tuple[str, ...]:

@@ -2,11 +2,13 @@
 
 import ctypes
 import errno
+import signal
 import tempfile
 from functools import cache
 
 _ALLOW = 0x7FFF0000
 _FAIL_WITH = 0x00050000
+_NOT_EQUAL = 1
 _MASKED_EQUAL = 7
 _CLONE_NEWUSER = 0x10000000
 
@@ -35,8 +37,12 @@ class _Condition(ctypes.Structure):
 
 
 @cache
-def seccomp_program() -> bytes:
-    """Return the filter as a BPF program for bubblewrap. Raises OSError if libseccomp is missing."""
+def seccomp_program(fixed_sigchld: bool = False) -> bytes:
+    """Return the filter as a BPF program for bubblewrap. Raises OSError if libseccomp is missing.
+
+    With `fixed_sigchld`, a call that would change the action for SIGCHLD succeeds and does nothing. A process that
+    ignored that signal would have its children vanish, and without a cgroup their CPU time would vanish with them.
+    """
     library = ctypes.CDLL("libseccomp.so.2")
     library.seccomp_init.restype = ctypes.c_void_p
     rules = ctypes.c_void_p(library.seccomp_init(_ALLOW))
@@ -57,6 +63,10 @@ def seccomp_program() -> bytes:
         deny(
             "clone", errno.EPERM, _Condition(argument=0, test=_MASKED_EQUAL, mask=_CLONE_NEWUSER, value=_CLONE_NEWUSER)
         )
+        if fixed_sigchld:
+            # The kernel reads only the lower half of the signal's number, so the upper half must not hide it.
+            of_sigchld = _Condition(argument=0, test=_MASKED_EQUAL, mask=0xFFFF_FFFF, value=signal.SIGCHLD)
+            deny("rt_sigaction", 0, of_sigchld, _Condition(argument=1, test=_NOT_EQUAL))
         with tempfile.TemporaryFile() as file:
             check(library.seccomp_export_bpf(rules, file.fileno()))
             file.seek(0)

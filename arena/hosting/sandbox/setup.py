@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 from arena.bots import random as random_bot
@@ -10,15 +11,22 @@ from arena.hosting.sandbox.bubblewrap import Limits, Sandbox
 from arena.hosting.sandbox.seccomp import seccomp_program
 from arena.hosting.sandbox.toolkit import choose_toolkit
 from arena.reasons import Code, Reason
-from arena.referee.link import ArenaFailedError, startup_failure
+from arena.referee.link import ArenaFailedError
+from arena.referee.trial_start import startup_failure
 from arena.settings import Settings
+
+_SQLITE_URL = "sqlite:///"
+_OLDEST_BUBBLEWRAP = "0.5"
 
 
 def sandbox_from(settings: Settings) -> Sandbox:
     """Return the sandbox that the settings describe. Raises InputError if a package or toolchain is missing."""
     toolchains = None if settings.bot_toolchains is None else _split_list(settings.bot_toolchains)
     toolkit = choose_toolkit(_split_list(settings.bot_packages), toolchains)
-    private = [settings.data.expanduser(), *filter(None, [settings.tls_key])]
+    # Other bots' files are unpacked in the temporary folder.
+    private = [settings.data.expanduser(), Path(tempfile.gettempdir()), *filter(None, [settings.tls_key])]
+    if (url := settings.database_url or "").startswith(_SQLITE_URL):
+        private += [Path(url.removeprefix(_SQLITE_URL) + suffix) for suffix in ("", "-wal", "-shm")]
     return Sandbox(
         bwrap=shutil.which(settings.bwrap) or settings.bwrap,
         toolkit=toolkit,
@@ -37,14 +45,28 @@ def sandbox_problem(sandbox: Sandbox) -> Reason | None:
         seccomp_program()
     except OSError:
         return Reason(Code.LIBSECCOMP_MISSING)
+    failure = _why_no_bot_starts(sandbox)
+    if failure is None:
+        return None
+    if "Unknown option --perms" in failure:
+        return Reason(Code.BUBBLEWRAP_TOO_OLD, needed=_OLDEST_BUBBLEWRAP)
+    return Reason(Code.SANDBOX_TEST_FAILED, output=failure)
+
+
+def require_that_bots_can_start(sandbox: Sandbox | None) -> None:
+    """Raise ArenaFailedError unless a sound bot starts here. Call it before a bot is blamed for not starting."""
+    if failure := _why_no_bot_starts(sandbox):
+        raise ArenaFailedError(Reason(Code.NO_BOT_CAN_START, output=failure))
+
+
+def _why_no_bot_starts(sandbox: Sandbox | None) -> str | None:
+    """Start a copy of a house bot as if it were an upload. Return the last line about its failure, or None."""
     with BotSource("test", files={"bot.py": Path(random_bot.__file__).read_bytes()}).unpacked(sandbox) as bot:
         try:
             failure = startup_failure(bot)
         except ArenaFailedError as error:
             failure = str(error)
-    if failure is None:
-        return None
-    return Reason(Code.SANDBOX_TEST_FAILED, output=failure.splitlines()[-1])
+    return failure and failure.splitlines()[-1]
 
 
 def _split_list(setting: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
@@ -35,8 +36,8 @@ class Toolkit:
     """The files and folders to mount in the bots' site-packages, by their names there."""
     folders: list[Path]
     """The toolchains outside /usr, each with its commands in `bin`."""
-    withheld: list[Path]
-    """The programs of the system's toolchains that were not chosen, which the sandbox hides."""
+    withheld: dict[str, Path]
+    """The programs of the system's toolchains that were not chosen, by their commands. The sandbox hides them."""
 
 
 def choose_toolkit(packages: Sequence[str], toolchains: Sequence[str] | None) -> Toolkit:
@@ -54,22 +55,44 @@ def choose_toolkit(packages: Sequence[str], toolchains: Sequence[str] | None) ->
         for name, commands in _TOOLCHAINS.items()
     }
     chosen = [name for name in installed if installed[name]] if toolchains is None else toolchains
-    folders = [Path(entry).resolve() for entry in chosen if os.path.isabs(entry) and Path(entry, "bin").is_dir()]
+    folders, commands = [], set()
+    # rustup keeps Rust in the user's home. Its own commands only pass on to those of a toolchain there.
+    wants_rust = toolchains is None or "rust" in toolchains
+    from_rustup = [entry for entry in chosen if os.path.isabs(entry) and Path(entry, "bin/rustup").exists()]
+    rustup = f"{from_rustup[0]}/bin/rustup" if from_rustup else shutil.which("rustup") if wants_rust else None
+    if rustup and (rust := _default_rust(rustup)):
+        folders.append(rust)
+        commands |= set(_TOOLCHAINS["rust"])
+        chosen = [entry for entry in chosen if entry not in ("rust", *from_rustup)]
     for entry in chosen:
-        if not installed.get(entry) and Path(entry).resolve() not in folders:
+        if installed.get(entry):
+            commands |= installed[entry].keys()
+        elif os.path.isabs(entry) and Path(entry, "bin").is_dir() and entry not in from_rustup:
+            folders.append(Path(entry).resolve())
+            commands |= {program.name for program in Path(entry, "bin").iterdir()}
+        else:
             raise InputError(
                 f"bad setting ARENA_BOT_TOOLCHAINS: {entry} is not installed. "
                 f"Give names from {', '.join(_TOOLCHAINS)}, or the full path of a folder with a bin folder."
             )
-    offered = {command: path for name in chosen for command, path in installed.get(name, {}).items()}
-    withheld = {path for programs in installed.values() for path in programs.values()} - set(offered.values())
+    programs = {command: path for toolchain in installed.values() for command, path in toolchain.items()}
+    linker = ["cc"] if "rustc" in commands else []
+    needed = {programs.get(command) for command in (*commands, *linker)}
     return Toolkit(
         packages=[f"{name} {metadata.version(name)}" for name in (*_SDK_NEEDS, *packages)],
-        toolchains=sorted({*offered, *(program.name for folder in folders for program in (folder / "bin").iterdir())}),
+        toolchains=sorted(commands),
         importable=importable,
         folders=folders,
-        withheld=sorted(withheld),
+        withheld={command: path for command, path in programs.items() if path not in needed},
     )
+
+
+def _default_rust(rustup: str) -> Path | None:
+    """Return the folder of rustup's default toolchain, or None if it has none."""
+    # In another folder, a project's own choice of toolchain would count, and might be downloaded.
+    env = os.environ | {"RUSTUP_AUTO_INSTALL": "0"}
+    found = subprocess.run([rustup, "which", "rustc"], cwd="/", env=env, capture_output=True, text=True)
+    return Path(found.stdout.strip()).resolve().parents[1] if found.returncode == 0 else None
 
 
 def _add_package(name: str, importable: dict[str, Path], seen: set[str]) -> None:

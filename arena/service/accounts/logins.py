@@ -1,7 +1,5 @@
 """Logging in, staying logged in, and changing or resetting a password."""
 
-import secrets
-
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -11,6 +9,10 @@ from arena.service.accounts.passwords import hash_password, password_matches
 from arena.service.permissions import Account, Actor, Right, require, require_account
 from arena.store.database import Store
 from arena.store.models import AccountRow, TokenKind
+
+LOGIN_SECONDS = 14 * 86400
+MAX_LOGINS = 50
+"""How many browsers may be logged in to one account. A further login ends the oldest."""
 
 
 def account_name(typed: str) -> str:
@@ -31,16 +33,34 @@ def log_in(store: Store, name: str, password: str) -> Account:
     return Account.of(row)
 
 
-def account_for_session(store: Store, session_id: str) -> Account | None:
-    """Return the account that a login cookie stands for, or None if its sessions have been ended."""
-    account_id, _, key = session_id.partition(":")
+def begin_login(store: Store, actor: Actor) -> str:
+    """Return a token for the cookie of a browser that has shown the actor's password."""
+    account = require_account(actor)
+    with store.write() as session:
+        for old in tokens.listed(session, ["login"], account.id)[: 1 - MAX_LOGINS]:
+            tokens.revoke(session, id=old.id)
+        return tokens.issue(session, "login", seconds=LOGIN_SECONDS, account_id=account.id)
+
+
+def account_for_login(store: Store, token: str) -> Account | None:
+    """Return the account that a browser's login stands for, or None if that has ended."""
     with store.read() as session:
-        row = session.scalar(select(AccountRow).where(AccountRow.id == int(account_id), AccountRow.session_key == key))
-        return Account.of(row) if row else None
+        row = tokens.find(session, "login", token)
+        return Account.of(row.account) if row and row.account else None
 
 
-def change_password(store: Store, actor: Actor, old: str, new: str) -> Account:
-    """Change the actor's own password. This ends all its browser sessions, so log in again with what is returned."""
+def end_login(store: Store, token: str) -> None:
+    """End a browser's login, so that no copy of its cookie works any more. Whoever has the token may do that."""
+    with store.write() as session:
+        if row := tokens.find(session, "login", token):
+            session.delete(row)
+
+
+def change_password(store: Store, actor: Actor, old: str, new: str) -> None:
+    """Change the actor's own password. All that the old one could get ends: logins, API tokens and reset links.
+
+    Bot tokens stay, since they can only play, and a remote bot may be in the middle of a tournament.
+    """
     account = require_account(actor)
     try:
         log_in(store, account.name, old)
@@ -48,17 +68,22 @@ def change_password(store: Store, actor: Actor, old: str, new: str) -> Account:
         raise LoginError("the current password is wrong") from None
     password_hash = hash_password(new)
     with store.write() as session:
-        return _set_password(session, session.get_one(AccountRow, account.id), password_hash)
+        session.get_one(AccountRow, account.id).password_hash = password_hash
+        for kind in ("login", "api", "reset"):
+            tokens.revoke(session, kind=kind, account_id=account.id)
 
 
 def new_reset_token(store: Store, actor: Actor, name: str) -> str:
-    """Return the token for a one-time link that sets the account's password. Earlier links stop working."""
+    """Return the token for a one-time link that sets the account's password.
+
+    Someone else may have the account, so its logins, tokens and earlier links end at once.
+    """
     require(actor, Right.ORGANISE)
     with store.write(exclusive=True) as session:
         row = find_account(session, name)
         if row is None:
             raise NotFoundError("there is no account of that name")
-        tokens.revoke(session, kind="reset", account_id=row.id)
+        tokens.revoke(session, account_id=row.id)
         return tokens.issue(session, "reset", seconds=tokens.LINK_SECONDS, account_id=row.id)
 
 
@@ -70,16 +95,11 @@ def check_link(store: Store, kind: TokenKind, token: str) -> str | None:
 
 
 def reset_password(store: Store, token: str, password: str) -> Account:
-    """Set a password through a reset link. Someone else may have had the account, so its sessions and tokens end."""
+    """Set a password through a reset link. Logins and tokens that were got with the old one meanwhile end."""
     password_hash = hash_password(password)
     with store.write(exclusive=True) as session:
         row = tokens.one_time_link(session, "reset", token).account
         assert row is not None
         tokens.revoke(session, account_id=row.id)
-        return _set_password(session, row, password_hash)
-
-
-def _set_password(session: Session, row: AccountRow, password_hash: str) -> Account:
-    row.password_hash, row.session_key = password_hash, secrets.token_hex(16)
-    tokens.revoke(session, kind="reset", account_id=row.id)
-    return Account.of(row)
+        row.password_hash = password_hash
+        return Account.of(row)

@@ -1,7 +1,6 @@
 """Getting an account: registering, invite codes, the first organiser, and the organiser's list of accounts."""
 
 import re
-import secrets
 from collections.abc import Sequence
 from typing import Literal, cast, get_args
 
@@ -115,7 +114,7 @@ def _create_account(session: Session, typed_name: str, password_hash: str, *, or
         raise InputError("a name has 2 to 30 characters from a-z, 0-9, - and _, and starts with a letter or digit")
     if find_account(session, name):
         raise InputError(f"the name {name} is taken")
-    row = AccountRow(name=name, organiser=organiser, password_hash=password_hash, session_key=secrets.token_hex(16))
+    row = AccountRow(name=name, organiser=organiser, password_hash=password_hash)
     session.add(row)
     session.flush()
     return Account.of(row)

@@ -1,4 +1,4 @@
-"""Storing secret tokens of every kind: API tokens, bot tokens, invite codes and one-time links.
+"""Storing secret tokens of every kind: browsers' logins, API tokens, bot tokens, invite codes and one-time links.
 
 Only a token's hash is stored. A token is 192 random bits, so a plain hash keeps it safe.
 """

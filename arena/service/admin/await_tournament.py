@@ -40,6 +40,8 @@ def await_tournament(
                 services.start_scheduler(only_tournament=tournament_id)
             services.restart_the_dead()
             awaited = waiting_for(store, actor, tournament_id) if workers else None
+            if awaited == Reason(Code.AWAITS_SCHEDULER):  # One has just been started.
+                awaited = None
             if latest.state == "paused":
                 awaited = Reason(Code.AWAITS_RESUME)
             if awaited and awaited != last_reported:

@@ -10,17 +10,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import psutil
 import redis
 
 from arena.errors import ArenaError, InputError
+from arena.game.rules import TABLE_SIZES
+from arena.hosting import cgroup
 from arena.hosting.build import BuildError, build
 from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
-from arena.service.admin.preflight import check_broker, check_certificate, redis_client
+from arena.service.admin.open_files import NEEDED_OPEN_FILES, most_open_files
+from arena.service.admin.preflight import check_broker, check_certificate
+from arena.service.admin.redis_server import RedisServer
 from arena.service.jobs import heartbeats
 from arena.settings import Settings, load_settings
 from arena.store import schema
-from arena.store.database import Store
+from arena.store.database import Store, encoding_problem
+from arena.store.engines import check_sqlite_version
 
 LEAST_FREE_BYTES = 1 << 30
 
@@ -66,6 +72,9 @@ def examine() -> Iterator[Finding]:
         "database": (_database, _database_fix(settings)),
         "broker": (_broker, "Start Redis, and check ARENA_REDIS_URL." if settings.redis_url else ""),
         "disk": (_disks, ""),
+        "memory": (_memory, ""),
+        "limits": (_open_files, ""),
+        "clocks": (_clocks, ""),
         "sandbox": (_sandbox_and_toolchains, "Install it, or correct the setting."),
     }
     for name, (check, fix) in checks.items():
@@ -104,6 +113,12 @@ def _yet_to_be_made(folder: Path) -> bool:
 
 
 def _database(settings: Settings) -> Iterator[Finding]:
+    if not settings.database_url:
+        try:
+            check_sqlite_version()
+        except ArenaError as error:
+            yield Finding("database", "failed", str(error))
+            return
     if not settings.database_url and _yet_to_be_made(settings.data):
         yield Finding("database", "ok", f"{settings.data.absolute()} will be made at the first start")
         return
@@ -114,6 +129,11 @@ def _database(settings: Settings) -> Iterator[Finding]:
         with store.explaining("write to"), store.write(exclusive=True) as session:
             revision = schema.revision_of(session.connection())
             alive = {role: len(heartbeats.alive(session, role)) for role in _EFFECT_OF_MISSING if revision}
+            wrong_encoding = encoding_problem(session)
+    if wrong_encoding:
+        fix = "Set ARENA_DATABASE_URL to the new one. To take an arena along, use `arena backup` and `arena restore`."
+        yield Finding("database", "failed", f"{store}: {wrong_encoding}", fix)
+        return
     if revision == schema.revisions()[-1]:
         yield Finding("database", "ok", f"{store}, schema {revision}")
     else:
@@ -139,12 +159,15 @@ def _broker(settings: Settings) -> Iterator[Finding]:
             yield Finding("broker", "ok", "the embedded one")
         return
     try:
-        with redis_client(settings.redis_url) as client:
+        with RedisServer.parse(settings.redis_url).client() as client:
             info = client.info()
     except redis.RedisError as error:
         yield Finding("broker", "warning", f"Redis answers, but hides its settings: {error}", "Allow it INFO.")
         return
     yield Finding("broker", "ok", f"Redis {info['redis_version']}")
+    if (tls := RedisServer.parse(settings.redis_url).tls) and not tls["ssl_check_hostname"]:
+        fix = "Take ssl_cert_reqs and ssl_check_hostname out of ARENA_REDIS_URL, and add ssl_ca_certs=FILE."
+        yield Finding("broker", "warning", "nothing checks that the server is the right one", fix)
     if not info.get("aof_enabled"):
         yield Finding("broker", "warning", "Redis forgets its queue when it stops", "Give it `appendonly yes`.")
     if info.get("maxmemory_policy") != "noeviction":
@@ -162,6 +185,39 @@ def _disks(settings: Settings) -> Iterator[Finding]:
             yield Finding("disk", "ok", detail)
         else:
             yield Finding("disk", "warning", detail, f"Make room, or set {variable} to a folder on another disk.")
+
+
+def _memory(settings: Settings) -> Iterator[Finding]:
+    machine_mib, seat_mib = psutil.virtual_memory().total >> 20, settings.workers * settings.bot_memory_mib
+    seats = next((size for size in TABLE_SIZES if size * seat_mib > machine_mib), max(TABLE_SIZES))
+    detail = (
+        f"{settings.workers} matches of {seats} bots with {settings.bot_memory_mib:,} MiB each may take "
+        f"{seats * seat_mib:,} MiB, and the machine has {machine_mib:,}"
+    )
+    if seats * seat_mib <= machine_mib:
+        yield Finding("memory", "ok", detail)
+    else:
+        yield Finding(
+            "memory", "warning", detail, "For tables of that size, lower ARENA_WORKERS or ARENA_BOT_MEMORY_MIB."
+        )
+
+
+def _open_files(_: Settings) -> Iterator[Finding]:
+    if (allowed := most_open_files()) >= NEEDED_OPEN_FILES:
+        yield Finding("limits", "ok", f"a service can have the {NEEDED_OPEN_FILES:,} open files that it may need")
+    else:
+        detail = f"a process may have only {allowed:,} open files, so the gateway cannot hold all its streams"
+        fix = f"Raise the hard limit to {NEEDED_OPEN_FILES}, with `ulimit -Hn` or systemd's LimitNOFILE."
+        yield Finding("limits", "warning", detail, fix)
+
+
+def _clocks(_: Settings) -> Iterator[Finding]:
+    if cgroup.usable_parent():
+        yield Finding("clocks", "ok", "a cgroup counts each bot's CPU time")
+    else:
+        detail = "there is no cgroup for bots, so CPU time is sampled, and sandboxed bots cannot handle SIGCHLD"
+        fix = "On Linux, start the worker under `systemd-run --user --scope`, or give its unit Delegate=yes."
+        yield Finding("clocks", "warning", detail, fix)
 
 
 def _sandbox_and_toolchains(settings: Settings) -> Iterator[Finding]:

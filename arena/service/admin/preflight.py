@@ -1,13 +1,16 @@
 """Checks of the broker, ports and certificates, made by a command before it starts a service, to give clear errors."""
 
+import fcntl
 import os
 import socket
 import ssl
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import redis
 
 from arena.errors import ArenaError, InputError
+from arena.service.admin.redis_server import RedisServer
 from arena.settings import Settings
 from arena.store.engines import SQLITE_FILE
 
@@ -28,16 +31,25 @@ def check_broker(settings: Settings) -> None:
         settings.data_file("broker.sqlite")
         return
     try:
-        with redis_client(settings.redis_url) as client:
+        with RedisServer.parse(settings.redis_url).client() as client:
             client.ping()
     except redis.RedisError as error:
-        raise ArenaError(f"cannot reach Redis at ARENA_REDIS_URL: {error}") from None
-    except ValueError:  # Its message may repeat a part of the password.
-        raise InputError("bad setting ARENA_REDIS_URL: write redis://:PASSWORD@HOST:PORT/0") from None
+        hint = " Name its authority with ?ssl_ca_certs=FILE." if "CERTIFICATE_VERIFY_FAILED" in str(error) else ""
+        raise ArenaError(f"cannot reach Redis at ARENA_REDIS_URL: {error}{hint}") from None
 
 
-def redis_client(url: str) -> redis.Redis:
-    return redis.Redis.from_url(url, socket_connect_timeout=5, socket_timeout=5)
+@contextmanager
+def only_arena_up(settings: Settings) -> Iterator[None]:
+    """Hold the data folder during the block. Raises ArenaError if another `arena up` has it."""
+    with settings.data_file("up.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ArenaError(
+                f"`arena up` is running already with the data folder {settings.data.absolute()}. "
+                "For more capacity, run `arena worker`; for a second arena, set ARENA_DATA to another folder."
+            ) from None
+        yield
 
 
 def listen(host: str, port: int, flag: str = "--port") -> socket.socket:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, func, literal, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, func, literal, select, true
 from sqlalchemy.orm import Session, aliased
 
 from arena.competition.pool import Pool
@@ -20,10 +20,11 @@ from arena.service.games.reports import GameSummary, game_summaries
 from arena.service.paging import Page
 from arena.service.permissions import Actor, Right, require
 from arena.store.database import Store
-from arena.store.models import GameRow, TableParticipantRow, TableRow, VersionRow
+from arena.store.models import GameRow, PoolRow, TableParticipantRow, TableRow, VersionRow
 
-ResultFilter = Literal["lost", "forfeited"]
-"""Which of a bot's games to keep. A game counts as lost if the bot was not first."""
+ResultFilter = Literal["lost", "below", "forfeited"]
+"""Which of a bot's games to keep: "lost" if it was not first, and "below" if it finished below the opponent."""
+_OTHER = aliased(TableParticipantRow)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,31 @@ class LatestFault:
     rules: Rules
     fault: Fault
     game: GameSummary
+
+
+class GameSource(NamedTuple):
+    """Whose games to list: those of one version of a bot in one pool."""
+
+    version: int
+    pool: Pool
+    pools: list[Pool]
+    """All the pools in which any version of the bot has games, rated or not."""
+
+
+def where_it_played(store: Store, actor: Actor, name: str, pool: Pool | None, version: int | None) -> GameSource | None:
+    """Choose a version and a pool that have games, as far as they are not given. The active version goes first."""
+    require(actor, Right.VISIT)
+    with store.read() as session:
+        bot = any_bot(session, name)
+        played = select(GameRow.deal).where(GameRow.table_id == TableRow.id).exists()
+        own = select(VersionRow.number, TableRow.pool_id).select_from(TableParticipantRow).join(VersionRow)
+        pairs = session.execute(own.join(TableRow).where(VersionRow.bot_id == bot.id, played).distinct()).all()
+        by_id = {pool_id: session.get_one(PoolRow, pool_id).pool for pool_id in sorted({row[1] for row in pairs})}
+        fitting = [(number, key) for number, key in pairs if version in (None, number) and pool in (None, by_id[key])]
+        if not fitting:
+            return None
+        number, key = max(fitting, key=lambda pair: (pair[0] == bot.active_version, pair[0], -pair[1]))
+        return GameSource(number, by_id[key], list(by_id.values()))
 
 
 def page_of_games(
@@ -52,10 +78,8 @@ def page_of_games(
         in_pool = select(TableRow.id).where(
             TableRow.id == TableParticipantRow.table_id, TableRow.pool_id == pool_row.id
         )
-        conditions: list[ColumnElement[bool]] = [in_pool.exists()]
-        if opponent:
-            conditions.append(_shares_its_table_with(VersionRow.bot_id == any_bot(session, opponent).id))
-        games, more = page.cut(list(_games_of(session, [row.id], result, page.limit, page.offset, conditions)))
+        found = _games_of(session, [row.id], result, page.limit, page.offset, opponent, [in_pool.exists()])
+        games, more = page.cut(list(found))
         return game_summaries(session, games), more
 
 
@@ -73,11 +97,13 @@ def latest_fault(store: Store, actor: Actor, name: str) -> LatestFault | None:
         return LatestFault(record.rules, fault, game_summaries(session, [game])[0])
 
 
-def latest_records(store: Store, actor: Actor, name: str, result: ResultFilter | None, limit: int) -> list[Record]:
+def latest_records(
+    store: Store, actor: Actor, name: str, result: ResultFilter | None, limit: int, opponent: str | None = None
+) -> list[Record]:
     """Return the latest games of all the bot's versions, with what it wrote itself and nothing that others wrote."""
     with store.read() as session:
         version_ids = [version.id for version in versions.newest_first(session, managed_bot(session, actor, name).id)]
-        games = list(_games_of(session, version_ids, result, limit))
+        games = list(_games_of(session, version_ids, result, limit, opponent=opponent))
         tables_by_id = tables.with_participants(session, [game.table_id for game in games])
         records = []
         for game, record in zip(games, records_of(session, games), strict=True):
@@ -92,17 +118,23 @@ def _games_of(
     result: ResultFilter | None,
     limit: int,
     offset: int = 0,
+    opponent: str | None = None,
     conditions: Sequence[ColumnElement[bool]] = (),
 ) -> dict[GameRow, int]:
     """Return games of these versions, from the newest table back, each with the version's position at its table."""
     own = TableParticipantRow
     games = select(GameRow, own.position).join(own, own.table_id == GameRow.table_id)
     games = games.where(own.version_id.in_(version_ids), *conditions)
+    is_opponent = VersionRow.bot_id == any_bot(session, opponent).id if opponent else true()
+    if opponent:
+        games = games.where(_shares_its_table_with(is_opponent))
     if result is None:
         # Copies of a bot may share a table. Its games are then listed for the first copy only.
-        games = games.where(~_shares_its_table_with(VersionRow.id.in_(version_ids), only_earlier=True))
+        games = games.where(~_shares_its_table_with(VersionRow.id.in_(version_ids), _OTHER.position < own.position))
     elif result == "lost":
-        games = games.where(func.substr(GameRow.places, own.position + 1, 1) != "1")
+        games = games.where(_place_of(own.position) != "1")
+    elif result == "below":
+        games = games.where(_shares_its_table_with(is_opponent, _place_of(_OTHER.position) < _place_of(own.position)))
     else:
         own_bit = GameRow.forfeited.bitwise_and(literal(1).bitwise_lshift(own.position))
         games = games.where(own.forfeits > 0, own_bit != 0)
@@ -110,9 +142,13 @@ def _games_of(
     return dict(session.execute(games.order_by(*newest_first).limit(limit).offset(offset)).all())
 
 
-def _shares_its_table_with(version: ColumnElement[bool], only_earlier: bool = False) -> ColumnElement[bool]:
-    """Return the condition that such a version has another position, or an earlier one, at the participant's table."""
-    own, other = TableParticipantRow, aliased(TableParticipantRow)
-    position = other.position < own.position if only_earlier else other.position != own.position
-    seated = select(other.position).join(VersionRow, VersionRow.id == other.version_id)
-    return seated.where(other.table_id == own.table_id, position, version).exists()
+def _place_of(position: SQLColumnExpression[int]) -> ColumnElement[str]:
+    return func.substr(GameRow.places, position + 1, 1)
+
+
+def _shares_its_table_with(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Return the condition that the participant's table has another, `_OTHER`, who with its version meets these."""
+    own = TableParticipantRow
+    seated = select(_OTHER.position).join(VersionRow, VersionRow.id == _OTHER.version_id)
+    at_its_table = seated.where(_OTHER.table_id == own.table_id, _OTHER.position != own.position, *conditions)
+    return at_its_table.correlate(own, GameRow).exists()

@@ -1,5 +1,6 @@
 """A visitor's unrated game against house bots. Whoever holds a game's key may see it and move in it."""
 
+import hashlib
 import secrets
 import threading
 from collections.abc import Sequence
@@ -40,10 +41,19 @@ _thinking = threading.Lock()
 _BETWEEN_MOVES = " / "
 
 
+class StaleGameError(InputError):
+    """The browser shows a position that is no longer the present one."""
+
+    def __init__(self) -> None:
+        super().__init__("the game has moved on in another window, or has expired: reload the page")
+
+
 @dataclass(frozen=True)
 class HumanGame:
     """All that the visitor's browser is told about the game."""
 
+    id: str
+    """This tells it from the same browser's other games, and does not give its key away."""
     rules: Rules
     seat: int
     names: list[str]
@@ -77,19 +87,49 @@ def start_game(store: Store, actor: Actor, rules: Rules, opponent: str, earlier_
     return row.key
 
 
-def find_game(store: Store, actor: Actor, key: str, since_move: int = 0) -> HumanGame | None:
+def find_game(store: Store, actor: Actor, key: str) -> HumanGame | None:
     """Return the game as its visitor may see it, or None if it has expired."""
     require(actor, Right.VISIT)
     with store.read() as session:
         row = session.get(HumanGameRow, key)
-    if row is None:
-        return None
+    return _as_seen(row, since_move=0) if row else None
+
+
+def make_move(store: Store, actor: Actor, key: str, moves_seen: int, move: str, game_id: str = "") -> HumanGame:
+    """Make the visitor's move and the bots' answers. The browser shows the game `game_id` after `moves_seen` moves.
+
+    A move that is sent again, because its answer was lost, gets that answer.
+    """
+    require(actor, Right.VISIT)
+    with store.read() as session:
+        row = session.get(HumanGameRow, key)
+    if row is None or game_id not in ("", _id_of(key)) or moves_seen > len((record := _record(row)).moves):
+        raise StaleGameError
+    game = game_before(record, moves_seen)
+    try:
+        game.apply(move)
+    except (NotationError, IllegalMoveError) as error:
+        raise InputError(str(error)) if moves_seen == len(record.moves) else StaleGameError() from None
+    if moves_seen == len(record.moves):
+        unchanged = update(HumanGameRow).where(HumanGameRow.key == key, HumanGameRow.moves == row.moves)
+        advance = unchanged.values(moves=_let_the_bots_move(row, game), moved_at=Now())
+        with store.write() as session:
+            session.execute(advance)
+    with store.read() as session:
+        row = session.get(HumanGameRow, key)
+    if row is None or _record(row).moves[moves_seen] != game.moves[moves_seen].text:
+        raise StaleGameError
+    return _as_seen(row, moves_seen + 1)
+
+
+def _as_seen(row: HumanGameRow, since_move: int) -> HumanGame:
     names, frames, events_before = _names(row), [], 0
     for game in replay_positions(_record(row)):
         if len(game.moves) >= since_move:
             frames.append(seat_frame(game.view(row.seat), game.to_move, events_before, names))
         events_before = len(game.events)
     return HumanGame(
+        id=_id_of(row.key),
         rules=game.rules,
         seat=row.seat,
         names=names,
@@ -100,26 +140,8 @@ def find_game(store: Store, actor: Actor, key: str, since_move: int = 0) -> Huma
     )
 
 
-def make_move(store: Store, actor: Actor, key: str, moves_seen: int, move: str) -> HumanGame:
-    """Make the visitor's move and the bots' answers. `moves_seen` is how many moves the browser knows of."""
-    require(actor, Right.VISIT)
-    with store.read() as session:
-        row = session.get(HumanGameRow, key)
-    stale = InputError("the game has moved on in another window, or has expired: reload the page")
-    if row is None or moves_seen != len((record := _record(row)).moves):
-        raise stale
-    game = game_before(record, moves_seen)
-    try:
-        game.apply(move)
-    except (NotationError, IllegalMoveError) as error:
-        raise InputError(str(error)) from None
-    unchanged = update(HumanGameRow).where(HumanGameRow.key == key, HumanGameRow.moves == row.moves)
-    advance = unchanged.values(moves=_let_the_bots_move(row, game), moved_at=Now()).returning(HumanGameRow.key)
-    with store.write() as session:
-        stored = session.scalar(advance) is not None
-    if not stored or (after := find_game(store, actor, key, moves_seen + 1)) is None:
-        raise stale
-    return after
+def _id_of(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()[:12]
 
 
 def _dealer(row: HumanGameRow) -> Dealer:

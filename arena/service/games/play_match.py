@@ -10,11 +10,13 @@ from sqlalchemy.orm import Session
 from arena.competition.pool import Pool
 from arena.game.records import Record
 from arena.hosting.bot_source import BotSource
+from arena.hosting.sandbox.setup import require_that_bots_can_start
+from arena.lab.memory_need import MemoryNeed
 from arena.rating.match_statistics import MatchStatistics
 from arena.referee.deals import Dealer
 from arena.referee.link import RunnableBot
 from arena.referee.live_game import LiveGame
-from arena.referee.match import Referee
+from arena.referee.match import GAMES_IN_FLIGHT, Referee
 from arena.service.bots import versions
 from arena.service.bots.remote import through_the_gateway
 from arena.service.games import matches
@@ -22,7 +24,7 @@ from arena.service.games.results import MatchResult
 from arena.service.games.walkouts import excuse_walkout
 from arena.service.jobs import leases
 from arena.service.jobs.held_lease import HeldLease
-from arena.store.models import MatchRow
+from arena.store.models import MatchRow, ValidationRow
 
 _log = logging.getLogger(__name__)
 
@@ -37,6 +39,7 @@ class _LoadedBot:
     submitted: bool
     """Whether it came through an account, and so runs in the sandbox if the worker has one."""
     remote: bool
+    memory: MemoryNeed | None
 
 
 @dataclass(frozen=True)
@@ -68,11 +71,19 @@ def _load(session: Session, lease: leases.Lease) -> _LoadedMatch:
             version=participant.version.number,
             submitted=participant.version.bot.owner_id is not None,
             remote=participant.version.bot.remote,
+            memory=_memory_need(session, participant.version_id),
         )
         for participant in table.participants
     ]
     dealer = Dealer(pool.rules, table.secret, table.number, attempt=lease.attempt if table.remote else None)
     return _LoadedMatch(pool, dealer, match.deal_numbers, bots)
+
+
+def _memory_need(session: Session, version_id: int) -> MemoryNeed | None:
+    row = session.get(ValidationRow, version_id)
+    if row is None or row.base_mib is None or row.game_mib is None:
+        return None
+    return MemoryNeed(row.base_mib, row.game_mib)
 
 
 def _play(held: HeldLease, match: _LoadedMatch) -> MatchResult:
@@ -87,10 +98,18 @@ def _play(held: HeldLease, match: _LoadedMatch) -> MatchResult:
     with ExitStack() as stack:
         bots = [_make_runnable(held, bot, stack) for bot in match.bots]
         referee = stack.enter_context(Referee(match.dealer, bots, match.pool.control, on_tick=on_tick, on_game=on_game))
+        if sandbox := held.worker.sandbox:
+            fitting = (bot.memory.games_within(sandbox.limits.memory_mib) for bot in match.bots if bot.memory)
+            referee.in_flight = min(fitting, default=GAMES_IN_FLIGHT)
         for deal in referee.play(match.deals):
             result.add([_with_versions(record, match) for record in deal])
             on_tick(len(match.deals) * len(bots))
         result.close(referee.timings(), referee.lag, referee.changeover)
+    for submitted in {
+        bot.submitted for n, bot in enumerate(match.bots) if referee.failed_to_start(n) and not bot.remote
+    }:
+        held.renew(len(match.deals) * len(bots))
+        require_that_bots_can_start(sandbox if submitted else None)
     return result
 
 

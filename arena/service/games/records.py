@@ -21,6 +21,14 @@ def chunk_lines(data: bytes) -> list[str]:
     return bz2.decompress(data).decode().split("\n")
 
 
+def public_line(line: str) -> str:
+    """Return a stored record without what the bots wrote. Most have nothing to remove, and so need no parsing."""
+    # A quote inside a name is escaped, so no name can hold either of these.
+    if '"faults":[]' in line and '"notes":' not in line:
+        return line
+    return Record.from_json(line).public().to_json()
+
+
 def records_of(session: Session, games: Sequence[GameRow]) -> Iterator[Record]:
     """Yield the whole record of each game, with all that the bots wrote. The caller must remove what is private."""
     for (table_id, chunk_id), run in groupby(games, key=lambda game: (game.table_id, game.chunk_id)):

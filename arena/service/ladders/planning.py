@@ -1,9 +1,11 @@
 """Choosing the ladders' next match from what is stored. arena/competition/ladder.py has the maths of the choice."""
 
+import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import select
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from arena.bots import REVISIONS
@@ -18,6 +20,8 @@ from arena.service.ladders.benching import benched_ids
 from arena.store.models import BotRow, JobRow, MatchRow, PoolRow, RatingRow, TableParticipantRow, TableRow, VersionRow
 from arena.store.now import Now, now
 from arena.store.packing import unpack_meetings
+
+_log = logging.getLogger(__name__)
 
 # A new fit, or a bot that comes online, wakes a resting ladder at once. These rests end by themselves for the sake of
 # what nothing announces: the end of a remote bot's match in another pool, or a new worker with a sandbox.
@@ -44,7 +48,7 @@ def plan_ladder_match(session: Session) -> MatchRow | None:
     with_ladders = select(PoolRow).where(PoolRow.ladder_target.is_not(None), PoolRow.ladder_rests_until <= Now())
     awake = session.scalars(with_ladders.order_by(PoolRow.id)).all()
     served = seconds_used(session, ("ladder",)) if awake else {}
-    choices = [choice for pool in awake if (choice := _choose_or_rest(session, pool, served))]
+    choices = [choice for pool in awake if (choice := _choose_unless_broken(session, pool, served))]
     if not choices:
         return None
     choice = min(choices, key=lambda choice: choice.urgency)
@@ -59,6 +63,19 @@ def plan_ladder_match(session: Session) -> MatchRow | None:
         account_id=choice.versions[0].bot.owner_id,
     )
     return matches.plan(session, session.get_one(TableRow, table_id), choice.deals)
+
+
+def _choose_unless_broken(session: Session, pool: PoolRow, served: dict[int, float]) -> _Choice | None:
+    """An unexpected error puts this ladder to rest, so that the other ladders and the tournaments go on."""
+    try:
+        with session.begin_nested():
+            return _choose_or_rest(session, pool, served)
+    except OperationalError:
+        raise
+    except Exception:
+        _log.exception("the ladder of pool %d rests after an error", pool.id)
+        pool.ladder_rests_until = now(session) + _LONG_REST_SECONDS
+        return None
 
 
 def _choose_or_rest(session: Session, pool: PoolRow, served: dict[int, float]) -> _Choice | None:

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, func, insert, select
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
-from arena.rating.standing import PROVISIONAL_MARGIN, Rating
+from arena.rating.standing import ANCHORED, PROVISIONAL_MARGIN, Rating
 from arena.service import pools
 from arena.service.bots.lookup import any_bot
 from arena.service.paging import Page
@@ -33,6 +33,8 @@ class HistoryPoint:
     low: float
     high: float
     games: int
+    anchored: bool | None
+    """Whether a chain of games connected the bot with the anchor. Early releases did not store that."""
 
 
 def rating_history(store: Store, actor: Actor, pool: Pool, name: str, page: Page) -> tuple[list[HistoryPoint], bool]:
@@ -46,15 +48,28 @@ def rating_history(store: Store, actor: Actor, pool: Pool, name: str, page: Page
         own = own.where(VersionRow.bot_id == bot.id, HistoryRow.pool_id == pool_row.id).order_by(HistoryRow.id.desc())
         rows, more = page.cut(session.execute(own.limit(page.limit).offset(page.offset)).all())
         points = [
-            HistoryPoint(version=number, at=row.at, elo=row.elo, low=row.low, high=row.high, games=row.games)
+            HistoryPoint(
+                version=number,
+                at=row.at,
+                elo=row.elo,
+                low=row.low,
+                high=row.high,
+                games=row.games,
+                anchored=None if row.scale is None else row.scale == ANCHORED,
+            )
             for number, row in rows
         ]
         return points, more
 
 
 def rating_curve(store: Store, actor: Actor, pool: Pool, standing: VersionStanding, most: int) -> list[HistoryPoint]:
-    """Return a bot's latest points for a chart, oldest first. A ranked bot's curve ends with its present rating."""
+    """Return a bot's latest points for a chart, oldest first. A ranked bot's curve ends with its present rating.
+
+    Once a bot is on the anchor's scale, its points from before are left out.
+    """
     newest_first, _ = rating_history(store, actor, pool, standing.arena_name, Page(1, most))
+    anchored = newest_first[0].anchored if newest_first else None
+    newest_first = [point for point in newest_first if not anchored or point.anchored is not False]
     present = HistoryPoint(
         version=standing.version,
         at=time(),
@@ -62,46 +77,54 @@ def rating_curve(store: Store, actor: Actor, pool: Pool, standing: VersionStandi
         low=standing.low,
         high=standing.high,
         games=standing.games,
+        anchored=anchored,
     )
     return [*reversed(newest_first), *([present] if standing.rank else [])]
 
 
-def add_points(session: Session, pool_id: int, ratings: Mapping[int, Rating]) -> dict[int, list[float]]:
+def add_points(
+    session: Session, pool_id: int, ratings: Mapping[int, Rating], scales: Mapping[int, str]
+) -> dict[int, list[float]]:
     """Add those of a new fit's ratings to the history that differ enough from the version's latest point.
 
-    Returns, by version id, the time, Elo and games of what is now its latest point.
+    Returns, by version id, what `RatingRow.last_point` is to hold.
     """
     stored = select(RatingRow.version_id, RatingRow.last_point).where(RatingRow.pool_id == pool_id)
     latest, moment, points = dict(session.execute(stored).all()), now(session), []
     for version_id, rating in ratings.items():
-        if version_id not in latest or _differs_enough(rating, moment, latest[version_id]):
-            latest[version_id] = [moment, rating.elo, rating.games]
+        anchored = scales[version_id] == ANCHORED
+        if version_id not in latest or _differs_enough(rating, anchored, moment, latest[version_id]):
+            latest[version_id] = [moment, rating.elo, rating.games, int(anchored)]
             figures = {"elo": rating.elo, "low": rating.low, "high": rating.high, "games": rating.games}
-            points.append({"pool_id": pool_id, "version_id": version_id, "at": moment, **figures})
+            points.append(
+                {"pool_id": pool_id, "version_id": version_id, "at": moment, "scale": scales[version_id], **figures}
+            )
     if points:
         session.execute(insert(HistoryRow), points)
     return latest
 
 
 def trends(
-    session: Session, pool_id: int, ratings: Mapping[int, Rating], bot_ids: Mapping[int, int]
+    session: Session, pool_id: int, ratings: Mapping[int, Rating], scales: Mapping[int, str], bot_ids: Mapping[int, int]
 ) -> dict[int, float]:
     """Return, by version id, how far its bot's Elo has moved in a day. `bot_ids` has the listed versions' bots.
 
-    Provisional ratings are not compared with. A bot that had no other a day ago is compared with its first firm one.
+    Only firm ratings on the present scale are compared with. A bot that had none a day ago is compared with its first.
     """
 
-    def firm_elos(pick: Any, *conditions: ColumnElement[bool]) -> dict[int, float]:
+    def firm_elos(pick: Any, *conditions: ColumnElement[bool]) -> dict[tuple[int, str | None], float]:
         firm = HistoryRow.pool_id == pool_id, HistoryRow.high - HistoryRow.low <= 2 * PROVISIONAL_MARGIN
-        ids = select(pick(HistoryRow.id)).join(VersionRow).where(*firm, *conditions).group_by(VersionRow.bot_id)
-        elos = select(VersionRow.bot_id, HistoryRow.elo).join(HistoryRow).where(HistoryRow.id.in_(ids.correlate(None)))
-        return dict(session.execute(elos).all())
+        ids = select(pick(HistoryRow.id)).join(VersionRow).where(*firm, *conditions)
+        ids = ids.where(HistoryRow.scale.in_(set(scales.values()))).group_by(VersionRow.bot_id, HistoryRow.scale)
+        elos = select(VersionRow.bot_id, HistoryRow.scale, HistoryRow.elo).join(HistoryRow)
+        rows = session.execute(elos.where(HistoryRow.id.in_(ids.correlate(None))))
+        return {(bot_id, scale): elo for bot_id, scale, elo in rows}
 
     earlier = firm_elos(func.min) | firm_elos(func.max, HistoryRow.at <= now(session) - _TREND_SECONDS)
     return {
-        version_id: round(ratings[version_id].elo - earlier[bot_id], 1)
+        version_id: round(ratings[version_id].elo - earlier[bot_id, scales[version_id]], 1)
         for version_id, bot_id in bot_ids.items()
-        if bot_id in earlier
+        if (bot_id, scales[version_id]) in earlier
     }
 
 
@@ -113,6 +136,8 @@ def age_trends(store: Store) -> None:
             pools.mark_changed(session, pool_id)
 
 
-def _differs_enough(rating: Rating, moment: float, last_point: list[float]) -> bool:
-    then, elo, games = last_point
+def _differs_enough(rating: Rating, anchored: bool, moment: float, last_point: list[float]) -> bool:
+    then, elo, games, *was_anchored = last_point  # Early releases stored only the first three.
+    if anchored and not any(was_anchored):
+        return True
     return rating.games >= _GAMES_GROWTH * games or (moment >= then + _POINT_SECONDS and abs(rating.elo - elo) >= 1)

@@ -30,8 +30,6 @@ class Opponent:
 @dataclass(frozen=True)
 class Profile:
     pool: Pool
-    pools: list[Pool]
-    """All the pools in which the bot is rated."""
     standing: VersionStanding
     style: Style | None
     opponents: list[Opponent]
@@ -61,7 +59,6 @@ def bot_profile(
         opponents, more_opponents = _page_of_opponents(session, row, page)
         return Profile(
             pool=pools[row.pool_id],
-            pools=list(pools.values()),
             standing=VersionStanding.of(row),
             style=Style.of(style.counts) if style else None,
             opponents=opponents,

@@ -9,13 +9,13 @@ from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from arena.rating.elo import Fit
-from arena.rating.standing import ANCHOR, Rating
+from arena.rating.standing import ANCHOR, Rating, places
 from arena.rating.sums import Sums
 from arena.service import pools
 from arena.service.bots import versions
 from arena.service.rankings import history
 from arena.service.rankings.eligibility import listed_versions
-from arena.service.rankings.staleness import mark_fitted, stale_ids
+from arena.service.rankings.staleness import mark_fitted, refit_the_stale
 from arena.store.database import Store
 from arena.store.models import BotRow, MatchRow, PoolRow, RatingRow, TableRow, VersionRow
 from arena.store.packing import pack_meetings, unpack_sums
@@ -23,10 +23,28 @@ from arena.store.packing import pack_meetings, unpack_sums
 
 def refit_pools(store: Store, at_once: bool = False) -> None:
     """Refit each pool that has changed. With `at_once`, one whose last fit was slow does not wait out its pause."""
-    with store.read() as session:
-        pool_ids = stale_ids(session, PoolRow, at_once)
-    for pool_id in pool_ids:
-        _refit_pool(store, pool_id)
+    refit_the_stale(store, PoolRow, _refit_pool, at_once)
+
+
+def relist_bot(session: Session, bot_id: int) -> None:
+    """Bring the places up to date in the rankings that rate a bot whose entry has changed, without fitting anything.
+
+    The scheduler fits those pools afterwards, since a fit is too costly for a request that any author can send.
+    """
+    rating_it = select(RatingRow.pool_id).join(VersionRow).where(VersionRow.bot_id == bot_id)
+    for pool in session.scalars(select(PoolRow).where(PoolRow.id.in_(rating_it))).all():
+        rows = session.scalars(select(RatingRow).where(RatingRow.pool_id == pool.id)).all()
+        listed = {version.id for version in listed_versions((row.version for row in rows), pool.pool.rules)}
+        ratings = {row.version_id: row.rating for row in rows if row.version_id in listed}
+        ranks = _ranks(dict(sorted(ratings.items(), key=lambda item: item[1].place_key)))
+        for row in rows:
+            row.rank = ranks.get(row.version_id)
+        pools.mark_changed(session, pool.id)
+    pools.wake_ladders(session)
+
+
+def _ranks(best_first: dict[int, Rating]) -> dict[int, int]:
+    return dict(zip(best_first, places(best_first.values()), strict=True))
 
 
 def _refit_pool(store: Store, pool_id: int) -> None:
@@ -36,10 +54,11 @@ def _refit_pool(store: Store, pool_id: int) -> None:
         sums = _sums_of(session, pool)
         listed = listed_versions(versions.with_ids(session, sums.keys if sums else []), pool.pool.rules)
         anchor_id = session.scalar(select(VersionRow.id).join(BotRow).where(BotRow.name == ANCHOR, BotRow.house))
-    ratings = Fit(sums, anchor_id).ratings({version.id for version in listed}) if sums else {}
+    fit = Fit(sums, anchor_id) if sums else None
+    ratings, scales = (fit.ratings({version.id for version in listed}), fit.scales) if fit else ({}, {})
     with store.write() as session:
         if mark_fitted(session, pool, sums, began):
-            _replace_ratings(session, pool_id, sums, ratings, listed)
+            _replace_ratings(session, pool_id, sums, ratings, scales, listed)
             pools.wake_ladders(session, pool_id)
 
 
@@ -55,12 +74,17 @@ def _sums_of(session: Session, pool: PoolRow) -> Sums[int] | None:
 
 
 def _replace_ratings(
-    session: Session, pool_id: int, sums: Sums[int] | None, ratings: dict[int, Rating], listed: Sequence[VersionRow]
+    session: Session,
+    pool_id: int,
+    sums: Sums[int] | None,
+    ratings: dict[int, Rating],
+    scales: dict[int, str],
+    listed: Sequence[VersionRow],
 ) -> None:
     bot_ids = {version.id: version.bot_id for version in listed}
-    ranks = {version_id: rank for rank, version_id in enumerate(filter(bot_ids.__contains__, ratings), 1)}
-    trends = history.trends(session, pool_id, ratings, bot_ids)
-    last_points = history.add_points(session, pool_id, ratings)
+    ranks = _ranks({version_id: rating for version_id, rating in ratings.items() if version_id in bot_ids})
+    trends = history.trends(session, pool_id, ratings, scales, bot_ids)
+    last_points = history.add_points(session, pool_id, ratings, scales)
     meetings = pack_meetings(sums, sums.keys) if sums else {}
     rows = [
         {

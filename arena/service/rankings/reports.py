@@ -182,4 +182,4 @@ def _listed_ratings(
     key = _SORT_COLUMNS[order].desc() if descending else _SORT_COLUMNS[order].asc()
     # The usual order is asked for by rank alone, which an index serves.
     keys = [RatingRow.rank] if (order, descending) == ("elo", True) else [key.nulls_last(), RatingRow.rank]
-    return session.scalars(rows.order_by(*keys).limit(limit).offset(offset)).all()
+    return session.scalars(rows.order_by(*keys, RatingRow.version_id).limit(limit).offset(offset)).all()

@@ -1,25 +1,48 @@
 """When standings are fitted again. Pools and tournaments both count their changes, and the changes last fitted."""
 
+import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any
 
 from sqlalchemy import select, update
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from arena.rating.sums import Sums
+from arena.store.database import Store
 from arena.store.models import PoolRow, TournamentRow
 from arena.store.now import Now
 
+_log = logging.getLogger(__name__)
+
+_PAUSE_AFTER_ERROR_SECONDS = 60
 _SLOW_FIT_SECONDS = 0.25
 # After a slow fit comes a pause of this many times as long, so that the scheduler has time left for planning.
 _PAUSE_FACTOR = 4
 
 
-def stale_ids(session: Session, model: type[PoolRow] | type[TournamentRow], at_once: bool) -> Sequence[int]:
-    """Return those that have changed since their last fit. With `at_once`, the pause after a slow fit is ignored."""
-    changed = select(model.id).where(model.changes != model.changes_fitted)
-    return session.scalars(changed if at_once else changed.where(model.refit_at <= Now())).all()
+def refit_the_stale(
+    store: Store, model: type[PoolRow] | type[TournamentRow], refit: Callable[[Store, int], None], at_once: bool
+) -> None:
+    """Call `refit` with the id of each that has changed since its last fit. An error in one does not stop the others.
+
+    With `at_once`, the pause after a slow or failed fit is ignored.
+    """
+    changed = select(model.id, model.refit_at <= Now()).where(model.changes != model.changes_fitted)
+    with store.read() as session:
+        stale = session.execute(changed if at_once else changed.where(model.refit_at <= Now())).all()
+    for row_id, due in stale:
+        try:
+            refit(store, row_id)
+        except OperationalError:
+            raise
+        except Exception:
+            if due:
+                _log.exception("the fit of number %d among the %s failed", row_id, model.__tablename__)
+                with store.write() as session:
+                    pause = update(model).where(model.id == row_id).values(refit_at=Now() + _PAUSE_AFTER_ERROR_SECONDS)
+                    session.execute(pause)
 
 
 def mark_fitted(session: Session, row: PoolRow | TournamentRow, sums: Sums[Any] | None, began: float) -> bool:

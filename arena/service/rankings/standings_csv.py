@@ -11,21 +11,20 @@ _COLUMNS = (
     *("bot", "version", "owner", "remote", "elo", "low", "high", "comparable", "above_next", "games", "forfeits"),
     *("fault_rate", "win_rate", "mean_score", "seconds_per_move"),
 )
-_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-# What a spreadsheet could take for a formula, a number, a truth value or a date.
-_NOT_PLAIN_TEXT = re.compile(rf"[\W\d_]|(true|false)$|({_MONTHS})[a-z]*\W*\d", re.IGNORECASE)
+# What a spreadsheet would run as a formula. Some first turn full-width signs into these.
+_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 
 
 def standings_csv(standings: Sequence[VersionStanding], seats: int) -> Iterator[str]:
     """Yield the lines of a CSV file. It begins with a byte order mark, or Excel would not read it as UTF-8."""
     yield "\ufeff" + ",".join(["place", *_COLUMNS, *(f"win_rate_seat_{seat}" for seat in range(seats))]) + "\r\n"
-    for place, standing in enumerate(standings, 1):
+    for standing in standings:
         line = io.StringIO()
-        cells = [place, *(getattr(standing, column) for column in _COLUMNS), *standing.win_rate_by_seat]
+        cells = [standing.rank, *(getattr(standing, column) for column in _COLUMNS), *standing.win_rate_by_seat]
         # Text is always quoted, for spreadsheets that also split at semicolons.
         csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(map(_as_text, cells))
         yield line.getvalue()
 
 
 def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _NOT_PLAIN_TEXT.match(cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

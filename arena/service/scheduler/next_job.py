@@ -14,6 +14,7 @@ from arena.service.games import matches, tables
 from arena.service.jobs import heartbeats, leases
 from arena.service.jobs.kinds import IDLE_PRIORITY, PERSONAL_KINDS, PRIORITIES, SHARE_SECONDS, seconds_used
 from arena.service.ladders.planning import plan_ladder_match
+from arena.service.tournaments.isolation import isolated
 from arena.store.models import BotRow, JobRow, MatchRow, TableRow, TournamentRow
 from arena.store.now import Now
 
@@ -39,7 +40,10 @@ def next_job(session: Session, only_tournament: int | None, slots: int, starts_n
         return ladder_job
     if job_priority >= table_priority:
         return job
-    return _plan_next_match(session, open_tables[0], len(open_tables), slots, starts_now)
+    table = open_tables[0]
+    with isolated(session, session.get_one(TournamentRow, table.tournament_id)):
+        return _plan_next_match(session, table, len(open_tables), slots, starts_now)
+    return None
 
 
 class _Order:

@@ -14,6 +14,7 @@ from arena.service.jobs import counters, heartbeats, leases
 from arena.service.scheduler.next_job import next_job
 from arena.service.tournaments.absence import enforce_deadlines, restart_waits
 from arena.service.tournaments.control import conclude, played_out
+from arena.service.tournaments.isolation import isolated
 from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.service.tournaments.start import start_due
 from arena.store.database import Store
@@ -63,8 +64,9 @@ def run_round(
         refit_pools_and_tournaments(store, at_once=True)
         with store.write(exclusive=True) as session:
             for row in played_out(session):
-                if row.id in complete:
-                    conclude(session, row)
+                if row.id in complete and row.changes == row.changes_fitted:
+                    with isolated(session, row):
+                        conclude(session, row)
 
 
 def _take_back_lost_jobs(session: Session) -> None:

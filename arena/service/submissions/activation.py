@@ -3,20 +3,24 @@
 from sqlalchemy.orm import Session
 
 from arena.errors import InputError
-from arena.service import pools
-from arena.service.bots import versions
+from arena.service.bots import activations, versions
+from arena.service.rankings.refit import relist_bot
 from arena.store.models import BotRow, ValidationRow
 
 
 def activate_if_newest(session: Session, validation: ValidationRow) -> None:
     """Make a version that has just passed the active one, unless a later version already is.
 
-    The bot then enters the games that this version was tested in.
+    The bot then enters the games that this version was tested in, and comes back if it was retired at the upload.
     """
-    bot, number = validation.version.bot, validation.version.number
-    if number > (bot.active_version or 0):
-        bot.active_version, bot.entered_games = number, validation.entered_games
-        pools.mark_changed(session)
+    version, bot = validation.version, validation.version.bot
+    if version.number > (bot.active_version or 0):
+        bot.active_version, bot.entered_games = version.number, validation.entered_games
+        bot.retired = activations.retired_since(session, bot, version.created_at)
+        if not bot.retired:
+            # An upload that was in time for a deadline counts, however long it waited for its verdict.
+            activations.record(session, bot, since=version.created_at)
+        relist_bot(session, bot.id)
 
 
 def activate_chosen(session: Session, bot: BotRow, number: int) -> None:

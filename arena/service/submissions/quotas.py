@@ -1,14 +1,14 @@
 """How many bots, waiting uploads and bytes an account may have. The dashboard limits how often it may upload."""
 
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from arena.errors import ForbiddenError
 from arena.hosting.bundle import Files
-from arena.service.bots import versions
+from arena.service.bots import activations, versions
 from arena.service.permissions import Account, Actor, Right, may
 from arena.settings import Settings
-from arena.store.models import BotRow, FileRow, VersionRow
+from arena.store.models import BotRow, FileRow, JobRow, ValidationRow, VersionRow
 
 MAX_PENDING_UPLOADS = 3
 # Retiring a bot makes room for another, but an account gets only this many names for each bot of its quota.
@@ -17,30 +17,55 @@ _NAMES_PER_BOT = 10
 _FILE_OVERHEAD_BYTES = 4096
 
 
-def check_room_for_a_bot(session: Session, settings: Settings, actor: Actor, owner_id: int, *, new: bool) -> None:
-    """Raise ForbiddenError unless the account may have one more bot that is not retired: a `new` one, or an old one."""
+def check_room_for_a_bot(session: Session, settings: Settings, actor: Actor, owner_id: int, bot: BotRow | None) -> None:
+    """Raise ForbiddenError unless the account has room for this bot of its own to play, or for a new one.
+
+    A bot takes up room while it has an active version and is not retired, or has an upload that may yet make it so.
+    """
     if may(actor, Right.EXCEED_QUOTAS):
         return
-    retired = session.scalars(select(BotRow.retired).where(BotRow.owner_id == owner_id)).all()
-    if retired.count(False) >= settings.quota_bots:
+    own = session.scalars(select(BotRow).where(BotRow.owner_id == owner_id)).all()
+    taking_room = {row.id for row in own if row.active_version and not row.retired}
+    for pending in versions.awaiting_verdicts(session, BotRow.owner_id == owner_id):
+        if not activations.retired_since(session, pending.version.bot, pending.version.created_at):
+            taking_room.add(pending.version.bot_id)
+    if len(taking_room) >= settings.quota_bots and (bot is None or bot.id not in taking_room):
         raise ForbiddenError(
             f"an account may have {settings.quota_bots} bots: retire one, or upload a new version of one"
         )
-    if new and len(retired) >= _NAMES_PER_BOT * settings.quota_bots:
-        raise ForbiddenError(f"you have used {len(retired)} bot names, the limit: use one of them again")
+    if bot is None and len(own) >= _NAMES_PER_BOT * settings.quota_bots:
+        raise ForbiddenError(f"you have used {len(own)} bot names, the limit: use one of them again")
 
 
-def check_room_for_an_upload(session: Session, settings: Settings, account: Account, files: Files) -> None:
+def check_room_for_an_upload(session: Session, settings: Settings, account: Account, files: Files) -> int | None:
+    """Raise ForbiddenError unless the upload may be stored. Return the account's quota in MiB, if it has one."""
     if may(account, Right.EXCEED_QUOTAS):
-        return
+        return None
     if len(versions.awaiting_verdicts(session, BotRow.owner_id == account.id)) >= MAX_PENDING_UPLOADS:
         raise ForbiddenError(
             f"{MAX_PENDING_UPLOADS} of your uploads are still to be validated: wait for their verdicts"
         )
-    stored = select(func.sum(func.length(FileRow.content) + _FILE_OVERHEAD_BYTES)).join(VersionRow).join(BotRow)
-    used = session.scalar(stored.where(BotRow.owner_id == account.id)) or 0
-    if used + sum(len(content) + _FILE_OVERHEAD_BYTES for content in files.values()) > settings.quota_mib << 20:
+    if not make_room_for(session, account.id, settings.quota_mib, files):
         raise ForbiddenError(
             f"this upload would take your versions over your {settings.quota_mib} MiB: "
             "make it smaller, or ask the organiser to raise ARENA_QUOTA_MIB"
         )
+    return settings.quota_mib
+
+
+def make_room_for(session: Session, owner_id: int, quota_mib: int, files: Files) -> bool:
+    """Say whether the files fit into the account's quota. If need be, the oldest failed versions lose theirs."""
+    size = func.sum(func.length(FileRow.content) + _FILE_OVERHEAD_BYTES)
+    own = select(FileRow.version_id, size).join(VersionRow).join(BotRow).where(BotRow.owner_id == owner_id)
+    sizes = dict(session.execute(own.group_by(FileRow.version_id)).all())
+    excess = sum(sizes.values()) + sum(len(data) + _FILE_OVERHEAD_BYTES for data in files.values()) - (quota_mib << 20)
+    failed = select(ValidationRow.version_id).join(JobRow).where(ValidationRow.version_id.in_(sizes))
+    failed = failed.where(ValidationRow.passed.is_(False) | (JobRow.state == "failed"))
+    to_clear = []
+    for version_id in session.scalars(failed.order_by(ValidationRow.version_id)).all():
+        if excess > 0:
+            to_clear.append(version_id)
+            excess -= sizes[version_id]
+    if excess <= 0:
+        session.execute(delete(FileRow).where(FileRow.version_id.in_(to_clear)))
+    return excess <= 0

@@ -9,6 +9,7 @@ from arena.competition.entered_games import EnteredGames
 from arena.competition.pool import Pool
 from arena.errors import NotFoundError
 from arena.hosting.archive import pack
+from arena.lab.validate import with_notes
 from arena.reasons import Code, Reason
 from arena.service.accounts.logins import find_account
 from arena.service.bots import versions
@@ -113,7 +114,7 @@ def version_report(store: Store, actor: Actor, name: str, number: int) -> Versio
             created_at=row.version.created_at,
             bot=row.version.bot.name,
             active_version=row.version.bot.active_version,
-            summary=_summary(session, row),
+            summary=_summary(session, row, store.disk_is_full()),
             position=row.position,
             output=row.output,
             build_log=row.build_log,
@@ -125,6 +126,8 @@ def version_source(store: Store, actor: Actor, name: str, number: int) -> bytes:
     """Return the files of an uploaded version as a zip."""
     with store.read() as session:
         files = versions.source_of(session, _validation_of(session, actor, name, number).version, name).files
+    if not files:
+        raise NotFoundError("this version failed, and its files were cleared away to make room for later uploads")
     return pack(files)
 
 
@@ -136,17 +139,23 @@ def _validation_of(session: Session, actor: Actor, name: str, number: int) -> Va
     return row
 
 
-def _summary(session: Session, row: ValidationRow) -> Reason:
+def _summary(session: Session, row: ValidationRow, disk_is_full: bool) -> Reason:
     state = state_of(row)
     if state in ("passed", "failed"):
-        return row.summary or Reason(Code.TEXT, text="")
+        return with_notes(row.summary or Reason(Code.TEXT, text=""), row.notes or ())
     if state == "error":
         return Reason(Code.UPLOAD_NOT_TESTED, why=row.job.error or "")
+    if disk_is_full:
+        return Reason(Code.UPLOAD_AWAITS_DISK_SPACE)
     if state == "validating":
         return Reason(Code.UPLOAD_BEING_VALIDATED)
     if row.job.needs_sandbox and (problem := heartbeats.sandbox_problem(session)):
         return Reason(Code.UPLOAD_AWAITS_SANDBOX, remedy=problem)
-    return Reason(Code.UPLOAD_AWAITS_FREE_WORKER if heartbeats.worker_slots(session) else Code.UPLOAD_AWAITS_ANY_WORKER)
+    if not heartbeats.worker_slots(session):
+        return Reason(Code.UPLOAD_AWAITS_ANY_WORKER)
+    if row.job.state == "planned" and not heartbeats.alive(session, "scheduler"):
+        return Reason(Code.UPLOAD_AWAITS_SCHEDULER)
+    return Reason(Code.UPLOAD_AWAITS_FREE_WORKER)
 
 
 def _bot_info(session: Session, actor: Actor, bot: BotRow, page: Page) -> BotInfo:

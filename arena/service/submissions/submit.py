@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from unicodedata import normalize
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.bots import MAX_BOT_NAME
 from arena.errors import InputError
-from arena.hosting.archive import read_upload
+from arena.hosting.archive import notes_on_upload, read_upload
 from arena.hosting.bot_names import name_of
 from arena.hosting.bot_source import BotSource
-from arena.service import pools
+from arena.reasons import Code, Reason
 from arena.service.accounts import tokens
-from arena.service.bots import versions
+from arena.service.bots import activations, versions
 from arena.service.bots.lookup import bot_named
 from arena.service.permissions import Account, Actor, require_account
+from arena.service.rankings.refit import relist_bot
 from arena.service.submissions import quotas
 from arena.service.submissions.validation import request_validation
 from arena.settings import Settings
@@ -40,16 +43,19 @@ def submit_bot(store: Store, actor: Actor, settings: Settings, upload: Upload) -
     account = require_account(actor)
     files = read_upload(upload.filename, upload.data)
     default_name = name_of(files, upload.filename)  # This also checks bot.toml, so it is not skipped.
-    source = BotSource(upload.name or default_name, files=files)
+    source, notes = BotSource(upload.name or default_name, files=files), notes_on_upload(upload.data)
     with store.write(exclusive=True) as session:
-        quotas.check_room_for_an_upload(session, settings, account, files)
+        quota_mib = quotas.check_room_for_an_upload(session, settings, account, files)
         bot = _own_bot(session, settings, account, source.name, remote=False)
         entered = bot.entered_games.changed(upload.rules, upload.players)
         # An active version goes on entering what it does now, in case this one fails.
         if bot.active_version is None:
             bot.entered_games = entered
         version = versions.add(session, bot, source)
-        request_validation(session, version, entered)
+        validation = request_validation(session, version, entered)
+        validation.quota_mib, validation.notes = quota_mib, notes
+        if version.number == 1 and (similar := _similar_name(session, bot)):
+            validation.notes = [*notes, Reason(Code.NEW_BOT, similar=similar)]
         return bot.name, version.number
 
 
@@ -65,16 +71,18 @@ def enrol_remote_bot(
     account = require_account(actor)
     with store.write(exclusive=True) as session:
         bot = _own_bot(session, settings, account, name, remote=True)
-        bot.entered_games = bot.entered_games.changed(rules, players)
-        if bot.active_version is None:
-            bot.active_version = versions.add(session, bot, BotSource(bot.name)).number
-        pools.mark_changed(session)
+        entered = bot.entered_games.changed(rules, players)
+        if bot.active_version is None or bot.retired or entered != bot.entered_games:
+            bot.active_version = bot.active_version or versions.add(session, bot, BotSource(bot.name)).number
+            bot.entered_games, bot.retired = entered, False
+            activations.record(session, bot)
+            relist_bot(session, bot.id)
         tokens.revoke(session, bot_id=bot.id)
         return bot.name, tokens.issue(session, "bot", bot.name, account_id=account.id, bot_id=bot.id)
 
 
 def _own_bot(session: Session, settings: Settings, account: Account, typed_name: str, *, remote: bool) -> BotRow:
-    """Return the account's bot of this name, which is made, or brought out of retirement, if need be."""
+    """Return the account's bot of this name, which is made if need be."""
     name = normalize("NFC", typed_name).strip()
     if not (name.isprintable() and name.strip(".") and len(name) <= MAX_BOT_NAME) or set(name) & set("/\\"):
         raise InputError(f"bad bot name {quote(name)}: give 1 to {MAX_BOT_NAME} printable characters, without slashes")
@@ -82,13 +90,20 @@ def _own_bot(session: Session, settings: Settings, account: Account, typed_name:
     if bot and bot.remote != remote:
         kind = "a remote" if bot.remote else "an uploaded"
         raise InputError(f"{bot.name} is {kind} bot: give this one another name (--name)")
-    if bot is None or bot.retired:
-        quotas.check_room_for_a_bot(session, settings, account, account.id, new=bot is None)
+    quotas.check_room_for_a_bot(session, settings, account, account.id, bot)
     if bot is None:
         bot = BotRow(name=f"{account.name}/{name}", owner=session.get_one(AccountRow, account.id), remote=remote)
         session.add(bot)
         session.flush()
-    if bot.retired:
-        bot.retired = False
-        pools.mark_changed(session)
     return bot
+
+
+def _similar_name(session: Session, bot: BotRow) -> str | None:
+    """Return the name of the owner's uploaded bot that this one may have been meant for, as "mybot (1)" for "mybot"."""
+    others = select(BotRow.name).where(BotRow.owner_id == bot.owner_id, BotRow.id != bot.id, ~BotRow.remote)
+    own, names = (
+        bot.name.partition("/")[2].lower(),
+        {name.partition("/")[2].lower(): name for name in session.scalars(others)},
+    )
+    near = get_close_matches(own, names, n=1, cutoff=0.8) or [name for name in names if own.startswith(name)]
+    return names[near[0]] if near else None

@@ -8,11 +8,13 @@ from sqlalchemy.orm import Session
 
 from arena.competition.entered_games import EnteredGames
 from arena.lab.validate import Verdict, validate
+from arena.reasons import Code, Reason
 from arena.referee.deals import new_secret
 from arena.service.bots import versions
 from arena.service.jobs.held_lease import HeldLease
 from arena.service.jobs.kinds import PRIORITIES
 from arena.service.submissions.activation import activate_if_newest
+from arena.service.submissions.quotas import make_room_for
 from arena.store.models import JobRow, ValidationRow, VersionRow
 
 _log = logging.getLogger(__name__)
@@ -52,6 +54,12 @@ def validate_upload(held: HeldLease) -> None:
 
 def store_verdict(session: Session, row: ValidationRow, verdict: Verdict) -> None:
     """Store the verdict and what the build made, so that no worker has to build it again."""
+    owner_id, quota_mib = row.version.bot.owner_id, row.quota_mib
+    if verdict.built and owner_id and quota_mib and not make_room_for(session, owner_id, quota_mib, verdict.built):
+        verdict = Verdict(
+            passed=False, summary=Reason(Code.BUILD_OVER_QUOTA, mib=quota_mib), build_log=verdict.build_log
+        )
+    row.base_mib, row.game_mib = verdict.memory or (None, None)
     row.passed, row.summary, row.record = verdict.passed, verdict.summary, verdict.record
     row.position, row.output, row.build_log = verdict.position, verdict.output, verdict.build_log
     versions.add_files(session, row.version_id, verdict.built, built=True)

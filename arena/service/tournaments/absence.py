@@ -13,6 +13,7 @@ from arena.service.games import tables
 from arena.service.jobs import heartbeats
 from arena.service.tournaments import progress
 from arena.service.tournaments.disqualification import remove_participant
+from arena.service.tournaments.isolation import isolated
 from arena.service.tournaments.standings import participants_by_name
 from arena.store.models import BotRow, ParticipantRow, TournamentRow, VersionRow
 
@@ -43,20 +44,25 @@ def enforce_deadlines(session: Session, moment: float) -> None:
     A wait runs only while the tournament has nothing left to play but the tables of offline bots.
     """
     for row in progress.running(session):
-        remote = _remote(session, row)
-        if not remote:
-            continue
-        can_go_on = progress.has_games_left(session, row.id, ~tables.has_an_offline_bot() | tables.under_way())
-        waited_for = [] if can_go_on else offline_with_games_left(session, row)
-        gateways = [gateway.name for gateway in heartbeats.alive(session, "gateway")]
-        for bot in remote:
-            _update_deadline(bot, bot in waited_for, gateways, 60 * row.terms.wait_minutes, moment)
-        missed = {bot.name: _games_left(session, row, bot) for bot in remote if bot.deadline and bot.deadline <= moment}
-        if missed:
-            for name in missed:
-                tables.call_off(session, tables.of_tournament(row.id, name))
-            progress.recount(session, row)
-            count_missed_games(session, row, missed)
+        if remote := _remote(session, row):
+            with isolated(session, row):
+                _enforce_deadlines_of(session, row, remote, moment)
+
+
+def _enforce_deadlines_of(
+    session: Session, row: TournamentRow, remote: Sequence[ParticipantRow], moment: float
+) -> None:
+    can_go_on = progress.has_games_left(session, row.id, ~tables.has_an_offline_bot() | tables.under_way())
+    waited_for = [] if can_go_on else offline_with_games_left(session, row)
+    gateways = [gateway.name for gateway in heartbeats.alive(session, "gateway")]
+    for bot in remote:
+        _update_deadline(bot, bot in waited_for, gateways, 60 * row.terms.wait_minutes, moment)
+    missed = {bot.name: _games_left(session, row, bot) for bot in remote if bot.deadline and bot.deadline <= moment}
+    if missed:
+        for name in missed:
+            tables.call_off(session, tables.of_tournament(row.id, name))
+        progress.recount(session, row)
+        count_missed_games(session, row, missed)
 
 
 def restart_waits(session: Session) -> None:

@@ -90,13 +90,13 @@ def create(
     """Store a tournament, or with a `challenger_id` that account's challenge. This needs an exclusive transaction."""
     terms, lineup, starts_at = _plan(session, request)
     pool, secret = pools.ensure(session, request.pool), request.seed or new_secret()
+    seed_was_used = _unrate_others_with_the_seed(session, secret)
     row = TournamentRow(
         name=terms.name or terms.format.capitalize(),
         pool=pool,
         stored_terms=terms.as_json(),
         secret=secret,
-        # The same deals again would count as new evidence, and narrow the intervals for nothing.
-        rated=challenger_id is None and not _seed_was_used(session, pool.id, secret),
+        rated=challenger_id is None and not seed_was_used,
         priority=priority,
         challenger_id=challenger_id,
         state="scheduled",
@@ -180,7 +180,12 @@ def _check_submitted_bots(session: Session, pool: Pool, terms: Terms) -> None:
             )
 
 
-def _seed_was_used(session: Session, pool_id: int, secret: str) -> bool:
-    """Say whether the pool has, or will get, games that are dealt from this seed."""
-    same = select(TournamentRow).where(TournamentRow.pool_id == pool_id, TournamentRow.secret == secret)
-    return any(not row.over or row.state == "finished" or row.games_stored for row in session.scalars(same))
+def _unrate_others_with_the_seed(session: Session, secret: str) -> bool:
+    """Return whether any tournament, in any pool and state, has this seed. Those that have not started become unrated.
+
+    Its deals are known, or will be before the other tournament's deadline, so a bot could be written for them.
+    """
+    same = session.scalars(select(TournamentRow).where(TournamentRow.secret == secret)).all()
+    for row in same:
+        row.rated &= row.state != "scheduled"
+    return bool(same)

@@ -9,7 +9,7 @@ from arena.service.games import tables
 from arena.service.jobs import leases
 from arena.service.permissions import Actor, Right, may, require
 from arena.service.tournaments import progress
-from arena.service.tournaments.standings import participants_by_name, refit_pools_and_tournaments
+from arena.service.tournaments.standings import participants_by_name, refit_pools_and_tournaments, refit_tournament
 from arena.store.database import Store
 from arena.store.models import TournamentRow, TournamentState
 from arena.store.now import now
@@ -45,7 +45,24 @@ def control(store: Store, actor: Actor, tournament_id: int, action: Action) -> N
             tables.call_off(session, tables.of_tournament(row.id))
             row.state = "finished" if action == "finish" else "cancelled"
             row.finished_at = now(session)
-    refit_pools_and_tournaments(store, at_once=action in ("finish", "cancel"))
+    if action in ("finish", "cancel") and row.challenger_id is None:
+        refit_pools_and_tournaments(store, at_once=True)
+    elif action in ("finish", "cancel"):
+        refit_tournament(store, row.id)  # Any author may cancel a challenge, and must not set off larger refits.
+
+
+def end_series(store: Store, actor: Actor, tournament_id: int) -> int | None:
+    """Cancel the scheduled tournament of this one's series, which is another if this one has started meanwhile.
+
+    Returns the id of the one that was cancelled, or None if the series had ended already.
+    """
+    require(actor, Right.ORGANISE)
+    with store.write(exclusive=True) as session:
+        upcoming = progress.next_of_series(session, progress.stored_tournament(session, tournament_id))
+        if upcoming:
+            row = session.get_one(TournamentRow, upcoming)
+            row.state, row.finished_at = "cancelled", now(session)
+    return upcoming
 
 
 def available_actions(actor: Actor, row: TournamentRow, failed_matches: int) -> list[Action]:

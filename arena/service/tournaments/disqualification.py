@@ -1,5 +1,6 @@
 """Taking a bot out of a tournament, with all the tables at which it sits."""
 
+from dataclasses import dataclass
 from unicodedata import normalize
 
 from sqlalchemy import select, update
@@ -20,6 +21,37 @@ from arena.text import did_you_mean, quote
 MAX_REASON = 200
 
 
+@dataclass(frozen=True)
+class Consequences:
+    """What disqualifying a bot would do to its tournament, as that stands now."""
+
+    bot: str
+    games_struck: int
+    games_stored: int
+    games_cancelled: int
+
+    def __str__(self) -> str:
+        cancelled = f", and cancels {self.games_cancelled:,} that are not played yet" if self.games_cancelled else ""
+        return (
+            f"Disqualifying {self.bot} strikes out {self.games_struck:,} of the {self.games_stored:,} games "
+            f"that count{cancelled}."
+        )
+
+
+def preview_disqualification(store: Store, actor: Actor, tournament_id: int, name: str) -> Consequences:
+    require(actor, Right.ORGANISE)
+    with store.read() as session:
+        row = progress.stored_tournament(session, tournament_id)
+        name = _participant(session, row, name).name
+        own, seats = tables.of_tournament(row.id, name), row.pool.players
+        return Consequences(
+            bot=name,
+            games_struck=seats * progress.deals_stored(session, own),
+            games_stored=row.games_stored,
+            games_cancelled=seats * progress.deals_left(session, own),
+        )
+
+
 def disqualify(store: Store, actor: Actor, tournament_id: int, name: str, reason: str) -> None:
     """Take a bot's tables out of the tournament and out of the pool's ranking.
 
@@ -31,10 +63,7 @@ def disqualify(store: Store, actor: Actor, tournament_id: int, name: str, reason
         raise InputError(f"give a reason of up to {MAX_REASON} printable characters: everyone will see it")
     with store.write(exclusive=True) as session:
         row = progress.stored_tournament(session, tournament_id)
-        everyone = participants_by_name(session, row.id)
-        participant = everyone.get(normalize("NFC", name))
-        if participant is None:
-            raise InputError(f"no bot called {quote(name)} plays in tournament {row.id}{did_you_mean(name, everyone)}")
+        participant = _participant(session, row, name)
         _take_out_of_the_ranking(session, row, participant)
         remove_participant(session, row, participant, Reason(Code.TEXT, text=reason))
     refit_pools_and_tournaments(store, at_once=True)
@@ -47,6 +76,13 @@ def remove_participant(session: Session, row: TournamentRow, participant: Partic
     progress.recount(session, row)
     if row.state == "stalled" and not progress.progress_of(session, row).failed_matches:
         row.state, row.finished_at = "finished", now(session)
+
+
+def _participant(session: Session, row: TournamentRow, name: str) -> ParticipantRow:
+    everyone = participants_by_name(session, row.id)
+    if participant := everyone.get(normalize("NFC", name)):
+        return participant
+    raise InputError(f"no bot called {quote(name)} plays in tournament {row.id}{did_you_mean(name, everyone)}")
 
 
 def _take_out_of_the_ranking(session: Session, row: TournamentRow, participant: ParticipantRow) -> None:

@@ -1,11 +1,12 @@
 """Downloading the games that count in a tournament, ordered by table, deal and rotation."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 
 from sqlalchemy import select
 
 from arena.game.records import Record
-from arena.service.games.records import chunk_lines
+from arena.service.games.records import chunk_lines, public_line
 from arena.service.permissions import Actor, Right, require
 from arena.service.tournaments.progress import stored_tournament
 from arena.store.database import Store
@@ -13,15 +14,17 @@ from arena.store.models import ChunkRow, MatchRow, TableRow
 
 
 def export_games(store: Store, actor: Actor, tournament_id: int) -> Iterator[str]:
-    """Return the lines of a file of records, without anything that the bots wrote themselves."""
+    """Return a file of records in pieces of whole lines, without anything that the bots wrote themselves."""
     require(actor, Right.VISIT)
-    return (record.public().to_json() + "\n" for record in _read_chunks(store, _chunk_ids(store, tournament_id)))
+    chunks = _read_chunks(store, _chunk_ids(store, tournament_id))
+    return ("".join(f"{public_line(line)}\n" for line in lines) for lines in chunks)
 
 
 def full_records(store: Store, actor: Actor, tournament_id: int) -> Iterator[Record]:
     """Return the records with every bot's notes and the details of its faults."""
     require(actor, Right.ORGANISE)
-    return _read_chunks(store, _chunk_ids(store, tournament_id))
+    chunks = _read_chunks(store, _chunk_ids(store, tournament_id))
+    return (Record.from_json(line) for lines in chunks for line in lines)
 
 
 def _chunk_ids(store: Store, tournament_id: int) -> Sequence[int]:
@@ -29,12 +32,13 @@ def _chunk_ids(store: Store, tournament_id: int) -> Sequence[int]:
     with store.read() as session:
         row = stored_tournament(session, tournament_id)
         own = select(ChunkRow.id).join(MatchRow).join(TableRow).where(TableRow.tournament_id == row.id, ~TableRow.void)
-        return session.scalars(own.order_by(TableRow.number, MatchRow.first_deal, ChunkRow.id)).all()
+        # A slow reader keeps these for long, and an array takes a fraction of a list's memory.
+        return array("q", session.scalars(own.order_by(TableRow.number, MatchRow.first_deal, ChunkRow.id)))
 
 
-def _read_chunks(store: Store, chunk_ids: Sequence[int]) -> Iterator[Record]:
+def _read_chunks(store: Store, chunk_ids: Sequence[int]) -> Iterator[list[str]]:
     # Each chunk has a transaction of its own, so that none stays open while the reader is slow.
     for chunk_id in chunk_ids:
         with store.read() as session:
             data = session.get_one(ChunkRow, chunk_id).data
-        yield from map(Record.from_json, chunk_lines(data))
+        yield chunk_lines(data)

@@ -4,6 +4,7 @@ from sqlalchemy.orm import Session
 
 from arena.competition.timetable import format_time
 from arena.reasons import Code, Reason
+from arena.service.games import tables
 from arena.service.jobs import heartbeats
 from arena.service.permissions import Actor, Right, require
 from arena.service.tournaments import progress
@@ -17,18 +18,23 @@ from arena.store.now import now
 def waiting_for(store: Store, actor: Actor, tournament_id: int) -> Reason | None:
     require(actor, Right.VISIT)
     with store.read() as session:
-        return what_it_waits_for(session, progress.stored_tournament(session, tournament_id))
+        return what_it_waits_for(session, progress.stored_tournament(session, tournament_id), store.disk_is_full())
 
 
-def what_it_waits_for(session: Session, row: TournamentRow) -> Reason | None:
+def what_it_waits_for(session: Session, row: TournamentRow, disk_is_full: bool) -> Reason | None:
     """Return what keeps the tournament from starting, or some of its tables from playing, or None if nothing does."""
-    if row.state == "scheduled" and row.starts_at <= now(session):
-        if awaits_verdicts(session, row):
-            return Reason(Code.AWAITS_VERDICTS)
-        scheduler_is_running = heartbeats.alive(session, "scheduler")
-        return Reason(Code.AWAITS_EARLIER_TOURNAMENTS if scheduler_is_running else Code.AWAITS_SCHEDULER)
-    if row.state != "running":
+    overdue = row.state == "scheduled" and row.starts_at <= now(session)
+    if not overdue and row.state != "running":
         return None
+    if disk_is_full:  # No service can write its heartbeat then, so all seem to be dead.
+        return Reason(Code.AWAITS_DISK_SPACE)
+    scheduler_is_running = bool(heartbeats.alive(session, "scheduler"))
+    if overdue and not scheduler_is_running:
+        return Reason(Code.AWAITS_SCHEDULER)
+    if overdue and awaits_verdicts(session, row):
+        return Reason(Code.AWAITS_VERDICTS)
+    if overdue:
+        return Reason(Code.AWAITS_EARLIER_TOURNAMENTS) if row.series_id else None
     if not heartbeats.worker_slots(session):
         return Reason(Code.AWAITS_WORKER)
     problem = heartbeats.sandbox_problem(session)
@@ -37,7 +43,9 @@ def what_it_waits_for(session: Session, row: TournamentRow) -> Reason | None:
         return Reason(Code.AWAITS_SANDBOX, remedy=str(problem).rstrip("."))
     offline = offline_with_games_left(session, row)
     if not offline:
-        return None
+        # The scheduler that `arena tournament` starts for one tournament writes no heartbeat, but its matches show.
+        looked_after = scheduler_is_running or progress.has_games_left(session, row.id, tables.under_way())
+        return None if looked_after else Reason(Code.AWAITS_SCHEDULER)
     if not heartbeats.alive(session, "gateway"):
         return Reason(Code.AWAITS_GATEWAY)
     names = ", ".join(bot.name for bot in offline)

@@ -3,17 +3,18 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
 from arena.competition.terms import ListedBot, Terms
 from arena.reasons import Code, Reason
-from arena.service.bots import versions
+from arena.service.bots import activations, versions
 from arena.service.bots.lookup import bot_named
 from arena.service.games.quarantine import quarantined_ids
 from arena.service.jobs import heartbeats
-from arena.store.models import BotRow, ParticipantRow, ValidationRow, VersionRow
+from arena.store.models import ActivationRow, BotRow, ParticipantRow, VersionRow
+
+_Entries = dict[int, ActivationRow]
 
 
 @dataclass
@@ -37,18 +38,20 @@ class Lineup:
 
 
 def lineup_of(session: Session, pool: Pool, terms: Terms, deadline: float) -> Lineup:
-    """Choose the participants. No version that was uploaded after `deadline` plays."""
+    """Choose the participants. A submitted bot plays what it entered at the `deadline`, unless it has retired since."""
     lineup, quarantined, no_sandbox = Lineup(), quarantined_ids(session), heartbeats.sandbox_problem(session)
+
+    entries = activations.as_of(session, deadline)
 
     def objection(bot: BotRow, version: VersionRow | None) -> Reason | None:
         if bot.retired:
             return Reason(Code.RETIRED)
         if version is None:
-            return Reason(Code.NO_PASSED_VERSION)
+            return Reason(Code.NOT_ENTERED_IN_TIME if bot.active_version else Code.NO_PASSED_VERSION)
         if version.id in quarantined:
             return Reason(Code.QUARANTINED)
-        if not bot.entered_games.admits(pool.rules):
-            return Reason(Code.ENTERS_OTHER_GAMES, entered=str(bot.entered_games))
+        if not (entered := entries.get(bot.id, bot).entered_games).admits(pool.rules):
+            return Reason(Code.ENTERS_OTHER_GAMES, entered=str(entered))
         if bot.remote and not terms.remote:
             return Reason(Code.REMOTE_BOTS_EXCLUDED)
         if bot.needs_sandbox and no_sandbox:
@@ -56,14 +59,14 @@ def lineup_of(session: Session, pool: Pool, terms: Terms, deadline: float) -> Li
         return None
 
     for listed in sorted(terms.listed, key=lambda listed: not listed.challenger):
-        bot, version = _listed_version(session, listed, deadline)
+        bot, version = _listed_version(session, listed, entries)
         if why := objection(bot, version):
             lineup.refused.append(Reason(Code.CANNOT_PLAY, bot=listed.name, why=why))
         else:
             lineup.participants.append(ParticipantRow(name=listed.name, version=version, challenger=listed.challenger))
 
     bots_of_account = Counter(participant.version.bot.untrusted_owner_id for participant in lineup.participants)
-    for version in _unlisted_versions(session, pool, terms, deadline) if terms.open else ():
+    for version in _unlisted_versions(pool, terms, entries) if terms.open else ():
         bot, why = version.bot, objection(version.bot, version)
         if not why and bot.remote and not bot.online:
             why = Reason(Code.OFFLINE)
@@ -77,29 +80,17 @@ def lineup_of(session: Session, pool: Pool, terms: Terms, deadline: float) -> Li
     return lineup
 
 
-def _listed_version(session: Session, listed: ListedBot, deadline: float) -> tuple[BotRow, VersionRow | None]:
+def _listed_version(session: Session, listed: ListedBot, entries: _Entries) -> tuple[BotRow, VersionRow | None]:
     bot = bot_named(session, listed.bot)
     assert bot is not None
-    version = versions.find(session, bot.id, listed.version or bot.active_version or 0)
-    return bot, _version_in_time(session, version, deadline) if version and bot.owner_id else version
+    if bot.owner_id:
+        return bot, entries[bot.id].version if bot.id in entries else None
+    return bot, versions.find(session, bot.id, listed.version or bot.active_version or 0)
 
 
-def _unlisted_versions(session: Session, pool: Pool, terms: Terms, deadline: float) -> list[VersionRow]:
+def _unlisted_versions(pool: Pool, terms: Terms, entries: _Entries) -> list[VersionRow]:
     """Return a version of each submitted bot that enters these rules and is not listed, newest upload first."""
     listed = {listed.bot for listed in terms.listed}
-    in_time = [
-        _version_in_time(session, version, deadline)
-        for version in versions.all_active(session)
-        if version.bot.entered_games.admits(pool.rules) and version.bot.name not in listed
-    ]
-    return sorted(filter(None, in_time), key=lambda version: -version.id)
-
-
-def _version_in_time(session: Session, active: VersionRow, deadline: float) -> VersionRow | None:
-    """Return the active version if it was uploaded by the deadline, or else the newest that was, and has passed."""
-    if active.created_at <= deadline:
-        return active
-    passed = (
-        select(VersionRow).join(ValidationRow).where(VersionRow.bot_id == active.bot_id, ValidationRow.passed.is_(True))
-    )
-    return session.scalar(passed.where(VersionRow.created_at <= deadline).order_by(VersionRow.number.desc()).limit(1))
+    entered = [entry.version for entry in entries.values() if entry.version and entry.entered_games.admits(pool.rules)]
+    unlisted = [version for version in entered if version.bot.name not in listed and not version.bot.retired]
+    return sorted(unlisted, key=lambda version: -version.id)

@@ -57,10 +57,14 @@ def deals_left(session: Session, table_ids: Select[int]) -> int:
     return _unplanned_deals(session, table_ids) + _planned_deals(session, table_ids, leases.UNFINISHED)
 
 
+def deals_stored(session: Session, table_ids: Select[int]) -> int:
+    return _planned_deals(session, table_ids, JobRow.state == "done")
+
+
 def recount(session: Session, row: TournamentRow) -> None:
     """Count the tournament's stored and scheduled games anew, after some of its tables were called off."""
     own, seats = tables.of_tournament(row.id), row.pool.players
-    row.games_stored = seats * _planned_deals(session, own, JobRow.state == "done")
+    row.games_stored = seats * deals_stored(session, own)
     if row.state != "cancelled":
         row.games = seats * (_unplanned_deals(session, own) + _planned_deals(session, own, JobRow.state != "cancelled"))
     mark_changed(session, row.id)

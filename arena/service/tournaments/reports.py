@@ -22,7 +22,7 @@ from arena.service.tournaments.forecast import Forecast, estimate_seconds_left, 
 from arena.service.tournaments.holdups import what_it_waits_for
 from arena.service.tournaments.lineup import lineup_of
 from arena.service.tournaments.progress import stored_tournament
-from arena.service.tournaments.standings import best_first, meetings_among, winner_of
+from arena.service.tournaments.standings import best_first, meetings_among, winners_of
 from arena.store.database import Store
 from arena.store.models import JobRow, MatchRow, ParticipantRow, TournamentRow, TournamentState, VersionRow
 
@@ -67,7 +67,8 @@ class TournamentParticipant(Participant):
 class TournamentReport(TournamentSummary):
     """All about one tournament. If a page was asked for, the participants, standings and meetings are that page's."""
 
-    winner: str | None
+    winners: list[str]
+    """All who share first place, once it has finished."""
     bot_count: int
     participants: list[TournamentParticipant]
     more: bool
@@ -90,6 +91,11 @@ class TournamentReport(TournamentSummary):
     """Why its latest failed match failed. Only those who may cancel the tournament are told."""
     actions: list[Action]
     """What the actor can do to the tournament now."""
+
+    @property
+    def winner(self) -> str | None:
+        """The one bot that has won, or None if nobody has or first place is shared."""
+        return self.winners[0] if len(self.winners) == 1 else None
 
     @property
     def bots(self) -> list[str]:
@@ -145,7 +151,7 @@ def report(store: Store, actor: Actor, tournament_id: int, page: Page | None = N
         explain_failure = brief.failed_matches and may(actor, Right.CANCEL_TOURNAMENT, row.challenger_id)
         return TournamentReport(
             **vars(brief),
-            winner=winner_of(session, row),
+            winners=winners_of(session, row),
             bot_count=session.scalar(select(func.count()).where(ParticipantRow.tournament_id == row.id)) or 0,
             participants=[_participant(participant) for participant in shown],
             more=more,
@@ -156,7 +162,7 @@ def report(store: Store, actor: Actor, tournament_id: int, page: Page | None = N
             notes=expected.notes if expected else row.notes,
             forecast=expected,
             next_id=progress.next_of_series(session, row),
-            waiting_for=what_it_waits_for(session, row),
+            waiting_for=what_it_waits_for(session, row, store.disk_is_full()),
             seed_hash=seed_hash(row.secret),
             seed=None if seed_in_use else row.secret,
             last_failure=_last_failure(session, row) if explain_failure else None,

@@ -9,10 +9,10 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, undefer
 
 from arena.rating.elo import Fit
-from arena.rating.standing import ANCHOR, Meetings, Rating
+from arena.rating.standing import ANCHOR, Meetings, Rating, places
 from arena.rating.sums import Sums
 from arena.service.rankings.refit import refit_pools
-from arena.service.rankings.staleness import mark_fitted, stale_ids
+from arena.service.rankings.staleness import mark_fitted, refit_the_stale
 from arena.store.database import Store
 from arena.store.models import MatchRow, ParticipantRow, TableParticipantRow, TableRow, TournamentRow
 from arena.store.packing import pack_meetings, unpack_meetings, unpack_sums
@@ -21,10 +21,7 @@ from arena.store.packing import pack_meetings, unpack_meetings, unpack_sums
 def refit_pools_and_tournaments(store: Store, at_once: bool = False) -> None:
     """Bring all standings up to date. With `at_once`, those whose last fit was slow do not wait out their pause."""
     refit_pools(store, at_once)
-    with store.read() as session:
-        tournament_ids = stale_ids(session, TournamentRow, at_once)
-    for tournament_id in tournament_ids:
-        _refit_tournament(store, tournament_id)
+    refit_the_stale(store, TournamentRow, refit_tournament, at_once)
 
 
 def participants_by_name(session: Session, tournament_id: int) -> dict[str, ParticipantRow]:
@@ -38,15 +35,20 @@ def best_first(tournament_id: int) -> Select[ParticipantRow]:
     return own.order_by(ParticipantRow.rank.nulls_last(), ParticipantRow.name).options(undefer(ParticipantRow.meetings))
 
 
-def winner_of(session: Session, row: TournamentRow) -> str | None:
-    """Return the winner of a finished tournament. Only challengers can win a gauntlet, and a lone one wins nothing."""
+def winners_of(session: Session, row: TournamentRow) -> list[str]:
+    """Return who has won a finished tournament: one bot, or all that share first place.
+
+    Only challengers can win a gauntlet, and a lone one wins nothing.
+    """
     if row.state != "finished":
-        return None
-    eligible = best_first(row.id)
+        return []
+    eligible = select(ParticipantRow).where(ParticipantRow.tournament_id == row.id).order_by(ParticipantRow.name)
     if row.terms.format == "gauntlet":
         eligible = eligible.where(ParticipantRow.challenger)
-    best = session.scalars(eligible.limit(2)).all()
-    return best[0].name if len(best) > 1 and best[0].rank and best[0].rating.comparable else None
+    contenders = session.scalars(eligible).all()
+    ranks = {bot.name: bot.rank for bot in contenders if bot.rank and bot.rating.comparable}
+    best = min(ranks.values(), default=None)
+    return [name for name, rank in ranks.items() if rank == best] if len(contenders) > 1 else []
 
 
 def meetings_among(participants: Sequence[ParticipantRow]) -> dict[tuple[str, str], Meetings]:
@@ -59,7 +61,8 @@ def meetings_among(participants: Sequence[ParticipantRow]) -> dict[tuple[str, st
     }
 
 
-def _refit_tournament(store: Store, tournament_id: int) -> None:
+def refit_tournament(store: Store, tournament_id: int) -> None:
+    """Bring one tournament's standings up to date, and leave its pool's to the scheduler."""
     began = time.thread_time()
     with store.read() as session:
         row = session.get_one(TournamentRow, tournament_id)
@@ -90,7 +93,7 @@ def _sums_of(session: Session, row: TournamentRow) -> Sums[str] | None:
 def _replace_ratings(session: Session, tournament_id: int, sums: Sums[str] | None, ratings: dict[str, Rating]) -> None:
     participants = participants_by_name(session, tournament_id)
     meetings = pack_meetings(sums, [participants[name].number for name in sums.keys]) if sums else {}
-    ranks = {name: rank for rank, name in enumerate(ratings, 1)}
+    ranks = dict(zip(ratings, places(ratings.values()), strict=True))
     for name, row in participants.items():
         row.rank, row.meetings = ranks.get(name), meetings.get(name)
         row.stored_rating = vars(ratings[name]) if name in ratings else None

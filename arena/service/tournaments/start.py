@@ -14,6 +14,7 @@ from arena.referee.deals import new_secret
 from arena.service.bots import versions
 from arena.service.games import tables
 from arena.service.tournaments import progress
+from arena.service.tournaments.isolation import isolated
 from arena.service.tournaments.lineup import Lineup, lineup_of
 from arena.store.models import TournamentRow, VersionRow
 
@@ -31,21 +32,33 @@ def start_due(session: Session, now: float) -> None:
     """
     due = select(TournamentRow).where(TournamentRow.state == "scheduled", TournamentRow.starts_at <= now)
     for row in session.scalars(due.order_by(TournamentRow.starts_at, TournamentRow.id)).all():
-        # An upload that was in time counts, although the queue for validation is longest just before a deadline.
-        if now < row.starts_at + VERDICT_WAIT_SECONDS and awaits_verdicts(session, row):
-            continue
-        if row.series_id and len(progress.running(session, row.series_id)) >= MAX_RUNNING_OF_A_SERIES:
-            continue
-        for listed in row.terms.listed:
-            if listed.bot in REVISIONS:
-                versions.ensure_house_bot(session, listed.bot)
-        lineup = lineup_of(session, row.pool.pool, row.terms, row.starts_at)
-        try:
+        with isolated(session, row):
+            if _must_wait(session, row, now):
+                continue
             _schedule_next_of_series(session, row, now)
-            start(session, row, lineup)
-        except InputError as error:
-            row.state, row.finished_at = "cancelled", now
-            row.notes = [Reason(Code.COULD_NOT_START, why=reason_of(error)), *lineup.notes]
+        # This is apart, so that the series goes on if only the start fails.
+        if row.state == "scheduled":
+            with isolated(session, row):
+                _start_or_cancel(session, row, now)
+
+
+def _must_wait(session: Session, row: TournamentRow, now: float) -> bool:
+    # An upload that was in time counts, although the queue for validation is longest just before a deadline.
+    if now < row.starts_at + VERDICT_WAIT_SECONDS and awaits_verdicts(session, row):
+        return True
+    return row.series_id is not None and len(progress.running(session, row.series_id)) >= MAX_RUNNING_OF_A_SERIES
+
+
+def _start_or_cancel(session: Session, row: TournamentRow, now: float) -> None:
+    for listed in row.terms.listed:
+        if listed.bot in REVISIONS:
+            versions.ensure_house_bot(session, listed.bot)
+    lineup = lineup_of(session, row.pool.pool, row.terms, row.starts_at)
+    try:
+        start(session, row, lineup)
+    except InputError as error:
+        row.state, row.finished_at = "cancelled", now
+        row.notes = [Reason(Code.COULD_NOT_START, why=reason_of(error)), *lineup.notes]
 
 
 def awaits_verdicts(session: Session, row: TournamentRow) -> bool:

@@ -3,9 +3,9 @@
 Times are seconds since the epoch on the database's clock, so machines need not agree on the time.
 """
 
-from arena.store.models.accounts import AccountRow, TokenRow
+from arena.store.models.accounts import AccountRow, FormReceiptRow, TokenRow
 from arena.store.models.base import LARGEST_ID, Base, JobKind, JobState, TokenKind, TournamentState
-from arena.store.models.bots import BotRow, FileRow, QuarantineRow, ValidationRow, VersionRow
+from arena.store.models.bots import ActivationRow, BotRow, FileRow, QuarantineRow, ValidationRow, VersionRow
 from arena.store.models.games import ChunkRow, GameRow, HumanGameRow
 from arena.store.models.jobs import JobRow
 from arena.store.models.matches import MatchRow, TableParticipantRow, TableRow
@@ -16,12 +16,14 @@ from arena.store.models.tournaments import ParticipantRow, TournamentRow
 __all__ = [
     "LARGEST_ID",
     "AccountRow",
+    "ActivationRow",
     "Base",
     "BotRow",
     "ChunkRow",
     "ConfigRow",
     "CounterRow",
     "FileRow",
+    "FormReceiptRow",
     "GameRow",
     "HeartbeatRow",
     "HistoryRow",

@@ -1,4 +1,4 @@
-"""Accounts and their tokens."""
+"""Accounts, their tokens, and the forms that people have sent."""
 
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -14,13 +14,11 @@ class AccountRow(Base):
     name: Mapped[str] = mapped_column(unique=True)
     password_hash: Mapped[str]
     organiser: Mapped[bool]
-    session_key: Mapped[str]
-    """Part of every login cookie, so changing it ends them all."""
     created_at: Mapped[float] = mapped_column(default=Now())
 
 
 class TokenRow(Base):
-    """An API token, bot token, invite code or one-time link. Only its hash is kept."""
+    """A browser's login, API token, bot token, invite code or one-time link. Only its hash is kept."""
 
     __tablename__ = "tokens"
     __table_args__ = ({"sqlite_autoincrement": True},)
@@ -35,3 +33,14 @@ class TokenRow(Base):
     expires_at: Mapped[float | None]
 
     account: Mapped[AccountRow | None] = relationship()
+
+
+class FormReceiptRow(Base):
+    """A form that was sent, so that it is not carried out a second time."""
+
+    __tablename__ = "form_receipts"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    answer: Mapped[bytes | None]
+    """The answer that it got, encrypted. It is empty while the form is being carried out."""
+    expires_at: Mapped[float] = mapped_column(index=True)

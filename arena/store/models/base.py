@@ -12,7 +12,7 @@ LARGEST_ID = 2**31 - 1
 JobKind = Literal["validation", "challenge", "tournament", "ladder"]
 JobState = Literal["planned", "queued", "running", "done", "failed", "cancelled"]
 TournamentState = Literal["scheduled", "running", "paused", "stalled", "finished", "cancelled"]
-TokenKind = Literal["api", "bot", "invite", "reset", "setup"]
+TokenKind = Literal["api", "bot", "invite", "login", "reset", "setup"]
 
 
 class ReasonColumn(TypeDecorator[Reason]):

@@ -7,7 +7,7 @@ from arena.competition.entered_games import EnteredGames
 from arena.game.rules import RULE_SETS, TABLE_SIZES
 from arena.reasons import Reason
 from arena.store.models.accounts import AccountRow
-from arena.store.models.base import Base
+from arena.store.models.base import Base, ReasonListColumn
 from arena.store.models.jobs import JobRow
 from arena.store.now import Now
 
@@ -28,6 +28,8 @@ class BotRow(Base):
     rules: Mapped[list[str]] = mapped_column(JSON, default=RULE_SETS)
     players: Mapped[list[int]] = mapped_column(JSON, default=tuple(TABLE_SIZES))
     online_until: Mapped[float] = mapped_column(default=0)
+    gateway: Mapped[str | None]
+    """The name of the gateway that holds this remote bot, or that held it last."""
     walkouts: Mapped[list[float]] = mapped_column(JSON, default=list)
     """The recent times at which this remote bot left a match and was excused."""
 
@@ -95,9 +97,37 @@ class ValidationRow(Base):
     output: Mapped[str] = mapped_column(default="")
     build_log: Mapped[str] = mapped_column(default="")
     record: Mapped[str] = mapped_column(default="")
+    notes: Mapped[list[Reason] | None] = mapped_column(ReasonListColumn)
+    """What the author should know about the upload itself."""
+    quota_mib: Mapped[int | None]
+    """The account's quota at the upload, which also bounds what the build may add. Organisers have none."""
+    base_mib: Mapped[float | None]
+    game_mib: Mapped[float | None]
+    """The memory that the version takes by itself, and for each open game, if that was measured."""
 
     version: Mapped[VersionRow] = relationship()
     job: Mapped[JobRow] = relationship(lazy="joined", innerjoin=True)
+
+    @property
+    def entered_games(self) -> EnteredGames:
+        return EnteredGames(tuple(self.rules), tuple(self.players))
+
+
+class ActivationRow(Base):
+    """What a submitted bot entered from some time on. Of its rows, a higher id overrides a lower one."""
+
+    __tablename__ = "activations"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"), index=True)
+    since: Mapped[float]
+    """For a version that became active by passing, this is the time of its upload and not of its verdict."""
+    version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
+    """The active version. It is empty while the bot is retired."""
+    rules: Mapped[list[str]] = mapped_column(JSON)
+    players: Mapped[list[int]] = mapped_column(JSON)
+
+    version: Mapped[VersionRow | None] = relationship(lazy="joined")
 
     @property
     def entered_games(self) -> EnteredGames:

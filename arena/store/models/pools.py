@@ -40,7 +40,7 @@ class RatingRow(FittedRating, Base):
     games: Mapped[int]
     trend: Mapped[float | None]
     last_point: Mapped[list[float]] = mapped_column(JSON)
-    """The time, Elo and games of its latest row in the history."""
+    """The time, Elo and games of its latest row in the history, and 1 if that is on the anchor's scale."""
 
     version: Mapped[VersionRow] = relationship(lazy="joined", innerjoin=True)
 
@@ -59,6 +59,8 @@ class HistoryRow(Base):
     low: Mapped[float]
     high: Mapped[float]
     games: Mapped[int]
+    scale: Mapped[str | None]
+    """Only ratings with the same scale can be compared: see `Fit.scales`. Early releases did not store it."""
 
 
 class StyleRow(Base):

@@ -23,7 +23,7 @@ class FittedRating:
     """One bot's result in the latest fit, which can always be made again from the matches."""
 
     rank: Mapped[int | None]
-    """Its place, from 1, if it is listed."""
+    """Its place, from 1, if it is listed. Bots that are exactly level share one."""
     stored_rating: Mapped[dict[str, Any] | None] = mapped_column("standing", JSON(none_as_null=True))
     meetings: Mapped[bytes | None] = mapped_column(deferred=True)
     """Its results against each opponent, packed by arena/store/packing.py. An opponent's key is its version id in a

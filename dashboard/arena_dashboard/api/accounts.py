@@ -1,4 +1,4 @@
-"""The arena's offer, accounts and api_tokens."""
+"""The arena's offer, accounts and tokens."""
 
 from typing import Any
 
@@ -51,7 +51,7 @@ def account() -> Any:
 @blueprint.auth_required(bearer)
 @blueprint.output(schemas.Tokens)
 def list_tokens() -> Any:
-    """Your API tokens and bot api_tokens."""
+    """Your API tokens and bot tokens."""
     return {"tokens": api_tokens.own_tokens(store(), api_account())}
 
 
@@ -59,6 +59,6 @@ def list_tokens() -> Any:
 @blueprint.auth_required(bearer)
 @blueprint.output({}, 204)
 def revoke_token(number: int) -> str:
-    """Revoke one of your api_tokens."""
+    """Revoke one of your tokens."""
     api_tokens.revoke_token(store(), api_account(), number)
     return ""

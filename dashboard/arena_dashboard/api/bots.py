@@ -15,7 +15,7 @@ from arena.service.submissions.submit import enrol_remote_bot
 from arena_dashboard.api.schemas import bots as schemas
 from arena_dashboard.api.schemas.accounts import NewToken
 from arena_dashboard.api.schemas.common import PageQuery
-from arena_dashboard.context import PAGE_SIZE, settings, store
+from arena_dashboard.context import PAGE_SIZE, rate_limits, settings, store
 from arena_dashboard.security import api_account, bearer
 from arena_dashboard.transfers import accept_upload, source_download
 
@@ -46,6 +46,7 @@ def submit(upload: dict[str, Any]) -> Any:
 @blueprint.output(NewToken, 201)
 def enrol(body: dict[str, Any]) -> Any:
     """Make a remote bot, or replace its token."""
+    rate_limits().change(api_account())
     name, token = enrol_remote_bot(store(), api_account(), settings(), **body)
     return {"name": name, "token": token}
 
@@ -64,6 +65,7 @@ def bot(owner: str, name: str, query: dict[str, int]) -> Any:
 @blueprint.output(schemas.Bot)
 def change(owner: str, name: str, changes: dict[str, Any]) -> Any:
     """Change what a bot enters, roll it back or retire it. For its owner and organisers."""
+    rate_limits().change(api_account())
     change_bot(store(), api_account(), settings(), f"{owner}/{name}", **changes)
     return reports.bot_info(store(), api_account(), f"{owner}/{name}", Page(1, PAGE_SIZE))
 
@@ -74,7 +76,7 @@ def change(owner: str, name: str, changes: dict[str, Any]) -> Any:
 @blueprint.output(schemas.Records)
 def records(owner: str, name: str, query: dict[str, Any]) -> Any:
     """A bot's latest games, with its own notes and the details of its faults. For its owner and organisers."""
-    games = latest_records(store(), api_account(), f"{owner}/{name}", query["result"], query["limit"])
+    games = latest_records(store(), api_account(), f"{owner}/{name}", **query)
     return {"records": [json.loads(record.to_json()) for record in games]}
 
 

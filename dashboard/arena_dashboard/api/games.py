@@ -6,9 +6,9 @@ from apiflask import APIBlueprint
 
 from arena.errors import NotFoundError
 from arena.service.games import reports
-from arena.service.games.bot_games import page_of_games
+from arena.service.games.bot_games import page_of_games, where_it_played
 from arena.service.permissions import VISITOR
-from arena.service.rankings.profile import Profile, bot_profile
+from arena.service.rankings.profile import bot_profile
 from arena.service.tournaments.reports import page_of_matches
 from arena_dashboard.api.schemas import games as schemas
 from arena_dashboard.api.schemas.common import PageQuery
@@ -22,16 +22,26 @@ blueprint = APIBlueprint("games_api", __name__, tag="Games", url_prefix="/api/v1
 @blueprint.output(schemas.Profile)
 def profile(query: dict[str, Any]) -> Any:
     """A bot's standing, style and record against each opponent, in one pool."""
-    return _profile(query)
+    found = bot_profile(store(), VISITOR, query["bot"], requested_pool(), query.get("version"), requested_page())
+    if found is None:
+        raise NotFoundError("that bot, or that version of it, has no rating in this pool")
+    return found
 
 
 @blueprint.get("/games")
 @blueprint.input(schemas.BotGamesQuery, location="query", arg_name="query")
 @blueprint.output(schemas.GameList)
 def games(query: dict[str, Any]) -> Any:
-    """A bot's games in one pool, from its newest table back."""
-    found, wanted = _profile(query), (query.get("opponent"), query.get("result"), requested_page())
-    lines, more = page_of_games(store(), VISITOR, query["bot"], found.standing.version, found.pool, *wanted)
+    """A bot's games in one pool, challenges included, from its newest table back."""
+    name, pool, version = query["bot"], requested_pool(), query.get("version")
+    if rated := bot_profile(store(), VISITOR, name, pool, version, requested_page()):
+        version = rated.standing.version
+    elif unrated := where_it_played(store(), VISITOR, name, pool, version):
+        version = unrated.version
+    else:
+        raise NotFoundError("that bot, or that version of it, has no games in this pool")
+    wanted = query.get("opponent"), query.get("result"), requested_page()
+    lines, more = page_of_games(store(), VISITOR, name, version, pool, *wanted)
     return {"games": lines, "more": more}
 
 
@@ -65,10 +75,3 @@ def match(number: int, _: object) -> Any:
     """A match, and a page of its games."""
     line, lines, more = reports.match_report(store(), VISITOR, number, requested_page())
     return {"match": line, "games": lines, "more": more}
-
-
-def _profile(query: dict[str, Any]) -> Profile:
-    found = bot_profile(store(), VISITOR, query["bot"], requested_pool(), query.get("version"), requested_page())
-    if found is None:
-        raise NotFoundError("that bot, or that version of it, has no rating in this pool")
-    return found

@@ -3,7 +3,7 @@
 from typing import Any
 
 from apiflask import APIBlueprint, FileSchema
-from flask import Response, request
+from flask import Response, abort, request
 
 from arena.service.ladders.switching import switch_ladder
 from arena.service.permissions import VISITOR, Right, require
@@ -21,8 +21,10 @@ blueprint = APIBlueprint("rankings_api", __name__, tag="Rankings")
 @blueprint.get("/healthz")
 @blueprint.output(schemas.Health)
 def health() -> dict[str, str]:
-    """Whether the dashboard can reach its database."""
+    """Whether the dashboard can reach its database, and that has room to store anything."""
     store().ping()
+    if store().disk_is_full():
+        abort(503, "the database's disk is full")
     return {"status": "ok"}
 
 

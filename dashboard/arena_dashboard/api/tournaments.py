@@ -95,6 +95,15 @@ def disqualify(number: int, keys: dict[str, str]) -> Any:
     return _report(number)
 
 
+@blueprint.get("/tournaments/<int:number>/disqualify")
+@blueprint.auth_required(bearer)
+@blueprint.input(schemas.DisqualificationQuery, location="query", arg_name="query")
+@blueprint.output(schemas.Consequences)
+def preview_disqualification(number: int, query: dict[str, str]) -> Any:
+    """How many games a disqualification would strike out. For organisers."""
+    return disqualification.preview_disqualification(store(), api_account(), number, query["bot"])
+
+
 @blueprint.post("/challenges")
 @blueprint.auth_required(bearer)
 @blueprint.input(schemas.NewChallenge, arg_name="keys")
@@ -129,5 +138,5 @@ def _request(keys: dict[str, Any]) -> TournamentRequest:
 
 def _report(number: int) -> dict[str, object]:
     report = reports.report(store(), VISITOR, number)
-    derived = {key: getattr(report, key) for key in ("finished", "provisional", "bots")}
+    derived = {key: getattr(report, key) for key in ("finished", "provisional", "bots", "winner")}
     return vars(report) | derived | {"head_to_head": meeting_rows(report.meetings)}

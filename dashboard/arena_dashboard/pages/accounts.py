@@ -1,16 +1,14 @@
 """Getting an account, logging in, and one's own password and tokens."""
 
-import re
-
 from apiflask import APIBlueprint
-from flask import flash, redirect, render_template, request, session, url_for
+from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
 from arena.service.accounts import api_tokens, logins, registration
 from arena_dashboard.context import client_address, rate_limits, store
 from arena_dashboard.errors import shown_on_the_form
-from arena_dashboard.security import page_account, page_actor, start_session
+from arena_dashboard.security import end_session, page_account, page_actor, page_on_this_site, start_session
 
 blueprint = APIBlueprint("accounts", __name__, enable_openapi=False)
 
@@ -34,15 +32,13 @@ def log_in() -> ResponseReturnValue:
     if request.method == "POST":
         with shown_on_the_form(), rate_limits().password_check(_typed("name"), client_address()):
             start_session(logins.log_in(store(), _typed("name"), _typed("password")))
-            # This must be a path on this site, or a link to the login page could send people anywhere.
-            wanted = request.args.get("next", "")
-            return redirect(wanted if re.fullmatch(r"/[a-z][^\s\\]*", wanted) else url_for("bots.submit"))
+            return redirect(page_on_this_site(request.args.get("next", "")) or url_for("bots.submit"))
     return render_template("login.html")
 
 
 @blueprint.post("/logout")
 def log_out() -> ResponseReturnValue:
-    session.clear()
+    end_session()
     return redirect(url_for("rankings.home"))
 
 
@@ -77,8 +73,12 @@ def account() -> str:
 @login_required
 def change_password() -> ResponseReturnValue:
     with shown_on_the_form(), rate_limits().password_check(page_account().name, client_address()):
-        start_session(logins.change_password(store(), page_account(), _typed("old"), _typed("password")))
-        flash("Your password is changed, and other browsers are logged out.")
+        logins.change_password(store(), page_account(), _typed("old"), _typed("password"))
+        start_session(page_account())
+        flash(
+            "Your password is changed. Other browsers are logged out and your API tokens are revoked, "
+            "so run arena login again. Bot tokens still work."
+        )
         return redirect(url_for("accounts.account"))
     return _account_page()
 

@@ -7,7 +7,8 @@ from flask import Response, render_template, send_file
 
 from arena.game.cards import parse_cards
 from arena.game.rules import Rules
-from arena_dashboard.context import status
+from arena.service.accounts.registration import registration_mode
+from arena_dashboard.context import status, store
 from arena_dashboard.security import page_actor
 
 blueprint = APIBlueprint("guides", __name__, enable_openapi=False)
@@ -31,7 +32,8 @@ def rules() -> str:
 
 @blueprint.get("/write-a-bot")
 def write_a_bot() -> str:
-    return render_template("write_a_bot.html", status=status(page_actor()))
+    registration = registration_mode(store(), page_actor())
+    return render_template("write_a_bot.html", status=status(page_actor()), registration=registration)
 
 
 @blueprint.get("/chart.js")

@@ -17,6 +17,10 @@ from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import page_account
 
 blueprint = APIBlueprint("organiser", __name__, url_prefix="/organiser", enable_openapi=False)
+_INVITE_WARNINGS = {
+    "open": "Registration is open, so anyone can register without this invite code.",
+    "closed": "Registration is closed, so this invite code admits nobody.",
+}
 
 
 @blueprint.before_request
@@ -42,6 +46,8 @@ def new_invite() -> str:
     with shown_on_the_form():
         code = registration.new_invite(store(), page_account(), request.form.get("label", ""))
         link = address() + url_for("accounts.register", invite=code)
+        if warning := _INVITE_WARNINGS.get(registration.registration_mode(store(), page_account())):
+            flash(f'{warning} Under "Who may register", choose "Those with an invite code".', "bad")
         return _desk(secret=(f"The invite code is in this link, and lasts {registration.INVITE_DAYS} days.", link))
     return _desk()
 
@@ -56,7 +62,8 @@ def revoke_invite(number: int) -> ResponseReturnValue:
 @blueprint.post("/accounts/<name>/reset")
 def reset_link(name: str) -> str:
     link = address() + url_for("accounts.reset", token=logins.new_reset_token(store(), page_account(), name))
-    return _desk(secret=(f"Give this link to {name}. It sets a new password once, within a day.", link))
+    explanation = f"The logins and tokens of {name} are revoked. This link sets a new password once, within a day."
+    return _desk(secret=(explanation, link))
 
 
 @blueprint.post("/ladders")

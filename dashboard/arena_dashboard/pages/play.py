@@ -3,7 +3,7 @@
 from typing import Any
 
 from apiflask import APIBlueprint
-from flask import Response, jsonify, redirect, render_template, request, session, url_for
+from flask import Response, jsonify, make_response, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from arena.bots import REVISIONS
@@ -34,8 +34,11 @@ def table() -> ResponseReturnValue:
 def move() -> Response:
     key = session.get("play", "")
     rate_limits().play_move(client_address(), key)
-    made = human_play.make_move(store(), page_actor(), key, number("number", 0, least=0), request.form.get("move", ""))
-    return jsonify(_as_json(made))
+    sent = number("number", 0, least=0), request.form.get("move", ""), request.args.get("game", "")
+    try:
+        return jsonify(_as_json(human_play.make_move(store(), page_actor(), key, *sent)))
+    except human_play.StaleGameError as error:
+        return make_response(jsonify(error=str(error), stale=True), 400)
 
 
 def _as_json(game: human_play.HumanGame) -> dict[str, Any]:

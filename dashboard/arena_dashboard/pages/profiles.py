@@ -30,7 +30,7 @@ def ownerless(name: str) -> str:
     except NotFoundError:
         if name not in REVISIONS:
             raise
-        results = {"profile": None}  # A house bot is stored when it first plays.
+        results = {"profile": None, "source": None}  # A house bot is stored when it first plays.
     return render_template("bot.html", name=name, bot=None, house=name in REVISIONS, **results)
 
 
@@ -52,17 +52,21 @@ def _results(name: str) -> dict[str, Any]:
     pool = requested_pool() if "rules" in args else None
     version = number("version", 0, least=0) if "version" in args else 0
     profile = bot_profile(store(), page_actor(), name, pool, version or None, requested_page(_ROWS, "opponents"))
-    if profile is None:
-        return {"profile": None}
+    if profile:
+        pool, version = profile.pool, profile.standing.version
+    # A version that has only played challenges has games, but no rating.
+    source = bot_games.where_it_played(store(), page_actor(), name, pool, version or None)
+    if source is None:
+        return {"profile": None, "source": None}
     if (result := args.get("result") or None) not in (None, *get_args(ResultFilter)):
-        raise InputError(f"result is {' or '.join(get_args(ResultFilter))}")
+        raise InputError(f"result is one of {', '.join(get_args(ResultFilter))}")
     wanted = args.get("opponent", "").strip(), cast(ResultFilter | None, result), requested_page(_ROWS)
-    points = rating_curve(store(), page_actor(), profile.pool, profile.standing, HISTORY_A_PAGE)
+    points = profile and rating_curve(store(), page_actor(), profile.pool, profile.standing, HISTORY_A_PAGE)
     try:
         games, problem = (
-            bot_games.page_of_games(store(), page_actor(), name, profile.standing.version, profile.pool, *wanted),
+            bot_games.page_of_games(store(), page_actor(), name, source.version, source.pool, *wanted),
             None,
         )
     except InputError as error:
         games, problem = ([], False), str(error)
-    return {"profile": profile, "history": points, "games": games, "filter_problem": problem}
+    return {"profile": profile, "source": source, "history": points, "games": games, "filter_problem": problem}

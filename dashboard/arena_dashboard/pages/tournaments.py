@@ -1,5 +1,7 @@
 """Tournaments: following them, making them and steering them."""
 
+import hashlib
+
 from apiflask import APIBlueprint
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -13,7 +15,7 @@ from arena.service.permissions import Right, require
 from arena.service.tournaments import control as tournament_control
 from arena.service.tournaments import reports
 from arena.service.tournaments.announce import TournamentRequest, announce, preview
-from arena.service.tournaments.disqualification import disqualify
+from arena.service.tournaments.disqualification import disqualify, preview_disqualification
 from arena_dashboard.context import STANDINGS_A_PAGE, number, requested_page, requested_pool, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import page_account, page_actor
@@ -33,13 +35,19 @@ def tournaments() -> str:
 @login_required
 def new() -> ResponseReturnValue:
     require(page_account(), Right.ORGANISE)
-    expected = None
+    expected, fingerprint = None, ""
     if request.method == "POST":
         with shown_on_the_form():
+            wanted = _request()
+            fingerprint = hashlib.sha256(ascii(wanted).encode()).hexdigest()
+            if "create" in request.form and request.form.get("previewed", fingerprint) == fingerprint:
+                return redirect(url_for("tournaments.tournament", number=announce(store(), page_account(), wanted)))
+            expected = preview(store(), page_account(), wanted)
             if "create" in request.form:
-                return redirect(url_for("tournaments.tournament", number=announce(store(), page_account(), _request())))
-            expected = preview(store(), page_account(), _request())
-    return render_template("new_tournament.html", preview=expected, house=QUICK, zones=zone_names(), usual=Terms())
+                flash("Nothing was created, since the form has changed since its preview. Here is the new one.", "bad")
+    return render_template(
+        "new_tournament.html", preview=expected, previewed=fingerprint, house=QUICK, zones=zone_names(), usual=Terms()
+    )
 
 
 @blueprint.get("/<int:number>")
@@ -52,15 +60,23 @@ def tournament(number: int) -> str:
 @blueprint.post("/<int:number>")
 @login_required
 def control(number: int) -> ResponseReturnValue:
-    form = request.form
+    form, news = request.form, "Done."
     with shown_on_the_form():
-        if action := next((known for known in tournament_control.ACTIONS if known == form.get("action")), None):
-            if action in ("cancel", "finish") and "sure" not in form:
-                raise InputError("that cannot be undone: tick the box to confirm it")
+        if form.get("action") in ("cancel", "finish") and "sure" not in form:
+            raise InputError("that cannot be undone: tick the box to confirm it")
+        if "series" in form:
+            news = "It will not recur."
+            if tournament_control.end_series(store(), page_account(), number) != number:
+                news += " This one had started or ended meanwhile, and is left as it is."
+        elif action := next((known for known in tournament_control.ACTIONS if known == form.get("action")), None):
             tournament_control.control(store(), page_account(), number, action)
-        else:
+        elif "sure" in form:
             disqualify(store(), page_account(), number, form.get("bot", ""), form.get("reason", ""))
-        flash("Done.")
+        else:
+            consequences = preview_disqualification(store(), page_account(), number, form.get("bot", ""))
+            summary = reports.summary(store(), page_account(), number)
+            return render_template("disqualify.html", summary=summary, consequences=consequences)
+        flash(news)
         return redirect(url_for("tournaments.tournament", number=number))
     return tournament(number)
 

@@ -3,8 +3,8 @@
 import { localiseTimes } from "./times.js";
 
 const main = document.querySelector("main");
-// A form's token differs in every answer, which is no news.
-const content = (element) => element.innerHTML.replace(/name="csrf_token" value="[^"]*"/g, "");
+// A form's token and key differ in every answer, which is no news.
+const content = (element) => element.innerHTML.replace(/name="(csrf_token|form_key)" value="[^"]*"/g, "");
 let shown = content(main);
 localiseTimes(main);
 

@@ -4,6 +4,8 @@ import { button, element, embedded, pause } from "./dom.js";
 import { card, drawTable, groupsOf, result, spell } from "./table.js";
 
 const JOKER = 14;
+const ATTEMPTS = 3;
+const ANSWER_MS = 20_000;
 const STEP_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 800;
 const PROMPTS = {
   play: "Your turn. Choose the cards of a set, and lay them.",
@@ -77,17 +79,29 @@ function offer() {
   }
 }
 
+// The server makes a move only once, so it is safe to send one again whose answer was lost.
+async function post(body) {
+  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    try {
+      return await (await fetch(root.dataset.movesUrl, { method: "POST", body, signal: AbortSignal.timeout(ANSWER_MS) })).json();
+    } catch {
+      await pause(500 * attempt);
+    }
+  }
+  return { error: "the arena cannot be reached: try again" };
+}
+
 async function send(move) {
   draw(now());
   buttons.replaceChildren();
   prompt.textContent = "…";
   const token = document.querySelector("[name=csrf_token]").value;
   const body = new URLSearchParams({ csrf_token: token, number: game.moves, move: move.text });
-  let answer = { error: "the arena cannot be reached: try again" };
-  try {
-    answer = await (await fetch(root.dataset.movesUrl, { method: "POST", body })).json();
-  } catch {
-    // The error above stands.
+  const answer = await post(body);
+  if (answer.stale) {
+    prompt.textContent = "That move was not made, because the game has moved on or was replaced.";
+    buttons.append(button("", "Show the present game", () => location.assign(location.pathname)));
+    return;
   }
   if (!answer.error) {
     [game, chosen] = [answer, new Set()];

@@ -1,10 +1,13 @@
 """Submitted bots."""
 
+from typing import get_args
+
 from apiflask import Schema
 from apiflask.fields import Boolean, Dict, File, Float, Integer, List, Nested, String
 from apiflask.validators import OneOf, Range
 from marshmallow import EXCLUDE
 
+from arena.service.games.bot_games import ResultFilter
 from arena_dashboard.api.schemas.common import InPool, PageQuery, about
 
 
@@ -82,7 +85,12 @@ class Benchings(Schema):
 
 
 class RecordsQuery(Schema):
-    result = String(load_default=None, validate=OneOf(["lost", "forfeited"]), metadata=about("Lost means not first."))
+    result = String(
+        load_default=None,
+        validate=OneOf(get_args(ResultFilter)),
+        metadata=about("Lost means not first, and below means below the opponent."),
+    )
+    opponent = String(load_default=None)
     limit = Integer(load_default=100, validate=Range(1, 1000))
 
 

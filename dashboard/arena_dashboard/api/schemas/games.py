@@ -1,11 +1,13 @@
 """Matches, games, and what they say about a bot."""
 
 import json
+from typing import get_args
 
 from apiflask import Schema
 from apiflask.fields import Boolean, Dict, Float, Function, Integer, List, Nested, String, Tuple
 from apiflask.validators import OneOf
 
+from arena.service.games.bot_games import ResultFilter
 from arena_dashboard.api.schemas.common import InPool, PageQuery, PoolQuery, about
 from arena_dashboard.api.schemas.rankings import Standing
 
@@ -69,7 +71,10 @@ class ProfileQuery(PoolQuery, PageQuery):
 
 class BotGamesQuery(ProfileQuery):
     opponent = String()
-    result = String(validate=OneOf(["lost", "forfeited"]), metadata=about("Lost means not first."))
+    result = String(
+        validate=OneOf(get_args(ResultFilter)),
+        metadata=about("Lost means not first, and below means below the opponent."),
+    )
 
 
 class Style(Schema):

@@ -36,6 +36,17 @@ class Disqualification(Schema):
     reason = String(required=True)
 
 
+class DisqualificationQuery(Schema):
+    bot = String(required=True)
+
+
+class Consequences(Schema):
+    bot = String()
+    games_struck = Integer(metadata=about("The stored games that would no longer count."))
+    games_stored = Integer(metadata=about("All the games that count now."))
+    games_cancelled = Integer(metadata=about("The games that would not be played."))
+
+
 class Forecast(Schema):
     bots = List(String())
     tables = Integer()
@@ -97,7 +108,8 @@ class Tournament(TournamentSummary):
     waiting_for = String(allow_none=True)
     seed_hash = String(metadata=about("The seed's SHA-256."))
     seed = String(allow_none=True, metadata=about("Once it is over."))
-    winner = String(allow_none=True)
+    winner = String(allow_none=True, metadata=about("null if first place is shared."))
+    winners = List(String(), metadata=about("All who share first place."))
     bots = List(String())
     participants = List(Nested(Participant))
     standings = List(Nested(Standing))

@@ -1,0 +1,58 @@
+"""Telling an author what to do about the failures that ordinary bots meet, from what the bot or its build printed.
+
+Each function returns a clause to put in brackets after the failure, or "" if it has nothing to say.
+"""
+
+import os
+import re
+from pathlib import Path
+
+from arena.hosting.launch import RunLocation
+from arena.hosting.sandbox.bubblewrap import SCRATCH, Sandbox
+from arena.reasons import Code, Reason
+from arena.text import quote
+
+_MISSING_MODULE = re.compile(r"ModuleNotFoundError: No module named '([^'.\n]+)")
+_MISSING_FILE = re.compile(r"No such file or directory: '([^'\n]+)'|FileNotFoundError: (\S+) not found")
+_MISSING_COMMAND = re.compile(r"(?:^|: )([\w+.-]+): (?:command )?not found$", re.MULTILINE)
+_OUT_OF_MEMORY = re.compile(
+    r"MemoryError|bad_alloc|[Oo]ut of memory|Cannot allocate memory|memory allocation of|MiB of memory"
+)
+
+
+def advice_on_running(trouble: str, location: RunLocation) -> str:
+    """Advise on a bot that failed in `location`. `trouble` is how it failed, and the end of its output."""
+    if location.original_file and (advice := advice_on_neighbours(trouble, location.original_file)):
+        return advice
+    if _MISSING_MODULE.search(trouble) and location.files and (location.files / "requirements.txt").is_file():
+        if location.sandbox is None:
+            return str(Reason(Code.REQUIREMENTS_NOT_INSTALLED_HERE))
+        return str(Reason(Code.REQUIREMENTS_NOT_INSTALLED, packages=", ".join(location.sandbox.toolkit.packages)))
+    if location.sandbox is None:
+        return ""
+    if _MISSING_MODULE.search(trouble):
+        return str(Reason(Code.PACKAGES_ON_OFFER, packages=", ".join(location.sandbox.toolkit.packages)))
+    if "Read-only file system" in trouble:
+        return str(Reason(Code.WRITE_TO_SCRATCH, folder=SCRATCH))
+    if _OUT_OF_MEMORY.search(trouble):
+        return str(Reason(Code.LOWER_MAX_GAMES, mib=location.sandbox.limits.memory_mib))
+    return advice_on_commands(trouble, location.sandbox)
+
+
+def advice_on_neighbours(trouble: str, file: Path) -> str:
+    """Advise on a bot that was given as one Python file, and that missed a file or module that lies beside it."""
+    modules = [name for module in _MISSING_MODULE.findall(trouble) for name in (f"{module}.py", module)]
+    # The bot may have made an absolute path from its own, which then leads into a copy of its folder.
+    paths = [Path(name).parts for found in _MISSING_FILE.findall(trouble) for name in found if name]
+    endings = [os.path.join(*parts[first:]) for parts in paths for first in range(len(parts)) if parts[first] != "/"]
+    for name in (*modules, *endings):
+        if os.path.exists(file.parent / name):
+            return str(Reason(Code.GIVE_THE_FOLDER, name=quote(name), file=file.name))
+    return ""
+
+
+def advice_on_commands(trouble: str, sandbox: Sandbox) -> str:
+    """Advise on a command that the sandbox does not have, or withholds."""
+    if _MISSING_COMMAND.search(trouble) or any(f"{name}: Permission" in trouble for name in sandbox.toolkit.withheld):
+        return str(Reason(Code.TOOLCHAINS_ON_OFFER, toolchains=", ".join(["python", *sandbox.toolkit.toolchains])))
+    return ""

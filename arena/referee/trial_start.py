@@ -1,0 +1,33 @@
+"""Starting a bot once, to see whether it can start at all."""
+
+import time
+from queue import Empty
+
+from arena.referee.link import STARTUP_SECONDS, ArenaFailedError, Closed, RunnableBot
+from arena.referee.match import TICK_SECONDS
+from arena.referee.process import BotProcess, Inbox
+
+
+def startup_failure(bot: RunnableBot, startup_seconds: float = STARTUP_SECONDS) -> str | None:
+    """Start the bot and stop it. Return why it did not say hello, or None if it did.
+
+    It has the same clock for its start-up as in a match, so it is not charged for waiting for a core.
+    """
+    inbox = Inbox()
+    process = BotProcess(bot, None, startup_seconds, inbox)
+    try:
+        while True:
+            began = time.monotonic()
+            try:
+                _, message = inbox.get(timeout=TICK_SECONDS)
+            except Empty:
+                if how := process.out_of_time(waited=min(time.monotonic() - began, TICK_SECONDS)):
+                    return f"it {process.with_advice('timeout', how)}\n{process.link.output()}".rstrip()
+                continue
+            if not isinstance(message, Closed):
+                return None if message.HasField("hello") else "its first message was not a hello"
+            if message.cause == "ours":
+                raise ArenaFailedError(message.reason)
+            return f"it {process.with_advice('crash', str(message.reason))}\n{process.link.output()}".rstrip()
+    finally:
+        process.link.close()

@@ -1,0 +1,35 @@
+"""Keeping an unexpected error in one tournament from stopping the scheduler's work on all the others."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+from arena.reasons import Code, Reason
+from arena.store.models import TournamentRow
+from arena.store.now import now
+
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def isolated(session: Session, row: TournamentRow) -> Iterator[None]:
+    """Undo the block if it raises, and set the tournament aside with a note: paused, or cancelled if it had not begun.
+
+    An outage of the database is no fault of the tournament, and is raised.
+    """
+    try:
+        with session.begin_nested():
+            yield
+    except OperationalError:
+        raise
+    except Exception as error:
+        _log.exception("tournament %d is set aside", row.id)
+        why = Reason(Code.UNEXPECTED_ERROR, kind=type(error).__name__, detail="see the scheduler's log")
+        if row.state == "scheduled":
+            row.state, row.finished_at, row.notes = "cancelled", now(session), [Reason(Code.COULD_NOT_START, why=why)]
+        else:
+            earlier = [note for note in row.notes if note.code != Code.PAUSED_BY_ERROR]
+            row.state, row.notes = "paused", [*earlier, Reason(Code.PAUSED_BY_ERROR, why=why)]

@@ -1,0 +1,66 @@
+"""Sharing the dashboard among its clients, so that no slow or greedy one can stop the rest.
+
+The server has many threads, most of which only wait. This middleware decides how many of them do any work.
+"""
+
+import json
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from werkzeug.wrappers import Response
+from werkzeug.wsgi import ClosingIterator
+
+THREADS = 200
+OPEN_REQUESTS_BY_ADDRESS = 150
+"""A whole class may share one address. Downloads count until their last piece is sent."""
+_WORKING = 8
+_WORKING_BY_ADDRESS = 4
+# These cost next to nothing, so they never wait.
+_CHEAP_PATHS = ("/healthz", "/static/", "/chart.js")
+
+
+@dataclass
+class _Client:
+    open_requests: int = 0
+    turns: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(_WORKING_BY_ADDRESS))
+
+
+class FairShares:
+    def __init__(self, app: WSGIApplication) -> None:
+        self._app = app
+        self._turns = threading.Semaphore(_WORKING)
+        self._clients: dict[str, _Client] = {}
+        self._lock = threading.Lock()
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if environ.get("PATH_INFO", "").startswith(_CHEAP_PATHS):
+            return self._app(environ, start_response)
+        address = environ.get("REMOTE_ADDR", "")
+        client = self._admit(address)
+        if client is None:
+            refusal = json.dumps({"error": "too many requests from this address are open: try again shortly"})
+            return Response(refusal, 429, {"Retry-After": "5"}, "application/json")(environ, start_response)
+        leave = partial(self._leave, address)
+        try:
+            with client.turns, self._turns:
+                return ClosingIterator(self._app(environ, start_response), leave)
+        except BaseException:
+            leave()
+            raise
+
+    def _admit(self, address: str) -> _Client | None:
+        with self._lock:
+            client = self._clients.setdefault(address, _Client())
+            if client.open_requests >= OPEN_REQUESTS_BY_ADDRESS:
+                return None
+            client.open_requests += 1
+            return client
+
+    def _leave(self, address: str) -> None:
+        with self._lock:
+            self._clients[address].open_requests -= 1
+            if not self._clients[address].open_requests:
+                del self._clients[address]

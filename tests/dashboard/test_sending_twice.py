@@ -1,0 +1,163 @@
+"""Doing it twice does it once, and a form does what its page showed."""
+
+import io
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from sqlalchemy import select
+from werkzeug.datastructures import MultiDict
+
+import arena_dashboard
+from arena.competition.timetable import Timetable
+from arena.reasons import Code, Reason
+from arena.service.accounts import registration
+from arena.service.permissions import OPERATOR
+from arena.store.models import Base, FormReceiptRow, QuarantineRow, StrikeRow, TokenRow, TournamentRow
+from tests.support.bots import BIGGEST
+from tests.support.pages import form_with
+from tests.support.site import PASSWORD
+from tests.support.stores import change, dispatch, new_tournament, on_sqlite_only, play_everything, rows
+
+
+def everything_stored(store):
+    with store.read() as session:
+        return {table.name: session.execute(select(table)).all() for table in Base.metadata.sorted_tables}
+
+
+def send(person, form, button, **typed):
+    fields = MultiDict(form.filled(button, **typed))
+    if "file" in fields:
+        fields["file"] = io.BytesIO(BIGGEST.encode()), "mybot.py"
+    return person.client.post(form.action, data=fields)
+
+
+def press(person, page, button, **typed):
+    """`page` is a path, or the answer to an earlier form."""
+    page = person.get(page) if isinstance(page, str) else page
+    return send(person, form_with(button, page.text, page.request.path), button, **typed)
+
+
+def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(site):
+    store, person, endpoints = site.store, site.visitor(), set()
+
+    def twice(page, button, **typed):
+        page = person.get(page) if isinstance(page, str) else page
+        form, cookie = form_with(button, page.text, page.request.path), person.client.get_cookie("arena_session").value
+        before = everything_stored(store)
+        first = send(person, form, button, **typed)
+        once = everything_stored(store)
+        assert (first.status_code < 400, once != before) == (True, True), first.text
+        # A reload comes with the first answer's cookie, and a double click without it.
+        for sent_cookie in (None, cookie):
+            if sent_cookie:
+                person.client.set_cookie("arena_session", sent_cookie)
+            again = send(person, form, button, **typed)
+            assert (again.status_code, again.location, again.text) == (first.status_code, first.location, first.text)
+            assert everything_stored(store) == once, button
+        endpoints.add(site.app.url_map.bind("").match(first.request.path, "POST")[0])
+        return first
+
+    login = {"name": "boss", "password": PASSWORD}
+    twice("/register", "Register", name="ada", password=PASSWORD)
+    twice("/account", "Log out")
+    twice(f"/setup/{registration.new_setup_token(store, OPERATOR)}", "Make the account", **login)
+    link = re.search("/reset/reset_\\w+", twice("/organiser", "Reset link").text)[0]
+    twice(link, "Set the password", password=PASSWORD)
+    twice("/login", "Log in", **login)
+    twice("/account", "Change the password", old=PASSWORD, password=PASSWORD)
+    twice("/account", "Make an API token")
+    twice("/account", "Revoke")
+    twice("/play", "Deal")
+    twice("/submit", "Get a bot token", remote_name="far")
+    twice("/submit", "Upload")
+    twice("/bots/boss/mybot", "Upload a new version")
+    for number in (1, 2):
+        site.give_verdict("boss/mybot", number)
+    twice("/bots/boss/mybot", "Make active")
+    twice("/bots/boss/mybot", "Save")
+    twice("/bots/boss/mybot", "Retire it")
+    twice("/bots/boss/mybot", "Bring it back")
+    twice(twice("/bots/boss/mybot", "Challenge").location, "Cancel it")
+    cup = twice(twice("/tournaments/new", "Preview"), "Create it").location
+    twice(cup, "Pause")
+    twice(cup, "Resume")
+    twice(twice(cup, "Disqualify…", bot="random", reason="x"), "Disqualify for good")
+    with store.write() as session:
+        session.add(QuarantineRow(version_id=2, matches=2))
+        session.add(StrikeRow(version_id=2, pool_id=1, matches=3, reason=Reason(Code.RETIRED), output=""))
+    twice("/bots/boss/mybot", "Put it back")
+    for button in ("Release", "Switch on", "Switch off", "Save", "Make an invite code", "Revoke"):
+        twice("/organiser", button)
+
+    rules = [rule for rule in site.app.url_map.iter_rules() if "POST" in rule.methods and "/api/" not in rule.rule]
+    assert endpoints == {rule.endpoint for rule in rules} - {"play.move"}  # A move is no form: see test_play.py.
+
+
+def test_no_template_makes_a_form_without_its_key():
+    templates = Path(arena_dashboard.__file__).with_name("templates").iterdir()
+    assert [path.name for path in templates if 'method="post"' in path.read_text()] == ["forms.html"]
+
+
+def test_sendings_at_the_same_moment_make_one_token_and_all_show_it(site):
+    ada = site.member("ada")
+    form = form_with("Make an API token", ada.get("/account").text, "/account")
+    tabs = [site.visitor() for _ in range(4)]
+    for tab in tabs:
+        tab.client.set_cookie("arena_session", ada.client.get_cookie("arena_session").value)
+    with ThreadPoolExecutor(len(tabs)) as pool:
+        pages = list(pool.map(lambda tab: send(tab, form, "Make an API token").text, tabs))
+    (token,) = {re.search(r"api_\w+", page)[0] for page in pages}
+    assert rows(site.store, TokenRow.kind).count(("api",)) == 2
+    assert not any(token.encode() in answer for (answer,) in rows(site.store, FormReceiptRow.answer))
+
+
+def test_a_token_is_not_shown_again_after_a_logout(site):
+    ada = site.member("ada")
+    form = form_with("Make an API token", ada.get("/account").text, "/account")
+    send(ada, form, "Make an API token")
+    ada.post("/logout")
+    again = send(ada, form, "Make an API token")
+    assert (again.status_code, "api_" in again.text) == (400, False)
+
+
+def test_a_refused_form_can_be_sent_again_once_its_cause_is_gone(site):
+    visitor = site.visitor()
+    form, typed = (
+        form_with("Register", visitor.get("/register").text, "/register"),
+        {"name": "ada", "password": PASSWORD},
+    )
+    for mode, status in ("closed", 403), ("open", 302):
+        registration.set_registration_mode(site.store, OPERATOR, mode)
+        assert send(visitor, form, "Register", **typed).status_code == status
+
+
+def test_create_it_creates_nothing_but_what_was_previewed(site):
+    boss = site.member("boss", organiser=True)
+    changed = press(boss, press(boss, "/tournaments/new", "Preview", deals="2"), "Create it", deals="2000")
+    assert ("Nothing was created" in changed.text, "40,000 games" in changed.text) == (True, True)
+    assert rows(site.store, TournamentRow.id) == []
+    press(boss, changed, "Create it")
+    assert rows(site.store, TournamentRow.games) == [(40_000,)]
+
+
+def test_stopping_a_series_stops_it_even_if_its_slot_has_fired_meanwhile(site):
+    boss = site.member("boss", organiser=True)
+    page = boss.get(f"/tournaments/{new_tournament(site.store, timetable=Timetable(cron='0 3 1 1 *'))}")
+    change(site.store, TournamentRow, starts_at=1)
+    dispatch(site.store)
+    assert "had started or ended meanwhile" in boss.get(press(boss, page, "Cancel it").location).text
+    assert rows(site.store, TournamentRow.id, TournamentRow.state) == [(1, "running"), (2, "cancelled")]
+
+
+@on_sqlite_only
+def test_a_disqualification_first_says_how_many_games_it_strikes_out(site):
+    boss = site.member("boss", organiser=True)
+    new_tournament(site.store, deals=3)
+    play_everything(site.store)
+    asked = press(boss, "/tournaments/1", "Disqualify…", bot="random", reason="cheated")
+    assert "strikes out 6 of the 6 games that count." in asked.text
+    assert boss.api("GET", "/tournaments/1/disqualify?bot=random").json["games_struck"] == 6
+    assert boss.api("GET", "/tournaments/1").json["games"] == 6
+    press(boss, asked, "Disqualify for good")
+    assert boss.api("GET", "/tournaments/1").json["games"] == 0

@@ -1,0 +1,151 @@
+"""Bots as people really write them: each runs, or its author is told what to change."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from arena.competition.entered_games import EnteredGames
+from arena.hosting.bot_names import name_of
+from arena.hosting.bot_source import BotSource, find_bot
+from arena.hosting.build import BuildError, build
+from arena.hosting.sandbox.toolkit import choose_toolkit
+from arena.lab.validate import validate
+from arena.referee.trial_start import startup_failure
+from tests.support.archives import zipped
+from tests.support.bots import BIGGEST, bot_text, faults, house, make_bot, play_match
+from tests.support.examples import require
+
+DUEL_ONLY = EnteredGames(("duel",), (2,))
+
+
+def source_of(files):
+    return BotSource("mine", files={path: text.encode() for path, text in files.items()})
+
+
+def verdict_on(sandbox, files):
+    return validate(source_of(files), DUEL_ONLY, sandbox, "test")
+
+
+def importing(line, run="pkg/bot.py", path="pkg/bot.py", **more):
+    return {"bot.toml": f'run = "{run}"', path: f"{line}\n{BIGGEST}", "pkg/util.py": "size = len", **more}
+
+
+PACKAGE = {"pkg/__init__.py": ""}
+LAYOUTS = {
+    "relative": importing("from .util import size", **PACKAGE),
+    "absolute": importing("from pkg.util import size", **PACKAGE),
+    "as a script": importing("import util", **{"pkg/__init__.py": "import only_for_training"}),
+    "no __init__": importing("from . import util"),
+    "python -m": importing("from .util import size", "python -m pkg.bot", **{"pkg/__init__.py": "from .bot import *"}),
+    "two levels": importing("from ..util import size", "pkg/ai/bot.py", "pkg/ai/bot.py", **PACKAGE),
+    "its own folder": importing("from .pkg.util import size", "bot.py", "bot.py"),
+    "src": importing(
+        "import ai.util", "src/ai/b.py", "src/ai/b.py", **{"src/ai/__init__.py": "", "src/ai/util.py": ""}
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_project_that_is_laid_out_in_any_of_pythons_ways_starts(sandbox, layout):
+    with source_of(LAYOUTS[layout]).unpacked(sandbox) as bot:
+        assert startup_failure(bot) is None
+
+
+# This is what `pickle.dumps(Model())` gives, at protocol 0, in a file that was run with `python bot.py`.
+PICKLED_IN_MAIN = b"ccopy_reg\n_reconstructor\n(c__main__\nModel\nc__builtin__\nobject\nNtR."
+WITH_HELPERS = f"""
+    import multiprocessing, pickle
+    class Model: pass
+    MODEL = pickle.loads({PICKLED_IN_MAIN})
+    def describe(number): return type(MODEL).__name__, number
+    def in_helpers(method):
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            return pool.map(describe, [1])
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("file", "method"), [("bot.py", "spawn"), ("my bot.v2.py", "forkserver")])
+def test_a_bot_finds_its_pickled_classes_and_so_do_its_helper_processes(sandbox, file, method):
+    text = bot_text(f"view.seat == 0 and self.first and self.note(in_helpers({method!r}))", WITH_HELPERS)
+    with source_of({file: text}).unpacked(sandbox) as bot:
+        records = play_match([bot, house("greedy")], 1)
+    assert (faults(records), list(records[0].notes.values())) == ([], ["[('Model', 1)]"])
+
+
+@pytest.mark.parametrize(
+    ("files", "advice"),
+    [
+        ({"bot.py": f"open('bot.log', 'w')\n{BIGGEST}", "data": ""}, "read-only: write to /tmp"),
+        ({"bot.py": bot_text("open('/bot/cache', 'w')")}, "read-only: write to /tmp"),
+        ({"bot.py": "import numba", "requirements.txt": "numba"}, "requirements.txt is not installed, .* numpy"),
+        ({"bot.py": "import numba"}, "the packages on offer are .* numpy"),
+        ({"bot.toml": "run = 'x'\nbuild = 'ghc bot.hs'"}, "the toolchains on offer are python"),
+        ({"bot.toml": "run = 'julia bot.jl'\nprotocol = 'stdio'"}, "the toolchains on offer are python"),
+    ],
+    ids=["log", "cache", "requirements", "package", "compiler", "interpreter"],
+)
+def test_a_verdict_says_what_to_do_about_the_sandbox(sandbox, files, advice):
+    assert re.search(advice, str(verdict_on(sandbox, files).summary))
+
+
+def test_a_withheld_toolchain_gets_the_list_of_those_on_offer(sandbox):
+    require("node", "g++")
+    with pytest.raises(BuildError, match=r"on offer are python, node\)"):
+        build({"bot.toml": b"run = 'x'\nbuild = 'g++ bot.cpp'"}, replace(sandbox, toolkit=choose_toolkit([], ["node"])))
+
+
+def test_a_stdio_bot_that_falls_silent_is_told_to_flush():
+    # A program whose line is still in its buffer is asleep in a read, as `cat` is.
+    with source_of({"bot.toml": "protocol = 'stdio'\nrun = 'cat >/dev/null; true'"}).unpacked() as bot:
+        assert "must also flush stdout" in startup_failure(bot, startup_seconds=0.2)
+    hello = """echo '{"hello": {}}'; cat >/dev/null; true"""
+    with source_of({"bot.toml": "protocol = 'stdio'\nrun = 'sh bot.sh'", "bot.sh": hello}).unpacked() as bot:
+        (fault,) = play_match([bot, house("greedy")], 1, clock="0.2+0")[0].faults
+    assert "must also flush stdout" in fault.reason
+
+
+@pytest.mark.parametrize(("line", "neighbour"), [("open('weights.json')", "weights.json"), ("import util", "util.py")])
+def test_a_single_file_that_misses_its_neighbour_is_told_to_give_the_folder(tmp_path, line, neighbour):
+    (tmp_path / neighbour).touch()
+    (file := tmp_path / "bot.py").write_text(f"{line}\n{BIGGEST}")
+    with find_bot(str(file)).unpacked() as bot:
+        assert f'"{neighbour}" lies beside the bot' in startup_failure(bot)
+
+
+@pytest.mark.slow
+def test_rust_builds_with_cargo_also_when_it_is_the_only_toolchain(sandbox):
+    require("cargo")
+    files = {
+        "bot.toml": b"run = 'x'\nbuild = 'cargo build -q && target/debug/bot && rm -r target'",
+        "Cargo.toml": b"[package]\nname = 'bot'\nversion = '0.1.0'\nedition = '2021'",
+        "src/main.rs": b'fn main() { print!("built") }',
+    }
+    assert build(files, replace(sandbox, toolkit=choose_toolkit([], ["rust"]))).log == "built"
+
+
+@pytest.mark.slow
+def test_a_bot_has_time_to_save_at_its_exit_and_is_told_if_it_was_killed(tmp_path, caplog):
+    at_exit = (
+        "import atexit; atexit.register(lambda: seats == {{0}} and (time.sleep({}), open({!r}, 'w'))); seats = set()"
+    )
+    bots = [
+        make_bot(tmp_path, "seats.add(view.seat)", at_exit.format(seconds, str(tmp_path / name)), name)
+        for name, seconds in (("saver", 1.5), ("sleeper", 999))
+    ]
+    play_match(bots, 1)
+    assert (tmp_path / "saver").exists()
+    assert caplog.messages == ["sleeper was killed, as it had not exited 3 seconds after its last game"]
+
+
+@pytest.mark.parametrize("file", ["mybot.py", "mybot.zip", "mybot.py.zip", "MYBOT.PY.ZIP", "mybot"])
+def test_a_bot_keeps_its_name_however_it_is_packed(file):
+    assert name_of({"bot.py": b""}, file).lower() == "mybot"
+
+
+def test_the_verdict_says_when_a_zip_has_names_in_a_legacy_code_page(sandbox, tmp_path):
+    packed = zipped({"bot.py": BIGGEST, "XXXX.txt": ""}).replace(b"XXXX", "重み".encode("cp932"))
+    (tmp_path / "bot.zip").write_bytes(packed)
+    verdict = validate(find_bot(str(tmp_path / "bot.zip")), DUEL_ONLY, sandbox, "test")
+    assert (verdict.passed, "some may be garbled" in str(verdict.summary)) == (True, True)
