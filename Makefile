@@ -6,9 +6,11 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PROTOC := PATH="$(CURDIR)/$(BIN):$$PATH" python -m grpc_tools.protoc -Iproto proto/arena/v1/*.proto
 generate = $(PROTOC) --python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1)
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+UV_INSTALL := $(BIN)/uv pip install --quiet --system-certs --compile-bytecode
+PYTEST_FLAGS := --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
 BENCHMARKS ?= targets
 
-.PHONY: run install test lint format stubs check-stubs lock bench
+.PHONY: run install test test-newest test-lowest lint format stubs check-stubs lock bench
 
 run: install
 	@$(BIN)/arena up $(ARGS)
@@ -18,7 +20,22 @@ install: .venv/.installed
 	@$(BIN)/python -m compileall -q arena worker dashboard
 
 test: .venv/.installed-dev install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest $(PYTEST_FLAGS) $(ARGS)
+
+# The quick tests, on the newest Python that conda-forge has.
+test-newest: .venv/.installed-dev
+	@rm -rf .venv/newest
+	@micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/newest/python" --channel conda-forge python
+	@$(BIN)/uv venv --quiet --python .venv/newest/python/bin/python .venv/newest/env
+	@$(UV_INSTALL) --python .venv/newest/env --no-deps -r requirements/dev.txt --editable .
+	@.venv/newest/env/bin/python -m compileall -q arena worker dashboard
+	.venv/newest/env/bin/pytest $(PYTEST_FLAGS) -m "not slow" $(ARGS)
+
+# Tournaments through the whole arena, with the lowest version of each dependency that pyproject.toml admits.
+test-lowest: .venv/.installed-dev install
+	@$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	@$(UV_INSTALL) --python .venv/lowest --resolution lowest-direct --editable .
+	LOWEST_ARENA="$(CURDIR)/.venv/lowest/bin/arena" $(BIN)/pytest --all tests/system/lowest_versions.py $(ARGS)
 
 lint: .venv/.installed-dev check-stubs
 	$(BIN)/ruff check .
@@ -61,8 +78,7 @@ $(BIN)/pip:
 .venv/.installed-dev: pyproject.toml requirements/run.txt requirements/dev.txt | $(BIN)/pip
 	@echo "Installing the arena and the development tools into .venv ..."
 	@$(PIP) --constraint requirements/dev.txt uv
-	@$(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python $(BIN)/python \
-		--no-deps -r requirements/dev.txt --editable .
+	@$(UV_INSTALL) --python $(BIN)/python --no-deps -r requirements/dev.txt --editable .
 	@touch .venv/.installed $@
 
 # The peers are no dependencies of ours. Their list is complete, and leaves out what only their other games need.

@@ -1,8 +1,8 @@
 """Files coming in and going out, the same for the pages and the API."""
 
 import tempfile
-import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from flask import Response, send_file
 from werkzeug.datastructures import FileStorage
@@ -16,8 +16,9 @@ from arena.service.submissions.reports import version_source
 from arena.service.submissions.submit import Upload, submit_bot
 from arena_dashboard.context import rate_limits, settings, store
 
-# However many downloads are under way, one at a time makes its next piece, so they take one request's share of the CPU.
-_making_a_piece = threading.Lock()
+# One thread makes the pieces of all downloads. So together they take one request's share of the CPU, and one thread's
+# memory for unpacking records.
+_piece_maker = ThreadPoolExecutor(1, thread_name_prefix="downloads")
 
 
 def accept_upload(
@@ -46,14 +47,13 @@ def source_download(account: Account, owner: str, name: str, number: int) -> Res
 
 
 def csv_download(standings: Sequence[VersionStanding], pool: Pool, stem: str) -> Response:
-    return streamed_download(standings_csv(standings, pool.rules.players), "text/csv", f"{stem}.csv")
+    return streamed_download(iter(["".join(standings_csv(standings, pool.rules.players))]), "text/csv", f"{stem}.csv")
 
 
 def streamed_download(pieces: Iterator[str], media_type: str, filename: str) -> Response:
     def next_piece() -> bytes | None:
-        with _making_a_piece:
-            piece = next(pieces, None)
-            return None if piece is None else piece.encode()
+        piece = next(pieces, None)
+        return None if piece is None else piece.encode()
 
     headers = {"Content-Disposition": f"attachment; filename={filename}"}
-    return Response(iter(next_piece, None), mimetype=media_type, headers=headers)
+    return Response(iter(lambda: _piece_maker.submit(next_piece).result(), None), mimetype=media_type, headers=headers)

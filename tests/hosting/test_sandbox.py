@@ -130,6 +130,9 @@ HOLD_SHARED_MEMORY = """
     for page in range(0, len(block), 4096): block[page] = 1
     time.sleep(60)
 """
+# Not every Python has os.memfd_create.
+HOLD_IN_A_MEMFD = """import ctypes
+if ctypes.CDLL(None, use_errno=True).memfd_create(b'hidden', 0) < 0: raise OSError(os.strerror(ctypes.get_errno()))"""
 HOLD_IN_CHILDREN = """
     child = [sys.executable, "-c", "import time; block = b'x' * (150 << 20); time.sleep(60)"]
     [process.wait() for process in [subprocess.Popen(child) for _ in range(4)]]
@@ -142,7 +145,7 @@ HOLD_IN_CHILDREN = """
         ("b'x' * (600 << 20)", "MemoryError"),
         (HOLD_SHARED_MEMORY, "used more than its 400 MiB of memory"),
         (HOLD_IN_CHILDREN, "used more than its 400 MiB of memory"),
-        ("os.memfd_create('hidden')", "Function not implemented"),
+        (HOLD_IN_A_MEMFD, "Function not implemented"),
         ("[subprocess.Popen(['sleep', '60']) for _ in range(100)]", "Resource temporarily unavailable"),
         ("open('/tmp/big', 'wb').write(bytes(9 << 20))", "No space left"),
         ("open('/dev/shm/big', 'wb').write(bytes(9 << 20))", "No space left"),

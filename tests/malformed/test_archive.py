@@ -2,6 +2,7 @@ import io
 import os
 import tarfile
 import zipfile
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -154,7 +155,6 @@ def test_a_build_may_hand_back_all_the_files_allowed_with_long_names_and_links(d
 
 
 HOSTILE_TARS = {
-    "a size that leads back": lambda: member() + member("b", b"Z", size=-512),
     "a header of digits": lambda: member("x", tarfile.XHDTYPE, b"1" * 2**20) + member(),
     "a header of overlapping keys": lambda: member("x", tarfile.XHDTYPE, b"2 " * 2**14 + b"=") + member(),
     "a sparse header cut short": extended_sparse_header,
@@ -164,6 +164,13 @@ HOSTILE_TARS = {
     "headers without end": lambda: member("x" * 4000, tarfile.DIRTYPE) * 500,
     "a sparse file of negative size": lambda: pax({"GNU.sparse.realsize": "-1"}) + member(),
 }
+
+
+@pytest.mark.timeout(20)
+def test_a_size_that_leads_back_does_not_make_the_reader_go_round_in_circles():
+    # Recent versions of tarfile take such a header for the end of the archive, and older ones follow it.
+    with suppress(BundleError):
+        assert list(files_in(member("a") + member("b", b"Z", size=-512))) == ["a"]
 
 
 @pytest.mark.timeout(20)

@@ -17,14 +17,14 @@ def export_games(store: Store, actor: Actor, tournament_id: int) -> Iterator[str
     """Return a file of records in pieces of whole lines, without anything that the bots wrote themselves."""
     require(actor, Right.VISIT)
     chunks = _read_chunks(store, _chunk_ids(store, tournament_id))
-    return ("".join(f"{public_line(line)}\n" for line in lines) for lines in chunks)
+    return ("".join(f"{public_line(line)}\n" for line in chunk_lines(data)) for data in chunks)
 
 
 def full_records(store: Store, actor: Actor, tournament_id: int) -> Iterator[Record]:
     """Return the records with every bot's notes and the details of its faults."""
     require(actor, Right.ORGANISE)
     chunks = _read_chunks(store, _chunk_ids(store, tournament_id))
-    return (Record.from_json(line) for lines in chunks for line in lines)
+    return (Record.from_json(line) for data in chunks for line in chunk_lines(data))
 
 
 def _chunk_ids(store: Store, tournament_id: int) -> Sequence[int]:
@@ -36,9 +36,9 @@ def _chunk_ids(store: Store, tournament_id: int) -> Sequence[int]:
         return array("q", session.scalars(own.order_by(TableRow.number, MatchRow.first_deal, ChunkRow.id)))
 
 
-def _read_chunks(store: Store, chunk_ids: Sequence[int]) -> Iterator[list[str]]:
+def _read_chunks(store: Store, chunk_ids: Sequence[int]) -> Iterator[bytes]:
     # Each chunk has a transaction of its own, so that none stays open while the reader is slow.
     for chunk_id in chunk_ids:
         with store.read() as session:
             data = session.get_one(ChunkRow, chunk_id).data
-        yield chunk_lines(data)
+        yield data
