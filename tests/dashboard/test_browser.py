@@ -48,7 +48,7 @@ def test_an_organiser_previews_starts_pauses_and_cancels_a_tournament(user, page
     page.get_by_label("Deals a table").fill("50000")
     page.get_by_label("cron line").fill("every day")
     page.get_by_role("button", name="Preview").click()
-    expect(page.get_by_role("alert")).to_contain_text("Bad cron line")
+    expect(page.get_by_role("alert")).to_contain_text("bad cron line")
     page.get_by_label("cron line").fill("")
     page.get_by_role("button", name="Preview").click()
     expect(page.locator("main")).to_contain_text("3 bots, 3 tables, 300,000 games, about")

@@ -124,6 +124,43 @@ def test_a_visitor_plays_a_whole_game_that_survives_a_reload(arena, page, rules,
     )
 
 
+def deal(arena, page):
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(f"{arena.address}/play")
+    page.get_by_role("button", name="Deal").click()
+    expect(page.locator(".hand button").first).to_be_visible()
+
+
+def lay_a_set(page):
+    page.locator(".hand button").first.click()
+    page.get_by_role("button", name="Lay").click()
+
+
+def test_a_move_whose_answer_is_lost_is_sent_again_and_the_game_goes_on(arena, page):
+    lost = []
+
+    def lose_the_answer(route):
+        lost.append(route.fetch().json())
+        route.fulfill(body="")
+
+    deal(arena, page)
+    page.route("**/play/moves", lose_the_answer, times=1)
+    with page.expect_response(lambda response: response.url.endswith("/moves") and response.text()) as answer:
+        lay_a_set(page)
+    assert [answer.value.json()] == lost
+    expect(page.locator(".viewer button:enabled").first).to_be_visible()
+
+
+def test_an_old_tab_offers_the_present_game_in_place_of_moving_in_it(arena, page):
+    deal(arena, page)
+    deal(arena, newer := page.context.new_page())
+    with page.expect_response("**/play/moves") as answer:
+        lay_a_set(page)
+    assert answer.value.json()["stale"]
+    page.get_by_role("button", name="Show the present game").click()
+    expect(page.locator(".felt")).to_have_text(newer.locator(".felt").inner_text(), use_inner_text=True)
+
+
 def test_markup_in_names_notes_and_faults_stays_text(arena, page):
     as_organiser(arena, page)
     bot = f"/bots/{quote(MARKUP)}"

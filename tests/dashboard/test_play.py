@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 
 import pytest
 from limits import parse
@@ -16,7 +15,7 @@ from tests.support.stores import change, rows
 
 
 def move(visitor, game, text=None):
-    return visitor.post("/play/moves", number=game["moves"], move=text or game["legal"][0]["text"])
+    return visitor.post("/play/moves", game=game["id"], number=game["moves"], move=text or game["legal"][0]["text"])
 
 
 @pytest.mark.parametrize("body", [{"rules": "duel"}, {"rules": "classic", "players": 4, "option": "free-draw"}])
@@ -76,10 +75,10 @@ def test_a_move_whose_answer_was_lost_gets_that_answer_again(site):
 def test_a_move_from_an_old_tab_is_not_played_in_a_newer_game(site):
     visitor = site.visitor()
     visitor.post("/play")
-    old_tab = re.search('data-moves-url="(.*?)"', visitor.get("/play").text)[1]
+    old_tab = embedded_game(visitor.get("/play"))
     visitor.post("/play")
     newer = embedded_game(visitor.get("/play"))
-    assert visitor.post(old_tab, number=newer["moves"], move=newer["legal"][0]["text"]).json["stale"]
+    assert move(visitor, newer | {"id": old_tab["id"]}).json["stale"]
     assert embedded_game(visitor.get("/play")) == newer
 
 

@@ -34,7 +34,7 @@ def table() -> ResponseReturnValue:
 def move() -> Response:
     key = session.get("play", "")
     rate_limits().play_move(client_address(), key)
-    sent = number("number", 0, least=0), request.form.get("move", ""), request.args.get("game", "")
+    sent = number("number", 0, least=0), request.form.get("move", ""), request.form.get("game", "")
     try:
         return jsonify(_as_json(human_play.make_move(store(), page_actor(), key, *sent)))
     except human_play.StaleGameError as error:
@@ -43,7 +43,7 @@ def move() -> Response:
 
 def _as_json(game: human_play.HumanGame) -> dict[str, Any]:
     return {
-        **{key: getattr(game, key) for key in ("seat", "names", "frames", "moves")},
+        **{key: getattr(game, key) for key in ("id", "seat", "names", "frames", "moves")},
         "legal": [{"text": move.text, "kind": move.kind, "cards": move.cards} for move in game.legal],
         "outcome": game.outcome and game.outcome._asdict(),
     }

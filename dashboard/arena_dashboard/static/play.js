@@ -96,7 +96,7 @@ async function send(move) {
   buttons.replaceChildren();
   prompt.textContent = "…";
   const token = document.querySelector("[name=csrf_token]").value;
-  const body = new URLSearchParams({ csrf_token: token, number: game.moves, move: move.text });
+  const body = new URLSearchParams({ csrf_token: token, game: game.id, number: game.moves, move: move.text });
   const answer = await post(body);
   if (answer.stale) {
     prompt.textContent = "That move was not made, because the game has moved on or was replaced.";

@@ -127,7 +127,7 @@ def test_names_stay_text_in_a_spreadsheet(site, boss, tmp_path):
     response = boss.api("GET", "/rankings.csv?players=4")
     assert (response.data[:3], '"a;=b,""c"""' in response.text) == (b"\xef\xbb\xbf", True)
     table = list(csv.DictReader(io.StringIO(response.data.decode("utf-8-sig"))))
-    assert {row["bot"] for row in table} == {*(f"'{name}" for name in names[:6]), *names[6:]}
+    assert {row["bot"] for row in table} == {*(f"'{name}" for name in names[:3]), *names[3:]}
     assert [row["comparable"] for row in table] == ["True"] * 4 + ["False"] * 4
     assert boss.get("/rankings?players=4").text.count(">not comparable<") == 4
     own = list(csv.DictReader(io.StringIO(boss.api("GET", "/tournaments/1/standings.csv").text)))
