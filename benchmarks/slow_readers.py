@@ -20,7 +20,7 @@ from benchmarks.support.large_arena import fill
 
 READERS = 50
 BYTES_A_SECOND = 100_000
-ROUNDS, ROUND_SECONDS = 6, 10
+ROUNDS, ROUND_SECONDS = 8, 30
 PAGES = ("/healthz", "/", "/tournaments/1")
 
 

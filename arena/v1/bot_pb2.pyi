@@ -46,7 +46,8 @@ DESCRIPTOR: _descriptor.FileDescriptor
 @_typing.final
 class FromBot(_message.Message):
     """The first message holds only `hello`. Each later one holds answers, or `crashed`. Anything else, or a
-    message over 1 MiB, breaks the protocol, which counts as a crash.
+    message over 1 MiB, breaks the protocol, which counts as a crash. The one exception is an empty
+    message, which is a heartbeat if the gateway has invited those with the metadata `arena-heartbeat`.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
