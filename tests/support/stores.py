@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from functools import cache
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +21,7 @@ from arena.service.job_handlers import run_job
 from arena.service.jobs import heartbeats
 from arena.service.jobs.held_lease import Worker
 from arena.service.permissions import OPERATOR
+from arena.service.rankings import staleness
 from arena.service.scheduler.round import run_round
 from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.settings import Settings
@@ -65,6 +67,8 @@ def postgresql_template(postgresql_server):
 
 @pytest.fixture
 def store(request, settings, monkeypatch):
+    # On a busy machine a small fit can count as slow, and the next round would then leave the standings as they are.
+    monkeypatch.setattr(staleness, "_SLOW_FIT_SECONDS", inf)
     if settings.database_url:
         # The same test on SQLite starts a process for each house bot. This run is about the SQL, and can save them.
         monkeypatch.setattr(

@@ -46,10 +46,10 @@ def test_register_upload_build_validate_play_with_a_remote_bot_and_be_ranked(use
     assert failed.returncode == 1
     assert all(text in failed.stdout for text in ("ZeroDivision", "The position", "thinking", "Version 1 stays active"))
     assert "ada/fast: version 1 is active; version 2: failed" in user.run("status", **ada).stdout
+    assert "ZeroDivision" in user.run("status", "fast", **ada).stdout
     user.write("weights.py", "")
     user.write("fast.py", "import weights")
     assert '"weights.py" lies beside the bot' in user.run("submit", "fast.py", **ada).stdout
-    assert "ZeroDivision" in user.run("status", "fast", **ada).stdout
     assert "only for the bot's owner" in user.run("status", "ada/fast", **eve).stderr
 
     # It behaves in validation, where the clock is another, and then goes for the database.
