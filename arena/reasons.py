@@ -119,6 +119,18 @@ class Code(StrEnum):
     ABSENT_TOO_OFTEN = auto()
     TOO_MANY_FAULTS = auto()
 
+    # What will play a bot.
+    LADDER_WILL_PLAY = auto()
+    LADDER_IS_PLAYING = auto()
+    LADDER_AWAITS_TOURNAMENT = auto()
+    LADDER_AWAITS_BOT = auto()
+    LADDER_AWAITS_SERVICES = auto()
+    LADDER_IS_DONE = auto()
+    LADDER_TIME_SPENT = auto()
+    PLAYS_IN_TOURNAMENT = auto()
+    MAY_PLAY_IN_TOURNAMENT = auto()
+    NOTHING_WILL_PLAY = auto()
+
 
 WORDING = {
     # What a person typed, or a sentence that an earlier release stored.
@@ -127,7 +139,7 @@ WORDING = {
     Code.KILLED: "was killed by {signal}",
     Code.OUT_OF_MEMORY: "used more than its {mib} MiB of memory",
     Code.TOO_MANY_SCRATCH_FILES: "made more than its {files:,} scratch files",
-    Code.OUT_OF_SCRATCH_SPACE: ("used more than its {mib} MiB of scratch space"),
+    Code.OUT_OF_SCRATCH_SPACE: "used more than its {mib} MiB of scratch space",
     Code.TIMED_OUT: "took more than {seconds} seconds",
     Code.VALIDATION_PASSED: "It played {games} games without a fault, and enters {entered}.",
     Code.VALIDATION_BUILD_FAILED: "It failed to build: {why}.",
@@ -138,7 +150,7 @@ WORDING = {
     Code.VALIDATION_FORFEITED: "It forfeited a test game ({rules}) {fault}",
     Code.BUILD_ENDED: "the build {how}",
     Code.BUILD_OUTPUT_REFUSED: "after the build, {why}",
-    Code.WITH_NOTE: ("{verdict}\n{note}"),
+    Code.WITH_NOTE: "{verdict}\n{note}",
     Code.GAMES_AT_ONCE: (
         "It takes about {mib} MiB of memory for each game, so within the limit of {limit} MiB it will play {games} "
         "at once, whatever its max_games says."
@@ -150,12 +162,12 @@ WORDING = {
     Code.NEW_BOT: (
         "This upload made a new bot. If it was meant as a version of {similar}, upload it again under that name."
     ),
-    Code.BUILD_OVER_QUOTA: ("It was not kept, since what its build made would take your versions over your {mib} MiB."),
+    Code.BUILD_OVER_QUOTA: "It was not kept, since what its build made would take your versions over your {mib} MiB.",
     Code.FAULT: "at move {move}: {detail}.",
     Code.FAULT_ERROR: "at move {move}: it raised an error.\n{traceback}",
-    Code.FLUSH_STDOUT: ("if it has written its line, it must also flush stdout"),
-    Code.DECLARE_STDIO: ('if it speaks JSON lines, its bot.toml needs protocol = "stdio"'),
-    Code.WRITE_TO_SCRATCH: ("a bot's own folder is read-only: write to {folder}, or print to stderr"),
+    Code.FLUSH_STDOUT: "if it has written its line, it must also flush stdout",
+    Code.DECLARE_STDIO: 'if it speaks JSON lines, its bot.toml needs protocol = "stdio"',
+    Code.WRITE_TO_SCRATCH: "a bot's own folder is read-only: write to {folder}, or print to stderr",
     Code.LOWER_MAX_GAMES: (
         "a bot has {mib} MiB of memory for all its open games together: lower its max_games, or keep less"
     ),
@@ -163,27 +175,27 @@ WORDING = {
         "{name} lies beside the bot, but a single file runs without its neighbours: give the whole folder, with a "
         'bot.toml that says run = "{file}"'
     ),
-    Code.PACKAGES_ON_OFFER: ("the packages on offer are arena, {packages}"),
+    Code.PACKAGES_ON_OFFER: "the packages on offer are arena, {packages}",
     Code.REQUIREMENTS_NOT_INSTALLED: (
         "requirements.txt is not installed, and the packages on offer are arena, {packages}"
     ),
-    Code.REQUIREMENTS_NOT_INSTALLED_HERE: ("requirements.txt is not installed: install its packages beside the arena"),
-    Code.TOOLCHAINS_ON_OFFER: ("the toolchains on offer are {toolchains}"),
-    Code.ADVISED: ("{what} ({advice})"),
+    Code.REQUIREMENTS_NOT_INSTALLED_HERE: "requirements.txt is not installed: install its packages beside the arena",
+    Code.TOOLCHAINS_ON_OFFER: "the toolchains on offer are {toolchains}",
+    Code.ADVISED: "{what} ({advice})",
     Code.WORKER_LOST: "its worker stopped answering",
     Code.VERSION_QUARANTINED: "{bot} version {version} is quarantined",
     Code.DATABASE_FAILED: "the database failed: {detail}",
     Code.NO_GATEWAY: "no gateway is running",
     Code.GATEWAY_FAILED: "the gateway at {address} failed: {detail}",
     Code.SANDBOX_DID_NOT_START: "the sandbox did not start: {output}",
-    Code.HOUSE_BOT_FAILED: ("the house bot {bot} {how}: {output}"),
-    Code.NO_BOT_CAN_START: ("not even a house bot can start on this worker: {output}"),
+    Code.HOUSE_BOT_FAILED: "the house bot {bot} {how}: {output}",
+    Code.NO_BOT_CAN_START: "not even a house bot can start on this worker: {output}",
     Code.UNEXPECTED_ERROR: "{kind}: {detail}",
     Code.SANDBOX_NEEDS_LINUX: "run a worker on a Linux machine with bubblewrap, since the sandbox needs Linux.",
     Code.BUBBLEWRAP_MISSING: (
         "install bubblewrap (on Debian and Ubuntu: apt install bubblewrap) and restart the worker."
     ),
-    Code.BUBBLEWRAP_TOO_OLD: ("install bubblewrap {needed} or newer, and restart the worker."),
+    Code.BUBBLEWRAP_TOO_OLD: "install bubblewrap {needed} or newer, and restart the worker.",
     Code.LIBSECCOMP_MISSING: (
         "install libseccomp (on Debian and Ubuntu: apt install libseccomp2) and restart the worker."
     ),
@@ -192,7 +204,7 @@ WORDING = {
     Code.LEFT_OUT: "{bot} is left out: {why}",
     Code.RETIRED: "it is retired",
     Code.NO_PASSED_VERSION: "it had no version that passed validation",
-    Code.NOT_ENTERED_IN_TIME: ("it had no active version at the deadline"),
+    Code.NOT_ENTERED_IN_TIME: "it had no active version at the deadline",
     Code.QUARANTINED: "it is quarantined",
     Code.ENTERS_OTHER_GAMES: "it enters only {entered}",
     Code.REMOTE_BOTS_EXCLUDED: "remote bots are excluded",
@@ -201,7 +213,7 @@ WORDING = {
     Code.TOO_MANY_OF_ONE_ACCOUNT: "an account may enter {limit}, and its newest go first",
     Code.COULD_NOT_START: "it could not start: {why}",
     Code.CANNOT_START_YET: "As things stand it cannot start: {why}",
-    Code.PAUSED_BY_ERROR: ("It was paused by an error of the arena ({why})."),
+    Code.PAUSED_BY_ERROR: "It was paused by an error of the arena ({why}).",
     Code.TOO_FEW_BOTS: "too few bots: a table of {seats} needs at least {seats}, not {bots}",
     Code.NO_CHALLENGER: "too few bots: no challenger of the gauntlet can play",
     Code.TOO_FEW_FOR_A_CHALLENGER: (
@@ -214,18 +226,18 @@ WORDING = {
     Code.AWAITS_EARLIER_TOURNAMENTS: "earlier tournaments of its series",
     Code.AWAITS_SCHEDULER: "a scheduler",
     Code.AWAITS_WORKER: "a worker",
-    Code.AWAITS_DISK_SPACE: ("the organiser to make room, as the arena's disk is full"),
+    Code.AWAITS_DISK_SPACE: "the organiser to make room, as the arena's disk is full",
     Code.AWAITS_SANDBOX: "a worker with a sandbox: {remedy}",
     Code.AWAITS_GATEWAY: "the gateway, without which its remote bots cannot connect",
     Code.AWAITS_BOTS: "{bots} to come online",
     Code.AWAITS_BOTS_UNTIL: "{bots} to come online, until {deadline}",
-    Code.AWAITS_RESUME: "an organiser to resume it; only the matches under way go on",
+    Code.AWAITS_RESUME: "an organiser to resume it; the matches under way stop within a minute",
     Code.UPLOAD_AWAITS_SANDBOX: (
         "It is stored, but cannot run until the arena has a sandbox. Tell the organiser: {remedy}"
     ),
     Code.UPLOAD_AWAITS_ANY_WORKER: "It waits for the organiser to start a worker.",
-    Code.UPLOAD_AWAITS_SCHEDULER: ("It waits for the organiser to start a scheduler."),
-    Code.UPLOAD_AWAITS_DISK_SPACE: ("It waits for the organiser to make room, as the arena's disk is full."),
+    Code.UPLOAD_AWAITS_SCHEDULER: "It waits for the organiser to start a scheduler.",
+    Code.UPLOAD_AWAITS_DISK_SPACE: "It waits for the organiser to make room, as the arena's disk is full.",
     Code.UPLOAD_AWAITS_FREE_WORKER: "It waits for a free worker.",
     Code.UPLOAD_BEING_VALIDATED: "A worker is building it and playing test games.",
     Code.UPLOAD_NOT_TESTED: (
@@ -235,6 +247,23 @@ WORDING = {
     Code.TOO_MANY_FAULTS: (
         "It forfeited over {share:.0%} of its games in {matches} matches in a row, "
         "the last time {forfeits:,} of {games:,}. The first was {fault}"
+    ),
+    Code.LADDER_WILL_PLAY: ("The ladder ({ladder}) will play it as soon as a worker is free."),
+    Code.LADDER_IS_PLAYING: ("The ladder ({ladder}) is playing it now."),
+    Code.LADDER_AWAITS_TOURNAMENT: (
+        "The ladder ({ladder}) will play it once tournament {number} leaves a worker free."
+    ),
+    Code.LADDER_AWAITS_BOT: ("The ladder ({ladder}) will play it while it is online."),
+    Code.LADDER_AWAITS_SERVICES: (
+        "The ladder ({ladder}) will play it once the organiser starts a worker and a scheduler."
+    ),
+    Code.LADDER_IS_DONE: ("The ladder ({ladder}) has rated it, and now plays it only as an opponent of others."),
+    Code.LADDER_TIME_SPENT: ("The ladder ({ladder}) has spent all the time that it gives to one version."),
+    Code.PLAYS_IN_TOURNAMENT: ("It plays in tournament {number} ({name}), which is {state}."),
+    Code.MAY_PLAY_IN_TOURNAMENT: ("Tournament {number} ({name}) admits it, and starts at {start}."),
+    Code.NOTHING_WILL_PLAY: (
+        "Nothing is due to play it, since no ladder or tournament takes it. Ask {whom} to switch on a ladder or to "
+        "start a tournament."
     ),
 }
 

@@ -7,7 +7,8 @@ from arena.competition.pool import Pool
 from arena.game.rules import Rules
 from arena.hosting.hosted_bot import HostedBot
 from arena.referee.deals import Dealer
-from arena.referee.match import GAMES_IN_FLIGHT, Referee
+from arena.referee.match import Referee
+from arena.referee.player import GAMES_IN_FLIGHT
 
 DEALS = 512
 TARGET = 5

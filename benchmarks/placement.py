@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from arena.competition.heats import Costs
 from arena.competition.ladder import DEFAULT_TARGET, Member, next_table
+from arena.game.rules import Rules
 from arena.rating.elo import standings_of
 from arena.rating.sums import Sums
 from arena.rating.tally import Tally
@@ -33,15 +35,15 @@ def place(
     while True:
         sums = Sums.of(tallies)
         members = {
-            int(s.bot): Member(int(s.bot), None, s.elo, (s.high - s.low) / 2, s.games, s.comparable)
+            int(s.bot): Member(int(s.bot), s.bot, None, s.elo, (s.high - s.low) / 2, s.games, s.comparable)
             for s in standings_of(sums, anchor=None)
         }
-        new = members.pop(_NEW, Member(_NEW))
+        new = members.pop(_NEW, Member(_NEW, str(_NEW)))
         if new.margin <= DEFAULT_TARGET:
             lead = new.elo - np.mean([member.elo for member in members.values()])
             return new.games, bool(abs(lead - (elo - np.mean(list(elos.values())))) <= new.margin)
         met = {int(other): m.games for (bot, other), m in sums.head_to_head().items() if int(bot) == _NEW}
-        choice = next_table(new, list(members.values()), met, seats, DEFAULT_TARGET)
+        choice = next_table(new, list(members.values()), met, Costs(Rules.of(None, seats), {}), DEFAULT_TARGET)
         assert choice is not None
         table = [str(member.id) for member in choice[0]]
         if not by_ladder:

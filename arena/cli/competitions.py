@@ -38,6 +38,12 @@ def tournament(
         list[str] | None,
         typer.Option(metavar="BOT", help="Only this bot plays the others, who do not meet each other. Repeatable."),
     ] = None,
+    settle: Annotated[
+        int | None, typer.Option(metavar="K", min=1, help="Then play on until the first K places are sure.")
+    ] = None,
+    max_games: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="With --settle, the most games that it may have in all.")
+    ] = None,
     open_entry: Annotated[bool, typer.Option("--open", help="Add every submitted bot that is ready.")] = False,
     bots_per_account: Annotated[int, typer.Option(metavar="N", help="How many one account may enter.")] = 1,
     no_remote: Annotated[bool, typer.Option("--no-remote", help="Exclude remote bots.")] = False,
@@ -82,6 +88,8 @@ def tournament(
         wait_minutes=wait_minutes,
         forfeit_limit=forfeit_limit,
         timetable=Timetable(at, cron, timezone),
+        settle=settle or 0,
+        max_games=max_games,
     )
     bots = [bot for bot in bots if bot not in challengers]
     requested = _prepare_bots([*challengers, *bots], None if challengers or open_entry else terms, players)
@@ -159,6 +167,8 @@ def _describe(expected: "Preview", timezone: str, with_bots: bool) -> list[str]:
     when = [f"It starts at {starts}{', and so on' if len(expected.starts) > 1 else ''}."] if starts else []
     return [
         f"{'With the bots that are ready now: ' if starts else ''}{expected.forecast}.",
+        *expected.forecast.caveats(),
+        *([expected.win_rule] if expected.forecast.max_games else []),
         *bots,
         *map(str, expected.forecast.notes),
         *when,

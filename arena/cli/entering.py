@@ -57,10 +57,11 @@ def submit(
     tls_ca: o.TlsCa = None,
     as_json: o.Json = False,
 ) -> None:
-    """Upload a new version of a bot, and wait for its verdict."""
+    """Upload a new version of a bot, and wait for its verdict and its first rating."""
     from arena.cli.client import client_for, logged_in, own_bot
     from arena.cli.output.faults import print_verdict
-    from arena.remote.submission import await_verdict, upload, with_local_advice
+    from arena.cli.output.rankings import print_rankings
+    from arena.remote.submission import await_rating, await_verdict, rating_is_coming, upload, with_local_advice
 
     source = own_bot(bot)
     client = logged_in(client_for(server, token, insecure, tls_ca))
@@ -73,13 +74,20 @@ def submit(
         print("The upload is kept. See its verdict with: arena status", file=sys.stderr)
         raise
     passed, active = report["state"] == "passed", report["active_version"]
-    if as_json:
-        print(json.dumps(report))
-    else:
+    if not as_json:
         outcome = {"passed": "passed.", "failed": "failed."}.get(report["state"], "was not tested.")
         print_verdict(f"{title} {outcome}", report, source, passed=passed)
         if active and active != report["number"]:
             print(f"\nVersion {active} stays active.")
+    if rating_is_coming(report):
+        sys.stdout.flush()
+        print("It is getting its first rating. Press Ctrl-C to go on without it.", file=sys.stderr)
+        with suppress(KeyboardInterrupt):
+            report = await_rating(client, report)
+    if as_json:
+        print(json.dumps(report))
+    else:
+        print_rankings(report)
     raise typer.Exit(0 if passed else 1)
 
 
@@ -94,6 +102,7 @@ def status(
     """List your bots on an arena."""
     from arena.cli.client import client_for, logged_in
     from arena.cli.output.faults import print_verdict
+    from arena.cli.output.rankings import print_rankings
     from arena.remote.api_client import bot_path
     from arena.text import printable
 
@@ -111,6 +120,8 @@ def status(
             if not answer["more"]:
                 break
     for found in bots:
+        if not bot and not found.get("rankings"):
+            found["outlook"] = client.call("GET", bot_path(found["name"])).get("outlook")
         if found["benched"]:
             found["benchings"] = client.call("GET", f"{bot_path(found['name'])}/benchings")["benchings"]
     if as_json:
@@ -123,6 +134,7 @@ def status(
                 f"  {found['name']}: {_condition(found)}. It enters {EnteredGames(found['rules'], found['players'])}."
             )
         )
+        print_rankings(found, margin="    ")
         for benching in found.get("benchings", ()):
             print(printable(f"    The ladder ({benching['pool']}) has benched it. {benching['reason']}"))
             print("    Submit a new version, or put it back on its page.")

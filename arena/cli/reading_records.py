@@ -129,6 +129,9 @@ def rate(
     ] = None,
     as_json: o.Json = False,
     details: o.Details = False,
+    settle: Annotated[
+        int | None, typer.Option(metavar="K", min=1, help="Say whether the first K places are sure.")
+    ] = None,
 ) -> None:
     """Rate the bots in a file of records. Exits 1 if some lines had to be left out."""
     from arena.cli.output.standings import print_standings
@@ -150,6 +153,6 @@ def rate(
         left_out += 1
         print(f"left out {problem}", file=sys.stderr)
 
-    rated, games, results = rate_file(file, wanted, leave_out)
-    print_standings(str(rated), games, results, as_json, details)
+    rated, games, results = rate_file(file, wanted, leave_out, settle or 0)
+    print_standings(str(rated), games, results, as_json, details, settle or 0)
     raise typer.Exit(1 if left_out else 0)

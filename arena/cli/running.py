@@ -11,6 +11,7 @@ from arena.cli import options as o
 
 if TYPE_CHECKING:
     from arena.settings import Settings
+    from arena.store.database import Store
 
 
 def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: o.GrpcPort = None) -> None:
@@ -34,6 +35,7 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
         grpc_port = gateway_port(settings, host, grpc_port, o.USUAL_GRPC_PORT)
         sandbox_from(settings)  # This refuses bad sandbox settings before a worker meets them.
         start_first_tournaments(store, OPERATOR)
+        _see_to_the_ladders(store)
         services.start_worker()
         services.start_scheduler()
         services.start_dashboard(listener)
@@ -77,8 +79,8 @@ def scheduler() -> None:
     """Run only the scheduler, which plans matches and fits ratings."""
     from arena.cli.open_arena import open_arena
 
-    with open_arena():
-        pass  # Opening it checks the settings and migrates the database.
+    with open_arena() as (_, store):
+        _see_to_the_ladders(store)
     _replace_this_process("arena_worker.scheduler")
 
 
@@ -90,6 +92,15 @@ def worker() -> None:
     with open_arena() as (settings, _):
         sandbox_from(settings)  # This refuses bad sandbox settings before a worker meets them.
     _replace_this_process("arena_worker.worker")
+
+
+def _see_to_the_ladders(store: "Store") -> None:
+    from arena.service.ladders.switching import ladders_were_kept_off, switch_on_first_ladders
+    from arena.service.permissions import OPERATOR
+
+    switch_on_first_ladders(store, OPERATOR)
+    if ladders_were_kept_off(store, OPERATOR):
+        print("No ladder is on, so uploads get no rating. To switch one on: arena organise ladder on", file=sys.stderr)
 
 
 def _replace_this_process(module: str, *arguments: str) -> NoReturn:

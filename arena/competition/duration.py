@@ -1,58 +1,55 @@
 """How long a tournament will take."""
 
-from collections.abc import Sequence
-from math import ceil, comb
-from statistics import median
+from collections.abc import Mapping
+from math import comb
 from typing import NamedTuple
 
-from arena.competition.match_size import FIRST_DEALS, TARGET_SECONDS
-
-# These are the seconds that a quick Python bot takes to start, and to play its seat in one game. The second is used
-# until a pool has finished matches to go by.
-_START_SECONDS = 0.4
-_GAME_SECONDS = 0.002
+from arena.competition.heats import TARGET_SECONDS, Costs, Heat, HeatLimits
+from arena.referee.clock import TimeControl
+from arena.referee.link import STARTUP_SECONDS
+from arena.referee.pace import REFEREE_MOVE_SECONDS, moves_of_a_seat
 
 
-class PastMatch(NamedTuple):
-    """A finished match: the ids of its bots' versions, its number of games and how long it took."""
+class Work(NamedTuple):
+    """What is to be played: `games` has, by bot, the number of games in which it has a seat."""
 
-    versions: Sequence[int]
-    games: int
-    seconds: float
+    games: Mapping[str, float]
+    tables: float
 
 
-def estimate_seconds(
-    tables: int, deals: int, seats: int, versions: Sequence[int], challengers: int, recent: Sequence[PastMatch]
-) -> float:
-    """Estimate how many seconds one worker would need for a whole tournament.
+def estimate_seconds(work: Work, costs: Costs, limits: HeatLimits) -> float:
+    """Estimate how many seconds one worker needs: the bots' moves, and their starts in heats of the usual size."""
+    bots, seats = [bot for bot, games in work.games.items() if games > 0], costs.rules.players
+    play = sum(work.games[bot] * costs.pace(bot).game_seconds(costs.rules) for bot in bots)
+    if len(bots) < seats or work.tables <= 0:
+        return play
 
-    In a gauntlet, the first `challengers` of the `versions` are the challengers. A table goes at the pace (seconds per
-    game) of its slowest bot, and a bot's pace is that of its quickest `recent` match.
+    def tables_among(size: int) -> float:
+        """A random choice of bots has its share of all tables, and a careful one at least a table for every two."""
+        return max(work.tables * comb(size, seats) / comb(len(bots), seats), (size - seats) / 2 + 1)
+
+    heat = Heat(costs, limits)
+    for bot in bots:
+        is_full = len(heat.bots) >= seats and tables_among(len(heat.bots)) * play / work.tables >= heat.seconds_left
+        if is_full or (len(heat.bots) >= seats and not heat.has_room_for([bot])):
+            break
+        heat.add_bot(bot)
+    size = len(heat.bots)
+    # Unless one heat has all the bots, some in each later heat have met already.
+    heats = max(play / heat.seconds_left, work.tables / tables_among(size) * (1 if size == len(bots) else 1.5), 1)
+    return play + heats * seats * size * sum(map(costs.start_seconds, bots)) / len(bots)
+
+
+def seconds_at_worst(work: Work, costs: Costs, control: TimeControl | None) -> float | None:
+    """Return about how long one worker needs if every bot uses all that its clock allows, or None without a clock.
+
+    That is the increment for each move, and the bank and the start-up time of each process.
     """
-    start = _START_SECONDS * seats
-    paces = [(match, max(match.seconds - start, 0) / match.games) for match in recent]
-    # Small matches are mostly start-up, so they say little about the usual pace.
-    usual = median([pace for match, pace in paces if match.games > FIRST_DEALS * seats] or [_GAME_SECONDS * seats])
-    bot_paces = [
-        max(usual, min((pace for m, pace in paces if version in m.versions), default=0)) for version in versions
-    ]
-    if challengers:
-        field = _mean_slowest_pace(bot_paces[challengers:], seats - 1)
-        per_game = sum(max(pace, field) for pace in bot_paces[:challengers]) / challengers
-    else:
-        per_game = _mean_slowest_pace(bot_paces, seats)
-    matches = 1 + ceil(max(deals - FIRST_DEALS, 0) * seats * per_game / TARGET_SECONDS)
-    return tables * (matches * start + deals * seats * per_game)
-
-
-def seconds_left(games: int, deals: int, seats: int, done: Sequence[tuple[int, float]]) -> float:
-    """Estimate how many seconds one worker would need for the `games` that are left, in matches of `deals` deals.
-
-    `done` has the games and the seconds of each of the tournament's latest matches.
-    """
-    start = _START_SECONDS * seats
-    pace = sum(max(seconds - start, 0) for _, seconds in done) / sum(played for played, _ in done)
-    return games * (max(pace, _GAME_SECONDS * seats) + start / (deals * seats))
+    if control is None:
+        return None
+    seats, moves = costs.rules.players, sum(work.games.values()) * moves_of_a_seat(costs.rules)
+    play = moves * (control.increment + REFEREE_MOVE_SECONDS)
+    return play + max(play / TARGET_SECONDS, work.tables * seats) * seats * (control.bank + STARTUP_SECONDS)
 
 
 def format_duration(seconds: float) -> str:
@@ -61,8 +58,3 @@ def format_duration(seconds: float) -> str:
         if seconds >= 1.5 * length:
             return f"about {round(seconds / length):,} {unit}"
     return "about a minute" if seconds >= 45 else "under a minute"
-
-
-def _mean_slowest_pace(paces: Sequence[float], seats: int) -> float:
-    """Return the pace of a table's slowest bot, averaged over all possible tables of `seats` of these bots."""
-    return sum(pace * comb(quicker, seats - 1) for quicker, pace in enumerate(sorted(paces))) / comb(len(paces), seats)

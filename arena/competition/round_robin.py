@@ -8,7 +8,7 @@ from arena.errors import InputError
 from arena.reasons import Code, Reason
 
 SMALL_FIELD_TABLES = 500
-MAX_TABLES = 10_000
+MAX_TABLES = 50_000
 MAX_GAMES = 100_000_000
 _MEETINGS_PER_PAIR = 2
 

@@ -4,9 +4,11 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from arena.competition.gauntlet import gauntlet, gauntlet_size
-from arena.competition.round_robin import round_robin, round_robin_size
+from arena.competition.round_robin import MAX_GAMES, round_robin, round_robin_size
+from arena.competition.settling import MAX_PLACES, USUAL_BUDGET_IN_WORDS, usual_budget
 from arena.competition.timetable import Timetable
 from arena.errors import InputError
+from arena.rating.standing import MAX_SETTLING_ROUNDS, SURE
 
 Format = Literal["round-robin", "gauntlet", "challenge"]
 
@@ -45,6 +47,10 @@ class Terms:
     forfeit_limit: float = 0.1
     """The share of its games that a bot may miss."""
     timetable: Timetable = field(default_factory=Timetable)
+    settle: int = 0
+    """How many first places it plays on for, until they are sure."""
+    max_games: int | None = None
+    """The most games that it may then have in all. None stands for the usual budget."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.deals <= MAX_TABLE_DEALS:
@@ -57,6 +63,18 @@ class Terms:
             raise InputError(f"the wait for offline bots is 0 to {MAX_WAIT_MINUTES:,} minutes")
         if not 0 <= self.forfeit_limit <= 1:
             raise InputError("the forfeit limit is a share from 0 to 1, such as 0.1 for 10%")
+        if not 0 <= self.settle <= MAX_PLACES:
+            raise InputError(f"a tournament settles up to {MAX_PLACES} places, not {self.settle:,}")
+        if self.settle and self.format != "round-robin":
+            raise InputError("only a round-robin can settle its podium")
+        if self.max_games is not None and not self.settle:
+            raise InputError("the most games is a budget for settling the podium: also say how many places to settle")
+        if self.max_games is not None and not 1 <= self.max_games <= MAX_GAMES:
+            raise InputError(f"the most games is 1 to {MAX_GAMES:,}, not {self.max_games:,}")
+
+    def most_games(self, bots: int, seats: int) -> int:
+        """Return how many games a round-robin of this many bots may have in all, with those that settle its podium."""
+        return self.max_games or usual_budget(self.table_count(bots, 0, seats) * self.deals * seats)
 
     def table_count(self, bots: int, challengers: int, seats: int) -> int:
         """Return the number of tables. Raises InputError if a tournament of this size is impossible."""
@@ -79,6 +97,17 @@ class Terms:
         return (
             f"{who} with the highest Elo from these games wins. "
             "A tie, to a tenth of a point, goes to the lower fault rate, then to the higher mean score."
+            f"{self._settling_rule()}"
+        )
+
+    def _settling_rule(self) -> str:
+        if not self.settle:
+            return ""
+        places = "first place" if self.settle == 1 else f"the first {self.settle} places"
+        budget = f"{self.max_games:,} games" if self.max_games else USUAL_BUDGET_IN_WORDS
+        return (
+            f" After the round-robin, the bots that leave {places} in doubt play on among themselves until that is "
+            f"{SURE:.0%} sure, or the tournament has {budget}, in at most {MAX_SETTLING_ROUNDS} rounds."
         )
 
     def as_json(self) -> dict[str, Any]:

@@ -59,13 +59,21 @@ async def serve(settings: Settings, store: Store, host: str, port: int) -> None:
     }
 
     stopped = asyncio.Event()
+
+    def stop() -> None:
+        stopped.set()
+        roster.changed.set()
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+        asyncio.get_running_loop().add_signal_handler(number, stop)
     await server.start()
     _log.info("remote bots connect on port %d", port)
     with heartbeat(store, Service(settings.service_name, "gateway", details=details)):
         while not stopped.is_set():
             await _report(store, settings.service_name, roster)
+            # With nobody online there is nothing to say. Whatever was not stored runs out by itself.
+            if not (roster.online or stopped.is_set()):
+                await roster.changed.wait()
         roster.closing = True
     await server.stop(grace=None)
     with suppress(OperationalError):

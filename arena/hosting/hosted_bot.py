@@ -24,7 +24,6 @@ from arena.hosting.socket_server import SocketServer
 from arena.hosting.stdio import StdioPipes
 from arena.reasons import Code, Reason
 from arena.referee.link import Closed, Deliver
-from arena.v1.bot_pb2 import ToBot
 
 _log = logging.getLogger(__name__)
 
@@ -111,7 +110,7 @@ class HostedLink:
             threading.Thread(target=self._await_exit, name="bot-exit", daemon=True).start()
             on_failure.pop_all()
 
-    def send(self, message: ToBot) -> None:
+    def send(self, message: bytes) -> None:
         self._transport.send(message)
 
     def cpu_seconds(self) -> float:
@@ -129,6 +128,9 @@ class HostedLink:
 
     def memory_use(self) -> MemoryUse:
         return self._process.tree.memory_use()
+
+    def memory_mib(self) -> float:
+        return self.memory_use().resident / 2**20
 
     def advice(self, kind: FaultKind, reason: str) -> str:
         output = self.output()

@@ -26,11 +26,14 @@ class _Link:
         self._conversation, self._deliver = conversation, deliver
         deliver(conversation.hello())
 
-    def send(self, message: ToBot) -> None:
-        for reply in self._conversation.replies(message):
+    def send(self, message: bytes) -> None:
+        for reply in self._conversation.replies(ToBot.FromString(message)):
             self._deliver(reply)
 
     def cpu_seconds(self) -> float:
+        return 0
+
+    def memory_mib(self) -> float:
         return 0
 
     def asleep(self) -> bool:

@@ -10,7 +10,7 @@ from queue import SimpleQueue
 import grpc
 
 from arena.referee.link import SERVICE, OnStreamEnd, read_from_bot
-from arena.v1.bot_pb2 import FromBot, ToBot
+from arena.v1.bot_pb2 import FromBot
 
 # Each connection holds one of the worker's file descriptors.
 _MAX_CONNECTIONS = 4
@@ -42,8 +42,8 @@ class SocketServer:
         """Whether the bot has opened its stream."""
         return self._stream_taken.locked()
 
-    def send(self, message: ToBot) -> None:
-        self._outgoing.put(message.SerializeToString())
+    def send(self, message: bytes) -> None:
+        self._outgoing.put(message)
 
     def end_stream(self) -> None:
         self._outgoing.put(None)

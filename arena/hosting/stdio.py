@@ -38,13 +38,13 @@ class StdioPipes:
         self, on_message: Callable[[FromBot], None], on_end: OnStreamEnd, log: Callable[[bytes], None]
     ) -> None:
         self._on_message, self._on_end, self._log = on_message, on_end, log
-        self._outgoing: SimpleQueue[ToBot | None] = SimpleQueue()
+        self._outgoing: SimpleQueue[bytes | None] = SimpleQueue()
         self.bot_stdin, writing = os.pipe()
         reading, self.bot_stdout = os.pipe()
         threading.Thread(target=self._write, args=[writing], name="bot-writer", daemon=True).start()
         threading.Thread(target=self._read, args=[reading], name="bot-reader", daemon=True).start()
 
-    def send(self, message: ToBot) -> None:
+    def send(self, message: bytes) -> None:
         self._outgoing.put(message)
 
     def end_stream(self) -> None:
@@ -54,7 +54,7 @@ class StdioPipes:
 
     def _write(self, pipe: int) -> None:
         with suppress(BrokenPipeError), open(pipe, "wb") as file:
-            for message in iter(self._outgoing.get, None):
+            for message in map(ToBot.FromString, iter(self._outgoing.get, None)):
                 file.write(json.dumps(_as_json(message), separators=(",", ":")).encode() + b"\n")
                 file.flush()
 

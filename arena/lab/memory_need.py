@@ -6,13 +6,14 @@ from typing import NamedTuple
 from arena.hosting.hosted_bot import HostedBot, HostedLink
 from arena.hosting.process_tree import MemoryUse
 from arena.referee.link import Closed, Deliver
-from arena.referee.match import GAMES_IN_FLIGHT
+from arena.referee.player import GAMES_IN_FLIGHT
 from arena.v1.bot_pb2 import FromBot
 
 _MIB = 1 << 20
 _NOTHING = MemoryUse(0, 0)
 # Games may grow beyond what a test saw, and runtimes free memory late. So they get only this share of the room.
 _SHARE_OF_THE_ROOM = 0.5
+_GAMES_IN_A_HEAT = 100
 
 
 class MemoryNeed(NamedTuple):
@@ -67,6 +68,13 @@ class MeasuredBot:
         if (games := min(games, self.max_games)) > self._games[-1]:
             self._peaks.append(self._peaks[-1])
             self._games.append(games)
+
+    def usual_mib(self, limit_mib: int | None) -> float:
+        """Return the memory that it can be expected to hold in a heat."""
+        need = self.need()
+        games = min(self.max_games, _GAMES_IN_A_HEAT, need.games_within(limit_mib) if limit_mib else GAMES_IN_FLIGHT)
+        # Less than a MiB for each game is within the noise of so few games.
+        return self._peaks[-1].resident / _MIB + (need.game_mib * games if need.game_mib > 1 else 0)
 
     def need(self) -> MemoryNeed:
         """Return the need that the last two stages show, by whichever measure of memory gives more.

@@ -21,7 +21,7 @@ from arena.rating.tally import Placing, Tally, merged
 
 
 def rate_file(
-    path: Path, wanted: Callable[[Rules], bool], on_problem: Callable[[str], None]
+    path: Path, wanted: Callable[[Rules], bool], on_problem: Callable[[str], None], settle: int = 0
 ) -> tuple[Rules, int, Results]:
     """Rate the file's games whose rules are `wanted`, and return their rules, their number and the results.
 
@@ -51,7 +51,7 @@ def rate_file(
             f"{path} mixes games that cannot be rated together ({kinds}): choose with --rules, --players and --option"
         )
     ((rules, games),) = found.items()
-    return rules, games, results_of(Sums.of(tallies))
+    return rules, games, results_of(Sums.of(tallies), settle)
 
 
 def tally_games(records: Iterable[Record]) -> list[Tally]:

@@ -10,6 +10,7 @@ from arena.competition.pool import Pool
 from arena.game.records import Fault, Record
 from arena.game.replay import game_before
 from arena.game.rules import OPTIONS, Rules
+from arena.hosting.bot_names import claim_name
 from arena.hosting.bot_source import BotSource
 from arena.hosting.build import BuildError, build
 from arena.hosting.bundle import Files
@@ -22,11 +23,13 @@ from arena.referee.deals import Dealer
 from arena.referee.link import RunnableBot
 from arena.referee.live_game import LiveGame
 from arena.referee.match import Referee
+from arena.referee.pace import Pace
 from arena.text import printable
 
 GAMES_OF_EACH_KIND = 6
 # The verdict says how many games fit into the bot's memory only if they are fewer than this.
 _FEW_GAMES = 64
+_MESSAGE_SECONDS = 0.000_2
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,19 @@ class Verdict:
     """The files that the build added or changed, if the bot passed."""
     memory: MemoryNeed | None = None
     """What the bot needed in the most demanding kind of game, if it passed."""
+    paces: dict[Rules, Pace] = field(default_factory=dict)
+    """Its pace in each kind of game, if it passed."""
+
+
+@dataclass(frozen=True)
+class Interim:
+    """How far a validation has got, after the build or after a kind of game."""
+
+    build_log: str
+    built: Files
+    kinds_passed: int = 0
+    memory: MemoryNeed = MemoryNeed(0, 0)  # noqa: RUF009
+    paces: dict[Rules, Pace] = field(default_factory=dict)
 
 
 def validate(
@@ -54,12 +70,23 @@ def validate(
     sandbox: Sandbox | None,
     secret: str,
     on_tick: Callable[[], None] = lambda: None,
+    on_interim: Callable[[Interim], None] = lambda interim: None,
+    so_far: Interim | None = None,
 ) -> Verdict:
     """Build the bot, and let it play each kind of game that it enters, with deals from `secret`.
 
-    It passes if it forfeits none. `on_tick` is called often, and may raise to abandon the validation.
+    It passes if it forfeits none. `on_tick` is called often, and `on_interim` before each kind of game. Both may raise
+    to abandon the validation, which can later go on from an interim that is given as `so_far`.
     """
-    verdict = _build_and_play(source, entered, sandbox, secret, on_tick)
+    try:
+        if so_far is None:
+            built = build(source.files, sandbox, on_tick)
+            so_far = Interim(built.log, built.files)
+    except BuildError as error:
+        summary = Reason(Code.VALIDATION_BUILD_FAILED, why=error.reason)
+        verdict = Verdict(passed=False, summary=summary, build_log=error.log)
+    else:
+        verdict = _play_all_kinds(source, entered, sandbox, secret, on_tick, on_interim, so_far)
     return replace(verdict, summary=with_notes(verdict.summary, source.notes))
 
 
@@ -70,42 +97,49 @@ def with_notes(summary: Reason, notes: Sequence[Reason]) -> Reason:
     return summary
 
 
-def _build_and_play(
-    source: BotSource, entered: EnteredGames, sandbox: Sandbox | None, secret: str, on_tick: Callable[[], None]
+def _play_all_kinds(
+    source: BotSource,
+    entered: EnteredGames,
+    sandbox: Sandbox | None,
+    secret: str,
+    on_tick: Callable[[], None],
+    on_interim: Callable[[Interim], None],
+    so_far: Interim,
 ) -> Verdict:
-    try:
-        built = build(source.files, sandbox, on_tick)
-    except BuildError as error:
-        return Verdict(
-            passed=False, summary=Reason(Code.VALIDATION_BUILD_FAILED, why=error.reason), build_log=error.log
-        )
     kinds = entered.games()
     # The smallest classic table is played once more with all the options on.
     kinds += [Rules.of("classic", rules.players, OPTIONS) for rules in kinds if not rules.duel][:1]
-    needs = []
-    with replace(source, built=built.files).unpacked(sandbox) as bot:
-        for table, rules in enumerate(kinds):
+    with replace(source, built=so_far.built).unpacked(sandbox) as bot:
+        for table, rules in list(enumerate(kinds))[so_far.kinds_passed :]:
+            on_interim(so_far)
             measured = MeasuredBot(bot)
-            if failure := _first_failure(measured, Dealer(rules, secret, table), sandbox, on_tick):
-                return replace(failure, build_log=built.log)
-            needs.append(measured.need())
+            outcome = _play_one_kind(measured, Dealer(rules, secret, table), sandbox, on_tick)
+            if isinstance(outcome, Verdict):
+                return replace(outcome, build_log=so_far.build_log)
+            memory = MemoryNeed.greatest([so_far.memory, measured.need()])
+            paces = so_far.paces if rules.options else so_far.paces | {rules: outcome}
+            so_far = replace(so_far, kinds_passed=table + 1, memory=memory, paces=paces)
     summary = Reason(Code.VALIDATION_PASSED, games=len(kinds) * GAMES_OF_EACH_KIND, entered=str(entered))
-    memory = MemoryNeed.greatest(needs)
+    memory = so_far.memory
     if sandbox and (games := memory.games_within(sandbox.limits.memory_mib)) < min(_FEW_GAMES, measured.max_games):
         note = Reason(Code.GAMES_AT_ONCE, mib=round(memory.game_mib), limit=sandbox.limits.memory_mib, games=games)
         summary = with_notes(summary, [note])
-    return Verdict(passed=True, summary=summary, build_log=built.log, built=built.files, memory=memory)
+    return Verdict(
+        passed=True, summary=summary, build_log=so_far.build_log, built=so_far.built, memory=memory, paces=so_far.paces
+    )
 
 
-def _first_failure(
+def _play_one_kind(
     bot: MeasuredBot, dealer: Dealer, sandbox: Sandbox | None, on_tick: Callable[[], None]
-) -> Verdict | None:
-    """Play the games of one kind against house bots. Return the verdict if the bot fails, or else None.
+) -> Verdict | Pace:
+    """Play the games of one kind against house bots. Return the verdict if the bot fails, or else its pace.
 
     The first game is played alone and the others together, which shows how much memory one more game takes.
     """
-    rules = dealer.rules
-    partners = [InProcessBot(f"house {n}", Random if n % 2 else Greedy) for n in range(1, rules.players)]
+    rules, taken = dealer.rules, {bot.name}
+    partners = [
+        InProcessBot(claim_name(f"house {n}", taken), Random if n % 2 else Greedy) for n in range(1, rules.players)
+    ]
     bots: list[RunnableBot] = [bot, *partners]
     ended: list[LiveGame] = []
 
@@ -120,23 +154,27 @@ def _first_failure(
     rotation, later_deals = dealer.table % rules.players, range(1, GAMES_OF_EACH_KIND)
     # Two deaths are enough to find the game that kills the bot: after the first, games are asked one at a time.
     with Referee(dealer, bots, Pool(rules).control, on_tick=tick, on_game=game_over, max_deaths=2) as referee:
-        records = referee.play_rotation(range(1), rotation)
-        if referee.failed_to_start(0):
+        player, (first,) = referee.players[bot.name], referee.play_rotation(range(1), rotation)
+        records = [first]
+        if player.failed_to_start:
             require_that_bots_can_start(sandbox)
-        if startup := referee.startup_failure(0):
+        if startup := player.startup_failure:
             how, output = startup
             code = Code.VALIDATION_MODULE_MISSING if "ModuleNotFoundError" in output else Code.VALIDATION_START_FAILED
             return Verdict(passed=False, summary=Reason(code, how=printable(how)), output=output)
-        if not records[0].faults:
+        if not first.faults:
             fitting = bot.need().games_within(sandbox.limits.memory_mib) if sandbox else len(later_deals)
-            referee.in_flight = min(fitting, len(later_deals))
-            bot.begin_playing_together(referee.in_flight)
-            records |= referee.play_rotation(later_deals, rotation)
+            referee.set_in_flight(in_flight := min(fitting, len(later_deals)))
+            bot.begin_playing_together(in_flight)
+            records += referee.play_rotation(later_deals, rotation)
     # Games that it forfeited only for dying in other games come last, since they would not show the cause.
     for live in sorted(ended, key=lambda live: (bool(live.expelled), live.deal)):
         if fault := live.faults.get(live.seating.index(0)):
             return _verdict_for_fault(records[live.deal], fault)
-    return None
+    pace = player.pace.measured() or Pace()
+    # These few games go one or two decisions to a message, which a heat's full batches do not pay for.
+    move_seconds = max(pace.move_seconds - _MESSAGE_SECONDS, min(pace.move_seconds, Pace().move_seconds))
+    return Pace(pace.start_seconds, move_seconds, bot.usual_mib(sandbox.limits.memory_mib if sandbox else None))
 
 
 def fault_reason(fault: Fault) -> Reason:

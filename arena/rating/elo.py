@@ -25,6 +25,7 @@ from typing import Any, Generic
 
 import numpy as np
 
+from arena.rating import places
 from arena.rating.standing import ANCHOR, ANCHOR_ELO, ANCHORED, Z95, Rating, Results, Standing
 from arena.rating.sums import Floats, Ints, Key, Sums
 from arena.rating.tally import Tally
@@ -136,12 +137,28 @@ class Fit(Generic[Key]):
     def ratings(self, listed: Collection[Key] | None = None) -> dict[Key, Rating]:
         """Return every bot's rating, best first, with the bots that are not comparable last.
 
-        `above_next` weighs each `listed` bot against the next listed one. By default all are listed.
+        Chances and places are among the `listed` bots, which are all by default.
         """
         order = sorted(self._ratings, key=self._sort_key)
         neighbours = pairwise(bot for bot in order if listed is None or bot in listed)
         chances = {bot: self.chance_above(bot, below) for bot, below in neighbours}
-        return {bot: replace(self._ratings[bot], above_next=chances.get(bot)) for bot in order}
+        ratings = {bot: replace(self._ratings[bot], above_next=chances.get(bot)) for bot in order}
+        if ranked := self._ranked(listed):
+            ranges = places.ranges_of_places(*self._estimates(ranked))
+            for (bot, chance), (best, worst) in zip(self.chances_of_being_best(ranked).items(), ranges, strict=True):
+                ratings[bot] = replace(ratings[bot], chance_best=chance, best_place=best, worst_place=worst)
+        return ratings
+
+    def chances_of_being_best(self, among: Collection[Key] | None = None) -> dict[Key, float]:
+        """Return, best first, the chance of each comparable bot `among` these that it is the strongest of them."""
+        ranked = self._ranked(among)
+        return dict(zip(ranked, places.chances_of_being_best(*self._estimates(ranked)), strict=True)) if ranked else {}
+
+    def in_doubt(self, first_places: int) -> list[list[Key]]:
+        """Return the groups of bots whose order leaves the first places in doubt. There are none if those are sure."""
+        ranked = self._ranked(None)
+        groups = places.groups_in_doubt(*self._estimates(ranked), first_places)
+        return [[ranked[index] for index in group] for group in groups]
 
     def chance_above(self, bot: Key, other: Key) -> float | None:
         """Return the chance that `bot` is really stronger than `other`, or None if no chain of games connects them.
@@ -155,6 +172,14 @@ class Fit(Generic[Key]):
         a, b, covariance = self._index[bot], self._index[other], self._covariance
         variance = covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
         return round(NormalDist().cdf((self._strengths[a] - self._strengths[b]) / sqrt(max(variance, 1e-12))), 3)
+
+    def _ranked(self, among: Collection[Key] | None) -> list[Key]:
+        comparable = (bot for bot, group in self._group_of.items() if group == 0)
+        return sorted(set(comparable) if among is None else set(comparable).intersection(among), key=self._sort_key)
+
+    def _estimates(self, bots: list[Key]) -> tuple[Floats, Floats]:
+        indices = [self._index[bot] for bot in bots]
+        return self._strengths[indices], self._covariance[np.ix_(indices, indices)]
 
     def _sort_key(self, bot: Key) -> tuple[int, tuple[bool, float, float, float], str]:
         """Order by group and then by place. The name only keeps the order of a shared place steady."""
@@ -184,9 +209,14 @@ def standings_of(sums: Sums[str], anchor: str | None = ANCHOR) -> list[Standing]
     return [Standing(bot=name, **vars(rating)) for name, rating in Fit(sums, anchor).ratings().items()]
 
 
-def results_of(sums: Sums[str] | None) -> Results:
-    """Return the standings and the head-to-head results. Both are empty if nothing has been played."""
-    return Results(standings_of(sums), sums.head_to_head()) if sums else Results([], {})
+def results_of(sums: Sums[str] | None, settle: int = 0) -> Results:
+    """Return the standings and the head-to-head results, which are empty if nothing has been played.
+
+    With `settle`, the results also say whether that many first places are sure.
+    """
+    if sums is None:
+        return Results([], {})
+    return Results(standings_of(sums), sums.head_to_head(), Fit(sums, ANCHOR).in_doubt(settle) if settle else None)
 
 
 def _maximise_posterior(model: _BradleyTerry) -> Floats:

@@ -28,11 +28,6 @@ class MatchStatistics:
         assert self._tally is not None
         return self._tally
 
-    @property
-    def mostly_forfeited(self) -> bool:
-        """Whether some bot forfeited more than half of the games."""
-        return 2 * max(self.tally.forfeits) > self.tally.games
-
     def add_deal(self, deal: Sequence[Record]) -> None:
         """Count the results and the faults of one deal's games."""
         placings = [Placing.of(record, self.names) for record in deal]

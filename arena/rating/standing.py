@@ -1,7 +1,7 @@
 """The results of a fit: ratings, rows of a ranking and head-to-head results, and how to format their numbers."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 Z95 = 1.959964
@@ -11,6 +11,9 @@ ANCHOR = "greedy"
 ANCHOR_ELO = 1500
 ANCHORED = "anchor"
 """The scale of the ratings that a chain of games connects with the anchor."""
+SURE = 0.95
+"""A first place with a lower chance of being right is too close to call."""
+MAX_SETTLING_ROUNDS = 10
 PROVISIONAL_MARGIN = 50
 """A rating is marked as provisional if its interval reaches more than this many Elo either way."""
 
@@ -33,6 +36,16 @@ class Rating:
     mean_score: float | None
     fault_rate: float
     seconds_per_move: float | None
+    chance_best: float | None = field(default=None, kw_only=True)
+    """The chance that it is really the strongest. This and the next two are only for listed, comparable bots."""
+    best_place: int | None = field(default=None, kw_only=True)
+    worst_place: int | None = field(default=None, kw_only=True)
+    """Its true place lies from `best_place` to `worst_place`, at least 95% of the time."""
+
+    @property
+    def place_range(self) -> str:
+        """Its range of places for people, as "2" or "2 to 5"."""
+        return " to ".join(str(place) for place in dict.fromkeys([self.best_place, self.worst_place]) if place)
 
     @property
     def place_key(self) -> tuple[bool, float, float, float]:
@@ -59,6 +72,8 @@ class Results(NamedTuple):
 
     standings: list[Standing]
     meetings: dict[tuple[str, str], Meetings]
+    in_doubt: list[list[str]] | None = None
+    """If a podium was to be settled, the groups of bots whose order leaves it in doubt."""
 
 
 def places(best_first: Iterable[Rating]) -> list[int]:
@@ -67,11 +82,19 @@ def places(best_first: Iterable[Rating]) -> list[int]:
     return [first_with.setdefault(rating.place_key, place) for place, rating in enumerate(best_first, 1)]
 
 
+def podium_verdict(places: int, in_doubt: list[list[str]]) -> str:
+    """Say in a sentence whether the first `places` are sure, or which bots leave them in doubt."""
+    what = "First place is" if places == 1 else f"The first {places} places are"
+    if not in_doubt:
+        return f"{what} at least {SURE:.0%} sure."
+    return f"{what} too close to call. In doubt is the order of {'; and of '.join(map(', '.join, in_doubt))}."
+
+
 def format_chance(chance: float | None) -> str:
-    """Format a probability for people, as ">99%" and never "100%". None gives ""."""
+    """Format a probability for people, as ">99%" or "<1%", and never as a certainty. None gives ""."""
     if chance is None:
         return ""
-    return ">99%" if chance > 0.99 else f"{chance:.0%}"
+    return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
 
 
 def format_seconds(seconds: float | None) -> str:

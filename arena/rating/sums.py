@@ -1,6 +1,6 @@
 """Many tallies as NumPy arrays, and the statistics that follow from them without a fit."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, combinations
 from typing import Any, Generic, TypeVar
@@ -33,6 +33,7 @@ class Sums(Generic[Key]):
         repeated, starts = np.unique(np.cumsum(is_first)[~is_first] - 1, return_index=True)
         totals[repeated, 1:] += np.add.reduceat(numbers[order[~is_first], 1:], starts)
         self.keys: list[Key] = list(keys)
+        self._totals = totals
         self.size, self.seats = len(keys), bots.shape[1]
         self.bots: Ints = bots[order[is_first]]
         self.games_per_deal: Ints = totals[:, 0]
@@ -49,6 +50,12 @@ class Sums(Generic[Key]):
         index = {name: number for number, name in enumerate(sorted({bot for t in tallies for bot in t.bots}))}
         bots = np.array([[index[bot] for bot in tally.bots] for tally in tallies])
         return Sums(list(index), bots, np.array([tally.numbers() for tally in tallies]))
+
+    def named(self, names: Mapping[Key, str]) -> "Sums[str]":
+        """Return the same sums with names for keys, numbered as `of` would number them."""
+        in_order = sorted(names[key] for key in self.keys)
+        index = {name: number for number, name in enumerate(in_order)}
+        return Sums(in_order, np.array([index[names[key]] for key in self.keys])[self.bots], self._totals)
 
     def __getitem__(self, name: str) -> Ints:
         """Return the field of `Tally` with this name, such as "points", with a row for each table."""

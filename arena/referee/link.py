@@ -9,7 +9,7 @@ from google.protobuf.message import DecodeError
 from arena.errors import ArenaError
 from arena.game.records import FaultKind
 from arena.reasons import Reason
-from arena.v1.bot_pb2 import FromBot, ToBot
+from arena.v1.bot_pb2 import FromBot
 
 SERVICE = "arena.v1.Arena"
 STARTUP_SECONDS = 30.0
@@ -46,11 +46,14 @@ class Link(Protocol):
     def lag_allowance(self) -> float | None:
         """The free seconds in each round trip of a remote bot, which is charged wall time. None for a local bot."""
 
-    def send(self, message: ToBot) -> None:
-        """Send a message. This never blocks, even if the bot reads nothing."""
+    def send(self, message: bytes) -> None:
+        """Send a serialised ToBot. This never blocks, even if the bot reads nothing."""
 
     def cpu_seconds(self) -> float:
         """Return all the CPU time that the bot has used so far."""
+
+    def memory_mib(self) -> float:
+        """Return how much of this machine's memory the bot holds now."""
 
     def asleep(self) -> bool:
         """Return whether the bot is neither running nor waiting for a core."""

@@ -1,6 +1,8 @@
 """A game under way at the referee's table."""
 
+from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from arena.game.engine import Game
 from arena.game.outcome import Outcome
@@ -12,21 +14,50 @@ NOTE_LIMIT = 200
 FAULT_TEXT_LIMIT = 2000
 
 
-class LiveGame:
-    """A game that is being played, with all that goes into its record: the seating, the faults and the notes."""
+@dataclass(eq=False)
+class Conduct:
+    """What one bot has done in one match. Nothing of it carries over to the bot's other matches."""
 
-    def __init__(self, dealer: Dealer, deal: int, rotation: int) -> None:
-        self.deal = deal
+    deaths: int = 0
+    disconnections: int = 0
+    expulsion: tuple[FaultKind, str, str] | None = None
+    """The kind, reason and output of the fault that each of its games gets, once the bot is out of the match."""
+    most_matches: int | None = None
+    """How many matches its process may play at once. It is set when a process dies that had several."""
+    repeats_itself: bool = True
+    """Whether it may be asked its earlier moves of a parked game again, because it has always made the same ones."""
+    answers: int = 0
+    seconds: float = 0
+
+
+class LiveGame:
+    """A game that is being played, with all that goes into its record: the seating, the faults and the notes.
+
+    A game that was `parked` begins again, with the moves that were made as its `script`. The bots are asked for those
+    moves too, which brings each back to the state that it had. Whatever they answer, the script's move is made.
+    """
+
+    def __init__(
+        self, dealer: Dealer, deal: int, rotation: int, conducts: Sequence[Conduct], parked: Record | None = None
+    ) -> None:
+        self.deal, self.rotation = deal, rotation
         self.seating = dealer.seating(deal, rotation)
-        self.seeds = dealer.seeds(deal, rotation)
-        self._deal_id = dealer.deal_id(deal, rotation)
-        self._deck = dealer.deck(deal, rotation)
+        self.conducts = [conducts[position] for position in self.seating]
+        """The conduct of each seat's bot in this game's match."""
+        self.seeds = parked.seeds if parked and parked.seeds else dealer.seeds(deal, rotation)
+        self._deal_id = parked.deal if parked else dealer.deal_id(deal, rotation)
+        self._deck = parked.deck if parked else dealer.deck(deal, rotation)
         self.game = Game(dealer.rules, self._deck)
-        self.faults: dict[int, Fault] = {}
+        self.script = deque(parked.moves if parked else ())
+        self.faults = {fault.seat: fault for fault in parked.faults} if parked else {}
         """The faults so far, by seat."""
         self.expelled: set[int] = set()
         """The seats that forfeited for what their bots did in other games."""
-        self._notes: dict[int, str] = {}
+        self._notes = dict(parked.notes) if parked else {}
+
+    def follow_script(self) -> None:
+        """Make the next of the moves that were made before the game was parked."""
+        self.game.apply(self.script.popleft())
 
     def note(self, text: str) -> None:
         """Keep a remark with the move about to be made."""
@@ -42,13 +73,13 @@ class LiveGame:
         return self.game.outcome(self.faults)
 
     def record(self, names: Sequence[str]) -> Record:
-        """Return the record of the finished game. `names` are in the order of the match's bots, not of the seats."""
-        scores, places = self.outcome()
+        """Return the game's record, which has a result if the game is over. `names` are by position, not by seat."""
+        scores, places = self.outcome() if self.game.over else (None, None)
         return Record(
             rules=self.game.rules,
             deck=self._deck,
-            moves=tuple([move.text for move in self.game.moves]),
-            bots=tuple(names[bot] for bot in self.seating),
+            moves=(*[move.text for move in self.game.moves], *self.script),
+            bots=tuple(names[position] for position in self.seating),
             deal=self._deal_id,
             faults=tuple(self.faults.values()),
             scores=scores,

@@ -1,22 +1,27 @@
-"""One bot through one match: its answers, its faults, and its processes as they come and go."""
+"""One bot through a heat: its answers, its faults, and its processes as they come and go."""
 
-import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from arena.game.cards import NotationError
 from arena.game.engine import IllegalMoveError
+from arena.game.moves import Move
 from arena.game.records import FaultKind
-from arena.referee.link import ArenaFailedError, Closed
-from arena.referee.live_game import FAULT_TEXT_LIMIT, LiveGame
+from arena.game.rules import Rules
+from arena.referee.link import ArenaFailedError, Closed, RunnableBot
+from arena.referee.live_game import FAULT_TEXT_LIMIT, Conduct, LiveGame
+from arena.referee.pace import Pace, PaceMeter
 from arena.referee.process import BotProcess
 from arena.v1.bot_pb2 import Answer, FromBot
 
+GAMES_IN_FLIGHT = 512
 MAX_DEATHS = 5
 MAX_DISCONNECTIONS = 20
 # This many decisions stay under the 4 MiB that gRPC clients accept, even if each carries its game's whole history, as
 # it does after a restart.
 _MAX_BATCH = 400
+# After a death, a process gets this many times fewer matches.
+_FEWER_MATCHES = 4
 
 
 class Player:
@@ -24,31 +29,44 @@ class Player:
 
     A game is handed in through `ask`, and is passed to `resume` once the bot has moved or forfeited in it.
 
-    If a process dies with several decisions open, any of those games may have killed it. They become suspects, and are
-    asked one at a time, so that the next death shows the culprit and only that game is forfeited.
+    A process that dies while it plays several matches forfeits nothing, since one rival may have caused what another
+    would profit from. The bot drops out of the round, and plays fewer matches at once from then on, and in the end one.
+
+    If that process dies with several decisions open, any of those games may have killed it. They become suspects, and
+    are asked one at a time, so that the next death shows the culprit and only that game is forfeited.
     """
 
-    def __init__(self, launch: Callable[[], BotProcess], resume: Callable[[LiveGame], None], max_deaths: int) -> None:
+    def __init__(
+        self,
+        bot: RunnableBot,
+        launch: Callable[[], BotProcess],
+        resume: Callable[[LiveGame], None],
+        max_deaths: int,
+        known_pace: Pace | None,
+    ) -> None:
+        self.bot, self.pace = bot, PaceMeter(known_pace)
         self.process: BotProcess | None = None
-        self.capacity = 0
-        """How many games the bot takes at once. It is 0 until the bot has said hello."""
+        self.games: set[LiveGame] = set()
+        """The open games in which it has a seat."""
+        self.most_games = GAMES_IN_FLIGHT
         self.startup_failure: tuple[str, str] | None = None
         """How the latest process ended and what it printed, as long as none has said hello."""
         self.failed_to_start = False
         """Whether any of its processes has died before its hello."""
-        self._launch, self._resume = launch, resume
+        self.has_acted = False
+        """Whether it has made a new move, or died."""
+        self._launch, self._resume, self._max_deaths = launch, resume, max_deaths
+        self._conducts: Sequence[Conduct] = ()
+        """Its conduct in each match of this round. It has none once it is expelled or has dropped out."""
+        self._max_games = 0
+        """How many games the bot says that it takes at once. It is 0 until the bot has said hello."""
         self._waiting: deque[LiveGame] = deque()
-        self._deaths, self._max_deaths = 0, max_deaths
-        self._disconnections = 0
         self._time_left: float | None = None
         """The clock of a remote bot that lost its connection. It is carried over, or hanging up would refill the bank.
         """
-        self._expulsion: tuple[FaultKind, str, str] | None = None
-        """The kind, reason and output of the fault that each of its games gets, once the bot is out of the match."""
         self._suspects: set[LiveGame] = set()
         """Games that were open when a process died. While there are any, decisions go one at a time."""
         self._culprit_found = False
-        self._past_timing = 0, 0.0
 
     @property
     def waiting(self) -> int:
@@ -64,17 +82,40 @@ class Player:
     def starting(self) -> bool:
         return self.process is not None and not self.process.ready
 
-    def start(self) -> None:
-        if self.process is None and self._expulsion is None:
-            self.process = self._launch()
+    @property
+    def busy(self) -> bool:
+        """Whether anything more is to be expected from it in this round, as things stand."""
+        return self.process is not None and bool(self._waiting or self.process.open or not self.process.ready)
 
-    def dismiss(self) -> None:
-        """Stop a process whose games are all over."""
-        self.stop(hang_up=True)
+    def room(self, rules: Rules, seconds: float) -> int:
+        """Return how many more games it can take, if its part in its open games is to take at most these seconds."""
+        if self.process is None:
+            return 0
+        # A remote bot's time goes on round trips, which take no longer with more games.
+        remote = self.process.link.lag_allowance is not None
+        in_time = self.most_games if remote else max(seconds / self.pace.recent().game_seconds(rules), 1)
+        return int(min(self._max_games, self.most_games, in_time)) - len(self.games)
+
+    def begin_round(self, conducts: Sequence[Conduct]) -> None:
+        self._conducts = conducts
+        self._start()
+
+    def measure_memory(self) -> None:
+        if self.process and self.process.ready:
+            self.pace.memory_mib = self.process.link.memory_mib()
+
+    def end_round(self) -> None:
+        """Send the last results, and stop the process unless it may go on and has no game left open."""
+        if self.process and self.process.ready:
+            self.process.flush()
+            self.process.book_time(self.pace)
+        if self.games or not self.bot.keeps_process:
+            self.stop(hang_up=not self.games)
+        for collection in (self.games, self._waiting, self._suspects):
+            collection.clear()
 
     def stop(self, hang_up: bool = False) -> None:
         """Stop the process, if there is one. With `hang_up`, it first gets a moment to read its results and exit."""
-        self._past_timing = self.timing()
         process, self.process = self.process, None
         if process:
             try:
@@ -83,34 +124,36 @@ class Player:
             finally:
                 process.link.close()
 
-    def timing(self) -> tuple[int, float]:
-        """Return how many answers all its processes have given, and how many seconds those took."""
-        answers, seconds = self.process.timing() if self.process else (0, 0)
-        return self._past_timing[0] + answers, self._past_timing[1] + seconds
-
     def ask(self, live: LiveGame) -> None:
         """Queue the game's decision for the bot, or forfeit the game at once if the bot has been expelled."""
-        if self._expulsion:
-            live.expelled.add(live.game.to_move)
-            live.forfeit(*self._expulsion)
-            self._resume(live)
-        else:
+        seat = live.game.to_move
+        if (expulsion := live.conducts[seat].expulsion) is None:
             self._waiting.append(live)
+            return
+        if not live.script:
+            live.expelled.add(seat)
+            live.forfeit(*expulsion)
+        self._resume(live)
 
     def tell_result(self, live: LiveGame) -> None:
+        self.games.discard(live)
         self._suspects.discard(live)
         if self.process:
             self.process.tell_result(live)
 
-    def flush(self) -> None:
-        """Send the waiting decisions and results, unless the bot is still starting or has decisions open."""
+    def flush(self) -> int:
+        """Send the waiting decisions and results, unless the bot is still starting or has decisions open.
+
+        Returns how many decisions were sent.
+        """
         process = self.process
         # Decisions wait until the bot is free for them, which makes fewer and fuller messages.
-        if process and process.ready and not process.open:
-            if self._waiting:
-                batch_size = 1 if self._suspects else min(self.waiting, _MAX_BATCH)
-                process.ask([self._waiting.popleft() for _ in range(batch_size)])
-            process.flush()
+        if not process or not process.ready or process.open:
+            return 0
+        batch_size = min(self.waiting, 1 if self._suspects else _MAX_BATCH)
+        process.ask([self._waiting.popleft() for _ in range(batch_size)])
+        process.flush()
+        return batch_size
 
     def receive(self, process: BotProcess, message: FromBot | Closed) -> None:
         """Handle a message from the bot's process, or the news that it has gone."""
@@ -124,9 +167,8 @@ class Player:
         elif message.crashed:
             self._died(process, "crash", message.crashed[: FAULT_TEXT_LIMIT // 2])
         elif not process.ready and message.HasField("hello") and not message.answers:
-            self.capacity = max(message.hello.max_games, 1)
-            self.startup_failure = None
-            process.mark_ready(self._time_left)
+            self._max_games, self.startup_failure = max(message.hello.max_games, 1), None
+            self.pace.start_seconds = process.mark_ready(self._time_left)
             self._time_left = None
         elif not process.ready or not message.answers:
             self._died(process, "crash", "broke the protocol: a hello comes first, then only answers")
@@ -136,14 +178,50 @@ class Player:
                 if live is None:
                     self._died(process, "crash", f"broke the protocol: no decision {answer.id} is open")
                     return
-                self._apply_answer(process, live, answer)
+                if not live.script:
+                    self._apply_answer(process, live, answer)
+                elif not self._repeats_its_move(process, live, answer):
+                    return
 
     def read_clock(self, waited: float) -> None:
         """Charge the bot for its time since the last reading, and stop its process if the time has run out."""
-        if self.process and (reason := self.process.out_of_time(waited)):
+        if self.process and (reason := self.process.out_of_time(waited, self.pace)):
             self._died(self.process, "timeout", reason)
 
+    def _start(self) -> None:
+        if self.process is None and self._conducts:
+            self.process = self._launch()
+
+    def _repeats_its_move(self, process: BotProcess, live: LiveGame, answer: Answer) -> bool:
+        """Make the script's move, and return whether it is the bot's answer.
+
+        If not, the process believes in a move that was not made, so it is replaced by one that gets the true history.
+        """
+        try:
+            repeated = Move.parse(answer.move).text == live.script[0]
+        except NotationError:
+            repeated = False
+        live.follow_script()
+        self._resume(live)
+        if not repeated:
+            self._stop_and_ask_again(process)
+            self._start()
+        return repeated
+
+    def _stop_and_ask_again(self, process: BotProcess) -> None:
+        """Stop a process in the middle of its games. Its successor is asked no move that has been made before."""
+        if process.ready:
+            process.book_time(pace=None)
+        self.stop()
+        for conduct in self._conducts:
+            conduct.repeats_itself = False
+        self._waiting.extendleft(reversed(process.open.values()))
+        for live in [live for live in self._waiting if live.script]:
+            self._waiting.remove(live)
+            self._resume(live)
+
     def _apply_answer(self, process: BotProcess, live: LiveGame, answer: Answer) -> None:
+        self.has_acted = True
         if answer.note:
             live.note(answer.note)
         if answer.error:
@@ -161,41 +239,52 @@ class Player:
 
     def _disconnected(self, process: BotProcess, closed: Closed) -> None:
         """Handle a remote bot's lost connection. No game is to blame for that, so the decisions are asked again."""
-        self.stop()
-        self._disconnections += 1
-        self._waiting.extendleft(reversed(process.open.values()))
-        self._time_left = process.time_left
+        self._stop_and_ask_again(process)
+        self._time_left, self.has_acted = process.time_left, True
+        for conduct in self._conducts:
+            conduct.disconnections += 1
         if closed.cause == "absent":
             self._expel("absent", f"the bot {closed.reason}", "")
-        elif self._disconnections >= MAX_DISCONNECTIONS:
-            self._expel("absent", f"the bot {closed.reason} {self._disconnections} times in this match", "")
-        self.start()
+        elif (times := min(conduct.disconnections for conduct in self._conducts)) >= MAX_DISCONNECTIONS:
+            self._expel("absent", f"the bot {closed.reason} {times} times in this match", "")
+        self._start()
 
     def _died(self, process: BotProcess, kind: FaultKind, how: str) -> None:
         """Handle the death of a process, and start another. `how` completes the sentence "The bot ..."."""
-        self.stop()
-        self._deaths += 1
+        self._stop_and_ask_again(process)
         self.failed_to_start |= not process.ready
-        how = process.with_advice(kind, how)
-        output, unanswered = process.link.output(), list(process.open.values())
-        if not self.capacity:
+        self.has_acted = True
+        if len(self._conducts) > 1:
+            self._drop_out()
+            return
+        (conduct,), how, output = self._conducts, process.with_advice(kind, how), process.link.output()
+        conduct.deaths += 1
+        if not self._max_games:
             self.startup_failure = how, output
-        if len(unanswered) == 1:
-            (culprit,) = unanswered
+        # A move that has been made is never taken back, so a game that follows its script cannot be forfeited.
+        suspects = [live for live in process.open.values() if not live.script]
+        if len(suspects) == len(process.open) == 1:
+            culprit = self._waiting.popleft()
             culprit.forfeit(kind, f"the bot {how}", output)
             self._suspects.discard(culprit)
             self._culprit_found = True
             self._resume(culprit)
-        elif unanswered:
-            self._suspects.update(unanswered)
+        elif suspects:
+            self._suspects.update(suspects)
             self._culprit_found = False
-            self._waiting.extendleft(reversed(unanswered))
-        if self._deaths >= self._max_deaths:
-            self._expel(kind, f"the bot died {self._deaths} times in this match; the last time it {how}", output)
-        self.start()
+        if conduct.deaths >= self._max_deaths:
+            self._expel(kind, f"the bot died {conduct.deaths} times in this match; the last time it {how}", output)
+        self._start()
+
+    def _drop_out(self) -> None:
+        for conduct in self._conducts:
+            conduct.most_matches = max(len(self._conducts) // _FEWER_MATCHES, 1)
+        self._conducts = ()
 
     def _expel(self, kind: FaultKind, reason: str, output: str) -> None:
-        """Put the bot out of the match, so that it forfeits every game in which it is asked to move."""
-        self._expulsion, self.capacity = (kind, reason, output), sys.maxsize
+        """Put the bot out of this round's matches, so that it forfeits every game in which it is asked to move."""
+        for conduct in self._conducts:
+            conduct.expulsion = kind, reason, output
+        self._conducts = ()
         while self._waiting:
             self.ask(self._waiting.popleft())

@@ -1,5 +1,6 @@
 """The referee's side of the conversation with one bot process: open decisions and the clock."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import count
 from queue import SimpleQueue
@@ -7,7 +8,8 @@ from queue import SimpleQueue
 from arena.game.records import FaultKind
 from arena.referee.clock import Clock, TimeControl
 from arena.referee.link import Closed, RunnableBot
-from arena.referee.live_game import LiveGame
+from arena.referee.live_game import Conduct, LiveGame
+from arena.referee.pace import PaceMeter
 from arena.referee.wire import GameEncoder, clock_field
 from arena.v1.bot_pb2 import FromBot, ToBot
 
@@ -15,6 +17,8 @@ from arena.v1.bot_pb2 import FromBot, ToBot
 # time if it gives no answer for this many times its bank, and for at least this many seconds.
 _BANKS_OF_SILENCE = 20
 _MIN_SILENCE_SECONDS = 60
+# A heat has many bots that wait for their turn, and the clock of such a bot is read only at every so-manyth tick.
+_IDLE_TICKS = 5
 
 Inbox = SimpleQueue[tuple["BotProcess", FromBot | Closed]]
 
@@ -32,10 +36,14 @@ class BotProcess:
         """Until the bot says hello, this is a clock for its start-up."""
         self._encoders: dict[LiveGame, GameEncoder] = {}
         self._game_numbers = count(1)
-        self._outbox = ToBot()
+        self._starts_and_ends, self._decisions = ToBot(), list[bytes]()
+        """What the next message holds. The decisions are already serialised."""
         self._cpu_seconds = self._silence = self._free_lag = 0.0
-        self._answers_since_reading = self._all_answers = 0
-        self._cpu_at_hello = self._seconds_on_turn = 0.0
+        self._answers_since_reading = self._readings_skipped = 0
+        self._unbooked_answers = Counter[Conduct]()
+        self._booked_cpu_seconds = self._unbooked_seconds_on_turn = 0.0
+        self._seconds_since_answer = 0.0
+        """What it has been charged since the last reading that found an answer, or else since its start."""
         self._owed_an_answer = False
         self._inbox, self._asked, self._received = inbox, 0, 0
         self.link = bot.start(self._deliver)
@@ -44,70 +52,80 @@ class BotProcess:
     def time_left(self) -> float | None:
         return self._clock.left if self.ready and self._clock else None
 
-    def mark_ready(self, time_left: float | None) -> None:
-        """End the start-up, and start the playing clock with `time_left`, or with a full bank if that is None."""
+    def mark_ready(self, time_left: float | None) -> float:
+        """Start the playing clock with `time_left`, or with a full bank if that is None. Return the start's seconds."""
         self.ready = True
         self._clock = Clock(self._control, time_left) if self._control else None
         self._cpu_seconds, self._silence, self._owed_an_answer = self.link.cpu_seconds(), 0.0, False
-        self._cpu_at_hello = self._cpu_seconds
+        self._booked_cpu_seconds = self._cpu_seconds
+        start_seconds, self._seconds_since_answer = max(self._seconds_since_answer, self._cpu_seconds), 0.0
+        return start_seconds
 
-    def timing(self) -> tuple[int, float]:
-        """Return its number of answers and their seconds: CPU time since its hello, or for a remote bot, wall time."""
-        if not self.ready:
-            return 0, 0
-        if self.link.lag_allowance is not None:
-            return self._all_answers, self._seconds_on_turn
-        return self._all_answers, max(self.link.cpu_seconds(), self._cpu_seconds) - self._cpu_at_hello
+    def book_time(self, pace: PaceMeter | None) -> None:
+        """Share its time since the last booking out among its matches: CPU time, or for a remote bot, wall time."""
+        if pace:
+            self._charge(0, pace)
+        cpu_seconds = max(self.link.cpu_seconds(), self._cpu_seconds)
+        seconds = cpu_seconds - self._booked_cpu_seconds + self._unbooked_seconds_on_turn
+        self._booked_cpu_seconds, self._unbooked_seconds_on_turn = cpu_seconds, 0.0
+        answers, self._unbooked_answers = self._unbooked_answers, Counter()
+        total = answers.total()
+        for conduct, own in answers.items():
+            conduct.answers += own
+            conduct.seconds += seconds * own / total
 
     def ask(self, games: Iterable[LiveGame]) -> None:
         """Add each game's decision to the next message, and the game's start if this process has not seen it yet."""
-        clock, decisions = clock_field(max(self.time_left or 0, 0)), []
+        clock, decisions = clock_field(max(self.time_left or 0, 0)), self._decisions
         for live in games:
             encoder = self._encoders.get(live)
             if encoder is None:
                 seat = live.game.to_move
                 encoder = self._encoders[live] = GameEncoder(live.game, next(self._game_numbers), seat)
-                encoder.start(self._outbox, live.seeds[seat], self._control)
+                encoder.start(self._starts_and_ends, live.seeds[seat], self._control)
             self._asked += 1
             self.open[self._asked] = live
             decisions.append(encoder.decision(self._asked, clock))
-        self._outbox.MergeFromString(b"".join(decisions))
 
     def answered(self, decision_id: int) -> LiveGame | None:
         """Count an answer and return its game, or None if no decision with this id is open."""
         self._answers_since_reading += 1
-        self._all_answers += 1
-        return self.open.pop(decision_id, None)
+        live = self.open.pop(decision_id, None)
+        if live:
+            self._unbooked_answers[live.conducts[live.game.to_move]] += 1
+        return live
 
     def tell_result(self, live: LiveGame) -> None:
         """Add the game's result to the next message, if this process has played in that game."""
         if encoder := self._encoders.pop(live, None):
-            encoder.end(self._outbox, live.outcome())
+            encoder.end(self._starts_and_ends, live.outcome())
 
     def flush(self) -> None:
-        if self._outbox.decisions or self._outbox.ends:
+        if self._decisions or self._starts_and_ends.ends:
             self._free_lag = self.link.lag_allowance or 0
-            self.link.send(self._outbox)
-            self._outbox = ToBot()
+            # Serialised messages that are joined read as one message with the fields of all.
+            self.link.send(self._starts_and_ends.SerializeToString() + b"".join(self._decisions))
+            self._starts_and_ends, self._decisions = ToBot(), []
 
     def waive_cpu_time(self) -> None:
         """Charge nothing for the CPU time that the bot has used since the last reading."""
         self._cpu_seconds = max(self.link.cpu_seconds(), self._cpu_seconds)
 
-    def out_of_time(self, waited: float) -> str | None:
+    def out_of_time(self, waited: float, pace: PaceMeter | None = None) -> str | None:
         """Read the clock. If the time has run out, return the end of the sentence "The bot ...", or else None.
 
         `waited` is how long the referee has had nothing to do since the last reading. Only that much can be
         charged as sleep, so no bot pays for waiting on the referee.
         """
-        remote = self.link.lag_allowance is not None
-        if self._clock is None or (remote and not self.ready):  # The gateway times a remote bot's absence.
+        if self.link.lag_allowance is not None and not self.ready:  # The gateway times a remote bot's absence.
             return None
-        silent = self._owed_an_answer and not self._answers_since_reading
-        used = self._remote_time_used(waited) if remote else self._local_time_used(waited, silent)
-        self._clock.settle(used, self._answers_since_reading)
-        self._silence = self._silence + waited if silent else 0
-        self._answers_since_reading, self._owed_an_answer = 0, bool(self.open) or not self.ready
+        idle = self.ready and not (self.open or self._owed_an_answer or self._answers_since_reading)
+        self._readings_skipped = (self._readings_skipped + 1) % _IDLE_TICKS if idle else 0
+        if self._readings_skipped:
+            return None
+        self._charge(waited, pace)
+        if self._clock is None:
+            return None
         bank = self._clock.control.bank
         if not self._clock.flagged and self._silence <= max(_MIN_SILENCE_SECONDS, _BANKS_OF_SILENCE * bank):
             return None
@@ -119,6 +137,20 @@ class BotProcess:
         """Return the reason for a fault, followed by any advice to the bot's author in brackets."""
         advice, space = self.link.advice(kind, reason), "\n" if kind == "error" else " "
         return f"{reason}{space}({advice})" if advice else reason
+
+    def _charge(self, waited: float, pace: PaceMeter | None) -> None:
+        answers, remote = self._answers_since_reading, self.link.lag_allowance is not None
+        silent = self._owed_an_answer and not answers
+        used = self._remote_time_used(waited) if remote else self._local_time_used(waited, silent)
+        if self._clock:
+            self._clock.settle(used, answers)
+        self._silence = self._silence + waited if silent else 0
+        self._answers_since_reading, self._owed_an_answer = 0, bool(self.open) or not self.ready
+        # Time that never leads to an answer is a hang, which says nothing about the bot's pace.
+        self._seconds_since_answer += used
+        if answers and pace:
+            pace.add(self._seconds_since_answer, answers)
+            self._seconds_since_answer = 0.0
 
     def _deliver(self, message: FromBot | Closed) -> None:
         # A bot may send a hello and one answer for each decision. The first message beyond that shows that it broke the
@@ -138,7 +170,7 @@ class BotProcess:
     def _remote_time_used(self, waited: float) -> float:
         """Return the time for which the bot has kept the referee waiting, less stalls and its allowance for lag."""
         on_turn = waited - self.link.stalled_seconds(waited) if self._owed_an_answer else 0
-        self._seconds_on_turn += on_turn
+        self._unbooked_seconds_on_turn += on_turn
         free = min(on_turn, self._free_lag)
         self._free_lag -= free
         return on_turn - free

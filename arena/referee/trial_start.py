@@ -3,8 +3,8 @@
 import time
 from queue import Empty
 
+from arena.referee.heat import TICK_SECONDS
 from arena.referee.link import STARTUP_SECONDS, ArenaFailedError, Closed, RunnableBot
-from arena.referee.match import TICK_SECONDS
 from arena.referee.process import BotProcess, Inbox
 
 

@@ -68,7 +68,7 @@ def _play_once(bot: RunnableBot, channel: grpc.Channel, token: str, say: Callabl
             say(f"{bot.name} is online, and plays whenever a tournament calls for it. Press Ctrl-C to leave.")
         for message in stream:
             outbox.expect_answers(message)
-            link.send(message)
+            link.send(message.SerializeToString())
     except KeyboardInterrupt:
         link.hang_up()  # The bot may want to save something.
         raise

@@ -55,11 +55,14 @@ class RelayLink:
         self._reader = threading.Thread(target=self._read, name="relay-reader", daemon=True)
         self._reader.start()
 
-    def send(self, message: ToBot) -> None:
+    def send(self, message: bytes) -> None:
         self._last_traffic = time.monotonic()
-        self._outgoing.put(FromWorker(to_bot=message))
+        self._outgoing.put(FromWorker(to_bot=ToBot.FromString(message)))
 
     def cpu_seconds(self) -> float:
+        return 0
+
+    def memory_mib(self) -> float:
         return 0
 
     def asleep(self) -> bool:

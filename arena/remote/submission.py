@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from arena.hosting.advice import advice_on_neighbours
@@ -12,6 +13,7 @@ from arena.remote.api_client import ApiClient, UnreachableError, bot_path
 
 _POLL_SECONDS = 0.5
 _OUTAGE_SECONDS = 60
+RATING_SECONDS = 90
 
 VersionReport = dict[str, Any]
 """The API's JSON description of one version of a bot, with the state of its validation."""
@@ -46,6 +48,21 @@ def await_verdict(client: ApiClient, report: VersionReport, say: Callable[[str],
             if time.monotonic() - last_answer_at > _OUTAGE_SECONDS:
                 raise
     return report
+
+
+def await_rating(client: ApiClient, report: VersionReport) -> VersionReport:
+    """Poll for a while if a ladder is about to give the version its first rating, and return the updated report."""
+    path, deadline = f"{bot_path(report['bot'])}/versions/{report['number']}", time.monotonic() + RATING_SECONDS
+    with suppress(UnreachableError):  # The verdict stands, whatever becomes of the rating.
+        while rating_is_coming(report) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+            report = client.call("GET", path) | {"summary": report["summary"]}
+    return report
+
+
+def rating_is_coming(report: VersionReport) -> bool:
+    # An arena of an earlier release sends neither key.
+    return bool(report.get("outlook", {}).get("rating_soon")) and not report["rankings"]
 
 
 def with_local_advice(report: VersionReport, source: BotSource) -> VersionReport:

@@ -10,9 +10,9 @@ from arena.reasons import Code, Reason, reason_of
 from arena.referee.link import ArenaFailedError
 from arena.service.games import matches
 from arena.service.jobs.held_lease import HeldLease, LeaseLostError, Worker
-from arena.service.ladders.benching import play_ladder_match
+from arena.service.ladders.play import play_ladder_heat
 from arena.service.submissions.validation import validate_upload
-from arena.service.tournaments.play import play_tournament_match
+from arena.service.tournaments.play import play_tournament_heat
 from arena.store.database import cause_of
 from arena.store.models import JobKind
 
@@ -20,9 +20,9 @@ _log = logging.getLogger(__name__)
 
 HANDLERS: dict[JobKind, Callable[[HeldLease], None]] = {
     "validation": validate_upload,
-    "challenge": play_tournament_match,
-    "tournament": play_tournament_match,
-    "ladder": play_ladder_match,
+    "challenge": play_tournament_heat,
+    "tournament": play_tournament_heat,
+    "ladder": play_ladder_heat,
 }
 
 _MAX_DETAIL_CHARACTERS = 1000

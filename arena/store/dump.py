@@ -16,7 +16,7 @@ from arena.store.models import Base
 
 FORMAT = 1
 
-_TRANSIENT = ("alembic_version", "heartbeats")
+_TRANSIENT = ("alembic_version", "heartbeats", "totals")
 # Older schemas have these tables, and the models do not. A migration that drops a table must list it here.
 _DROPPED = ("entrants",)
 _BATCH_ROWS = 2000

@@ -3,11 +3,13 @@
 Each blob begins with the number of its layout, so that it is never read as something else.
 
     a match's sums (64-bit):     layout, seats, a version id for each seat, games per deal, deals, the layout's sums
+    totals (64-bit, zlib):       the number of rows, then for each group of bots a row like a match's sums
     a bot's meetings (32-bit):   layout, then for each opponent its key, the games and the bot's points
 
 All integers are little-endian.
 """
 
+import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -35,7 +37,8 @@ class UnknownLayoutError(ArenaError):
 class MatchSums(NamedTuple):
     """The sums of many matches, with a row for each."""
 
-    version_ids: Ints
+    bots: Ints
+    """The version ids of its bots, or in a tournament's totals, the numbers of its participants."""
     numbers: Ints
     """Each row is laid out like `Tally.numbers()`. A sum that an older layout lacks is 0."""
 
@@ -67,6 +70,19 @@ def unpack_sums(blobs: Sequence[bytes], seats: int) -> MatchSums:
     if rows_read != len(blobs):
         raise UnknownLayoutError("sums of a match")
     return MatchSums(unpacked[:, :seats], unpacked[:, seats:])
+
+
+def pack_totals(sums: Sums[int]) -> bytes:
+    header = np.broadcast_to([max(SUMS_LAYOUTS), sums.seats], (len(sums.bots), 2))
+    columns = [header, np.array(sums.keys)[sums.bots], sums.games_per_deal, sums.deals]
+    rows = np.column_stack(columns + [sums[name] for name in SUMS_LAYOUTS[max(SUMS_LAYOUTS)]])
+    return zlib.compress(np.array([len(rows)], _INT64).tobytes() + rows.astype(_INT64).tobytes(), level=1)
+
+
+def unpack_totals(blob: bytes, seats: int) -> MatchSums:
+    data = zlib.decompress(blob)
+    size = (len(data) - 8) // int.from_bytes(data[:8], "little")
+    return unpack_sums([data[first : first + size] for first in range(8, len(data), size)], seats)
 
 
 def pack_meetings(sums: Sums[Key], numbers: Sequence[int]) -> dict[Key, bytes]:

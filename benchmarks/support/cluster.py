@@ -14,8 +14,11 @@ import httpx
 import psutil
 from sqlalchemy import text
 
+from arena.game.rules import Rules
 from arena.service.accounts import api_tokens, registration
+from arena.service.submissions.submit import Upload, submit_bot
 from arena.settings import Settings
+from arena.store import config
 from arena.store.database import Store
 from benchmarks.support.servers import PostgreSQL, Redis, Server, free_port
 from benchmarks.support.waiting import wait_for
@@ -108,7 +111,18 @@ class Cluster:
         wait_for(lambda: self.rows("SELECT id FROM bots WHERE online_until > 0"), "the remote bot")
         return f"{account}/{name}"
 
+    def upload_bots(self, count: int, source: str, rules: Rules, prefix: str = "author") -> list[str]:
+        """Upload a bot for each of this many new accounts, and return their names once all have passed."""
+        upload = Upload("bot.py", source.encode(), rules=[rules.name], players=[rules.players])
+        accounts = [registration.register(self.store, f"{prefix}{number}", PASSWORD) for number in range(count)]
+        bots = [submit_bot(self.store, account, self.settings, upload)[0] for account in accounts]
+        wait_for(lambda: not self.rows("SELECT 1 FROM validations WHERE passed IS NULL"), "the verdicts", seconds=900)
+        assert not self.rows("SELECT summary FROM validations WHERE NOT passed")
+        return bots
+
     def _start_services(self) -> None:
+        with self.store.write() as session:
+            config.put(session, "first_ladders", "chosen")  # The ladders stay off, and leave the workers idle.
         port = free_port()
         self.address = f"http://127.0.0.1:{port}"
         self.start("dashboard", ARENA, "dashboard", "--port", str(port))

@@ -16,15 +16,12 @@ from arena.competition.terms import Terms
 from arena.hosting.hosted_bot import HostedBot
 from arena.referee.deals import Dealer
 from arena.referee.match import Referee
-from arena.service.accounts import registration
 from arena.service.permissions import OPERATOR
-from arena.service.submissions.submit import Upload, submit_bot
 from arena.service.tournaments import reports
 from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.service.tournaments.export import full_records
-from benchmarks.support.cluster import PASSWORD, WORKERS, Cluster
+from benchmarks.support.cluster import WORKERS, Cluster
 from benchmarks.support.peers import rate
-from benchmarks.support.waiting import wait_for
 
 POOL = Pool(Rules("classic", 4))
 REFEREE_DEALS = 512
@@ -73,12 +70,7 @@ def referee() -> float:
 def tournament(workers: int) -> float:
     """Four uploaded bots, from the announcement to the final standings, with every service on as many cores."""
     with on_cores(workers), Cluster("embedded", WORKERS[:workers]) as cluster:
-        store, bots = cluster.store, []
-        for seat in range(4):
-            upload = Upload("random.py", Path(random_bot.__file__).read_bytes(), rules=["classic"], players=[4])
-            account = registration.register(store, f"author{seat}", PASSWORD)
-            bots.append(submit_bot(store, account, cluster.settings, upload)[0])
-        wait_for(lambda: len(cluster.rows("SELECT 1 FROM validations WHERE passed")) == 4, "a sandbox's verdicts")
+        store, bots = cluster.store, cluster.upload_bots(4, Path(random_bot.__file__).read_text(), POOL.rules)
         began = time.time()
         number = announce(
             store, OPERATOR, TournamentRequest(POOL, Terms(workers * TOURNAMENT_DEALS), bots, seed="bench")

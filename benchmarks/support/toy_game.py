@@ -32,7 +32,7 @@ def rate(in_flight: int) -> float:
                 message = ToBot()
                 for game in range(in_flight):
                     message.decisions.add(id=game, hand=range(13))
-                link.send(message)
+                link.send(message.SerializeToString())
                 reply = inbox.get()
                 assert isinstance(reply, FromBot)
                 decisions += sum(answer.move == "pass" for answer in reply.answers)

@@ -17,8 +17,8 @@ from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.rating.sums import Sums
 from arena.referee.deals import seed_mismatch
+from arena.referee.heat import TICK_SECONDS
 from arena.referee.link import ArenaFailedError
-from arena.referee.match import TICK_SECONDS
 from arena.remote.endpoint import Endpoint
 from arena.service.games import matches
 from arena.service.job_handlers import run_job

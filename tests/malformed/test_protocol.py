@@ -12,7 +12,7 @@ from arena.bots.greedy import Greedy
 from arena.hosting.in_process import InProcessBot
 from arena.hosting.stdio import StdioPipes
 from arena.referee.link import MAX_MESSAGE_BYTES, read_from_bot
-from arena.v1.bot_pb2 import Answer, FromBot, Hello
+from arena.v1.bot_pb2 import Answer, FromBot, Hello, ToBot
 from tests.malformed.inputs import assert_clear, damaged, examples, json_values, memory_under, mutated, spliced
 from tests.support.bots import faults, play_match
 
@@ -109,7 +109,7 @@ class Babbler:
         return self
 
     def send(self, message):
-        if message.decisions:
+        if (message := ToBot.FromString(message)).decisions:
             self.say(FromBot(answers=[Answer(id=asked.id, move=asked.legal[-1]) for asked in message.decisions]))
 
     def say(self, proper):

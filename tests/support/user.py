@@ -16,6 +16,7 @@ import pytest
 from arena.service.permissions import OPERATOR
 from arena.service.tournaments.first_tournaments import start_first_tournaments
 from arena.settings import Settings
+from arena.store import config
 from benchmarks.support.waiting import wait_for
 from tests.support.bots import BIGGEST
 from tests.support.stores import open_sqlite_store
@@ -82,9 +83,11 @@ class User:
         return process
 
     def skip_first_tournaments(self):
-        """Mark the house bots' first tournaments as over, for a test that needs the workers for itself."""
+        """Mark the house bots' first tournaments as over, and keep the ladders off, to leave the workers idle."""
         with closing(open_sqlite_store(Settings(data=self.folder / "arena-data"))) as store:
             start_first_tournaments(store, OPERATOR)
+            with store.write() as session:
+                config.put(session, "first_ladders", "chosen")
         self.query("UPDATE tables SET deals_unplanned = 0")
 
     def query(self, sql):

@@ -1,6 +1,8 @@
 """The broker that needs no server: kombu's SQLAlchemy transport on a SQLite file of its own."""
 
 import fcntl
+import os
+import time
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty
@@ -10,6 +12,9 @@ from kombu.transport import sqlalchemy as kombu_sql
 from sqlalchemy import URL, Engine, create_engine, delete
 
 _POLL_SECONDS = 0.1
+# A query costs far more than a look at the file's time. So the queue is asked only for this long after a change.
+_ALERT_SECONDS = 2
+_RARE_POLL_SECONDS = 10
 
 
 class Channel(kombu_sql.Channel):
@@ -48,6 +53,8 @@ class Transport(kombu_sql.Transport):
     # Otherwise Celery's pool has one queue for all its processes, and one that is killed can leave it locked for ever.
     implements = kombu_sql.Transport.implements.extend(asynchronous=True)
     _polling: Any = None
+    _written_at = 0
+    _alert_until = _polled_at = 0.0
 
     def register_with_event_loop(self, connection: Any, loop: Any) -> None:
         self._polling = loop.call_repeatedly(_POLL_SECONDS, self._poll)
@@ -58,6 +65,19 @@ class Transport(kombu_sql.Transport):
         super().close_connection(connection)
 
     def _poll(self) -> None:
+        moment = time.monotonic()
+        if self._has_changed() or not all(channel.qos.can_consume() for channel in self.channels or ()):
+            self._alert_until = moment + _ALERT_SECONDS
+        if moment > self._alert_until and moment < self._polled_at + _RARE_POLL_SECONDS:
+            return
+        self._polled_at = moment
         with suppress(Empty):
             while self.cycle:
                 self.cycle.get(self._deliver)
+
+    def _has_changed(self) -> bool:
+        client: Any = self.client
+        before = self._written_at
+        with suppress(FileNotFoundError):
+            self._written_at = os.stat(f"{client.transport_options['path']}-wal").st_mtime_ns
+        return self._written_at != before

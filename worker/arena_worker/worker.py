@@ -12,7 +12,9 @@ with quick_imports():
     from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
     from arena.hosting.scratch import claim_temp_folder
     from arena.service.admin.logs import start_logging
+    from arena.service.admin.open_files import raise_open_file_limit
     from arena.service.jobs.heartbeats import Service, heartbeat
+    from arena.service.jobs.worker_memory import memory_for_each_slot
     from arena.settings import load_settings
     from arena.store.database import Store
 
@@ -23,12 +25,14 @@ def main() -> None:
     settings = load_settings()
     start_logging(settings, "worker")
     claim_temp_folder()
+    raise_open_file_limit()  # Each bot of a heat takes a dozen.
     sandbox = sandbox_from(settings)
     if problem := sandbox_problem(sandbox):
         _log.warning("there is no sandbox, so only the organiser's own bots run, unconfined. To fix it, %s", problem)
     offer = {
         "packages": sandbox.toolkit.packages,
         "toolchains": sandbox.toolkit.toolchains,
+        "heat_mib": memory_for_each_slot(settings.workers),
         "sandbox_problem": problem.as_json() if problem else None,
     }
     service = Service(settings.service_name, "worker", settings.workers, sandboxed=not problem, details=offer)

@@ -6,13 +6,28 @@ from dataclasses import fields
 
 from rich.cells import cell_len
 
-from arena.rating.standing import ANCHOR, ANCHOR_ELO, Rating, Results, Standing, format_chance, format_seconds, places
-from arena.text import quote
+from arena.rating.standing import (
+    ANCHOR,
+    ANCHOR_ELO,
+    SURE,
+    Rating,
+    Results,
+    Standing,
+    format_chance,
+    format_seconds,
+    places,
+    podium_verdict,
+)
+from arena.text import printable, quote
 
 _CROSS_TABLE_BOTS = 15
 
 
-def print_standings(title: str, games: int, results: Results, as_json: bool, details: bool, **more: object) -> None:
+def print_standings(
+    title: str, games: int, results: Results, as_json: bool, details: bool, settle: int = 0, /, **more: object
+) -> None:
+    if settle:
+        more |= {"settled": results.in_doubt == [], "in_doubt": results.in_doubt or []}
     if as_json:
         print(json.dumps({**more, "games": games, **results_json(results, details)}))
         return
@@ -20,17 +35,28 @@ def print_standings(title: str, games: int, results: Results, as_json: bool, det
     print(f"{title}: {games:,} games\n")
     if not standings:
         return
+    headings = ["Elo", "95% interval", "above next", "games", "forfeits"]
     rows = [
         [f"{s.elo:.0f}", f"{s.low:.0f} to {s.high:.0f}", format_chance(s.above_next), f"{s.games:,}", f"{s.forfeits:,}"]
         for s in standings
     ]
-    _print_table(standings, ["Elo", "95% interval", "above next", "games", "forfeits"], rows)
+    # Of two bots, "above next" says it all.
+    if len(standings) > 2:
+        headings += ["best", "places"]
+        rows = [[*row, format_chance(s.chance_best), s.place_range] for row, s in zip(rows, standings, strict=True)]
+    _print_table(standings, headings, rows)
     if details:
         _print_details(results)
     anchor = ANCHOR if ANCHOR in [s.bot for s in standings] else "The mean"
     print(f'{anchor} is fixed at {ANCHOR_ELO}. "above next" is the chance that a bot is really stronger than the next.')
     if len(standings) == 2:
         print("With two bots, each interval is half as wide as that of the gap between them.")
+    else:
+        print('"best" is its chance of really being the strongest, and "places" the 95% range of its true place.')
+    if settle and results.in_doubt is not None:
+        print(printable(podium_verdict(settle, results.in_doubt)))
+    elif (standings[0].chance_best or 1) < SURE:
+        print("First place is too close to call.")
     if apart := [_shown(s.bot) for s in standings if not s.comparable]:
         print(f"Not comparable with the others, since no chain of games connects them: {', '.join(apart)}.")
 
@@ -45,7 +71,7 @@ def results_json(results: Results, timed: bool) -> dict[str, object]:
 
 
 def _print_details(results: Results) -> None:
-    standings, meetings = results
+    standings, meetings = results.standings, results.meetings
     seats = [f"from seat {seat}" for seat in range(len(standings[0].win_rate_by_seat))]
     rows = [
         [

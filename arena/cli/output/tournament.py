@@ -56,13 +56,17 @@ def follow(
 
 def print_report(report: reports.TournamentReport, as_json: bool, details: bool) -> None:
     disqualified = {bot.bot: str(bot.disqualified) for bot in report.participants if bot.disqualified}
-    more = {key: getattr(report, key) for key in ("state", "provisional", "winner", "winners", "seed_hash", "seed")}
+    more = {
+        key: getattr(report, key)
+        for key in ("state", "provisional", "winner", "winners", "too_close_to_call", "seed_hash", "seed")
+    }
     print_standings(
         f"Tournament {report.id} ({report.pool}){', provisional' if report.provisional else ''}",
         report.games,
-        Results(list(report.standings), report.meetings),
+        Results(list(report.standings), report.meetings, report.in_doubt),
         as_json,
         details,
+        report.terms.settle,
         tournament=report.id,
         disqualified=disqualified,
         **report.pool.as_json() | more,

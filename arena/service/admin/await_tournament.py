@@ -20,18 +20,18 @@ def await_tournament(
     actor: Actor,
     settings: Settings,
     tournament_id: int,
-    on_progress: Callable[[int], None],
+    on_progress: Callable[[int, int], None],
     on_waiting: Callable[[Reason], None],
 ) -> TournamentReport:
     """Return when the tournament is over or stalled. Whenever no worker or no scheduler is alive, one is started.
 
-    `on_progress` is given the number of games played, and `on_waiting` each new thing that holds the tournament up.
+    `on_progress` is given the games played and scheduled, and `on_waiting` each new thing that holds it up.
     """
     require(actor, Right.OPERATE)
     last_reported = None
     with ServiceProcesses(settings, store) as services:
         while (latest := summary(store, actor, tournament_id)).state in ("running", "paused"):
-            on_progress(latest.games_played)
+            on_progress(latest.games_played, latest.games_scheduled)
             with store.read() as session:
                 workers, schedulers = heartbeats.alive(session, "worker"), heartbeats.alive(session, "scheduler")
             if not workers:
@@ -48,5 +48,5 @@ def await_tournament(
                 on_waiting(awaited)
             last_reported = awaited
             time.sleep(_POLL_SECONDS)
-    on_progress(latest.games)
+    on_progress(latest.games, latest.games_scheduled)
     return report(store, actor, tournament_id)

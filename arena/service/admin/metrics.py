@@ -79,7 +79,12 @@ def _families(session: Session) -> Iterator[Metric]:
 def _games_waiting(session: Session) -> int:
     """Count the games that are scheduled and that no worker has begun."""
     unplanned = select(func.sum(TableRow.deals_unplanned * PoolRow.players)).select_from(TableRow).join(PoolRow)
-    planned = select(func.sum(MatchRow.deals * PoolRow.players)).select_from(JobRow).join(MatchRow).join(TableRow)
+    planned = (
+        select(func.sum(MatchRow.deals * PoolRow.players - MatchRow.games_parked))
+        .select_from(JobRow)
+        .join(MatchRow)
+        .join(TableRow)
+    )
     parts = (
         unplanned.where(TableRow.deals_unplanned > 0),
         planned.join(PoolRow).where(JobRow.state.in_(("planned", "queued"))),

@@ -8,7 +8,7 @@ from functools import partial
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from arena.competition.match_size import MAX_MATCH_DEALS
+from arena.competition.heats import MAX_MATCH_DEALS
 from arena.errors import InputError
 from arena.reasons import Code, Reason
 from arena.service import pools
@@ -17,7 +17,7 @@ from arena.service.games import blame, matches, tables
 from arena.service.jobs import leases
 from arena.service.permissions import Actor, Right, require
 from arena.store.database import Store
-from arena.store.models import JobRow, QuarantineRow, TableRow, VersionRow
+from arena.store.models import JobRow, MatchRow, QuarantineRow, TableRow, VersionRow
 from arena.store.now import Now
 
 _log = logging.getLogger(__name__)
@@ -81,7 +81,8 @@ def fail_quarantined_matches(session: Session) -> None:
         unplanned = select(TableRow).where(TableRow.deals_unplanned > 0, TableRow.id.in_(table_ids))
         for table in session.scalars(unplanned).all():
             while table.deals_unplanned:
-                matches.plan(session, table, min(table.deals_unplanned, MAX_MATCH_DEALS))
+                matches.plan_heat(session, {table.id: min(table.deals_unplanned, MAX_MATCH_DEALS)})
+        matches.set_apart(session, MatchRow.table_id.in_(table_ids), one_by_one=True)
         reason = Reason(Code.VERSION_QUARANTINED, bot=row.version.bot.name, version=row.version.number)
         leases.give_up(session, tables.job_ids(table_ids), reason)
 

@@ -1,19 +1,25 @@
-"""Storing a finished match: its records in compressed chunks, a row for each game, and its statistics."""
+"""Storing finished matches: their records in compressed chunks, a row for each game, and their statistics."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
-from sqlalchemy import insert
+from sqlalchemy import insert, update
 from sqlalchemy.orm import Session
 
 from arena.game.records import Record
 from arena.rating.match_statistics import MatchStatistics
 from arena.rating.tally import Placing
+from arena.referee.live_match import LiveMatch
 from arena.service import pools
+from arena.service.games import tables
 from arena.service.games.records import CHUNK_CODEC, compress_chunk
 from arena.service.jobs import counters
+from arena.service.rankings import totals
 from arena.service.rankings.profile import add_style_counts
-from arena.store.models import ChunkRow, GameRow, MatchRow
+from arena.store.models import ChunkRow, GameRow, MatchRow, TableRow
 from arena.store.packing import pack_sums
 
 CHUNK_DEALS = 64
@@ -25,61 +31,74 @@ class _Chunk(NamedTuple):
 
 
 class MatchResult:
-    """A match's games, compressed as they come, so that the transaction that stores them is short."""
+    """A finished match, counted and compressed beforehand, so that the transaction that stores it is short.
 
-    def __init__(self, names: Sequence[str], first_deal: int) -> None:
-        self.statistics = MatchStatistics(names)
-        self.lag = self._changeover = 0.0
-        self._next_deal = first_deal
-        self._lines: list[str] = []
-        self._game_rows: list[dict[str, object]] = []
-        self._chunks: list[_Chunk] = []
+    `statistics` has its styles. `versions`, if given, has by name the versions to put into its records.
+    """
 
-    def add(self, deal: Sequence[Record]) -> None:
-        """Take the games of the next deal, in the order of their rotations."""
-        self.statistics.add_deal(deal)
-        for rotation, record in enumerate(deal):
-            placing = Placing.of(record, self.statistics.names)
-            self._lines.append(record.to_json())
-            self._game_rows.append(
-                {
-                    "deal": self._next_deal,
-                    "rotation": rotation,
-                    "places": "".join(map(str, placing.places)),
-                    "forfeited": sum(flag << position for position, flag in enumerate(placing.forfeited)),
-                }
-            )
-        self._next_deal += 1
-        if len(self._lines) >= CHUNK_DEALS * len(deal):
-            self._finish_chunk()
+    def __init__(self, match: LiveMatch, statistics: MatchStatistics, versions: Mapping[str, int] | None) -> None:
+        self.statistics, self._versions, self.chunks = statistics, versions, list[_Chunk]()
+        deals = zip(match.deals, match.records_by_deal(), strict=True)
+        while some := list(islice(deals, CHUNK_DEALS)):
+            self._add_chunk(some)
+        statistics.set_timings([(conduct.answers, conduct.seconds) for conduct in match.progress.conducts])
 
-    def close(self, timings: Sequence[tuple[int, float]], lag: float = 0, changeover: float = 0) -> None:
-        """Take what the referee measured, after the last deal."""
-        self.statistics.set_timings(timings)
-        self.lag, self._changeover = lag, changeover
-        self._finish_chunk()
+    def _add_chunk(self, deals: Sequence[tuple[int, Sequence[Record]]]) -> None:
+        lines, game_rows = [], list[dict[str, object]]()
+        for deal, records in deals:
+            self.statistics.add_deal(records)
+            for rotation, record in enumerate(records):
+                placing = Placing.of(record, self.statistics.names)
+                versions = self._versions and tuple(self._versions[name] for name in record.names)
+                lines.append((replace(record, versions=versions) if versions else record).to_json())
+                game_rows.append(
+                    {
+                        "deal": deal,
+                        "rotation": rotation,
+                        "places": "".join(map(str, placing.places)),
+                        "forfeited": sum(flag << position for position, flag in enumerate(placing.forfeited)),
+                    }
+                )
+        self.chunks.append(_Chunk(compress_chunk(lines), game_rows))
 
-    def save(self, session: Session, match: MatchRow) -> None:
-        """Store everything. This belongs in the exclusive transaction that has just marked the job as done."""
-        statistics, table = self.statistics, match.table
-        match.sums = pack_sums([participant.version_id for participant in table.participants], statistics.tally)
-        match.mostly_forfeited, match.changeover = statistics.mostly_forfeited, self._changeover
-        for chunk in self._chunks:
-            row = ChunkRow(match_id=match.id, codec=CHUNK_CODEC, data=chunk.data)
-            session.add(row)
-            session.flush()
-            location = {"table_id": table.id, "chunk_id": row.id}
-            session.execute(insert(GameRow), [game | location for game in chunk.game_rows])
+
+class StoredMatch(NamedTuple):
+    table: TableRow
+    statistics: MatchStatistics
+
+
+def save_results(session: Session, results: Sequence[tuple[MatchRow, MatchResult]]) -> list[StoredMatch]:
+    """Store matches of one heat. This belongs in the exclusive transaction that has just marked their job as done."""
+    tables_by_id = tables.with_participants(session, [match.table_id for match, _ in results])
+    stored = [StoredMatch(tables_by_id[match.table_id], result.statistics) for match, result in results]
+    _insert_games(session, results)
+    serial, styles = totals.next_serial(session), defaultdict[int, Counter[str]](Counter)
+    changes, faults = [], Counter[str]()
+    for (match, _), (table, statistics) in zip(results, stored, strict=True):
+        sums = pack_sums([participant.version_id for participant in table.participants], statistics.tally)
+        changes.append({"id": match.id, "sums": sums, "serial": serial, "progress": None, "games_parked": 0})
+        faults += statistics.faults_by_kind
         for participant in table.participants:
             participant.forfeits += statistics.forfeits[participant.name]
-        counters.add(session, "games", {table.kind: statistics.tally.games})
-        counters.add(session, "faults", statistics.faults_by_kind)
-        if match.rated:
-            for participant in table.participants:
-                add_style_counts(session, participant.version_id, table.pool_id, statistics.styles[participant.name])
-            pools.mark_changed(session, table.pool_id)
+            if match.rated:
+                styles[participant.version_id] += statistics.styles[participant.name]
+    session.execute(update(MatchRow), changes)
+    first = stored[0].table
+    counters.add(session, "games", {first.kind: sum(match.statistics.tally.games for match in stored)})
+    counters.add(session, "faults", faults)
+    if styles:
+        add_style_counts(session, first.pool_id, styles)
+        pools.mark_changed(session, first.pool_id)
+    return stored
 
-    def _finish_chunk(self) -> None:
-        if self._lines:
-            self._chunks.append(_Chunk(compress_chunk(self._lines), self._game_rows))
-            self._lines, self._game_rows = [], []
+
+def _insert_games(session: Session, results: Sequence[tuple[MatchRow, MatchResult]]) -> None:
+    chunks = [(match, chunk) for match, result in results for chunk in result.chunks]
+    rows = [{"match_id": match.id, "codec": CHUNK_CODEC, "data": chunk.data} for match, chunk in chunks]
+    chunk_ids = session.scalars(insert(ChunkRow).returning(ChunkRow.id, sort_by_parameter_order=True), rows).all()
+    games = [
+        game | {"table_id": match.table_id, "chunk_id": chunk_id}
+        for (match, chunk), chunk_id in zip(chunks, chunk_ids, strict=True)
+        for game in chunk.game_rows
+    ]
+    session.connection().execute(insert(GameRow), games)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, Select, insert, select, update
 from sqlalchemy.orm import Session, joinedload, selectinload
 
+from arena.service.games import matches
 from arena.service.jobs import leases
 from arena.service.jobs.kinds import PRIORITIES
 from arena.store.models import BotRow, JobKind, JobRow, MatchRow, TableParticipantRow, TableRow, VersionRow
@@ -15,6 +16,8 @@ def create(
     kind: JobKind,
     participants: Sequence[Sequence[tuple[str, VersionRow]]],
     deals: int,
+    first_number: int = 0,
+    /,
     **columns: object,
 ) -> Sequence[int]:
     """Store a table for each group of `participants`, and return their ids. All of them get the same `columns`.
@@ -32,7 +35,7 @@ def create(
             "remote": any(version.bot.remote for _, version in group),
             **columns,
         }
-        for number, group in enumerate(participants)
+        for number, group in enumerate(participants, first_number)
     ]
     ids = session.scalars(insert(TableRow).returning(TableRow.id, sort_by_parameter_order=True), rows).all()
     seated = [
@@ -68,6 +71,7 @@ def job_ids(table_ids: Select[int]) -> Select[int]:
 
 def call_off(session: Session, table_ids: Select[int]) -> None:
     """Cancel all that these tables have not played yet. What they have played stays."""
+    matches.set_apart(session, MatchRow.table_id.in_(table_ids))
     leases.cancel(session, job_ids(table_ids))
     session.execute(update(TableRow).where(TableRow.id.in_(table_ids)).values(deals_unplanned=0))
 
@@ -85,8 +89,8 @@ def under_way() -> ColumnElement[bool]:
     return _has_a_match(leases.UNDER_WAY)
 
 
-def unfinished() -> ColumnElement[bool]:
-    return (TableRow.deals_unplanned > 0) | _has_a_match(leases.UNFINISHED)
+def has_an_unfinished_match() -> ColumnElement[bool]:
+    return _has_a_match(leases.UNFINISHED)
 
 
 def has_a_bot(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
@@ -99,5 +103,4 @@ def has_an_offline_bot() -> ColumnElement[bool]:
 
 
 def _has_a_match(job_condition: ColumnElement[bool]) -> ColumnElement[bool]:
-    own = select(MatchRow.id).join(JobRow).where(MatchRow.table_id == TableRow.id, job_condition)
-    return own.correlate(TableRow).exists()
+    return TableRow.id.in_(select(MatchRow.table_id).join(JobRow).where(job_condition).correlate(None))

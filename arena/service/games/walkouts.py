@@ -1,23 +1,23 @@
-"""Whether a remote bot that leaves in the middle of a match forfeits it, or gets to play it again."""
+"""Whether a remote bot that leaves in the middle of a heat forfeits its matches, or gets to play them again."""
 
 from collections.abc import Collection
 
 from sqlalchemy.orm import Session
 
-from arena.store.models import MatchRow
+from arena.store.models import BotRow
 from arena.store.now import now
 
 WALKOUTS_A_DAY = 3
 """Without a limit, a bot could leave every match that goes badly."""
 
 
-def excuse_walkout(session: Session, match: MatchRow, absent: Collection[str]) -> bool:
-    """Say whether the match is to be played again, and if so, count that against each of the `absent` participants."""
-    moment = now(session)
-    bots = [participant.version.bot for participant in match.table.participants if participant.name in absent]
-    recent = [[then for then in bot.walkouts if then > moment - 86400] for bot in bots]
-    if any(len(walkouts) >= WALKOUTS_A_DAY for walkouts in recent):
-        return False
-    for bot, walkouts in zip(bots, recent, strict=True):
-        bot.walkouts = [*walkouts, moment]
-    return True
+def excuse_walkouts(session: Session, bot_ids: Collection[int]) -> set[int]:
+    """Return those of the bots whose matches are to be played again, and count that against each of them."""
+    excused = set()
+    for bot in (session.get_one(BotRow, bot_id) for bot_id in bot_ids):
+        moment = now(session)
+        recent = [then for then in bot.walkouts if then > moment - 86400]
+        if len(recent) < WALKOUTS_A_DAY:
+            bot.walkouts = [*recent, moment]
+            excused.add(bot.id)
+    return excused

@@ -83,6 +83,11 @@ class HeldLease:
                 time.sleep(RENEW_SECONDS)
                 self.renew()
 
+    def require_lease(self, session: Session) -> None:
+        """Raise LeaseLostError unless the lease is still held."""
+        if not leases.holds(session, self.lease):
+            raise LeaseLostError
+
     def finish(self, session: Session, games_played: int = 0, lag: float = 0) -> None:
         """Mark the job as done, within `commit`. Raises LeaseLostError, which rolls the transaction back."""
         if not leases.finish(session, self.lease, games_played, lag):

@@ -1,4 +1,4 @@
-"""Playing a ladder's match, and benching: a ladder stops playing a version that keeps forfeiting.
+"""Benching: a ladder stops playing a version that keeps forfeiting.
 
 A match in which a submitted version forfeits too many games is a strike against it in that pool. A match in which it
 does not wipes its strikes there.
@@ -12,19 +12,14 @@ from sqlalchemy.orm import Session
 from arena.lab.validate import fault_reason
 from arena.rating.match_statistics import MatchStatistics
 from arena.reasons import Code, Reason
-from arena.service.games.play_match import play_match
-from arena.service.jobs.held_lease import HeldLease
-from arena.store.models import MatchRow, StrikeRow, TableParticipantRow
+from arena.service.games.results import StoredMatch
+from arena.store.models import StrikeRow, TableParticipantRow
 
 FAULTY_SHARE = 0.1
 """A match is a strike if the version forfeits more than this share of its games."""
 STRIKES_TO_BENCH = 3
 
 _BENCHED = StrikeRow.matches >= STRIKES_TO_BENCH
-
-
-def play_ladder_match(held: HeldLease) -> None:
-    play_match(held, on_stored=_count_strikes)
 
 
 def benched_ids(session: Session, pool_id: int) -> set[int]:
@@ -44,12 +39,18 @@ def wipe_strikes(session: Session, version_id: int, pool_id: int | None = None) 
     session.execute(strikes if pool_id is None else strikes.where(StrikeRow.pool_id == pool_id))
 
 
-def _count_strikes(session: Session, match: MatchRow, statistics: MatchStatistics) -> None:
-    for participant in match.table.participants:
-        if statistics.forfeits[participant.name] <= FAULTY_SHARE * statistics.tally.games:
-            wipe_strikes(session, participant.version_id, match.table.pool_id)
-        elif participant.version.bot.owner_id:
-            _add_strike(session, participant, match.table.pool_id, statistics)
+def count_strikes(session: Session, stored: Sequence[StoredMatch]) -> None:
+    """Add or wipe the strikes for a heat's matches. This needs an exclusive transaction."""
+    pool_id = stored[0].table.pool_id
+    with_strikes = set(session.scalars(select(StrikeRow.version_id).where(StrikeRow.pool_id == pool_id)))
+    for table, statistics in stored:
+        for participant in table.participants:
+            if statistics.forfeits[participant.name] > FAULTY_SHARE * statistics.tally.games:
+                if participant.version.bot.owner_id:
+                    _add_strike(session, participant, pool_id, statistics)
+                    with_strikes.add(participant.version_id)
+            elif participant.version_id in with_strikes:
+                wipe_strikes(session, participant.version_id, pool_id)
 
 
 def _add_strike(session: Session, participant: TableParticipantRow, pool_id: int, statistics: MatchStatistics) -> None:

@@ -6,14 +6,20 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.competition.ladder import TARGETS
+from arena.competition.ladder import DEFAULT_TARGET, TARGETS
 from arena.competition.pool import Pool
 from arena.errors import InputError
+from arena.game.rules import Rules
 from arena.service import pools
 from arena.service.permissions import Actor, Right, require
 from arena.service.rankings.reports import ladder_is_playing
+from arena.store import config
 from arena.store.database import Store
 from arena.store.models import PoolRow
+
+FIRST_LADDERS = Rules("duel", 2), Rules("classic", 4)
+# Under this key, the config says "kept" if the arena is from before new ones had ladders, and else "chosen".
+_KEY = "first_ladders"
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,25 @@ def switch_ladder(store: Store, actor: Actor, pool: Pool, target: int | None) ->
             others = "; ".join(str(other.pool) for other in _switched_on(session)) or "none"
             raise InputError(f"no ladder is on for {pool}. Those that are on: {others}")
         row.ladder_target, row.ladder_rests_until = target, 0
+        config.put(session, _KEY, "chosen")
     return Ladder(pool, target)
+
+
+def switch_on_first_ladders(store: Store, actor: Actor) -> None:
+    """Switch on the ladders that a new arena starts with, unless anyone has made a choice about its ladders."""
+    require(actor, Right.OPERATE)
+    with store.write(exclusive=True) as session:
+        if config.get(session, _KEY) is None:
+            config.put(session, _KEY, "chosen")
+            for rules in FIRST_LADDERS:
+                pools.ensure(session, Pool(rules)).ladder_target = DEFAULT_TARGET
+
+
+def ladders_were_kept_off(store: Store, actor: Actor) -> bool:
+    """Say whether the organiser should be told that this older arena, unlike a new one, has no ladder on."""
+    require(actor, Right.ORGANISE)
+    with store.read() as session:
+        return config.get(session, _KEY) == "kept" and not _switched_on(session)
 
 
 def all_ladders(store: Store, actor: Actor) -> list[Ladder]:

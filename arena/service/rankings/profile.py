@@ -1,6 +1,7 @@
 """What a bot's rated games in one pool say about it: its standing, its style of play, and its opponents."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -66,13 +67,15 @@ def bot_profile(
         )
 
 
-def add_style_counts(session: Session, version_id: int, pool_id: int, counts: Counter[str]) -> None:
-    """Add what was counted in one rated match to the version's totals. This needs an exclusive transaction."""
-    if counts:
-        row = session.get(StyleRow, (version_id, pool_id))
-        row = row or StyleRow(version_id=version_id, pool_id=pool_id, counts={})
-        row.counts = dict(counts + Counter(row.counts))
-        session.add(row)
+def add_style_counts(session: Session, pool_id: int, by_version: Mapping[int, Counter[str]]) -> None:
+    """Add what was counted in rated matches to the versions' totals. This needs an exclusive transaction."""
+    stored = select(StyleRow).where(StyleRow.pool_id == pool_id, StyleRow.version_id.in_(by_version))
+    rows = {row.version_id: row for row in session.scalars(stored)}
+    for version_id, counts in by_version.items():
+        if counts:
+            row = rows.get(version_id) or StyleRow(version_id=version_id, pool_id=pool_id, counts={})
+            row.counts = dict(counts + Counter(row.counts))
+            session.add(row)
 
 
 def _page_of_opponents(session: Session, row: RatingRow, page: Page) -> tuple[list[Opponent], bool]:

@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import cast
 
-import numpy as np
-from sqlalchemy import delete, insert, select
+from sqlalchemy import ColumnElement, delete, insert, select
 from sqlalchemy.orm import Session
 
 from arena.rating.elo import Fit
@@ -13,12 +13,12 @@ from arena.rating.standing import ANCHOR, Rating, places
 from arena.rating.sums import Sums
 from arena.service import pools
 from arena.service.bots import versions
-from arena.service.rankings import history
+from arena.service.rankings import history, totals
 from arena.service.rankings.eligibility import listed_versions
 from arena.service.rankings.staleness import mark_fitted, refit_the_stale
 from arena.store.database import Store
 from arena.store.models import BotRow, MatchRow, PoolRow, RatingRow, TableRow, VersionRow
-from arena.store.packing import pack_meetings, unpack_sums
+from arena.store.packing import MatchSums, pack_meetings, unpack_sums
 
 
 def refit_pools(store: Store, at_once: bool = False) -> None:
@@ -51,7 +51,8 @@ def _refit_pool(store: Store, pool_id: int) -> None:
     began = time.thread_time()
     with store.read() as session:
         pool = session.get_one(PoolRow, pool_id)
-        sums = _sums_of(session, pool)
+        read = totals.read(session, pool, pool.players, partial(_read_matches, session, pool))
+        sums = read.sums
         listed = listed_versions(versions.with_ids(session, sums.keys if sums else []), pool.pool.rules)
         anchor_id = session.scalar(select(VersionRow.id).join(BotRow).where(BotRow.name == ANCHOR, BotRow.house))
     fit = Fit(sums, anchor_id) if sums else None
@@ -60,17 +61,13 @@ def _refit_pool(store: Store, pool_id: int) -> None:
         if mark_fitted(session, pool, sums, began):
             _replace_ratings(session, pool_id, sums, ratings, scales, listed)
             pools.wake_ladders(session, pool_id)
+    totals.store_if_worthwhile(store, read)
 
 
-def _sums_of(session: Session, pool: PoolRow) -> Sums[int] | None:
-    """Return the sums of the pool's rated matches by version id, or None if it has none."""
-    rated = select(MatchRow.sums).join(TableRow).where(TableRow.pool_id == pool.id, MatchRow.rated)
-    blobs = session.connection().execute(rated.where(MatchRow.sums.is_not(None))).scalars().all()
-    if not blobs:
-        return None
-    stored = unpack_sums(cast(Sequence[bytes], blobs), pool.players)
-    version_ids, bots = np.unique(stored.version_ids, return_inverse=True)
-    return Sums(version_ids.tolist(), bots.reshape(-1, pool.players), stored.numbers)
+def _read_matches(session: Session, pool: PoolRow, which: ColumnElement[bool]) -> MatchSums:
+    # The "+ 0" makes the database start from the index of serial numbers, however large the pool.
+    rated = select(MatchRow.sums).join(TableRow).where(which, TableRow.pool_id + 0 == pool.id, MatchRow.rated)
+    return unpack_sums(cast(Sequence[bytes], session.connection().execute(rated).scalars().all()), pool.players)
 
 
 def _replace_ratings(

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session, contains_eager
 
 from arena.competition.pool import Pool
 from arena.errors import NotFoundError
-from arena.rating.standing import PROVISIONAL_MARGIN, Meetings, Standing
+from arena.rating.standing import PROVISIONAL_MARGIN, SURE, Meetings, Standing
 from arena.service import pools
 from arena.service.jobs import leases
 from arena.service.paging import Page, page_or_all
@@ -61,6 +61,11 @@ class VersionStanding(Standing):
     @property
     def provisional(self) -> bool:
         return not self.comparable or self.high - self.low > 2 * PROVISIONAL_MARGIN
+
+    @property
+    def too_close_to_call(self) -> bool:
+        """For the first bot, whether it is less than sure to be the best."""
+        return self.chance_best is not None and self.chance_best < SURE
 
     @classmethod
     def of(cls, row: RatingRow | ParticipantRow) -> "VersionStanding":

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from math import inf
 from typing import NoReturn
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, or_, select
 from sqlalchemy.exc import OperationalError
 
 from arena.service.jobs import leases
@@ -15,13 +15,15 @@ from arena.service.jobs.heartbeats import Service, heartbeat
 from arena.service.rankings.history import age_trends
 from arena.service.scheduler.round import run_round
 from arena.store.database import Store, cause_of
-from arena.store.models import JobRow, TableRow
+from arena.store.models import JobRow, PoolRow, TableRow, TournamentRow
+from arena.store.now import Now
 
 _log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 0.1
 # A whole round is costly, so while nothing changes there is one only this often.
 _ROUND_SECONDS = 1
+_IDLE_LOOK_SECONDS = 0.5
 _TRENDS_SECONDS = 3600
 _AFTER_FAILURE_SECONDS = 5
 
@@ -29,6 +31,17 @@ _AFTER_FAILURE_SECONDS = 5
 _FINGERPRINT = select(
     *(select(func.sum(JobRow.id)).where(JobRow.state == state).scalar_subquery() for state in leases.UNFINISHED_STATES),
     select(func.max(TableRow.id)).scalar_subquery(),
+)
+# Unless this is true, a round would do nothing. The heats of a paused tournament do not count.
+_ANYTHING_TO_DO = select(
+    or_(
+        exists().where(leases.UNDER_WAY),
+        exists().where(JobRow.state == "planned", JobRow.kind.in_(("validation", "ladder"))),
+        exists().where(TournamentRow.state == "running"),
+        exists().where(TournamentRow.state == "scheduled", TournamentRow.starts_at <= Now()),
+        exists().where(PoolRow.ladder_target.is_not(None), PoolRow.ladder_rests_until <= Now()),
+        *(exists().where(model.changes != model.changes_fitted) for model in (PoolRow, TournamentRow)),
+    )
 )
 
 
@@ -56,14 +69,18 @@ class _Scheduler:
                 age_trends(self._store)
                 self._trends_due = time.monotonic() + _TRENDS_SECONDS
             with self._store.read() as session:
-                before, self._fingerprint = self._fingerprint, tuple(session.connection().execute(_FINGERPRINT).one())
-            if self._fingerprint != before or time.monotonic() >= self._last_round + _ROUND_SECONDS:
+                busy = session.connection().scalar(_ANYTHING_TO_DO)
+                fingerprint = tuple(session.connection().execute(_FINGERPRINT).one()) if busy else ()
+            before, self._fingerprint = self._fingerprint, fingerprint
+            if not busy:
+                self._last_round = time.monotonic()
+            elif fingerprint != before or time.monotonic() >= self._last_round + _ROUND_SECONDS:
                 run_round(self._store, self._send, self._only_tournament, self._last_round)
                 self._last_round = time.monotonic()
             if self._database_was_away:
                 _log.warning("the database is back")
                 self._database_was_away = False
-            return _LOOK_SECONDS
+            return _LOOK_SECONDS if busy else _IDLE_LOOK_SECONDS
         except OperationalError as error:
             if not self._database_was_away:
                 _log.warning("cannot use the database: %s", cause_of(error))

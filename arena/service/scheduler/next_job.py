@@ -1,99 +1,118 @@
-"""Which job the workers get next: one that is waiting, a new match of a table, or a ladder's match.
+"""Which job the workers get next: one that is waiting, a new heat of a tournament, or a ladder's heat.
 
 Everything here needs an exclusive transaction. arena/service/jobs/kinds.py has the priorities and the shares.
 """
 
-from collections.abc import Sequence
-from math import ceil, inf
+from math import inf
+from typing import Any
 
-from sqlalchemy import ColumnElement, and_, case, literal, select, true
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, case, func, literal, select, true
 from sqlalchemy.orm import Session, aliased
 
-from arena.competition.match_size import MAX_CHALLENGE_MATCH_DEALS, Pace, next_match_deals
 from arena.service.games import matches, tables
 from arena.service.jobs import heartbeats, leases
 from arena.service.jobs.kinds import IDLE_PRIORITY, PERSONAL_KINDS, PRIORITIES, SHARE_SECONDS, seconds_used
-from arena.service.ladders.planning import plan_ladder_match
+from arena.service.ladders.planning import LadderPlanner
 from arena.service.tournaments.isolation import isolated
+from arena.service.tournaments.planning import plan_tournament_heat
 from arena.store.models import BotRow, JobRow, MatchRow, TableRow, TournamentRow
 from arena.store.now import Now
 
-# Jobs and tables both have a kind, a priority, an account and `needs_sandbox`, so the same rules apply to both.
-_Work = type[JobRow] | type[TableRow]
+_Priority = SQLColumnExpression[int]
+_AccountId = SQLColumnExpression[int | None]
 
 
-def next_job(session: Session, only_tournament: int | None, slots: int, starts_now: bool) -> JobRow | None:
-    """Return the job to queue next, which may be newly planned, or None if nothing should be queued now.
+class JobPlanner:
+    """Chooses the jobs of one round of the scheduler. `slots` is how many jobs the workers run at once."""
 
-    `slots` is how many jobs the workers run at once. `starts_now` says whether a worker is free for this job.
-    """
-    # A ladder's match is never queued ahead, where it would keep a later validation waiting.
-    ladders_may_play = starts_now and only_tournament is None
-    if not _anything_waits(session):
-        return _ladder_job(session) if ladders_may_play else None
-    order = _Order(session, only_tournament)
-    job, open_tables = order.first_job(), order.first_tables(limit=slots)
-    job_priority = order.priority_of(job) if job else -inf
-    table_priority = order.priority_of(open_tables[0]) if open_tables else -inf
-    ladder_goes_first = ladders_may_play and max(job_priority, table_priority) < PRIORITIES["ladder"]
-    if ladder_goes_first and (ladder_job := _ladder_job(session)):
-        return ladder_job
-    if job_priority >= table_priority:
-        return job
-    table = open_tables[0]
-    with isolated(session, session.get_one(TournamentRow, table.tournament_id)):
-        return _plan_next_match(session, table, len(open_tables), slots, starts_now)
-    return None
+    def __init__(self, session: Session, only_tournament: int | None, slots: int) -> None:
+        self._session, self._only_tournament, self._slots = session, only_tournament, slots
+        self._ladders = LadderPlanner(session, slots)
+        self._seconds_used: dict[int, float] | None = None
 
+    def next_job(self, starts_now: bool) -> JobRow | None:
+        """Return the job to queue next, which may be newly planned, or None if nothing should be queued now.
 
-class _Order:
-    """The order of what could start now: by priority, and then by how little of the workers its account has used."""
-
-    def __init__(self, session: Session, only_tournament: int | None) -> None:
-        self._session = session
-        self._wanted = true() if only_tournament is None else TableRow.tournament_id == only_tournament
-        self._seconds_used = seconds_used(session, PERSONAL_KINDS)
-
-    def first_job(self) -> JobRow | None:
-        """Return the first of the jobs that are stored and wait: a validation, or a match that was put back."""
-        planned = select(JobRow).where(JobRow.state == "planned", JobRow.retry_at <= Now(), _workers_can_take(JobRow))
-        with_tables = planned.outerjoin(MatchRow, MatchRow.job_id == JobRow.id).outerjoin(MatchRow.table)
-        ready = with_tables.where(self._wanted, TableRow.id.is_(None) | _table_can_play())
-        return self._session.scalar(ready.order_by(*self._keys(JobRow), JobRow.id).limit(1))
-
-    def first_tables(self, limit: int) -> Sequence[TableRow]:
-        """Return the first of the tables that have deals to plan. All get their first match before any gets a second.
-
-        Tables with a bot that is playing already come last, so that a slow bot does not take every worker.
+        `starts_now` says whether a worker is free for it.
         """
-        playing = self._session.scalars(matches.bots_under_way().where(~BotRow.house)).all()
-        idle_first = [tables.has_a_bot(BotRow.id.in_(playing))] if playing else []
-        keys = *self._keys(TableRow), *idle_first, TableRow.matches_planned, TableRow.number, TableRow.id
-        ready = TableRow.deals_unplanned > 0, self._wanted, _workers_can_take(TableRow), _table_can_play()
-        return self._session.scalars(select(TableRow).where(*ready).order_by(*keys).limit(limit)).all()
+        job, job_priority, tournament, tournament_priority = self._what_waits()
+        priority = max(job_priority, tournament_priority)
+        # A ladder's heat is never queued ahead, since it should be chosen by the latest ratings.
+        ladders_may_play = starts_now and self._only_tournament is None and priority < PRIORITIES["ladder"]
+        if ladders_may_play and (ladder_job := self._ladders.plan_heat(also_for_house_bots=priority == -inf)):
+            return ladder_job
+        if tournament is None or job_priority >= tournament_priority:
+            return job
+        with isolated(self._session, tournament):
+            return plan_tournament_heat(self._session, tournament, _table_is_ready(), self._slots, starts_now)
+        return None
 
-    def priority_of(self, row: JobRow | TableRow) -> int:
-        work = type(row)
-        return self._session.scalars(select(self._priority(work)).where(work.id == row.id)).one()
+    def highest_waiting_priority(self) -> float:
+        _, job_priority, _, tournament_priority = self._what_waits()
+        return max(job_priority, tournament_priority)
 
-    def _priority(self, work: _Work) -> ColumnElement[int]:
-        over_share = [account_id for account_id, seconds in self._seconds_used.items() if seconds > SHARE_SECONDS]
-        goes_last = work.kind.in_(PERSONAL_KINDS) & work.account_id.in_(over_share)
-        return case((goes_last, IDLE_PRIORITY), else_=work.priority)
+    def _what_waits(self) -> tuple[JobRow | None, float, TournamentRow | None, float]:
+        """Return the first stored job and the first tournament that could start now, each with its priority."""
+        unplanned = select(TableRow.id).where(TableRow.deals_unplanned > 0).exists()
+        planned = select(JobRow.id).where(JobRow.state == "planned").exists()
+        # This is far cheaper than putting what waits in order, which matters while the arena is idle.
+        any_table, any_job = self._session.execute(select(unplanned, planned)).one()
+        job, tournament = self._first_job() if any_job else None, self._first_tournament() if any_table else None
+        return *(job or (None, -inf)), *(tournament or (None, -inf))
 
-    def _keys(self, work: _Work) -> list[ColumnElement[int] | ColumnElement[float]]:
-        if not self._seconds_used:
-            return [self._priority(work).desc()]
-        return [self._priority(work).desc(), case(self._seconds_used, value=work.account_id, else_=literal(0.0))]
+    def _first_job(self) -> tuple[JobRow, int] | None:
+        """Such a job is a validation, or a heat that was parked or put back."""
+        own_matches = select(MatchRow.id).join(TableRow).where(MatchRow.job_id == JobRow.id).correlate(JobRow)
+        paused = select(TournamentRow.id).where(TournamentRow.state == "paused")
+        held_up = TableRow.tournament_id.in_(paused) | ~_remote_bots_are_free()
+        ready = [JobRow.state == "planned", JobRow.retry_at <= Now(), _workers_can_take(JobRow)]
+        ready.append(~own_matches.where(held_up).exists())
+        if self._only_tournament:
+            ready.append(own_matches.where(MatchRow.tournament_id == self._only_tournament).exists())
+        priority = self._priority(JobRow.priority, case((JobRow.kind.in_(PERSONAL_KINDS), JobRow.account_id)))
+        # Of the halves of a heat that failed, the smallest goes first, which soon finds a match that kills workers.
+        size = select(func.count()).where(MatchRow.job_id == JobRow.id).correlate(JobRow).scalar_subquery()
+        halves_first = case((JobRow.error.is_not(None), size)).nulls_last()
+        keys: list[Any] = [priority.desc(), *self._by_use(JobRow.account_id), halves_first, JobRow.id]
+        found = self._session.execute(select(JobRow, priority).where(*ready).order_by(*keys).limit(1)).first()
+        return (found[0], found[1]) if found else None
+
+    def _first_tournament(self) -> tuple[TournamentRow, int] | None:
+        """Tournaments of one priority take turns: the one whose latest match was planned longest ago goes first."""
+        wanted = true() if self._only_tournament is None else TournamentRow.id == self._only_tournament
+        unplanned = select(TableRow.id).where(TableRow.tournament_id == TournamentRow.id, TableRow.deals_unplanned > 0)
+        ready = TournamentRow.state == "running", wanted, unplanned.where(_table_is_ready()).exists()
+        priority = self._priority(TournamentRow.priority, TournamentRow.challenger_id)
+        latest = select(func.max(MatchRow.id)).where(MatchRow.tournament_id == TournamentRow.id).scalar_subquery()
+        keys: list[Any] = [
+            priority.desc(),
+            *self._by_use(TournamentRow.challenger_id),
+            latest.nulls_first(),
+            TournamentRow.id,
+        ]
+        found = self._session.execute(select(TournamentRow, priority).where(*ready).order_by(*keys).limit(1)).first()
+        return (found[0], found[1]) if found else None
+
+    def _used(self) -> dict[int, float]:
+        if self._seconds_used is None:
+            self._seconds_used = seconds_used(self._session, PERSONAL_KINDS)
+        return self._seconds_used
+
+    def _priority(self, usual: _Priority, account_id: _AccountId) -> ColumnElement[int]:
+        over_share = [account for account, seconds in self._used().items() if seconds > SHARE_SECONDS]
+        return case((account_id.in_(over_share), IDLE_PRIORITY), else_=usual)
+
+    def _by_use(self, account_id: _AccountId) -> list[ColumnElement[float]]:
+        """Return the key that puts the accounts first that have used the workers least."""
+        return [case(self._used(), value=account_id, else_=literal(0.0))] if self._used() else []
 
 
-def _anything_waits(session: Session) -> bool:
-    """This is far cheaper than putting what waits in order, which matters while the arena is idle."""
-    unplanned = select(TableRow.id).where(TableRow.deals_unplanned > 0).exists()
-    return bool(session.scalar(select(unplanned | select(JobRow.id).where(JobRow.state == "planned").exists())))
+def _table_is_ready() -> ColumnElement[bool]:
+    return _workers_can_take(TableRow) & _remote_bots_are_free()
 
 
-def _workers_can_take(work: _Work) -> ColumnElement[bool]:
+def _workers_can_take(work: type[JobRow] | type[TableRow]) -> ColumnElement[bool]:
+    """Jobs and tables both have a kind, an account and `needs_sandbox`, so the same rule applies to both."""
     other = aliased(JobRow)
     same_account = select(other.id).where(
         other.state.in_(leases.UNDER_WAY_STATES), other.account_id == work.account_id, other.kind == work.kind
@@ -105,45 +124,7 @@ def _workers_can_take(work: _Work) -> ColumnElement[bool]:
     )
 
 
-def _table_can_play() -> ColumnElement[bool]:
-    paused = select(TournamentRow.id).where(TournamentRow.state == "paused")
-    # A remote bot has one stream and one clock, so it plays one match at a time.
-    offline_or_busy = BotRow.remote & (~BotRow.online | BotRow.id.in_(matches.bots_under_way()))
-    return and_(
-        TableRow.tournament_id.is_(None) | TableRow.tournament_id.not_in(paused),
-        ~TableRow.remote | (heartbeats.any_gateway() & ~tables.has_a_bot(offline_or_busy)),
-    )
-
-
-def _ladder_job(session: Session) -> JobRow | None:
-    match = plan_ladder_match(session)
-    return match.job if match else None
-
-
-def _plan_next_match(
-    session: Session, table: TableRow, open_tables: int, slots: int, starts_now: bool
-) -> JobRow | None:
-    own = matches.with_jobs().where(MatchRow.table_id == table.id)
-    under_way = session.scalars(own.where(leases.UNDER_WAY)).all()
-    if under_way and not starts_now:
-        return None  # The match that is under way will show how large the next should be.
-    # Counting what other workers have yet to play at this table makes its last matches end together.
-    seats = len(table.participants)
-    deals_left = table.deals_unplanned + sum(match.deals - match.job.games_played / seats for match in under_way)
-    fair_share = ceil(deals_left * open_tables / slots)
-    if table.kind == "challenge":
-        fair_share = min(fair_share, MAX_CHALLENGE_MATCH_DEALS)
-    latest = session.scalar(own.where(JobRow.state == "done").order_by(MatchRow.first_deal.desc()).limit(1))
-    deals = next_match_deals(table.deals_unplanned, _pace_of(latest, table) if latest else None, fair_share)
-    return matches.plan(session, table, deals).job
-
-
-def _pace_of(match: MatchRow, table: TableRow) -> Pace | None:
-    if match.job.seconds is None:
-        return None
-    return Pace(
-        deals=match.deals,
-        seconds=match.job.seconds,
-        mostly_forfeited=match.mostly_forfeited and not table.remote,
-        changeover=match.changeover or 0,
-    )
+def _remote_bots_are_free() -> ColumnElement[bool]:
+    # A remote bot has one stream and one clock, so it plays one heat at a time.
+    offline_or_busy = BotRow.remote & (~BotRow.online | BotRow.id.in_(matches.remote_bots_under_way()))
+    return ~TableRow.remote | (heartbeats.any_gateway() & ~tables.has_a_bot(offline_or_busy))

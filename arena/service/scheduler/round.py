@@ -9,16 +9,16 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.reasons import Code, Reason
-from arena.service.games import matches, quarantine
+from arena.service.games import matches, quarantine, tables
 from arena.service.jobs import counters, heartbeats, leases
-from arena.service.scheduler.next_job import next_job
+from arena.service.scheduler.next_job import JobPlanner
 from arena.service.tournaments.absence import enforce_deadlines, restart_waits
 from arena.service.tournaments.control import conclude, played_out
 from arena.service.tournaments.isolation import isolated
 from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.service.tournaments.start import start_due
 from arena.store.database import Store
-from arena.store.models import JobRow, MatchRow
+from arena.store.models import JobRow
 from arena.store.now import now
 
 _log = logging.getLogger(__name__)
@@ -54,6 +54,9 @@ def run_round(
             start_due(session, moment)
         enforce_deadlines(session, moment)
         quarantine.fail_quarantined_matches(session)
+        matches.split_failed_heats(session)
+        # An offline bot's matches must not keep the rest of their heat waiting.
+        matches.set_apart(session, (JobRow.state == "planned") & tables.has_an_offline_bot())
         job_ids = _fill_queue(session, only_tournament)
         complete = {row.id for row in played_out(session)}
     # These are sent after the commit, or a worker could look for a job that it cannot see yet.
@@ -85,13 +88,17 @@ def _fill_queue(session: Session, only_tournament: int | None) -> list[int]:
     """
     slots = heartbeats.worker_slots(session)
     queued, running = _count_queued_and_running(session, only_tournament)
-    if queued and running < slots:
-        leases.recall_unclaimed(session, RECALL_SECONDS)
+    planner = JobPlanner(session, only_tournament, slots)
+    if queued:
+        if running < slots:
+            leases.recall_unclaimed(session, RECALL_SECONDS)
+        elif (priority := planner.highest_waiting_priority()) > -inf:
+            leases.recall(session, select(JobRow.id).where(JobRow.state == "queued", JobRow.priority < priority))
         queued, running = _count_queued_and_running(session, only_tournament)
     free = slots - queued - running
     job_ids: list[int] = []
     while slots and len(job_ids) <= free:
-        job = next_job(session, only_tournament, slots, starts_now=len(job_ids) < free)
+        job = planner.next_job(starts_now=len(job_ids) < free)
         if job is None:
             break
         leases.mark_queued(session, job)
@@ -103,6 +110,6 @@ def _count_queued_and_running(session: Session, only_tournament: int | None) -> 
     jobs = select(func.count()).select_from(JobRow)
     queued = jobs.where(JobRow.state == "queued")
     if only_tournament is not None:
-        queued = queued.join(MatchRow).where(MatchRow.tournament_id == only_tournament)
+        queued = queued.where(JobRow.id.in_(tables.job_ids(tables.of_tournament(only_tournament))))
     running = jobs.where(JobRow.state == "running", JobRow.worker.in_(heartbeats.live_worker_names()))
     return session.scalar(queued) or 0, session.scalar(running) or 0

@@ -1,6 +1,6 @@
 """Reading submitted bots: what anyone may see, and the verdicts and files that only those who manage one may see."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -18,6 +18,7 @@ from arena.service.jobs import heartbeats
 from arena.service.ladders.benching import benchings_of
 from arena.service.paging import Page
 from arena.service.permissions import Actor, Right, may, require
+from arena.service.submissions.outlook import Outlook, Ranked, outlook_of, rankings_of
 from arena.service.submissions.validation import ValidationState, state_of
 from arena.store.database import Store
 from arena.store.models import BotRow, QuarantineRow, ValidationRow
@@ -45,6 +46,9 @@ class VersionReport(VersionInfo):
     output: str
     build_log: str
     record: str
+    rankings: list[Ranked]
+    outlook: Outlook
+    """What will play it, if it is the active version."""
 
     @property
     def stuck(self) -> bool:
@@ -78,6 +82,9 @@ class BotInfo:
     """Whether a ladder has benched its active version."""
     quarantined: bool
     """Whether its active version is quarantined."""
+    rankings: list[Ranked]
+    outlook: Outlook | None = None
+    """What will play its active version. A list of bots does not say that."""
 
 
 def page_of_bots(store: Store, actor: Actor, owner: str | None, page: Page) -> tuple[list[BotInfo], bool]:
@@ -95,7 +102,9 @@ def page_of_bots(store: Store, actor: Actor, owner: str | None, page: Page) -> t
 def bot_info(store: Store, actor: Actor, name: str, page_of_versions: Page) -> BotInfo:
     require(actor, Right.VISIT)
     with store.read() as session:
-        return _bot_info(session, actor, submitted_bot(session, name), page_of_versions)
+        bot = submitted_bot(session, name)
+        outlook = outlook_of(session, actor, versions.active(session, bot))
+        return replace(_bot_info(session, actor, bot, page_of_versions), outlook=outlook)
 
 
 def benchings(store: Store, actor: Actor, name: str) -> list[Benching]:
@@ -119,6 +128,8 @@ def version_report(store: Store, actor: Actor, name: str, number: int) -> Versio
             output=row.output,
             build_log=row.build_log,
             record=row.record,
+            rankings=rankings_of(session, row.version.bot_id, number),
+            outlook=outlook_of(session, actor, row.version if number == row.version.bot.active_version else None),
         )
 
 
@@ -177,4 +188,5 @@ def _bot_info(session: Session, actor: Actor, bot: BotRow, page: Page) -> BotInf
         managed=may(actor, Right.MANAGE_BOT, bot.owner_id),
         benched=active is not None and bool(benchings_of(session, active.id)),
         quarantined=active is not None and session.get(QuarantineRow, active.id) is not None,
+        rankings=rankings_of(session, bot.id),
     )

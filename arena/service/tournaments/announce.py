@@ -131,7 +131,9 @@ def _plan(session: Session, request: TournamentRequest) -> _Plan:
     if starts_at is None:
         if lineup.refused:
             raise InputError(lineup.refused[0])
-        terms.table_count(len(lineup.participants), lineup.challengers, seats)
+        games = terms.table_count(len(lineup.participants), lineup.challengers, seats) * terms.deals * seats
+        if games > (terms.max_games or games):
+            raise InputError(f"the round-robin alone has {games:,} games, so the most games in all cannot be fewer")
     else:
         # Bots have until the start to get ready, and more may yet join an open tournament.
         challengers, expected = len(request.challengers), len(lineup.participants) + len(lineup.refused)

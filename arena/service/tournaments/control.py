@@ -9,6 +9,7 @@ from arena.service.games import tables
 from arena.service.jobs import leases
 from arena.service.permissions import Actor, Right, may, require
 from arena.service.tournaments import progress
+from arena.service.tournaments.settling import add_settling_round
 from arena.service.tournaments.standings import participants_by_name, refit_pools_and_tournaments, refit_tournament
 from arena.store.database import Store
 from arena.store.models import TournamentRow, TournamentState
@@ -77,7 +78,7 @@ def available_actions(actor: Actor, row: TournamentRow, failed_matches: int) -> 
 
 
 def pause(session: Session, row: TournamentRow) -> None:
-    """Start no more of its matches, and stop waiting for its offline bots. Matches that are running go on."""
+    """Start no more of its matches, and stop waiting for its offline bots. Running heats go on to their job's end."""
     row.state = "paused"
     for participant in participants_by_name(session, row.id).values():
         participant.deadline = participant.wait_left = None
@@ -90,10 +91,13 @@ def played_out(session: Session) -> list[TournamentRow]:
 
 
 def conclude(session: Session, row: TournamentRow) -> None:
-    """Finish a tournament that is played out. With failed matches it stalls instead, which keeps its seed secret."""
+    """Finish a tournament that is played out, unless it needs another round to settle its podium.
+
+    With failed matches it stalls instead, which keeps its seed secret.
+    """
     if row.challenger_id is None and progress.progress_of(session, row).failed_matches:
         row.state = "stalled"
-    else:
+    elif not add_settling_round(session, row):
         row.state, row.finished_at = "finished", now(session)
 
 

@@ -11,6 +11,7 @@ from arena.reasons import Code, Reason
 from arena.service import pools
 from arena.service.games import tables
 from arena.service.permissions import Actor, Right, require
+from arena.service.rankings import totals
 from arena.service.tournaments import progress
 from arena.service.tournaments.standings import participants_by_name, refit_pools_and_tournaments
 from arena.store.database import Store
@@ -73,6 +74,7 @@ def remove_participant(session: Session, row: TournamentRow, participant: Partic
     """Void all of its tables, since at three or more seats it has shaped the others' results against each other too."""
     participant.disqualified = reason
     tables.void(session, tables.of_tournament(row.id, participant.name))
+    totals.reset(session, row)
     progress.recount(session, row)
     if row.state == "stalled" and not progress.progress_of(session, row).failed_matches:
         row.state, row.finished_at = "finished", now(session)
@@ -89,4 +91,5 @@ def _take_out_of_the_ranking(session: Session, row: TournamentRow, participant: 
     seated = select(TableParticipantRow.table_id).join(TableRow)
     own = seated.where(TableRow.tournament_id == row.id, TableParticipantRow.name == participant.name)
     session.execute(update(MatchRow).where(MatchRow.table_id.in_(own)).values(rated=False))
+    totals.reset(session, row.pool)
     pools.mark_changed(session, row.pool_id)

@@ -1,22 +1,25 @@
 """How large a tournament will be, how long it will take, and how long a running one has left."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import ceil
 
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
-from arena.competition.duration import PastMatch, estimate_seconds, format_duration, seconds_left
+from arena.competition.duration import Work, estimate_seconds, format_duration, seconds_at_worst
+from arena.competition.heats import Costs, HeatLimits
 from arena.competition.terms import Terms
 from arena.errors import InputError
 from arena.reasons import Code, Reason, reason_of
-from arena.service.games import matches
+from arena.service.bots import paces
 from arena.service.jobs import heartbeats
+from arena.service.jobs.worker_memory import heat_memory_mib
 from arena.service.tournaments.lineup import Lineup
-from arena.store.models import JobRow, MatchRow, PoolRow, TableRow, TournamentRow
+from arena.service.tournaments.planning import costs_of
+from arena.store.models import ParticipantRow, PoolRow, TournamentRow
 
-# The estimates go by the pace of this many of the latest matches.
-_MATCHES_OF_THE_POOL = 500
-_MATCHES_OF_THE_TOURNAMENT = 50
+# Less work than this is not shared among the workers.
+_SHORTEST_SHARE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -24,47 +27,75 @@ class Forecast:
     """A tournament's size with the bots that are ready now. It counts tables of one author's bots, which never play."""
 
     bots: list[str]
-    tables: int
-    games: int
-    seconds: int
     notes: list[Reason]
+    tables: int = 0
+    games: int = 0
+    seconds: int = 0
+    seconds_at_worst: int | None = None
+    """How long it takes if every bot uses all that the clock allows. Without a clock there is no such bound."""
+    unmeasured: list[str] = field(default_factory=list)
+    """The bots whose pace is not known, and which `seconds` takes to be quick."""
+    max_games: int | None = None
+    """The most games that it may have in all, if it is to settle its podium."""
 
     def __str__(self) -> str:
         tables = "1 table" if self.tables == 1 else f"{self.tables:,} tables"
         size = f"{len(self.bots)} bots, {tables}, {self.games:,} games"
         return f"{size}, {format_duration(self.seconds)}" if self.games else size
 
+    def caveats(self) -> list[str]:
+        """Return sentences that say what could make it take longer."""
+        sentences = []
+        if count := len(self.unmeasured):
+            who = self.unmeasured[0] if count == 1 else f"{count} of the bots"
+            sentences.append(f"The pace of {who} is not known yet, and is taken to be quick.")
+        if self.seconds_at_worst:
+            worst = format_duration(self.seconds_at_worst)
+            sentences.append(f"If every bot used all the time that the clock allows, it would take {worst}.")
+        if self.max_games:
+            sentences.append(f"Settling the podium may add up to {max(self.max_games - self.games, 0):,} games.")
+        return sentences
+
 
 def forecast(session: Session, pool: PoolRow, terms: Terms, lineup: Lineup, slots_if_no_worker: int = 1) -> Forecast:
-    """Estimate for the live workers, or if there are none, for `slots_if_no_worker` matches at once."""
-    names, seats = [participant.name for participant in lineup.participants], pool.players
+    """Estimate for the live workers, or if there are none, for `slots_if_no_worker` heats at once."""
+    names, seats, rules = [participant.name for participant in lineup.participants], pool.players, pool.pool.rules
     try:
         tables = terms.table_count(len(names), lineup.challengers, seats)
     except InputError as error:
-        notes = [Reason(Code.CANNOT_START_YET, why=reason_of(error)), *lineup.notes]
-        return Forecast(bots=names, tables=0, games=0, seconds=0, notes=notes)
-    version_ids = [participant.version.id for participant in lineup.participants]
-    work = estimate_seconds(tables, terms.deals, seats, version_ids, lineup.challengers, _recent_matches(session, pool))
-    seconds = ceil(work / (heartbeats.worker_slots(session) or slots_if_no_worker))
-    return Forecast(bots=names, tables=tables, games=tables * terms.deals * seats, seconds=seconds, notes=lineup.notes)
-
-
-def estimate_seconds_left(session: Session, row: TournamentRow, games_played: int) -> int | None:
-    """Return None unless the tournament is running, a worker is alive, and a finished match shows the pace."""
-    slots = heartbeats.worker_slots(session) if row.state == "running" else 0
-    if not slots:
-        return None
-    jobs = [match.job for match in matches.of_tournament(session, row.id, _MATCHES_OF_THE_TOURNAMENT)]
-    done = [(job.games_played, job.seconds or 0) for job in jobs if job.state == "done"]
-    return (
-        ceil(seconds_left(row.games - games_played, row.terms.deals, row.pool.players, done) / slots) if done else None
+        return Forecast(bots=names, notes=[Reason(Code.CANNOT_START_YET, why=reason_of(error)), *lineup.notes])
+    games, challengers, others = tables * terms.deals * seats, names[: lineup.challengers], names[lineup.challengers :]
+    own_games = {name: games / len(challengers) for name in challengers}
+    own_games |= dict.fromkeys(others, games * (seats - 1 if challengers else seats) / len(others))
+    costs = Costs(rules, paces.of_versions(session, rules, {bot.name: bot.version.id for bot in lineup.participants}))
+    work, slots = Work(own_games, tables), heartbeats.worker_slots(session) or slots_if_no_worker
+    worst = seconds_at_worst(work, costs, pool.pool.control)
+    return Forecast(
+        bots=names,
+        notes=lineup.notes,
+        tables=tables,
+        games=games,
+        seconds=_shared_out(estimate_seconds(work, costs, HeatLimits(heat_memory_mib(session))), slots),
+        seconds_at_worst=None if worst is None else _shared_out(worst, slots),
+        unmeasured=[name for name in names if name not in costs.paces],
+        max_games=terms.most_games(len(names), seats) if terms.settle else None,
     )
 
 
-def _recent_matches(session: Session, pool: PoolRow) -> list[PastMatch]:
-    done = matches.with_jobs().where(MatchRow.table.has(TableRow.pool_id == pool.id), JobRow.state == "done")
-    latest = done.where(JobRow.games_played > 0).order_by(JobRow.worked_at.desc()).limit(_MATCHES_OF_THE_POOL)
-    return [
-        PastMatch([row.version_id for row in match.table.participants], match.job.games_played, match.job.seconds or 0)
-        for match in session.scalars(latest.options(joinedload(MatchRow.table).selectinload(TableRow.participants)))
-    ]
+def estimate_seconds_left(session: Session, row: TournamentRow, games_played: int) -> int | None:
+    """Estimate the games that are scheduled by the latest paces. Returns None unless they are being played."""
+    slots = heartbeats.worker_slots(session) if row.state == "running" else 0
+    if not slots or not games_played:
+        return None
+    columns = ParticipantRow.name, ParticipantRow.games, ParticipantRow.stored_rating
+    playing = select(*columns).where(ParticipantRow.tournament_id == row.id, ParticipantRow.disqualified.is_(None))
+    unrated = {name: games - (rating["games"] if rating else 0) for name, games, rating in session.execute(playing)}
+    # The games that are under way are not in the ratings yet, and are taken off evenly.
+    seats, games_left = row.pool.players, max(row.games - games_played, 0)
+    share = games_left * seats / max(sum(unrated.values()), 1)
+    work = Work({name: games * share for name, games in unrated.items()}, games_left / seats / row.terms.deals)
+    return _shared_out(estimate_seconds(work, costs_of(session, row), HeatLimits(heat_memory_mib(session))), slots)
+
+
+def _shared_out(seconds: float, slots: int) -> int:
+    return ceil(max(seconds / slots, min(seconds, _SHORTEST_SHARE_SECONDS)))

@@ -1,22 +1,25 @@
-"""The job that plays one match of a tournament or a challenge."""
+"""The job that plays a heat of a tournament or a challenge."""
+
+from collections import Counter
+from collections.abc import Sequence
 
 from sqlalchemy.orm import Session
 
-from arena.rating.match_statistics import MatchStatistics
-from arena.service.games.play_match import play_match
+from arena.service.games.play_heat import play_heat
+from arena.service.games.results import StoredMatch
 from arena.service.jobs.held_lease import HeldLease
 from arena.service.tournaments import progress
 from arena.service.tournaments.absence import count_missed_games
-from arena.store.models import MatchRow, TournamentRow
+from arena.store.models import TournamentRow
 
 
-def play_tournament_match(held: HeldLease) -> None:
-    play_match(held, on_stored=_count_in_its_tournament)
+def play_tournament_heat(held: HeldLease) -> None:
+    play_heat(held, on_stored=_count_in_their_tournament)
 
 
-def _count_in_its_tournament(session: Session, match: MatchRow, statistics: MatchStatistics) -> None:
-    row = session.get_one(TournamentRow, match.tournament_id)
-    row.games_stored += statistics.tally.games
+def _count_in_their_tournament(session: Session, stored: Sequence[StoredMatch]) -> None:
+    row = session.get_one(TournamentRow, stored[0].table.tournament_id)
+    row.games_stored += sum(match.statistics.tally.games for match in stored)
     progress.mark_changed(session, row.id)
-    if statistics.absences:
-        count_missed_games(session, row, statistics.absences)
+    if absences := sum((match.statistics.absences for match in stored), Counter[str]()):
+        count_missed_games(session, row, absences)

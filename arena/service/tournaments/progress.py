@@ -41,16 +41,19 @@ def next_of_series(session: Session, row: TournamentRow) -> int | None:
 
 def progress_of(session: Session, row: TournamentRow) -> Progress:
     # Few jobs are in these states. The "+ 0" makes the database start from their index, however large the tournament.
-    wanted = JobRow.state.in_(("running", "failed")), MatchRow.tournament_id + 0 == row.id, ~TableRow.void
-    sums = select(func.coalesce(func.sum(JobRow.games_played), 0), func.count().filter(JobRow.state == "failed"))
-    under_way, failed = session.execute(sums.select_from(JobRow).join(MatchRow).join(TableRow).where(*wanted)).one()
-    return Progress(row.games_stored + under_way, failed)
+    wanted = JobRow.state.in_((*leases.UNFINISHED_STATES, "failed")), MatchRow.tournament_id + 0 == row.id
+    sums = select(JobRow.state, func.count(), func.sum(MatchRow.games_parked) + func.max(JobRow.games_played))
+    by_job = sums.select_from(JobRow).join(MatchRow).join(TableRow).where(*wanted, ~TableRow.void).group_by(JobRow.id)
+    jobs = session.execute(by_job).all()
+    under_way = sum(games for state, _, games in jobs if state != "failed")
+    return Progress(row.games_stored + under_way, sum(count for state, count, _ in jobs if state == "failed"))
 
 
 def has_games_left(session: Session, tournament_id: int, *table_conditions: ColumnElement[bool]) -> bool:
     """Say whether any table of the tournament, among those that meet the conditions, has something left to play."""
-    own = select(TableRow.id).where(TableRow.tournament_id == tournament_id, *table_conditions, tables.unfinished())
-    return session.scalar(own.limit(1)) is not None
+    own = select(TableRow.id).where(TableRow.tournament_id + 0 == tournament_id, *table_conditions).limit(1)
+    unfinished = tables.has_an_unfinished_match(), TableRow.deals_unplanned > 0
+    return any(session.scalar(own.where(condition)) is not None for condition in unfinished)
 
 
 def deals_left(session: Session, table_ids: Select[int]) -> int:

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
-from arena.rating.standing import Meetings
+from arena.rating.standing import SURE, Meetings, podium_verdict
 from arena.reasons import Reason
 from arena.referee.deals import seed_hash
 from arena.service.bots.lookup import submitted_bot
@@ -69,6 +69,11 @@ class TournamentReport(TournamentSummary):
 
     winners: list[str]
     """All who share first place, once it has finished."""
+    leader_chance: float | None
+    """The chance that its leader is really the best of the bots that can win."""
+    in_doubt: list[list[str]] | None
+    """If it is to settle its podium, the groups of bots whose order leaves that in doubt."""
+    settling_rounds: int
     bot_count: int
     participants: list[TournamentParticipant]
     more: bool
@@ -96,6 +101,24 @@ class TournamentReport(TournamentSummary):
     def winner(self) -> str | None:
         """The one bot that has won, or None if nobody has or first place is shared."""
         return self.winners[0] if len(self.winners) == 1 else None
+
+    @property
+    def too_close_to_call(self) -> bool:
+        """Whether the games so far leave first place, or the places that it is to settle, in doubt."""
+        return self.lead_is_in_doubt if self.in_doubt is None else bool(self.in_doubt)
+
+    @property
+    def lead_is_in_doubt(self) -> bool:
+        return self.leader_chance is not None and self.leader_chance < SURE
+
+    @property
+    def settled(self) -> bool | None:
+        """Whether it has finished with the places sure that it was to settle, or None if there are no such places."""
+        return self.state == "finished" and self.in_doubt == [] if self.terms.settle else None
+
+    @property
+    def podium_verdict(self) -> str:
+        return "" if self.in_doubt is None else podium_verdict(self.terms.settle, self.in_doubt)
 
     @property
     def bots(self) -> list[str]:
@@ -152,6 +175,9 @@ def report(store: Store, actor: Actor, tournament_id: int, page: Page | None = N
         return TournamentReport(
             **vars(brief),
             winners=winners_of(session, row),
+            leader_chance=row.leader_chance,
+            in_doubt=row.in_doubt,
+            settling_rounds=row.settling_rounds,
             bot_count=session.scalar(select(func.count()).where(ParticipantRow.tournament_id == row.id)) or 0,
             participants=[_participant(participant) for participant in shown],
             more=more,

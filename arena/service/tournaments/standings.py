@@ -1,21 +1,23 @@
 """A tournament's standings: fitting them to its matches, putting its participants in order, and naming the winner."""
 
 import time
-from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
+from typing import cast
 
 import numpy as np
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session, undefer
 
 from arena.rating.elo import Fit
 from arena.rating.standing import ANCHOR, Meetings, Rating, places
 from arena.rating.sums import Sums
+from arena.service.rankings import totals
 from arena.service.rankings.refit import refit_pools
 from arena.service.rankings.staleness import mark_fitted, refit_the_stale
 from arena.store.database import Store
 from arena.store.models import MatchRow, ParticipantRow, TableParticipantRow, TableRow, TournamentRow
-from arena.store.packing import pack_meetings, unpack_meetings, unpack_sums
+from arena.store.packing import MatchSums, pack_meetings, unpack_meetings, unpack_sums
 
 
 def refit_pools_and_tournaments(store: Store, at_once: bool = False) -> None:
@@ -66,28 +68,30 @@ def refit_tournament(store: Store, tournament_id: int) -> None:
     began = time.thread_time()
     with store.read() as session:
         row = session.get_one(TournamentRow, tournament_id)
-        sums = _sums_of(session, row)
-    ratings = Fit(sums, ANCHOR).ratings() if sums else {}
+        participants = participants_by_name(session, tournament_id).values()
+        read = totals.read(session, row, row.pool.players, partial(_read_matches, session, row))
+    sums = read.sums.named({bot.number: bot.name for bot in participants}) if read.sums else None
+    fit = Fit(sums, ANCHOR) if sums else None
+    can_win = [bot.name for bot in participants if bot.challenger or row.terms.format != "gauntlet"]
+    ratings, chances = (fit.ratings(), fit.chances_of_being_best(can_win)) if fit else ({}, {})
+    in_doubt = fit.in_doubt(row.terms.settle) if fit and row.terms.settle else None
     with store.write(exclusive=True) as session:
         if mark_fitted(session, row, sums, began):
             _replace_ratings(session, tournament_id, sums, ratings)
+            stored = session.get_one(TournamentRow, tournament_id)
+            stored.leader_chance, stored.in_doubt = next(iter(chances.values()), None), in_doubt
+    totals.store_if_worthwhile(store, read)
 
 
-def _sums_of(session: Session, row: TournamentRow) -> Sums[str] | None:
-    """Return the sums of the matches that count, by the participants' names, or None if there are none."""
-    counts = (TableRow.tournament_id == row.id) & ~TableRow.void
-    stored = select(MatchRow.table_id, MatchRow.sums).join(TableRow).where(counts, MatchRow.sums.is_not(None))
-    played = session.execute(stored).all()
-    if not played:
-        return None
-    names_at: dict[int, list[str]] = defaultdict(list)
-    seated = select(TableParticipantRow.table_id, TableParticipantRow.name).join(TableRow).where(counts)
-    for table_id, name in session.execute(seated.order_by(TableParticipantRow.position)):
-        names_at[table_id].append(name)
-    names = sorted({name for table_id, _ in played for name in names_at[table_id]})
-    index = {name: number for number, name in enumerate(names)}
-    bots = np.array([[index[name] for name in names_at[table_id]] for table_id, _ in played])
-    return Sums(names, bots, unpack_sums([blob for _, blob in played if blob is not None], row.pool.players).numbers)
+def _read_matches(session: Session, row: TournamentRow, which: ColumnElement[bool]) -> MatchSums:
+    """Return the sums of such matches that count, with the numbers of their participants."""
+    counts = select(MatchRow.sums).join(TableRow).where(which, MatchRow.tournament_id == row.id, ~TableRow.void)
+    seated = counts.join(TableParticipantRow).with_only_columns(TableParticipantRow.name)
+    numbers = {name: bot.number for name, bot in participants_by_name(session, row.id).items()}
+    names = session.connection().execute(seated.order_by(MatchRow.id, TableParticipantRow.position)).scalars()
+    bots = np.array([numbers[name] for name in names], np.int64).reshape(-1, row.pool.players)
+    blobs = session.connection().execute(counts.order_by(MatchRow.id)).scalars().all()
+    return unpack_sums(cast(Sequence[bytes], blobs), row.pool.players)._replace(bots=bots)
 
 
 def _replace_ratings(session: Session, tournament_id: int, sums: Sums[str] | None, ratings: dict[str, Rating]) -> None:

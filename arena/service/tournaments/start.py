@@ -1,6 +1,7 @@
 """Starting a tournament: fixing its participants' versions, storing its tables, and scheduling a series' next one."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -16,7 +17,7 @@ from arena.service.games import tables
 from arena.service.tournaments import progress
 from arena.service.tournaments.isolation import isolated
 from arena.service.tournaments.lineup import Lineup, lineup_of
-from arena.store.models import TournamentRow, VersionRow
+from arena.store.models import ParticipantRow, TournamentRow, VersionRow
 
 VERDICT_WAIT_SECONDS = 15 * 60
 """How long a start may be put off for uploads that were in time and are still being validated."""
@@ -78,17 +79,32 @@ def start(session: Session, row: TournamentRow, lineup: Lineup) -> None:
     if terms.format != "challenge":
         schedule = without_shared_authors(schedule, [bot.version.bot.untrusted_owner_id for bot in participants])
     row.state, row.notes = "running", lineup.notes
-    row.name, row.games = terms.name or _title(terms, lineup), len(schedule) * terms.deals * seats
-    tables_of = Counter(number for table in schedule for number in table)
+    row.name, row.games = terms.name or _title(terms, lineup), 0
     for number, participant in enumerate(participants):
-        participant.tournament_id, participant.number = row.id, number
-        participant.games = tables_of[number] * terms.deals * seats
+        participant.tournament_id, participant.number, participant.games = row.id, number, 0
     session.add_all(participants)
+    add_tables(session, row, participants, schedule, terms.deals)
+
+
+def add_tables(
+    session: Session,
+    row: TournamentRow,
+    participants: Sequence[ParticipantRow],
+    schedule: Sequence[tuple[int, ...]],
+    deals: int,
+    first_number: int = 0,
+) -> None:
+    """Store tables and count their games. The `schedule` has each table as indices into `participants`."""
+    games = deals * row.pool.players
+    row.games += len(schedule) * games
+    for index, count in Counter(index for table in schedule for index in table).items():
+        participants[index].games += count * games
     tables.create(
         session,
         "challenge" if row.challenger_id else "tournament",
-        [[(participants[number].name, participants[number].version) for number in table] for table in schedule],
-        terms.deals,
+        [[(participants[index].name, participants[index].version) for index in table] for table in schedule],
+        deals,
+        first_number,
         tournament_id=row.id,
         pool_id=row.pool_id,
         secret=row.secret,

@@ -5,12 +5,13 @@ Times are seconds since the epoch on the database's clock, so machines need not 
 
 from arena.store.models.accounts import AccountRow, FormReceiptRow, TokenRow
 from arena.store.models.base import LARGEST_ID, Base, JobKind, JobState, TokenKind, TournamentState
-from arena.store.models.bots import ActivationRow, BotRow, FileRow, QuarantineRow, ValidationRow, VersionRow
+from arena.store.models.bots import ActivationRow, BotRow, FileRow, PaceRow, QuarantineRow, ValidationRow, VersionRow
 from arena.store.models.games import ChunkRow, GameRow, HumanGameRow
 from arena.store.models.jobs import JobRow
 from arena.store.models.matches import MatchRow, TableParticipantRow, TableRow
-from arena.store.models.pools import HistoryRow, PoolRow, RatingRow, StrikeRow, StyleRow
+from arena.store.models.pools import HistoryRow, LadderTimeRow, PoolRow, RatingRow, StrikeRow, StyleRow
 from arena.store.models.services import ConfigRow, CounterRow, HeartbeatRow
+from arena.store.models.standings import TotalsRow
 from arena.store.models.tournaments import ParticipantRow, TournamentRow
 
 __all__ = [
@@ -31,7 +32,9 @@ __all__ = [
     "JobKind",
     "JobRow",
     "JobState",
+    "LadderTimeRow",
     "MatchRow",
+    "PaceRow",
     "ParticipantRow",
     "PoolRow",
     "QuarantineRow",
@@ -42,6 +45,7 @@ __all__ = [
     "TableRow",
     "TokenKind",
     "TokenRow",
+    "TotalsRow",
     "TournamentRow",
     "TournamentState",
     "ValidationRow",

@@ -97,6 +97,8 @@ class ValidationRow(Base):
     output: Mapped[str] = mapped_column(default="")
     build_log: Mapped[str] = mapped_column(default="")
     record: Mapped[str] = mapped_column(default="")
+    kinds_passed: Mapped[int | None]
+    """If the test takes several jobs, how many kinds of game the earlier ones have passed. The build is then stored."""
     notes: Mapped[list[Reason] | None] = mapped_column(ReasonListColumn)
     """What the author should know about the upload itself."""
     quota_mib: Mapped[int | None]
@@ -144,3 +146,16 @@ class QuarantineRow(Base):
     created_at: Mapped[float] = mapped_column(default=Now())
 
     version: Mapped[VersionRow] = relationship(lazy="joined", innerjoin=True)
+
+
+class PaceRow(Base):
+    """What a version cost when it was last measured under some rules: see `Pace`."""
+
+    __tablename__ = "paces"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    rules: Mapped[str] = mapped_column(primary_key=True)
+    players: Mapped[int] = mapped_column(primary_key=True)
+    start_seconds: Mapped[float]
+    move_seconds: Mapped[float]
+    memory_mib: Mapped[float]

@@ -8,7 +8,7 @@ from arena.store.models.base import Base, JobKind, JobState
 
 
 class JobRow(Base):
-    """One piece of work for one worker. What there is to do is in the match or the validation that refers to it."""
+    """One piece of work for one worker. What there is to do is in the matches or the validation that refer to it."""
 
     __tablename__ = "jobs"
 
@@ -37,6 +37,6 @@ class JobRow(Base):
     lost_at: Mapped[float | None]
     """When the job first lost its worker."""
     games_played: Mapped[int] = mapped_column(default=0)
-    """How many games to be stored the latest attempt has played."""
+    """How many games the latest attempt has played, or once the job is done, how many it has stored."""
     lag: Mapped[float | None]
     """The longest that bots had to wait for the job's referee, in seconds."""

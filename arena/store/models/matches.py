@@ -57,7 +57,7 @@ class TableParticipantRow(Base):
 
 
 class MatchRow(Base):
-    """A run of consecutive deals at one table, stored all at once. Its job says how far it has got."""
+    """A run of consecutive deals at one table, stored all at once. Its job is that of the heat that it is in now."""
 
     __tablename__ = "matches"
     __table_args__ = (UniqueConstraint("table_id", "first_deal"), Index(None, "tournament_id", "id"))
@@ -69,9 +69,15 @@ class MatchRow(Base):
     first_deal: Mapped[int]
     deals: Mapped[int]
     rated: Mapped[bool]
-    changeover: Mapped[float | None]
-    """The seconds that went on starting and stopping its bots."""
-    mostly_forfeited: Mapped[bool] = mapped_column(default=False)
+    earlier_attempts: Mapped[int] = mapped_column(default=0, server_default="0")
+    """How many attempts its earlier jobs have made. Each attempt at a remote bot's table needs shuffles of its own."""
+    progress: Mapped[bytes | None] = mapped_column(deferred=True)
+    """The games so far of a match that was parked, packed by arena/store/parking.py."""
+    games_parked: Mapped[int] = mapped_column(default=0, server_default="0")
+    """How many of those games are over."""
+    parked_in_attempt: Mapped[int | None]
+    serial: Mapped[int | None] = mapped_column(index=True)
+    """This is higher for a match that was stored later. Early releases did not store it."""
     sums: Mapped[bytes | None] = mapped_column(deferred=True)
     """Its results, packed by arena/store/packing.py. They are empty until its games are stored."""
 

@@ -86,3 +86,14 @@ class StrikeRow(Base):
     output: Mapped[str]
 
     pool: Mapped[PoolRow] = relationship()
+
+
+class LadderTimeRow(Base):
+    """How much of the workers' time a pool's ladder has spent on the matches for a version."""
+
+    __tablename__ = "ladder_times"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), primary_key=True)
+    seconds: Mapped[float]
+    played_at: Mapped[float]

@@ -1,4 +1,4 @@
-"""The columns that pools and tournaments both have for their standings."""
+"""What pools and tournaments both have for their standings."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,6 +7,7 @@ from sqlalchemy import JSON, BigInteger
 from sqlalchemy.orm import Mapped, mapped_column
 
 from arena.rating.standing import Rating
+from arena.store.models.base import Base
 
 
 class HasStandings:
@@ -34,3 +35,16 @@ class FittedRating:
         assert self.stored_rating is not None
         stored = Rating(**self.stored_rating)
         return replace(stored, win_rate_by_seat=tuple(stored.win_rate_by_seat))
+
+
+class TotalsRow(Base):
+    """The sums of the matches of a pool or a tournament, up to some serial number. Backups leave them out."""
+
+    __tablename__ = "totals"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    serial: Mapped[int]
+    resets: Mapped[int]
+    """How often matches have been taken out again."""
+    sums: Mapped[bytes | None]
+    """These are packed by arena/store/packing.py."""

@@ -37,6 +37,12 @@ class TournamentRow(HasStandings, Base):
     games: Mapped[int] = mapped_column(default=0)
     """How many games it has once it is complete."""
     games_stored: Mapped[int] = mapped_column(default=0)
+    settling_rounds: Mapped[int] = mapped_column(default=0, server_default="0")
+    """How many rounds it has added to settle its podium."""
+    in_doubt: Mapped[list[list[str]] | None] = mapped_column(JSON(none_as_null=True))
+    """If it is to settle its podium, the groups of bots whose order the latest fit leaves in doubt."""
+    leader_chance: Mapped[float | None]
+    """The chance that its leader is really the best of the bots that can win."""
     created_at: Mapped[float] = mapped_column(default=Now())
     starts_at: Mapped[float]
     finished_at: Mapped[float | None]
@@ -63,7 +69,7 @@ class ParticipantRow(FittedRating, Base):
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
     challenger: Mapped[bool]
     games: Mapped[int]
-    """How many games were scheduled for it at the start."""
+    """How many games have been scheduled for it."""
     games_missed: Mapped[int] = mapped_column(default=0)
     disqualified: Mapped[Reason | None]
     wait_left: Mapped[float | None]

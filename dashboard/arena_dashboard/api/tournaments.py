@@ -130,6 +130,8 @@ def _request(keys: dict[str, Any]) -> TournamentRequest:
         open=keys["bots"] is None if keys["open"] is None else keys["open"],
         timetable=Timetable(keys["at"], keys["cron"], keys["timezone"]),
         **{key: keys[key] for key in ("deals", "bots_per_account", "remote", "wait_minutes", "forfeit_limit")},
+        settle=keys["settle"] or 0,
+        max_games=keys["max_games"],
     )
     return TournamentRequest(
         chosen_pool(keys), terms, QUICK if keys["bots"] is None else keys["bots"], keys["challengers"]
@@ -138,5 +140,8 @@ def _request(keys: dict[str, Any]) -> TournamentRequest:
 
 def _report(number: int) -> dict[str, object]:
     report = reports.report(store(), VISITOR, number)
-    derived = {key: getattr(report, key) for key in ("finished", "provisional", "bots", "winner")}
+    derived = {
+        key: getattr(report, key)
+        for key in ("finished", "provisional", "bots", "winner", "too_close_to_call", "settled")
+    }
     return vars(report) | derived | {"head_to_head": meeting_rows(report.meetings)}

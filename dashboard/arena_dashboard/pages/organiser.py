@@ -9,7 +9,7 @@ from arena.competition.ladder import DEFAULT_TARGET
 from arena.service.accounts import logins, registration
 from arena.service.admin.workload import workload
 from arena.service.games import quarantine
-from arena.service.ladders.switching import all_ladders, switch_ladder
+from arena.service.ladders.switching import all_ladders, ladders_were_kept_off, switch_ladder
 from arena.service.permissions import Right, require
 from arena.service.tournaments import reports
 from arena_dashboard.context import RECENT, address, number, requested_page, requested_pool, status, store
@@ -100,6 +100,7 @@ def _desk(secret: tuple[str, str] | None = None) -> str:
         invites=registration.page_of_invites(store(), page_account(), invites_page),
         summaries=reports.page_of_tournaments(store(), page_account(), RECENT)[0],
         ladders=all_ladders(store(), page_account()),
+        ladders_were_kept=ladders_were_kept_off(store(), page_account()),
         usual_target=DEFAULT_TARGET,
         accounts=listed,
         workload=workload(store(), page_account(), requested_page(key="failed")),

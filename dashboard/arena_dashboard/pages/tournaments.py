@@ -92,6 +92,8 @@ def _request() -> TournamentRequest:
         wait_minutes=number("wait_minutes", Terms.wait_minutes, least=0),
         forfeit_limit=number("forfeit_percent", round(100 * Terms.forfeit_limit), least=0) / 100,
         timetable=Timetable(form.get("at") or None, form.get("cron") or None, form.get("timezone") or "UTC"),
+        settle=number("settle", 0, least=0) if form.get("settle") else 0,
+        max_games=number("max_games", 0) if form.get("max_games") else None,
     )
     return TournamentRequest(requested_pool(), terms, _lines("bots"), _lines("challengers"))
 

@@ -44,6 +44,22 @@ class Version(Schema):
     created_at = Float(metadata=about("Seconds since the epoch."))
 
 
+class Ranked(InPool):
+    pool = String()
+    version = Integer()
+    rank = Integer()
+    bots = Integer(metadata=about("How many the ranking lists."))
+    elo = Float()
+    low = Float()
+    high = Float()
+    games = Integer()
+
+
+class Outlook(Schema):
+    plans = List(String(), metadata=about("What will play it, and when, in sentences."))
+    rating_soon = Boolean(metadata=about("Whether a ladder is about to give it a first rating."))
+
+
 class Bot(Schema):
     name = String()
     remote = Boolean()
@@ -56,6 +72,8 @@ class Bot(Schema):
     active_version = Integer(allow_none=True)
     versions = List(Nested(Version), metadata=about("Newest first. In a list of bots, only the newest."))
     more_versions = Boolean()
+    rankings = List(Nested(Ranked))
+    outlook = Nested(Outlook, allow_none=True, metadata=about("null in a list of bots."))
 
 
 class Bots(Schema):
@@ -72,6 +90,8 @@ class VersionReport(Version):
     output = String()
     build_log = String()
     record = String(metadata=about("The game of the fault, as one line of a file of records."))
+    rankings = List(Nested(Ranked))
+    outlook = Nested(Outlook)
 
 
 class Benching(InPool):

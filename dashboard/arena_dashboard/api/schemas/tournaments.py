@@ -23,6 +23,8 @@ class NewTournament(PoolChoice):
     at = String(load_default=None, metadata=about("The start, as YYYY-MM-DD HH:MM. Default: now."))
     cron = String(load_default=None, metadata=about("Five fields. It makes the tournament recur."))
     timezone = String(load_default="UTC")
+    settle = Integer(load_default=None, strict=True, metadata=about("Plays on until this many first places are sure."))
+    max_games = Integer(load_default=None, strict=True, metadata=about("With settle, the most games in all."))
 
 
 class NewChallenge(GameChoice):
@@ -52,6 +54,9 @@ class Forecast(Schema):
     tables = Integer()
     games = Integer()
     seconds = Integer(metadata=about("An estimate."))
+    seconds_at_worst = Integer(allow_none=True, metadata=about("If every bot uses all that the clock allows."))
+    unmeasured = List(String(), metadata=about("The bots whose pace is not known, and is taken to be quick."))
+    max_games = Integer(allow_none=True, metadata=about("With those that settle its podium."))
     notes = List(String())
 
 
@@ -100,7 +105,13 @@ class Tournament(TournamentSummary):
     remote = Boolean(attribute="terms.remote")
     wait_minutes = Integer(attribute="terms.wait_minutes")
     forfeit_limit = Float(attribute="terms.forfeit_limit")
+    settle = Integer(attribute="terms.settle", metadata=about("How many first places it plays on for."))
+    max_games = Integer(attribute="terms.max_games", allow_none=True)
     win_rule = String(attribute="terms.win_rule")
+    too_close_to_call = Boolean(metadata=about("Whether first place, or the places to settle, are in doubt."))
+    settled = Boolean(allow_none=True, metadata=about("Whether it has finished with the places to settle sure."))
+    in_doubt = List(List(String()), allow_none=True, metadata=about("The groups of bots that leave those in doubt."))
+    settling_rounds = Integer()
     forecast = Nested(Forecast, allow_none=True, metadata=about("Until it starts."))
     notes = List(String())
     next_id = Integer(allow_none=True, metadata=about("The scheduled one of its series."))

@@ -1,0 +1,113 @@
+"""Where a version stands in the rankings, and what will play it next."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from arena.competition.ladder import needs_games
+from arena.competition.pool import Pool
+from arena.competition.timetable import format_time
+from arena.reasons import Code, Reason
+from arena.service.games.quarantine import quarantined_ids
+from arena.service.jobs import heartbeats
+from arena.service.jobs.kinds import PRIORITIES
+from arena.service.ladders.benching import benched_ids
+from arena.service.ladders.field import being_served, members_of
+from arena.service.permissions import Actor, Right, may
+from arena.service.tournaments.progress import NOT_OVER
+from arena.store.models import AccountRow, ParticipantRow, PoolRow, RatingRow, TournamentRow, VersionRow
+
+_MOST_ORGANISERS = 3
+_MOST_TOURNAMENTS = 3
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A version's place in one pool's ranking."""
+
+    pool: Pool
+    version: int
+    rank: int
+    bots: int
+    """How many bots the ranking lists."""
+    elo: float
+    low: float
+    high: float
+    games: int
+
+
+@dataclass(frozen=True)
+class Outlook:
+    plans: list[Reason]
+    """A sentence about each ladder and tournament that concerns the version, or one that says that none does."""
+    rating_soon: bool = False
+    """Whether a ladder is about to give it a first rating."""
+
+
+def rankings_of(session: Session, bot_id: int, number: int | None = None) -> list[Ranked]:
+    """Return the bot's places in the rankings that list it, or only those that list its version of this `number`."""
+    listed = select(RatingRow, PoolRow).join(PoolRow).join(VersionRow).where(RatingRow.rank.is_not(None))
+    rows = session.execute(listed.where(VersionRow.bot_id == bot_id).order_by(PoolRow.players, PoolRow.id)).all()
+    return [
+        Ranked(
+            pool=pool.pool,
+            version=row.version.number,
+            rank=row.rank or 0,
+            bots=session.scalar(select(func.count(RatingRow.rank)).where(RatingRow.pool_id == pool.id)) or 0,
+            **{key: getattr(row.rating, key) for key in ("elo", "low", "high", "games")},
+        )
+        for row, pool in rows
+        if number in (None, row.version.number)
+    ]
+
+
+def outlook_of(session: Session, actor: Actor, version: VersionRow | None) -> Outlook:
+    """Say what will play a bot's active version. Only those who manage the bot are told the organisers' names."""
+    if version is None or version.bot.retired or version.id in quarantined_ids(session):
+        return Outlook([])
+    with_ladders = select(PoolRow).where(PoolRow.ladder_target.is_not(None)).order_by(PoolRow.players, PoolRow.id)
+    entered = [pool for pool in session.scalars(with_ladders) if version.bot.entered_games.admits(pool.pool.rules)]
+    ladders = [plan for pool in entered if (plan := _on_the_ladder(session, pool, version))]
+    plans = [reason for reason, _ in ladders] + _in_tournaments(session, version)
+    if not plans:
+        organisers = select(AccountRow.name).where(AccountRow.organiser).order_by(AccountRow.id).limit(_MOST_ORGANISERS)
+        names = session.scalars(organisers).all() if may(actor, Right.MANAGE_BOT, version.bot.owner_id) else []
+        plans = [Reason(Code.NOTHING_WILL_PLAY, whom=f"an organiser ({', '.join(names)})" if names else "an organiser")]
+    return Outlook(plans, rating_soon=any(soon for _, soon in ladders))
+
+
+def _on_the_ladder(session: Session, pool: PoolRow, version: VersionRow) -> tuple[Reason, bool] | None:
+    """Return what this ladder will do with the version, and whether that is to give it a first rating soon."""
+    assert pool.ladder_target is not None
+    if version.id in benched_ids(session, pool.id):
+        return None
+    (member,), ladder = members_of(session, pool, [version]), str(pool.pool)
+    if not needs_games(member, pool.ladder_target):
+        return Reason(Code.LADDER_IS_DONE if member.seconds_left > 0 else Code.LADDER_TIME_SPENT, ladder=ladder), False
+    if version.bot.remote and not version.bot.online:
+        return Reason(Code.LADDER_AWAITS_BOT, ladder=ladder), False
+    if not (heartbeats.worker_slots(session) and heartbeats.alive(session, "scheduler")):
+        return Reason(Code.LADDER_AWAITS_SERVICES, ladder=ladder), False
+    if version.id in being_served(session, pool.id):
+        return Reason(Code.LADDER_IS_PLAYING, ladder=ladder), not member.games
+    ahead = TournamentRow.state == "running", TournamentRow.priority > PRIORITIES["ladder"]
+    if number := session.scalar(select(TournamentRow.id).where(*ahead, TournamentRow.challenger_id.is_(None)).limit(1)):
+        return Reason(Code.LADDER_AWAITS_TOURNAMENT, ladder=ladder, number=number), False
+    return Reason(Code.LADDER_WILL_PLAY, ladder=ladder), not member.games
+
+
+def _in_tournaments(session: Session, version: VersionRow) -> list[Reason]:
+    bot, plans = version.bot, []
+    seated = select(ParticipantRow.tournament_id).filter_by(version_id=version.id, disqualified=None)
+    ahead = select(TournamentRow).where(NOT_OVER, TournamentRow.challenger_id.is_(None))
+    concerned = ahead.where((TournamentRow.state == "scheduled") | TournamentRow.id.in_(seated))
+    for row in session.scalars(concerned.order_by(TournamentRow.starts_at)):
+        terms = row.terms
+        invited = terms.open or any(listed.bot == bot.name for listed in terms.listed)
+        if row.state != "scheduled":
+            plans.append(Reason(Code.PLAYS_IN_TOURNAMENT, number=row.id, name=row.name, state=row.state))
+        elif invited and bot.entered_games.admits(row.pool.pool.rules) and (terms.remote or not bot.remote):
+            start = format_time(row.starts_at, terms.timetable.timezone)
+            plans.append(Reason(Code.MAY_PLAY_IN_TOURNAMENT, number=row.id, name=row.name, start=start))
+    return plans[:_MOST_TOURNAMENTS]
