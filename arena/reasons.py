@@ -63,6 +63,7 @@ class Code(StrEnum):
     SANDBOX_DID_NOT_START = auto()
     HOUSE_BOT_FAILED = auto()
     NO_BOT_CAN_START = auto()
+    MACHINE_OUT_OF_MEMORY = auto()
     UNEXPECTED_ERROR = auto()
 
     # Why a worker has no sandbox.
@@ -190,6 +191,7 @@ WORDING = {
     Code.SANDBOX_DID_NOT_START: "the sandbox did not start: {output}",
     Code.HOUSE_BOT_FAILED: "the house bot {bot} {how}: {output}",
     Code.NO_BOT_CAN_START: "not even a house bot can start on this worker: {output}",
+    Code.MACHINE_OUT_OF_MEMORY: "the worker's machine ran out of memory, and killed {bot}",
     Code.UNEXPECTED_ERROR: "{kind}: {detail}",
     Code.SANDBOX_NEEDS_LINUX: "run a worker on a Linux machine with bubblewrap, since the sandbox needs Linux.",
     Code.BUBBLEWRAP_MISSING: (

@@ -1,62 +1,128 @@
-"""What the scheduler spends on each match when there are 1,000 bots and 100 workers, on PostgreSQL."""
+"""How busy the scheduler keeps 100 workers with 1,000 bots, on real PostgreSQL and Redis.
 
-import tempfile
+The workers are threads. They take their jobs from Redis, and claim, renew and commit them as real ones do, but in place
+of playing they wait for as long as the games would take.
+"""
+
+import base64
+import json
+import threading
 import time
-from contextlib import closing
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from types import SimpleNamespace
+from unittest.mock import patch
 
-from sqlalchemy import select, update
+import numpy as np
+import redis
+from sqlalchemy import select
 
+from arena.competition.heats import Costs
 from arena.competition.terms import Terms
-from arena.service import pools
+from arena.game.records import Record
+from arena.referee.live_match import GameKey, LiveMatch
+from arena.referee.pace import Pace
+from arena.service.bots import paces
+from arena.service.games import play_heat
+from arena.service.job_handlers import run_job
 from arena.service.jobs import heartbeats
+from arena.service.jobs.held_lease import Worker
 from arena.service.ladders.switching import switch_ladder
 from arena.service.permissions import OPERATOR
-from arena.service.scheduler.round import run_round
-from arena.service.tournaments.announce import TournamentRequest, create
-from arena.service.tournaments.standings import refit_pools_and_tournaments
+from arena.service.tournaments.announce import TournamentRequest, announce
+from arena.service.tournaments.export import full_records
 from arena.settings import Settings
 from arena.store.database import Store
-from arena.store.models import BotRow, JobRow
+from arena.store.models import BotRow, VersionRow
+from arena_worker.app import QUEUE
+from benchmarks.support.cluster import Cluster
 from benchmarks.support.large_arena import POOL, fill
-from benchmarks.support.servers import PostgreSQL
 
-BOTS, WORKERS, GAMES = 1000, 100, 100_000
-IN_THE_LARGEST_ROUND_ROBIN = 141
+BOTS, WORKERS, GAMES, IN_THE_ROUND_ROBIN = 1000, 100, 100_000, 300
+PACE = Pace(move_seconds=0.002)
+WARM_UP_SECONDS, SECONDS = 30, 90
+_WORKERS_A_STORE = 10
 
-
-def seconds_a_match(store: Store) -> float:
-    """In a round that finds every worker free."""
-    with store.write() as session:
-        session.execute(update(JobRow).where(JobRow.state == "queued").values(state="cancelled"))
-        heartbeats.beat(session, heartbeats.Service("workers", "worker", WORKERS, sandboxed=True))
-    sent: list[int] = []
-    began = time.perf_counter()
-    run_round(store, sent.append)
-    return (time.perf_counter() - began) / len(sent)
+playing: list[tuple[float, float]] = []
+"""When each simulated heat began and ended."""
 
 
-def measure(store: Store) -> None:
-    fill(store, BOTS, GAMES, in_tournament=2)
-    with store.write() as session:
-        session.execute(update(JobRow).values(worked_at=0))
-        pools.mark_changed(session)
-    began = time.perf_counter()
-    refit_pools_and_tournaments(store, at_once=True)
-    print(f"a refit of {BOTS:,} bots and {GAMES:,} games: {time.perf_counter() - began:.2f} s", flush=True)
-    switch_ladder(store, OPERATOR, POOL, 5)
-    print(f"planning a ladder's match: {1000 * seconds_a_match(store):.0f} ms", flush=True)
-    switch_ladder(store, OPERATOR, POOL, None)
-    with store.write(exclusive=True) as session:
-        names = session.scalars(select(BotRow.name).where(~BotRow.house).limit(IN_THE_LARGEST_ROUND_ROBIN)).all()
-        create(session, TournamentRequest(POOL, Terms(1000), list(names)))
-    print(f"planning a match of the largest round-robin: {1000 * seconds_a_match(store):.0f} ms", flush=True)
+class SimulatedReferee:
+    """Stands in for HeatReferee. Every game is a copy of `sample`, with a random winner."""
+
+    sample: Record
+    lag, players = 0.0, dict[str, object]()
+
+    def __init__(self, *_: object, on_tick: Callable[[int], None], paces: Mapping[str, Pace], **__: object) -> None:
+        self._on_tick, self._costs = on_tick, Costs(POOL.rules, paces)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def play_matches(self, matches: Sequence[LiveMatch]) -> None:
+        starts = 2 * sum(map(self._costs.start_seconds, {name for match in matches for name in match.names}))
+        began, rng = time.monotonic(), np.random.default_rng()
+        end = began + starts + sum(len(match.deals) * self._costs.deal_seconds(match.names) for match in matches)
+        playing.append((began, end))
+        while (left := end - time.monotonic()) > 0:
+            time.sleep(min(left, 0.5))
+            self._on_tick(0)
+        for match in matches:
+            for key in (GameKey(deal, rotation) for deal in match.deals for rotation in (0, 1)):
+                bots = tuple(match.names[:: 1 - 2 * key.rotation])
+                places = (1, 2) if rng.random() < 0.5 else (2, 1)
+                match.progress.finished[key] = replace(self.sample, bots=bots, deal=key.deal, places=places)
+
+
+def work(worker: Worker, broker: redis.Redis, stop: threading.Event) -> None:
+    while not stop.is_set():
+        if message := broker.brpop([QUEUE], timeout=1):
+            (job_id,), *_ = json.loads(base64.b64decode(json.loads(message[1])["body"]))
+            run_job(worker, job_id)
+
+
+def busy_share(start_the_work: Callable[[Store], object]) -> str:
+    with ExitStack() as stack:
+        cluster = stack.enter_context(Cluster("servers", workers=()))
+        store, stop = cluster.store, threading.Event()
+        fill(store, BOTS, GAMES, in_tournament=2)
+        with store.write(exclusive=True) as session:
+            paces.record(session, POOL.rules, dict.fromkeys(session.scalars(select(VersionRow.id)), PACE))
+        SimulatedReferee.sample = next(full_records(store, OPERATOR, 1))
+        stack.enter_context(patch.object(play_heat, "HeatReferee", SimulatedReferee))
+        stack.enter_context(patch.object(play_heat._PlayedHeat, "_make_runnable", lambda *_: None))
+        settings = Settings(database_url=cluster.settings.database_url, service_name="simulated")
+        stores = [stack.enter_context(closing(Store(settings))) for _ in range(WORKERS // _WORKERS_A_STORE)]
+        broker = stack.enter_context(redis.Redis.from_url(cluster.redis.url, max_connections=2 * WORKERS))
+        stack.enter_context(heartbeats.heartbeat(store, heartbeats.Service("simulated", "worker", WORKERS, True)))
+        sandbox = SimpleNamespace(limits=SimpleNamespace(memory_mib=1024))
+        for number in range(WORKERS):
+            worker = Worker(settings, stores[number % len(stores)], sandbox, stop.is_set)  # type: ignore[arg-type]
+            thread = threading.Thread(target=work, args=(worker, broker, stop))
+            thread.start()
+            stack.callback(thread.join)
+        stack.callback(stop.set)
+        playing.clear()
+        start_the_work(store)
+        began = time.monotonic() + WARM_UP_SECONDS
+        time.sleep(WARM_UP_SECONDS + SECONDS)
+        busy = sum(max(min(end, began + SECONDS) - max(start, began), 0) for start, end in playing)
+        ((failures,),) = cluster.rows("SELECT sum(failures) FROM jobs")
+        return f"{busy / (WORKERS * SECONDS):.1%} busy, {len(playing)} heats, {failures} failed attempts"
+
+
+def start_a_round_robin(store: Store) -> None:
+    with store.read() as session:
+        names = session.scalars(select(BotRow.name).where(~BotRow.house).limit(IN_THE_ROUND_ROBIN)).all()
+    announce(store, OPERATOR, TournamentRequest(POOL, Terms(10), list(names)))
 
 
 if __name__ == "__main__":
-    with (
-        PostgreSQL() as server,
-        tempfile.TemporaryDirectory() as folder,
-        closing(Store.open(Settings(data=Path(folder), database_url=server.url))) as opened,
-    ):
-        measure(opened)
+    print(
+        f"a ladder of {BOTS:,} bots: {busy_share(lambda store: switch_ladder(store, OPERATOR, POOL, 25))}", flush=True
+    )
+    print(f"a round-robin of {IN_THE_ROUND_ROBIN}: {busy_share(start_a_round_robin)}")

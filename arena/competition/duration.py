@@ -35,8 +35,10 @@ def estimate_seconds(work: Work, costs: Costs, limits: HeatLimits) -> float:
             break
         heat.add_bot(bot)
     size = len(heat.bots)
-    # Unless one heat has all the bots, some in each later heat have met already.
-    heats = max(play / heat.seconds_left, work.tables / tables_among(size) * (1 if size == len(bots) else 1.5), 1)
+    # Unless one heat has all the bots, some in each later heat have met already. At more seats, the choice makes up.
+    heats = max(
+        play / heat.seconds_left, work.tables / tables_among(size) * (1.5 if seats == 2 and size < len(bots) else 1), 1
+    )
     return play + heats * seats * size * sum(map(costs.start_seconds, bots)) / len(bots)
 
 

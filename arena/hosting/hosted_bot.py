@@ -166,9 +166,11 @@ class HostedLink:
             self._report(violation or self._process.ending(_EXIT_WAIT_SECONDS) or "closed its stream")
 
     def _report(self, reason: str | Reason) -> None:
-        """Tell the referee that the bot has gone, blaming the arena if it is ours or the sandbox never started."""
+        """Tell the referee that the bot has gone, blaming the arena if the bot is ours or could do nothing about it."""
         if self._process.sandbox_failed():
             self._deliver(Closed(Reason(Code.SANDBOX_DID_NOT_START, output=self.output().strip()), cause="ours"))
+        elif self._process.killed_for_lack_of_memory():
+            self._deliver(Closed(Reason(Code.MACHINE_OUT_OF_MEMORY, bot=self._bot.name), cause="ours"))
         elif self._bot.is_house_bot:
             last_line = self.output().strip().rpartition("\n")[2] or "it printed nothing"
             failure = Reason(Code.HOUSE_BOT_FAILED, bot=self._bot.name, how=reason, output=last_line)

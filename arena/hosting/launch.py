@@ -74,7 +74,7 @@ class RunningProgram:
         # removed when the program ends.
         self._ready_file = (folder / "ready").open("wb") if location.sandbox else None
         self._sandbox_failed, self._lock = False, threading.Lock()
-        parent = cgroup.usable_parent()
+        self._kills_before, parent = _kills_for_lack_of_memory(), cgroup.usable_parent()
         self._cgroup = cgroup.Cgroup(parent) if parent else None
         if location.sandbox:
             (folder / "seccomp").write_bytes(seccomp_program(fixed_sigchld=on_a_clock and parent is None))
@@ -94,6 +94,11 @@ class RunningProgram:
         """Return how the program ended, or None if it still runs after `timeout`."""
         ending = self._process.ending(timeout)
         return ending and (self._limit_exceeded or ending)
+
+    def killed_for_lack_of_memory(self) -> bool:
+        """Return whether the kernel seems to have killed it because the whole machine ran out of memory."""
+        killed = self.ending() == Reason(Code.KILLED, signal="SIGKILL")
+        return killed and _kills_for_lack_of_memory() > self._kills_before
 
     def cpu_seconds(self) -> float:
         """Return the CPU time that all its processes have used so far."""
@@ -145,6 +150,13 @@ class RunningProgram:
                     self._limit_exceeded = Reason(Code.OUT_OF_SCRATCH_SPACE, mib=limits.scratch_mib)
             if self._limit_exceeded:
                 self.kill()
+
+
+def _kills_for_lack_of_memory() -> int:
+    """Return how many processes the kernel has killed for that so far, where it says so."""
+    with suppress(OSError):
+        return int(dict(map(str.split, Path("/proc/vmstat").read_text().splitlines())).get("oom_kill", 0))
+    return 0
 
 
 class _Launch(NamedTuple):

@@ -169,9 +169,13 @@ class Fit(Generic[Key]):
         """
         if self._group_of[bot] != self._group_of[other]:
             return None
+        lead = ELO_PER_LOGIT * (self._strengths[self._index[bot]] - self._strengths[self._index[other]])
+        return round(NormalDist().cdf(lead / self.spread_of_lead(bot, other)), 3)
+
+    def spread_of_lead(self, bot: Key, other: Key) -> float:
+        """Return the standard deviation of one bot's lead over another, in Elo."""
         a, b, covariance = self._index[bot], self._index[other], self._covariance
-        variance = covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
-        return round(NormalDist().cdf((self._strengths[a] - self._strengths[b]) / sqrt(max(variance, 1e-12))), 3)
+        return ELO_PER_LOGIT * sqrt(max(covariance[a, a] + covariance[b, b] - 2 * covariance[a, b], 1e-12))
 
     def _ranked(self, among: Collection[Key] | None) -> list[Key]:
         comparable = (bot for bot, group in self._group_of.items() if group == 0)

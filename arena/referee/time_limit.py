@@ -18,7 +18,7 @@ class TimeLimit:
     """A job's time. Games are opened only while they can be expected to end in it, and the rest is parked."""
 
     def __init__(self, seconds: float) -> None:
-        self._seconds, self.elapsed = seconds, 0.0
+        self._seconds, self.elapsed, self._expired = seconds, 0.0, False
         self._read_at = time.monotonic()
         self.open_game_seconds = _OPEN_GAMES * seconds
         """The most work that may lie in games that are open."""
@@ -28,11 +28,13 @@ class TimeLimit:
         self.elapsed += min(self._read_at - before, _LONGEST_STEP_SECONDS)
 
     def expire(self) -> None:
-        self.elapsed = max(self.elapsed, self._seconds)
+        """End the time now."""
+        self.elapsed, self._expired = max(self.elapsed, self._seconds), True
 
     def leave_time_to_play(self) -> None:
         """Count no more than its share for the first start of the bots, so that every job gets some games played."""
-        self.elapsed = min(self.elapsed, _STARTING * self._seconds)
+        if not self._expired:
+            self.elapsed = min(self.elapsed, _STARTING * self._seconds)
 
     @property
     def is_set(self) -> bool:

@@ -123,10 +123,10 @@ class Cluster:
     def _start_services(self) -> None:
         with self.store.write() as session:
             config.put(session, "first_ladders", "chosen")  # The ladders stay off, and leave the workers idle.
-        port = free_port()
+        port, self.gateway_port = free_port(), free_port()
         self.address = f"http://127.0.0.1:{port}"
         self.start("dashboard", ARENA, "dashboard", "--port", str(port))
-        self.start("gateway", ARENA, "gateway", "--grpc-port", str(free_port()))
+        self.start("gateway", ARENA, "gateway", "--grpc-port", str(self.gateway_port))
         self.start("scheduler", ARENA, "scheduler")
         for name in self.workers:
             self.start(name, ARENA, "worker")

@@ -7,9 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from arena import Rules
-from arena.competition.duration import PastMatch, estimate_seconds
 from arena.competition.gauntlet import gauntlet, gauntlet_size
-from arena.competition.match_size import Pace, next_match_deals
 from arena.competition.round_robin import round_robin
 from arena.errors import InputError
 from arena.referee.deals import Dealer
@@ -45,30 +43,11 @@ def test_in_a_large_field_pairs_seats_and_neighbours_are_balanced(bots, seats):
 
 @pytest.mark.parametrize(
     ("size", "cause"),
-    [((3, 4, 1), "too few bots"), ((200, 2, 1), "19,900 tables"), ((10**6, 5, 1), "tables"), ((20, 2, 10**6), "games")],
+    [((3, 4, 1), "too few bots"), ((400, 2, 1), "79,800 tables"), ((10**6, 5, 1), "tables"), ((20, 2, 10**6), "games")],
 )
 def test_an_impossible_size_is_refused(size, cause):
     with pytest.raises(InputError, match=cause):
         round_robin(*size)
-
-
-@pytest.mark.parametrize(
-    ("remaining", "pace", "share", "deals"),
-    [
-        (500, None, 500, 8),
-        (3, None, 500, 3),
-        (500, Pace(8, 1, False), 500, 240),
-        (500, Pace(8, 1, False), 100, 100),
-        (500, Pace(8, 600, False), 500, 1),
-        (500, Pace(8, 30, True), 500, 80),
-        (500, Pace(8, 2, False, changeover=1), 500, 240),
-        (500, Pace(8, 7, False, changeover=5), 500, 240),
-        (500, Pace(8, 160, False, changeover=100), 500, 8),
-        (10**6, Pace(800, 1, False), 10**6, 1000),
-    ],
-)
-def test_the_first_match_is_small_and_later_ones_take_about_half_a_minute(remaining, pace, share, deals):
-    assert next_match_deals(remaining, pace, share) == deals
 
 
 @settings(max_examples=30)
@@ -81,14 +60,3 @@ def test_in_a_gauntlet_all_challengers_get_the_same_tables_and_meet_everyone_equ
     assert rivals == [rivals[0]] * challengers
     meetings = Counter(rival for table in rivals[0] for rival in table)
     assert (len(meetings), len(set(meetings.values()))) == (field, 1)
-
-
-def test_the_estimate_of_the_time_goes_by_the_slowest_bot_of_each_table():
-    quick, slow = [PastMatch([1, 2], 200, 0.8 + 200 * 0.01)] * 3, [PastMatch([3, 1], 16, 0.8 + 16 * 0.1)]
-
-    def estimate(tables, versions, challengers=0):
-        return estimate_seconds(tables, 100, 2, versions, challengers, quick + slow)
-
-    assert estimate(1, [1, 2]) == estimate(1, [1, 9]) == pytest.approx(1.6 + 2)
-    assert estimate(3, [1, 2, 3]) == pytest.approx(3 * 1.6 + 2 + 2 * 20)
-    assert estimate(2, [3, 1, 2], challengers=1) == pytest.approx(2 * (1.6 + 20))

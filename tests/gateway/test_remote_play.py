@@ -194,7 +194,7 @@ def test_a_remote_bot_plays_one_match_at_a_time_and_only_while_a_gateway_runs(ga
     tournament(gateway, "greedy", "random", deals=16)
     sent = dispatch(gateway.store, slots=8)
     with gateway.store.write() as session:
-        assert [matches.of_job(session, job_id).table.remote for job_id in sent] == [True, False, False]
+        assert [matches.of_job(session, job_id)[0].table.remote for job_id in sent] == [True, False]
         session.execute(update(JobRow).values(state="planned"))
     gateway.process.terminate()
     assert gateway.process.wait() == 0

@@ -54,6 +54,8 @@ USE_CASES = [
     (logins.change_password, ACCOUNTS, PASSWORD, "another password"),
     (logins.begin_login, ACCOUNTS),
     (logins.new_reset_token, STAFF, "author"),
+    (switching.switch_on_first_ladders, SHELL),
+    (switching.ladders_were_kept_off, STAFF),
     (registration.registration_mode, EVERYONE),
     (registration.set_registration_mode, STAFF, "closed"),
     (registration.new_invite, STAFF, "class"),
@@ -138,7 +140,7 @@ WRONG_CREDENTIALS = [
 
 # Only the arena's own services call these, on nobody's behalf.
 MACHINERY = {"age_trends", "heartbeat", "refit_pools", "refit_pools_and_tournaments", "report_online", "run_round"}
-MACHINERY |= {"run_scheduler", "through_the_gateway", "refit_the_stale", "refit_tournament"}
+MACHINERY |= {"run_scheduler", "through_the_gateway", "refit_the_stale", "refit_tournament", "store_if_worthwhile"}
 MACHINERY |= {"find_receipt", "open_receipt", "close_receipt", "discard_receipt"}
 
 

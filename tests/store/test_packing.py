@@ -20,7 +20,7 @@ def test_the_newest_layout_holds_every_sum_of_a_tally():
 def test_sums_come_back_as_they_were_packed(seats):
     tally, version_ids = tally_of(seats), list(range(7, 7 + seats))
     unpacked = unpack_sums([pack_sums(version_ids, tally)] * 2, seats)
-    assert (unpacked.version_ids.tolist(), unpacked.numbers.tolist()) == ([version_ids] * 2, [tally.numbers()] * 2)
+    assert (unpacked.bots.tolist(), unpacked.numbers.tolist()) == ([version_ids] * 2, [tally.numbers()] * 2)
 
 
 def test_a_blob_that_is_too_short_and_one_that_is_too_long_are_not_read_as_two_good_ones():
@@ -43,7 +43,7 @@ def test_layouts_can_be_mixed_and_a_sum_that_an_older_one_lacks_is_zero(monkeypa
     old_blob = pack_sums([1, 2], tally)
     monkeypatch.setattr(packing, "SUMS_LAYOUTS", older | {2: newest})
     unpacked = unpack_sums([pack_sums([3, 4], tally), old_blob], seats=2)
-    assert unpacked.version_ids.tolist() == [[3, 4], [1, 2]]
+    assert unpacked.bots.tolist() == [[3, 4], [1, 2]]
     assert unpacked.numbers.tolist() == [tally.numbers(), tally.timed([(0, 0)] * 2).numbers()]
 
 

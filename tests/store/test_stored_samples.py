@@ -9,15 +9,20 @@ from contextlib import closing
 
 import pytest
 
+from arena import Rules
 from arena.service import pools
 from arena.service.admin.backup import restore_from
 from arena.service.permissions import OPERATOR
+from arena.service.tournaments.control import control
+from arena.service.tournaments.export import full_records
 from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.settings import Settings
 from arena.store.database import Store
+from arena.store.models import MatchRow
 from arena.store.schema import revisions
 from tests.support.sample_arena import SAMPLES, answers, as_far_as, records
 from tests.support.site import PASSWORD, Person, Site
+from tests.support.stores import new_tournament, play_everything, rows
 
 each_sample = pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda folder: folder.name)
 
@@ -64,3 +69,14 @@ def test_its_backup_is_restored(sample, settings):
 @each_sample
 def test_its_records_replay(sample, user):
     assert user.run("verify", sample / "games.jsonl").stdout == "12 records: 12 finished\n"
+
+
+@pytest.mark.parametrize("sample", [folder for folder in sorted(SAMPLES.iterdir()) if folder.name >= "0005"])
+def test_its_parked_match_is_played_to_the_games_of_its_seed(sample, tmp_path):
+    with closing(Store(Settings(data=tmp_path))) as store:
+        restore_from(store, OPERATOR, sample / "backup.gz")
+        assert any(progress for _, progress in rows(store, MatchRow.id, MatchRow.progress))
+        control(store, OPERATOR, 4, "resume")
+        again = new_tournament(store, deals=2, seed="parked", rules=Rules("classic", 2))
+        play_everything(store)
+        assert list(full_records(store, OPERATOR, 4)) == list(full_records(store, OPERATOR, again)) != []

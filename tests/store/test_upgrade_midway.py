@@ -17,6 +17,7 @@ from sqlalchemy.exc import IntegrityError
 from arena.errors import ArenaError
 from arena.reasons import Code, Reason
 from arena.service.admin.backup import restore_from
+from arena.service.ladders.switching import switch_on_first_ladders
 from arena.service.permissions import OPERATOR
 from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.settings import Settings
@@ -69,6 +70,12 @@ def test_every_answer_and_stored_sentence_is_as_it_was_also_after_a_refit(upgrad
     upgraded.boss.post("/login", name="boss", password=PASSWORD)
     page = upgraded.boss.get("/organiser").text
     assert all(text in page for text in ("its worker stopped answering", "boss/unlucky", "OSError: cannot fork"))
+
+
+def test_its_ladders_stay_as_they_were(upgraded):
+    before = rows(upgraded.store, PoolRow.id, PoolRow.ladder_target)
+    switch_on_first_ladders(upgraded.store, OPERATOR)
+    assert rows(upgraded.store, PoolRow.id, PoolRow.ladder_target) == before
 
 
 def test_a_validation_has_a_job_and_no_table_and_a_lost_worker_has_its_code(upgraded):

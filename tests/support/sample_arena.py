@@ -6,19 +6,23 @@ import sqlite3
 import tempfile
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
 from arena import Rules
 from arena.competition.timetable import Timetable
 from arena.hosting.sandbox.setup import sandbox_from
+from arena.referee.time_limit import TimeLimit
 from arena.service.admin.backup import back_up
+from arena.service.job_handlers import run_job
 from arena.service.permissions import OPERATOR
+from arena.service.tournaments.control import control
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.schema import revisions
 from tests.support.archives import zipped
 from tests.support.bots import bot_text
 from tests.support.site import Person, Site
-from tests.support.stores import new_tournament, play_everything
+from tests.support.stores import dispatch, new_tournament, play_everything, worker_of
 
 SAMPLES = Path(__file__).parents[1] / "data" / "stored"
 FILES = {
@@ -57,6 +61,14 @@ def populate(site, sandbox=None):
     return boss.token
 
 
+def park_a_tournament(store):
+    """Leave it paused, with its only match stopped after the first move."""
+    number = new_tournament(store, deals=2, seed="parked", rules=Rules("classic", 2))
+    with patch.object(TimeLimit, "is_up", True):
+        run_job(worker_of(store), *dispatch(store))
+    control(store, OPERATOR, number, "pause")
+
+
 def answers(site, token):
     """All that the API says of it."""
     reader = Person(site.app, token)
@@ -84,6 +96,7 @@ def store_sample():
         folder.mkdir(parents=True)  # Fails if it exists: a sample is never made again.
         site = Site(settings, Store.open(settings))
         token = populate(site, sandbox_from(settings))
+        park_a_tournament(site.store)
         (folder / "answers.json").write_text(json.dumps({"token": token, "answers": answers(site, token)}) + "\n")
         (folder / "games.jsonl").write_text(records(site, 1))
         back_up(site.store, OPERATOR, folder / "backup.gz")

@@ -90,9 +90,10 @@ def new_tournament(store, bots=("greedy", "random"), deals=4, seed=None, rules=D
     )
 
 
-def rows(store, *columns):
+def rows(store, *columns, by=None):
+    """In the order of all the columns, or `by` that many of them."""
     with store.read() as session:
-        return [tuple(row) for row in session.execute(select(*columns).order_by(*columns))]
+        return [tuple(row) for row in session.execute(select(*columns).order_by(*columns[:by]))]
 
 
 def change(store, model, *conditions, **values):
@@ -114,12 +115,13 @@ def worker_of(store, sandbox=None):
 
 
 def play_everything(store, sandbox=None):
-    while sent := dispatch(store, sandboxed=sandbox is not None):
+    # A round that adds tables to settle a podium sends nothing, and the next one does.
+    while sent := dispatch(store, sandboxed=sandbox is not None) or dispatch(store, sandboxed=sandbox is not None):
         for job_id in sent:
             run_job(worker_of(store, sandbox), job_id)
 
 
 def first_bot(session, job_id):
-    """Return the name of the bot that a job validates, or of the first at its match's table."""
+    """Return the name of the bot that a job validates, or of the first at its first match's table."""
     validation = session.scalar(select(ValidationRow).where(ValidationRow.job_id == job_id))
-    return validation.version.bot.name if validation else matches.of_job(session, job_id).table.participants[0].name
+    return validation.version.bot.name if validation else matches.of_job(session, job_id)[0].table.participants[0].name

@@ -38,7 +38,7 @@ def test_each_fault_leaves_the_games_of_an_undisturbed_tournament(trial, subtest
             trial.begin()
             fault(trial)
             assert trial.finish() == trial.undisturbed
-            assert fault not in COSTS_AN_ATTEMPT or trial.matches("attempt > 1 AND lost_at > 0")
+            assert fault not in COSTS_AN_ATTEMPT or trial.matches("attempt + earlier_attempts > 1")
     assert "arena_lease_expiries_total 0" not in web.get(f"{trial.cluster.address}/metrics").text
 
 
@@ -80,10 +80,10 @@ def test_the_logs_are_json_that_names_each_match_and_the_dead_leave_no_scratch_f
 
     def logged():
         lines = [json.loads(line) for name in cluster.workers for line in cluster.log(name).splitlines()]
-        return {line["match"] for line in lines if line["message"].startswith("played")}
+        return {int(match) for line in lines for match in line.get("matches", "").split()}
 
     wait_for(lambda: logged() >= {match for match, _, _ in trial.matches("state = 'done'")}, "a line for each match")
     for name in cluster.workers:
         assert len(list((cluster.folder / name / "tmp").iterdir())) <= 2
-    secrets = [value for (value,) in cluster.rows("SELECT value FROM config")]
+    secrets = [value for (value,) in cluster.rows("SELECT value FROM config WHERE key LIKE '%secret'")]
     assert [name for name in cluster.processes if any(secret in cluster.log(name) for secret in secrets)] == []

@@ -8,6 +8,7 @@ from arena.service.admin.preflight import only_arena_up
 from arena.settings import Settings
 from benchmarks.support.waiting import wait_for
 from tests.support import web
+from tests.support.site import PASSWORD
 
 
 def test_the_first_start_ranks_the_house_bots_and_ctrl_c_stops_everything(user):
@@ -73,3 +74,11 @@ def test_a_service_that_dies_is_started_again(user):
     dashboard.kill()
     wait_for(lambda: "the dashboard was killed by SIGKILL" in user.read("stderr.log"), "the restart")
     assert arena.get("/healthz") == {"status": "ok"}
+
+
+def test_on_a_new_arena_an_upload_ends_with_its_first_rating(user, sandbox):
+    address = user.serve().address
+    user.run("login", address, "--register", input=f"ada\n{PASSWORD}\n")
+    submitted = user.run("submit", "mybot.py", "--rules", "duel")
+    assert (submitted.returncode, "In duel, version 1 has rank " in submitted.stdout) == (0, True)
+    assert ", Elo " in user.run("status").stdout

@@ -41,7 +41,8 @@ def play_heat(held: HeldLease, on_stored: OnStored) -> None:
     played = _PlayedHeat(held, heat, limit)
     played.play()
     held.commit(lambda session: played.store(session, on_stored))
-    _log.info("finished %d of %d matches", len(played.results), len(heat.matches))
+    finished = {"matches": " ".join(map(str, played.results))}
+    _log.info("played %d of its %d matches to their end", len(played.results), len(heat.matches), extra=finished)
 
 
 class _PlayedHeat:

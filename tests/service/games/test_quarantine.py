@@ -44,11 +44,11 @@ def test_a_match_that_always_kills_its_worker_fails_blocks_nothing_and_gets_its_
 
 
 def play(store, deadly):
-    """The worker dies in every match that `deadly` is true of, given the names at the table."""
+    """The worker dies in every heat that `deadly` is true of, given the names of its bots."""
     while sent := dispatch(store):
         for job_id in sent:
             with store.write() as session:
-                if deadly({bot.name for bot in matches.of_job(session, job_id).table.participants}):
+                if deadly({bot.name for match in matches.of_job(session, job_id) for bot in match.table.participants}):
                     leases.claim(session, job_id, "worker", -1, sandboxed=False)
             run_job(worker_of(store), job_id)
 

@@ -3,10 +3,11 @@
 import pytest
 
 from arena.bots import QUICK
+from arena.service.games import matches
 from arena.service.jobs import kinds, leases
-from arena.service.ladders import planning
+from arena.service.ladders import field
 from arena.service.tournaments.challenge import MAX_OPEN_CHALLENGES
-from arena.store.models import HistoryRow, JobRow, MatchRow
+from arena.store.models import HistoryRow, JobRow, LadderTimeRow, MatchRow
 from arena.store.now import Now
 from tests.support.bots import bot_text
 from tests.support.stores import change, dispatch, first_bot, new_tournament, play_everything, rows
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(autouse=True)
 def without_the_slow_house_bot(monkeypatch):
-    monkeypatch.setattr(planning, "REVISIONS", QUICK)
+    monkeypatch.setattr(field, "REVISIONS", QUICK)
 
 
 def entered(site, author, content=bot_text("pass"), **fields):  # noqa: B008
@@ -72,7 +73,7 @@ def test_it_plays_until_every_interval_is_on_target_rests_and_places_a_new_versi
 
 def test_a_bot_that_keeps_faulting_is_benched_and_only_its_owner_is_told_why(site, sandbox, monkeypatch):
     # With `random`, the ladder might give up on the bot before its third match.
-    monkeypatch.setattr(planning, "REVISIONS", ("greedy", "baiter"))
+    monkeypatch.setattr(field, "REVISIONS", ("greedy", "baiter"))
     ada, bob, boss = site.member("ada"), site.member("bob"), site.member("boss", organiser=True)
     entered(site, ada, bot_text("print('<i>oops'); 1 / 0"))
     boss.api("PUT", "/ladders", json={"target": 200})
@@ -133,9 +134,11 @@ def test_the_ladder_serves_the_account_that_has_had_least(site):
     for author, name in (ada, "a"), (ada, "b"), (bob, "c"):
         entered(site, author, name=name)
     boss.api("PUT", "/ladders", json={"target": 25})
-    queued(site, slots=len(QUICK) + 1)
-    change(site.store, JobRow, seconds=5, worked_at=Now())
-    order = [name for _, name in queued(site, slots=len(QUICK) + 3) if "/" in name]
+    with site.store.write() as session:
+        session.add(LadderTimeRow(version_id=1, pool_id=1, seconds=5, played_at=Now()))
+    (job_id,) = dispatch(site.store, sandboxed=True)
+    with site.store.read() as session:
+        order = [match.table.participants[0].name for match in matches.of_job(session, job_id)]
     assert order == ["bob/c", "ada/a", "ada/b"]
 
 

@@ -51,7 +51,7 @@ def test_a_start_that_fails_is_undone_and_cancelled_while_its_series_and_others_
 def test_a_tournament_that_cannot_be_planned_is_paused_with_a_note(store, sabotage):
     for _ in range(2):
         new_tournament(store)
-    sabotage(next_job, "_plan_next_match", lambda table: table.tournament_id == 1)
+    sabotage(next_job, "plan_tournament_heat", lambda row: row.id == 1)
     assert dispatch(store) + dispatch(store)
     assert states(store) == ["paused", "running"]
     assert "paused by an error of the arena" in str(report(store, OPERATOR, 1).notes[0])
@@ -60,7 +60,7 @@ def test_a_tournament_that_cannot_be_planned_is_paused_with_a_note(store, sabota
 def test_a_tournament_whose_fit_fails_gets_no_winner_and_holds_up_no_other(store, sabotage, caplog):
     for _ in range(2):
         new_tournament(store, deals=1)
-    sabotage(standings, "_sums_of", lambda row: row.id == 1)
+    sabotage(standings, "_read_matches", lambda row: row.id == 1)
     play_everything(store)
     dispatch(store)
     assert states(store) == ["running", "finished"]
@@ -70,6 +70,6 @@ def test_a_tournament_whose_fit_fails_gets_no_winner_and_holds_up_no_other(store
 def test_a_ladder_that_fails_rests_while_tournaments_are_played(store, sabotage):
     switch_ladder(store, OPERATOR, Pool(DUEL), 25)
     new_tournament(store, deals=1)
-    sabotage(planning, "_choose_or_rest", lambda pool: True)
+    sabotage(planning, "Field", lambda pool: True)
     play_everything(store)
     assert states(store) == ["finished"]

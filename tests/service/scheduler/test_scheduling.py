@@ -8,9 +8,14 @@ import pytest
 from sqlalchemy import update
 
 from arena.bots import QUICK
+from arena.rating.match_statistics import MatchStatistics
+from arena.referee.deals import Dealer
+from arena.referee.live_match import LiveMatch
+from arena.referee.pace import Pace
+from arena.service.bots import paces
 from arena.service.games import matches
-from arena.service.games import play_match as playing
-from arena.service.games.results import MatchResult
+from arena.service.games import play_heat as playing
+from arena.service.games.results import MatchResult, save_results
 from arena.service.job_handlers import run_job
 from arena.service.jobs import leases
 from arena.service.permissions import OPERATOR
@@ -20,7 +25,7 @@ from arena.service.tournaments.reports import report
 from arena.store.models import GameRow, JobRow, MatchRow
 from tests.support.bots import BIGGEST, DUEL
 from tests.support.positions import random_record
-from tests.support.stores import change, dispatch, new_tournament, play_everything, rows, worker_of
+from tests.support.stores import dispatch, new_tournament, play_everything, rows, worker_of
 
 
 def claim(store, job_id, seconds=60):
@@ -29,17 +34,18 @@ def claim(store, job_id, seconds=60):
 
 
 def commit(store, lease):
-    games = MatchResult(["greedy", "random"], 0)
-    games.add([random_record(DUEL, 1, bots=("greedy", "random")), random_record(DUEL, 2, bots=("random", "greedy"))])
-    games.close([(0, 0), (0, 0)])
+    match = LiveMatch(Dealer(DUEL, "", 0), range(1), ["greedy", "random"])
+    for rotation, bots in enumerate([("greedy", "random"), ("random", "greedy")]):
+        match.progress.finished[0, rotation] = random_record(DUEL, rotation, bots=bots)
+    games = MatchResult(match, MatchStatistics(match.names), None)
     with store.write() as session:
         if held := leases.finish(session, lease):
-            games.save(session, matches.of_job(session, lease.job_id))
+            save_results(session, [(matches.of_job(session, lease.job_id)[0], games)])
         return held
 
 
 def test_nothing_is_queued_until_a_worker_is_alive_and_then_the_queue_stays_shallow(store):
-    new_tournament(store, QUICK, deals=100)
+    new_tournament(store, QUICK, deals=1000)
     run_round(store, lambda job_id: None)
     assert rows(store, MatchRow.id) == []
     assert len(dispatch(store, slots=2)) == 3
@@ -47,34 +53,31 @@ def test_nothing_is_queued_until_a_worker_is_alive_and_then_the_queue_stays_shal
 
 
 def test_schedulers_that_run_at_once_plan_each_deal_once(store):
-    new_tournament(store, deals=40)
-    dispatch(store)
+    new_tournament(store, deals=4000)
     with ThreadPoolExecutor(4) as pool:
-        sent = [job_id for batch in pool.map(lambda _: dispatch(store, slots=9), range(4)) for job_id in batch]
-    assert sorted(sent) == [2, 3, 4, 5]
-    assert rows(store, MatchRow.first_deal, MatchRow.deals) == [(first, 8) for first in range(0, 40, 8)]
+        sent = [job_id for batch in pool.map(lambda _: dispatch(store, slots=30), range(4)) for job_id in batch]
+    assert sorted(sent) == [job_id for (job_id,) in rows(store, JobRow.id)]
+    planned = rows(store, MatchRow.first_deal, MatchRow.deals)
+    assert [deal for first, deals in planned for deal in range(first, first + deals)] == list(range(4000))
 
 
-def test_a_tables_next_match_is_not_queued_ahead_while_another_may_still_show_its_pace(store):
-    new_tournament(store, deals=400)
+def test_the_first_heat_is_small_and_no_other_is_queued_ahead_until_it_has_shown_the_pace(store, tmp_path):
+    (tmp_path / "new.py").write_text(BIGGEST)
+    new_tournament(store, [tmp_path / "new.py", "greedy"], deals=408)
     (first,) = dispatch(store)
     assert dispatch(store) == []
     run_job(worker_of(store), first)
-    change(store, JobRow, seconds=7)
-    change(store, MatchRow, changeover=5)
+    with store.write() as session:
+        paces.record(session, DUEL, {1: Pace(), 2: Pace()})
     dispatch(store)
-    assert rows(store, MatchRow.deals) == [(8,), (240,)]
+    assert rows(store, MatchRow.deals) == [(8,), (400,)]
 
 
 def test_the_last_deals_are_shared_so_that_the_workers_finish_together(store):
-    new_tournament(store, deals=1416)
+    new_tournament(store, deals=1600)
     dispatch(store, slots=2)
-    change(store, JobRow, state="done", seconds=0.4, games_played=16)
-    third, fourth = dispatch(store, slots=2)
-    change(store, JobRow, JobRow.id == third, state="done", seconds=30, games_played=1200)
-    change(store, JobRow, JobRow.id == fourth, state="running", worker="worker", lease_until=1e12, games_played=1120)
-    dispatch(store, slots=2)
-    assert [deals for _, deals in rows(store, MatchRow.id, MatchRow.deals)] == [8, 8, 600, 600, (200 + 40) / 2]
+    first, *later = (deals for _, deals in rows(store, MatchRow.id, MatchRow.deals))
+    assert (first < 200, len(later), first + sum(later), max(later) - min(later) <= 1) == (True, 2, 1600, True)
 
 
 def test_of_workers_that_claim_at_once_exactly_one_wins(store):
@@ -126,7 +129,7 @@ def test_our_own_failure_is_retried_then_shown_and_never_charged_to_a_bot(store,
         raise OSError("cannot fork")
 
     number = new_tournament(store)
-    monkeypatch.setattr(playing, "Referee", out_of_processes)
+    monkeypatch.setattr(playing, "HeatReferee", out_of_processes)
     for attempt in range(1, leases.MAX_FAILURES + 1):
         play_everything(store)
         assert rows(store, JobRow.attempt) == [(attempt,)], "it is not retried before a pause"
@@ -156,7 +159,7 @@ def test_a_match_is_put_back_whole_if_its_process_is_told_to_stop_at_the_last_mo
             raise OSError("terminated")
 
     new_tournament(store)
-    monkeypatch.setattr(MatchResult, "close", close)
+    monkeypatch.setattr(MatchResult, "_add_chunk", close)
     run_job(replace(worker_of(store), told_to_stop=lambda: bool(told)), *dispatch(store))
     assert rows(store, JobRow.state, JobRow.failures) == [("planned", 0)]
     assert rows(store, GameRow.table_id) == []
@@ -164,14 +167,14 @@ def test_a_match_is_put_back_whole_if_its_process_is_told_to_stop_at_the_last_mo
 
 def tournaments_of(store, job_ids):
     with store.read() as session:
-        return [matches.of_job(session, job_id).table.tournament_id for job_id in job_ids]
+        return [matches.of_job(session, job_id)[0].tournament_id for job_id in job_ids]
 
 
 def test_the_first_tournaments_start_once_share_the_workers_and_yield_to_a_users_tournament(store):
     start_first_tournaments(store, OPERATOR)
     start_first_tournaments(store, OPERATOR)
     assert new_tournament(store) == 5
-    assert tournaments_of(store, dispatch(store, slots=4)) == [5, 1, 3, 1, 3]
+    assert tournaments_of(store, dispatch(store, slots=4)) == [5, 1, 3, 1]
 
 
 def test_a_scheduler_started_for_one_tournament_leaves_the_others_alone(store):
@@ -180,10 +183,10 @@ def test_a_scheduler_started_for_one_tournament_leaves_the_others_alone(store):
     assert tournaments_of(store, dispatch(store, slots=4, only_tournament=mine)) == [mine]
 
 
-def test_a_bot_that_is_playing_does_not_take_a_second_worker_while_other_tables_wait(store, tmp_path):
-    (tmp_path / "slow.py").write_text(BIGGEST)
-    new_tournament(store, [tmp_path / "slow.py", "greedy", "random", "rusher"], deals=8)
+def test_the_tables_of_a_slow_bot_wait_until_the_others_have_their_workers(store):
+    new_tournament(store, ["search", "greedy", "random", "rusher"], deals=8)
     sent = dispatch(store, slots=4)
     with store.read() as session:
-        seated = [matches.of_job(session, job_id).table.participants[0].name for job_id in sent]
-    assert seated == ["slow", "greedy", "greedy", "random", "slow"]
+        seated = [{match.table.participants[0].name for match in matches.of_job(session, job_id)} for job_id in sent]
+    assert seated[0] == {"greedy", "random"}
+    assert all(names == {"search"} for names in seated[1:])

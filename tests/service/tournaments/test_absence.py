@@ -106,11 +106,11 @@ def test_a_match_that_it_leaves_is_played_again_but_only_so_often(gateway):
         stream.cancel()
         gateway.await_online(online=False)
         run_job(impatient, job_id)
-    assert rows(store, JobRow.failures) == [(0,)] * 2
+    assert rows(store, JobRow.failures) == [(0,)] * (2 + WALKOUTS_A_DAY)
     dispatch(store)
     ended = report(store, OPERATOR, 1)
-    assert (ended.state, ended.games, ranking(store, OPERATOR, Pool(DUEL)).games) == ("finished", 4, 8)
-    assert "absent for 4 of its 8 games" in str(ended.absentees[0].disqualified)
+    assert (ended.state, ended.games, ranking(store, OPERATOR, Pool(DUEL)).games) == ("finished", 4, 12)
+    assert "absent for 8 of its 8 games" in str(ended.absentees[0].disqualified)
 
 
 def test_the_ladder_skips_it_until_it_is_online(gateway):
