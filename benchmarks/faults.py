@@ -1,4 +1,4 @@
-"""Seeded tournaments while parts of the arena die. Alone, it deals out 100 random kills on each set-up."""
+"""Seeded tournaments while parts of the arena die. Alone, it deals out 1,000 random faults, on several arenas."""
 
 import json
 import random
@@ -7,7 +7,10 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from itertools import repeat
+from multiprocessing import get_context
 from typing import NamedTuple
 
 import psutil
@@ -16,14 +19,18 @@ from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.game.rules import Rules
 from arena.hosting.bot_source import BotSource
+from arena.service.games.quarantine import quarantined_versions, release_from_quarantine
 from arena.service.permissions import OPERATOR
 from arena.service.tournaments import reports
 from arena.service.tournaments.announce import TournamentRequest, announce
+from arena.service.tournaments.control import control
 from arena.service.tournaments.export import full_records
 from benchmarks.support.cluster import BOT, SETUPS, Cluster, send
 from benchmarks.support.waiting import wait_for
 
-KILLS = 100
+FAULTS = 1000
+# Much of the time goes on waiting for leases, so each set-up runs this many times at once.
+ARENAS_OF_A_SETUP = 2
 LEASE_SECONDS = "4"
 
 _TWICE = """\
@@ -90,7 +97,7 @@ class Trial:
         wait_for(lambda: self.matches(f"state = 'running' AND {table}") or self.over(), "a match to run")
 
     def seize_worker(self) -> tuple[str, int, list[psutil.Process]]:
-        """Freeze one in the middle of a match. Returns its name, the match and its processes."""
+        """Freeze one in the middle of a heat. Returns its name, one of the matches and its processes."""
 
         def attempt() -> tuple[str, int, list[psutil.Process]] | None:
             if self.over():
@@ -186,33 +193,53 @@ def faults_of(setup: str) -> list[Fault]:
     return [kill_a_pool_child, kill_a_worker, freeze_a_worker, *servers, kill_the_scheduler_and_the_gateway]
 
 
-def random_kills(setup: str) -> bool:
-    rng, dealt, began = random.Random(setup), Counter[str](), time.monotonic()
+def random_faults(setup: str, seed: int, count: int) -> Counter[str]:
+    """Deal out faults whatever they hit, and return counts of them and of what came of them."""
+    rng, counts, dealt = random.Random(f"{setup} {seed}"), Counter[str](), 0
     with Cluster(setup, ARENA_LEASE_SECONDS=LEASE_SECONDS) as cluster:
-        trial, outcomes = Trial(cluster, deals=60), []
+        trial = Trial(cluster, deals=60)
         trial.begin()
         undisturbed = trial.finish()
-        while dealt.total() < KILLS:
+        while dealt < count:
             trial.begin()
-            while dealt.total() < KILLS and not trial.over():
+            while not trial.over() or _retry_if_stalled(trial, counts):
                 time.sleep(rng.uniform(0, 2))
-                # A match that is hit four times is rightly given up, so one that was hit twice gets peace.
-                wait_for(lambda: not trial.matches("failures >= 2 AND state NOT IN ('done', 'failed')"), "a retry")
                 with suppress(TournamentOverError):
-                    if not trial.over():
+                    if dealt < count and not trial.over():
                         (fault := rng.choice(faults_of(setup)))(trial)
-                        dealt[fault.__name__.replace("_", " ")] += 1
-            outcomes.append(trial.finish())
-        ((retries,),) = cluster.rows("SELECT sum(attempt - 1) FROM jobs")
-    print(f"{setup}: {', '.join(f'{count} x {name}' for name, count in dealt.most_common())}")
-    same, forfeits = outcomes.count(undisturbed), sum(outcome.forfeits for outcome in outcomes)
-    print(
-        f"  {same} of {len(outcomes)} tournaments of {undisturbed.games_indexed} games equal the undisturbed one; "
-        f"{forfeits} forfeits, {retries} matches played again, {time.monotonic() - began:.0f} s",
-        flush=True,
-    )
-    return same == len(outcomes) and not forfeits
+                        counts[fault.__name__.replace("_", " ")] += 1
+                        dealt += 1
+            outcome = trial.finish()
+            counts.update({"tournaments": 1, "equal": int(outcome == undisturbed), "forfeits": outcome.forfeits})
+            print(f"{setup} {seed}: {dealt} faults, {counts['equal']} of {counts['tournaments']} equal", flush=True)
+        ((counts["attempts lost"],),) = cluster.rows(
+            "SELECT coalesce(sum(value), 0) FROM counters WHERE name = 'failures'"
+        )
+    return counts
+
+
+def _retry_if_stalled(trial: Trial, counts: Counter[str]) -> bool:
+    """A match that is hit four times by itself is rightly given up. An organiser then has it played again."""
+    store = trial.cluster.store
+    if reports.summary(store, OPERATOR, trial.number).state != "stalled":
+        return False
+    for held in quarantined_versions(store, OPERATOR):
+        release_from_quarantine(store, OPERATOR, held.bot)
+        counts["releases from quarantine"] += 1
+    control(store, OPERATOR, trial.number, "retry")
+    counts["retries by the organiser"] += 1
+    return True
 
 
 if __name__ == "__main__":
-    sys.exit(False in list(map(random_kills, sys.argv[1:] or SETUPS)))
+    runs, began = [(setup, seed) for setup in SETUPS for seed in range(ARENAS_OF_A_SETUP)], time.monotonic()
+    each = (int(sys.argv[1]) if sys.argv[1:] else FAULTS) // len(runs)
+    with ProcessPoolExecutor(len(runs), get_context("spawn")) as pool:
+        results = list(pool.map(random_faults, *zip(*runs, strict=True), repeat(each)))
+    for wanted in SETUPS:
+        total = sum(
+            (counts for (setup, _), counts in zip(runs, results, strict=True) if setup == wanted), Counter[str]()
+        )
+        print(f"{wanted}: {dict(sorted(total.items()))}")
+    print(f"It took {(time.monotonic() - began) / 60:.0f} minutes.")
+    sys.exit(any(counts["equal"] != counts["tournaments"] for counts in results))

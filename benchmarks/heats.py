@@ -61,13 +61,16 @@ def play(cluster: Cluster, rules: Rules, bots: Sequence[str], deals: int) -> Cos
     return Cost(summary.games, cpu_seconds() - cpu_before, summary.finished_at - began, estimate, first_results)
 
 
-def uploaded(count: int, rules: Rules = DUEL, source: str = BOT, deals: int = DEALS) -> None:
+def uploaded(count: int, rules: Rules = DUEL, source: str = BOT, deals: int = DEALS, part: int = 1) -> None:
+    """The one table plays only a `part` of as many games, and its cost is multiplied by that."""
     with Cluster("embedded") as cluster:
         bots = cluster.upload_bots(count, source, rules)
         everyone = play(cluster, rules, bots, deals)
         print(f"  the round-robin: {everyone}", flush=True)
-        one_table = play(cluster, rules, bots[: rules.players], everyone.games // rules.players)
-        print(f"  one table: {one_table}\n  ratio {everyone.cpu_seconds / one_table.cpu_seconds:.2f}", flush=True)
+        one_table = play(cluster, rules, bots[: rules.players], everyone.games // rules.players // part)
+        print(
+            f"  one table: {one_table}\n  ratio {everyone.cpu_seconds / one_table.cpu_seconds / part:.2f}", flush=True
+        )
 
 
 def command_seconds(folder: str, *arguments: object) -> float:
@@ -118,7 +121,7 @@ TRIALS: dict[str, Callable[[], None]] = {
     "workers": two_workers,
     "four-seats": lambda: uploaded(40, CLASSIC, deals=2),
     "slow-starts": lambda: uploaded(20, source=SLOW_TO_START),
-    "100": lambda: uploaded(100),
+    "100": lambda: uploaded(100, part=5),
 }
 
 if __name__ == "__main__":

@@ -4,11 +4,13 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from itertools import islice
+from contextlib import closing, contextmanager
+from functools import partial
 from math import ceil
 from multiprocessing.synchronize import Event
 
@@ -25,6 +27,8 @@ from arena.referee.pace import REFEREE_MOVE_SECONDS
 _FIRST_DEALS = 50
 _MAX_DEALS = 1000
 _PLAY_OVER_STARTS = 12
+# If the first match takes this long, the bots are slow, and the other cores do not wait for it.
+_SLOW_SECONDS = 4
 
 _stopping: Event
 
@@ -37,41 +41,69 @@ def play_in_parallel(
     dealer: Dealer, bots: Sequence[HostedBot], control: TimeControl | None, deals: int, cores: int
 ) -> Generator[list[Record], None, None]:
     """Yield the records of each deal in order. Closing the generator abandons the matches and stops their bots."""
-    first = range(min(deals, _FIRST_DEALS))
-    with Referee(dealer, bots, control) as referee:
-        records = list(referee.play(first))
-    starts = len(bots) * sum(player.pace.start_seconds for player in referee.players.values())
-    moves = sum(len(record.moves) for deal in records for record in deal)
+    with closing(_OtherCores(dealer, bots, control, cores)) as others:
+        first, rest, began = range(deals)[:_FIRST_DEALS], range(deals)[_FIRST_DEALS:], time.monotonic()
+
+        def use_other_cores_if_slow(_: int) -> None:
+            nonlocal rest
+            while rest and len(others.under_way) < cores - 1 and time.monotonic() > began + _SLOW_SECONDS:
+                others.begin(rest[:_FIRST_DEALS])
+                rest = rest[_FIRST_DEALS:]
+
+        with Referee(dealer, bots, control, on_tick=use_other_cores_if_slow) as referee:
+            records = list(referee.play(first))
+        yield from records
+        matches = deque(_split_into_matches(rest, _worthwhile_deals(referee, records)))
+        if others.under_way or (len(matches) > 1 and cores > 1):
+            while matches or others.under_way:
+                while matches and len(others.under_way) < cores:
+                    others.begin(matches.popleft())
+                yield from others.next_result()
+        for match in matches:
+            with Referee(dealer, bots, control) as referee:
+                yield from referee.play(match)
+
+
+class _OtherCores:
+    """Processes that each referee one match at a time. None is started until there is a match for it."""
+
+    def __init__(self, dealer: Dealer, bots: Sequence[HostedBot], control: TimeControl | None, cores: int) -> None:
+        self._play, self._cores = partial(_play, dealer, bots, control), cores
+        self._pool: ProcessPoolExecutor | None = None
+        self.under_way: deque[Future[list[list[Record]]]] = deque()
+
+    def begin(self, deals: range) -> None:
+        if self._pool is None:
+            context = multiprocessing.get_context("spawn")
+            self._stopping = context.Event()
+            self._pool = ProcessPoolExecutor(self._cores, context, _init_worker, (self._stopping,))
+        with _killed_referee_as_failure():
+            self.under_way.append(self._pool.submit(self._play, deals))
+
+    def next_result(self) -> list[list[Record]]:
+        with _killed_referee_as_failure():
+            return self.under_way.popleft().result()
+
+    def close(self) -> None:
+        if self._pool:
+            self._stopping.set()
+            self._pool.shutdown()
+
+
+@contextmanager
+def _killed_referee_as_failure() -> Iterator[None]:
+    try:
+        yield
+    except BrokenProcessPool:
+        raise ArenaFailedError("a referee's process was killed") from None
+
+
+def _worthwhile_deals(referee: Referee, played: Sequence[Sequence[Record]]) -> float:
+    """Return how many deals a match needs for its starts to cost little, going by the deals that were played."""
+    starts = len(referee.players) * sum(player.pace.start_seconds for player in referee.players.values())
+    moves = sum(len(record.moves) for deal in played for record in deal)
     play = moves * REFEREE_MOVE_SECONDS + sum(seconds for _, seconds in referee.timings())
-    size = min(max(_PLAY_OVER_STARTS * starts / play * len(first), _FIRST_DEALS), _MAX_DEALS)
-    yield from records
-    matches = _split_into_matches(range(len(first), deals), size)
-    if len(matches) > 1 and cores > 1:
-        yield from _play_on_cores(dealer, bots, control, iter(matches), cores)
-        return
-    for match in matches:
-        with Referee(dealer, bots, control) as referee:
-            yield from referee.play(match)
-
-
-def _play_on_cores(
-    dealer: Dealer, bots: Sequence[HostedBot], control: TimeControl | None, matches: Iterator[range], cores: int
-) -> Generator[list[Record], None, None]:
-    context = multiprocessing.get_context("spawn")
-    stopping = context.Event()
-    with ProcessPoolExecutor(cores, mp_context=context, initializer=_init_worker, initargs=(stopping,)) as pool:
-        under_way: deque[Future[list[list[Record]]]] = deque()
-        try:
-            while True:
-                for match in islice(matches, cores - len(under_way)):
-                    under_way.append(pool.submit(_play, dealer, bots, control, match))
-                if not under_way:
-                    return
-                yield from under_way.popleft().result()
-        except BrokenProcessPool:
-            raise ArenaFailedError("a referee's process was killed") from None
-        finally:
-            stopping.set()
+    return min(max(_PLAY_OVER_STARTS * starts / play * len(played), _FIRST_DEALS), _MAX_DEALS)
 
 
 def _split_into_matches(deals: range, size: float) -> list[range]:

@@ -25,7 +25,17 @@ def test_json_is_one_object_and_the_records_verify_and_rate_the_same(user):
     report = user.json("match", *bots, "--option", "jokers13", "--deals", 2, "--out", "games.jsonl")
     assert report["games"] == 10
     assert {s["bot"] for s in report["standings"]} == {"greedy", "mybot", "greedy#2", "counter", "baiter"}
-    statistics = {"comparable", "above_next", "win_rate", "win_rate_by_seat", "mean_score", "fault_rate"}
+    statistics = {
+        "comparable",
+        "chance_best",
+        "best_place",
+        "worst_place",
+        "above_next",
+        "win_rate",
+        "win_rate_by_seat",
+        "mean_score",
+        "fault_rate",
+    }
     assert set(report["standings"][0]) == {"bot", "elo", "low", "high", "games", "forfeits", *statistics}
     assert report["standings"] == sorted(report["standings"], key=lambda s: -s["elo"])
     record = json.loads(user.read("games.jsonl").splitlines()[0])

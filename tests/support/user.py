@@ -16,7 +16,6 @@ import pytest
 from arena.service.permissions import OPERATOR
 from arena.service.tournaments.first_tournaments import start_first_tournaments
 from arena.settings import Settings
-from arena.store import config
 from benchmarks.support.waiting import wait_for
 from tests.support.bots import BIGGEST
 from tests.support.stores import open_sqlite_store
@@ -86,9 +85,11 @@ class User:
         """Mark the house bots' first tournaments as over, and keep the ladders off, to leave the workers idle."""
         with closing(open_sqlite_store(Settings(data=self.folder / "arena-data"))) as store:
             start_first_tournaments(store, OPERATOR)
-            with store.write() as session:
-                config.put(session, "first_ladders", "chosen")
         self.query("UPDATE tables SET deals_unplanned = 0")
+        self.keep_the_ladders_off()
+
+    def keep_the_ladders_off(self):
+        self.query("INSERT OR REPLACE INTO config VALUES ('first_ladders', 'chosen')")
 
     def query(self, sql):
         with closing(sqlite3.connect(self.folder / "arena-data" / "arena.sqlite", timeout=30)) as database, database:

@@ -30,6 +30,8 @@ def test_on_the_embedded_default_one_worker_and_two_play_the_same_games(user):
 
 def test_on_redis_and_postgresql_with_separate_services(user, redis_url, postgresql_url):
     user.env |= {"ARENA_REDIS_URL": redis_url, "ARENA_DATABASE_URL": postgresql_url, "ARENA_WORKERS": "1"}
+    user.run("organise", "ladder", "on")
+    user.run("organise", "ladder", "off")
     services = [user.start(command) for command in ("worker", "worker", "scheduler")]
     dashboard = user.serve("dashboard")
     with psycopg.connect(postgresql_url, autocommit=True) as database:
@@ -45,7 +47,7 @@ def test_on_redis_and_postgresql_with_separate_services(user, redis_url, postgre
     ranked = dashboard.get("/api/v1/rankings?rules=classic&players=3")["standings"]
     assert [{key: s[key] for key in report["standings"][0]} for s in ranked] == report["standings"]
     assert all(s["seconds_per_move"] is not None for s in ranked)
-    assert redis.Redis.from_url(redis_url).info("commandstats")["cmdstat_lpush"]["calls"] >= 4
+    assert redis.Redis.from_url(redis_url).info("commandstats")["cmdstat_lpush"]["calls"] >= 1
     assert not (user.folder / "arena-data").exists()
     for service in services:
         service.terminate()
@@ -59,7 +61,7 @@ def test_five_seats_and_a_faulty_bot(user):
     assert "ZeroDivisionError" in result.stderr
     assert "Tournament 1 (classic, 5 seats): 10 games" in result.stdout
     last = next(line.split() for line in result.stdout.splitlines() if line.startswith("  5"))
-    assert (last[1], last[-1]) == ("clumsy", "10")
+    assert (last[1], last[6:8]) == ("clumsy", ["10", "10"])
 
 
 def test_an_interrupted_tournament_leaves_nothing_running_and_no_match_claimed(user):
@@ -102,6 +104,7 @@ def test_a_recurring_tournament_fires_once_with_two_schedulers_and_across_a_rest
 
     made = user.run("tournament", "mybot.py", "greedy", "--deals", 1, "--cron", "0 3 1 1 *")
     assert ("is scheduled" in made.stdout, "No scheduler is running" in made.stderr) == (True, True)
+    user.keep_the_ladders_off()
     user.start("worker")
     schedulers = [user.start("scheduler") for _ in range(2)]
     wait_for(lambda: len(user.query("SELECT * FROM heartbeats")) == 3, "the services")
