@@ -26,7 +26,7 @@ def start_logging(settings: Settings, role: str) -> None:
         structlog.stdlib.add_log_level,
         add_service,
         structlog.contextvars.merge_contextvars,
-        structlog.stdlib.ExtraAdder(["job", "match"]),
+        structlog.stdlib.ExtraAdder(["job", "match", "matches"]),
         structlog.processors.format_exc_info,
         structlog.processors.EventRenamer("message"),
         _without_secrets,

@@ -12,8 +12,8 @@ from arena.service.tournaments.announce import TournamentRequest, create
 from arena.store.database import Store
 from arena.store.models import TournamentRow
 
-_RULES_AND_DEALS = {"House duel": (Rules("duel", 2), 300), "House classic": (Rules("classic", 4), 150)}
-_DEALS_OF_SLOW_BOTS = 16
+_RULES_AND_DEALS = {"House duel": (Rules("duel", 2), 300, 12), "House classic": (Rules("classic", 4), 150, 3)}
+"""The deals at each table of the quick bots, and at each table with a slow one."""
 
 
 def start_first_tournaments(store: Store, actor: Actor) -> None:
@@ -21,8 +21,8 @@ def start_first_tournaments(store: Store, actor: Actor) -> None:
     require(actor, Right.OPERATE)
     slow = [bot for bot in REVISIONS if bot not in QUICK]
     with store.write(exclusive=True) as session:
-        for name, (rules, deals) in _RULES_AND_DEALS.items():
+        for name, (rules, deals, slow_deals) in _RULES_AND_DEALS.items():
             if not session.scalar(select(exists().where(TournamentRow.name == name))):
                 create(session, TournamentRequest(Pool(rules), Terms(deals, name)), IDLE_PRIORITY)
-                terms = Terms(_DEALS_OF_SLOW_BOTS, f"{name}: {', '.join(slow)} joins")
+                terms = Terms(slow_deals, f"{name}: {', '.join(slow)} joins")
                 create(session, TournamentRequest(Pool(rules), terms, challengers=slow), IDLE_PRIORITY - 1)
