@@ -9,8 +9,10 @@ import json
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from multiprocessing import get_context
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -41,8 +43,8 @@ from benchmarks.support.large_arena import POOL, fill
 
 BOTS, WORKERS, GAMES, IN_THE_ROUND_ROBIN = 1000, 100, 100_000, 300
 PACE = Pace(move_seconds=0.002)
-WARM_UP_SECONDS, SECONDS = 30, 90
-_WORKERS_A_STORE = 10
+WARM_UP_SECONDS, SECONDS = 45, 90
+_PROCESSES = 10
 
 playing: list[tuple[float, float]] = []
 """When each simulated heat began and ended."""
@@ -85,34 +87,40 @@ def work(worker: Worker, broker: redis.Redis, stop: threading.Event) -> None:
             run_job(worker, job_id)
 
 
-def busy_share(start_the_work: Callable[[Store], object]) -> str:
+def some_workers(settings: Settings, until: float) -> list[tuple[float, float]]:
+    """Run one process's share of the workers until that `time.monotonic()`, and return when they played."""
     with ExitStack() as stack:
-        cluster = stack.enter_context(Cluster("servers", workers=()))
-        store, stop = cluster.store, threading.Event()
-        fill(store, BOTS, GAMES, in_tournament=2)
-        with store.write(exclusive=True) as session:
-            paces.record(session, POOL.rules, dict.fromkeys(session.scalars(select(VersionRow.id)), PACE))
+        store, stop = stack.enter_context(closing(Store(settings))), threading.Event()
         SimulatedReferee.sample = next(full_records(store, OPERATOR, 1))
         stack.enter_context(patch.object(play_heat, "HeatReferee", SimulatedReferee))
         stack.enter_context(patch.object(play_heat._PlayedHeat, "_make_runnable", lambda *_: None))
-        settings = Settings(database_url=cluster.settings.database_url, service_name="simulated")
-        stores = [stack.enter_context(closing(Store(settings))) for _ in range(WORKERS // _WORKERS_A_STORE)]
-        broker = stack.enter_context(redis.Redis.from_url(cluster.redis.url, max_connections=2 * WORKERS))
-        stack.enter_context(heartbeats.heartbeat(store, heartbeats.Service("simulated", "worker", WORKERS, True)))
+        broker = stack.enter_context(redis.Redis.from_url(settings.redis_url or ""))
         sandbox = SimpleNamespace(limits=SimpleNamespace(memory_mib=1024))
-        for number in range(WORKERS):
-            worker = Worker(settings, stores[number % len(stores)], sandbox, stop.is_set)  # type: ignore[arg-type]
+        worker = Worker(settings, store, sandbox, stop.is_set)  # type: ignore[arg-type]
+        for _ in range(WORKERS // _PROCESSES):
             thread = threading.Thread(target=work, args=(worker, broker, stop))
             thread.start()
             stack.callback(thread.join)
         stack.callback(stop.set)
-        playing.clear()
+        time.sleep(until - time.monotonic())
+    return playing
+
+
+def busy_share(start_the_work: Callable[[Store], object]) -> str:
+    with Cluster("servers", workers=()) as cluster, ProcessPoolExecutor(_PROCESSES, get_context("spawn")) as pool:
+        store = cluster.store
+        fill(store, BOTS, GAMES, in_tournament=2)
+        with store.write(exclusive=True) as session:
+            paces.record(session, POOL.rules, dict.fromkeys(session.scalars(select(VersionRow.id)), PACE))
         start_the_work(store)
+        settings = Settings(service_name="simulated", database_url=cluster.postgresql.url, redis_url=cluster.redis.url)
         began = time.monotonic() + WARM_UP_SECONDS
-        time.sleep(WARM_UP_SECONDS + SECONDS)
-        busy = sum(max(min(end, began + SECONDS) - max(start, began), 0) for start, end in playing)
+        with heartbeats.heartbeat(store, heartbeats.Service("simulated", "worker", WORKERS, sandboxed=True)):
+            shares = pool.map(some_workers, [settings] * _PROCESSES, [began + SECONDS] * _PROCESSES)
+            heats = [heat for share in shares for heat in share]
+        busy = sum(max(min(end, began + SECONDS) - max(start, began), 0) for start, end in heats)
         ((failures,),) = cluster.rows("SELECT sum(failures) FROM jobs")
-        return f"{busy / (WORKERS * SECONDS):.1%} busy, {len(playing)} heats, {failures} failed attempts"
+        return f"{busy / (WORKERS * SECONDS):.1%} busy, {len(heats)} heats, {failures} failed attempts"
 
 
 def start_a_round_robin(store: Store) -> None:

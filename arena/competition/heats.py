@@ -73,6 +73,7 @@ class Costs:
 class HeatLimits:
     memory_mib: float = inf
     bots: int = MAX_HEAT_BOTS
+    matches: float = inf
     play_seconds: float = inf
     fair_share_seconds: float = inf
     """The play that would make all workers finish together. A heat gets more if its starts would take longer."""
@@ -90,7 +91,7 @@ class Heat:
     @property
     def seconds_left(self) -> float:
         """How much more play it has room for."""
-        return self.seconds_for(()) - self._play_seconds
+        return self.seconds_for(()) - self._play_seconds if len(self.tables) < self._limits.matches else 0
 
     def seconds_for(self, newcomers: Sequence[str]) -> float:
         """Return how much play the heat should have in all, once these bots have joined it."""

@@ -135,7 +135,7 @@ class HeatReferee:
             if len(self._in_round) >= len(matches[0].names) and not may_start:
                 break
             self._in_round.append(self.players[name])
-            self.players[name].begin_round(own)
+            self.players[name].begin_round(own, shared=len(matches) > 1)
         self._await_starts(most_starting=0)
         if not self._rounds:
             self._limit.leave_time_to_play()
@@ -250,7 +250,7 @@ class HeatReferee:
         self._idle_seconds += min(time.monotonic() - began, until_tick)
         while delivery:
             process, message = delivery
-            for player in self._in_round:
+            for player in self.players.values():
                 if player.process is process:
                     was_ready = process.ready
                     player.receive(process, message)
@@ -275,15 +275,19 @@ class HeatReferee:
 
 
 def _matches_of_next_round(matches: Sequence[LiveMatch]) -> list[LiveMatch]:
-    """Return the unfinished matches, but of a bot whose process has died, only as many as it may still play at once."""
+    """Return the unfinished matches, but of a bot whose process has died, only as many as it may still play at once.
+
+    The matches that must be played alone come last.
+    """
+    unfinished = [match for match in matches if match.games_left]
+    shared = [match for match in unfinished if not match.must_be_alone]
     chosen, seated, allowed = [], Counter[str](), dict[str, int]()
-    for match in matches:
-        for name, conduct in match.playing() if match.games_left else ():
-            if conduct.most_matches:
-                allowed[name] = min(allowed.get(name, conduct.most_matches), conduct.most_matches)
-    for match in matches:
+    for name, conduct in (entry for match in shared for entry in match.playing()):
+        if conduct.most_matches:
+            allowed[name] = min(allowed.get(name, conduct.most_matches), conduct.most_matches)
+    for match in shared:
         names = [name for name, _ in match.playing()]
-        if match.games_left and all(seated[name] < allowed.get(name, inf) for name in names):
+        if all(seated[name] < allowed.get(name, inf) for name in names):
             chosen.append(match)
             seated.update(names)
-    return chosen
+    return chosen or unfinished[:1]

@@ -23,7 +23,7 @@ class Conduct:
     expulsion: tuple[FaultKind, str, str] | None = None
     """The kind, reason and output of the fault that each of its games gets, once the bot is out of the match."""
     most_matches: int | None = None
-    """How many matches its process may play at once. It is set when a process dies that had several."""
+    """How many matches its process may play at once. It is set by a death, and 1 means a round of its own."""
     repeats_itself: bool = True
     """Whether it may be asked its earlier moves of a parked game again, because it has always made the same ones."""
     answers: int = 0

@@ -66,6 +66,10 @@ class LiveMatch:
     def games_left(self) -> int:
         return len(self.deals) * len(self._rotations) - len(self.progress.finished)
 
+    @property
+    def must_be_alone(self) -> bool:
+        return any(conduct.most_matches == 1 for _, conduct in self.playing())
+
     def playing(self) -> list[tuple[str, Conduct]]:
         """Return the name and the conduct of each bot that has not been expelled, and so needs a process."""
         return [entry for entry in zip(self.names, self.progress.conducts, strict=True) if not entry[1].expulsion]

@@ -29,11 +29,11 @@ class Player:
 
     A game is handed in through `ask`, and is passed to `resume` once the bot has moved or forfeited in it.
 
-    A process that dies while it plays several matches forfeits nothing, since one rival may have caused what another
-    would profit from. The bot drops out of the round, and plays fewer matches at once from then on, and in the end one.
+    A process that dies in a round of several matches forfeits nothing, since what happens at one table must cost no
+    game at another. The bot drops out of the round. It then plays fewer matches at once, and in the end each alone.
 
-    If that process dies with several decisions open, any of those games may have killed it. They become suspects, and
-    are asked one at a time, so that the next death shows the culprit and only that game is forfeited.
+    If a process dies in a round of one match with several decisions open, any of those games may have killed it. They
+    become suspects, and are asked one at a time, so that the next death shows the culprit and only that game is lost.
     """
 
     def __init__(
@@ -54,10 +54,11 @@ class Player:
         self.failed_to_start = False
         """Whether any of its processes has died before its hello."""
         self.has_acted = False
-        """Whether it has made a new move, or died."""
+        """Whether it has answered anything, or died."""
         self._launch, self._resume, self._max_deaths = launch, resume, max_deaths
         self._conducts: Sequence[Conduct] = ()
         """Its conduct in each match of this round. It has none once it is expelled or has dropped out."""
+        self._shared = False
         self._max_games = 0
         """How many games the bot says that it takes at once. It is 0 until the bot has said hello."""
         self._waiting: deque[LiveGame] = deque()
@@ -96,8 +97,9 @@ class Player:
         in_time = self.most_games if remote else max(seconds / self.pace.recent().game_seconds(rules), 1)
         return int(min(self._max_games, self.most_games, in_time)) - len(self.games)
 
-    def begin_round(self, conducts: Sequence[Conduct]) -> None:
-        self._conducts = conducts
+    def begin_round(self, conducts: Sequence[Conduct], *, shared: bool) -> None:
+        """Take part in a round, which is `shared` if it has several matches, whether or not the bot plays in them."""
+        self._conducts, self._shared = conducts, shared
         self._start()
 
     def measure_memory(self) -> None:
@@ -113,6 +115,7 @@ class Player:
             self.stop(hang_up=not self.games)
         for collection in (self.games, self._waiting, self._suspects):
             collection.clear()
+        self._conducts = ()
 
     def stop(self, hang_up: bool = False) -> None:
         """Stop the process, if there is one. With `hang_up`, it first gets a moment to read its results and exit."""
@@ -157,9 +160,11 @@ class Player:
 
     def receive(self, process: BotProcess, message: FromBot | Closed) -> None:
         """Handle a message from the bot's process, or the news that it has gone."""
-        if isinstance(message, Closed):
-            if message.cause == "ours":
-                raise ArenaFailedError(message.reason)
+        if isinstance(message, Closed) and message.cause == "ours":
+            raise ArenaFailedError(message.reason)
+        if not self._conducts:  # It was kept from an earlier round, and its next round gets a new process.
+            self.stop()
+        elif isinstance(message, Closed):
             if message.cause == "crash":
                 self._died(process, "crash", str(message.reason))
             else:
@@ -173,6 +178,7 @@ class Player:
         elif not process.ready or not message.answers:
             self._died(process, "crash", "broke the protocol: a hello comes first, then only answers")
         else:
+            self.has_acted = True
             for answer in message.answers:
                 live = process.answered(answer.id)
                 if live is None:
@@ -221,7 +227,6 @@ class Player:
             self._resume(live)
 
     def _apply_answer(self, process: BotProcess, live: LiveGame, answer: Answer) -> None:
-        self.has_acted = True
         if answer.note:
             live.note(answer.note)
         if answer.error:
@@ -254,7 +259,7 @@ class Player:
         self._stop_and_ask_again(process)
         self.failed_to_start |= not process.ready
         self.has_acted = True
-        if len(self._conducts) > 1:
+        if self._shared:
             self._drop_out()
             return
         (conduct,), how, output = self._conducts, process.with_advice(kind, how), process.link.output()

@@ -51,7 +51,7 @@ class Cluster:
         with ExitStack() as stack:
             self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=Server.parent_folder)))
             if self.setup == "servers":
-                self.redis, self.postgresql = stack.enter_context(Redis()), stack.enter_context(PostgreSQL())
+                self.redis, self.postgresql = stack.enter_context(Redis()), stack.enter_context(PostgreSQL("-N", "300"))
                 self._env |= {"ARENA_REDIS_URL": self.redis.url, "ARENA_DATABASE_URL": self.postgresql.url}
             else:
                 self._env["ARENA_DATA"] = str(self.folder / "data")

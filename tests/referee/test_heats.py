@@ -153,3 +153,23 @@ def test_a_bot_that_hangs_runs_out_of_time_though_its_bank_is_longer_than_a_job(
     match = LiveMatch(Dealer(DUEL, SECRET, 0), range(1), ["tester", "greedy"])
     play_heat(bots, [match], clock="1.5+0", limit=TimeLimit(0.5))
     assert faults(match.progress.parked.values()) == [(0, "tester", "timeout")]
+
+
+@pytest.mark.slow
+def test_a_bot_that_thinks_while_it_waits_loses_nothing_by_a_slow_start_at_another_table(tmp_path):
+    ponders = make_bot(
+        tmp_path, on_import="import threading; threading.Thread(target=burn, args=[99], daemon=True).start()"
+    )
+    late = make_bot(tmp_path, on_import="time.sleep(6)", name="late")
+    bots = [ponders, house("greedy"), late]
+    own, _, other = round_robin(bots, 4)
+    play_heat(bots, [own, other], clock="0.5+0.1")
+    assert [conduct.deaths for conduct in own.progress.conducts] == [0, 0]
+
+
+def test_a_job_that_only_goes_through_earlier_moves_still_ends_on_time(tmp_path):
+    bot, has_paused = pauses_once(tmp_path, "time.sleep(0.02)")
+    bots = [bot, house("greedy")]
+    parked = one_job(bots, round_robin(bots, 1)[0], stop_when=has_paused)
+    before = dict(parked.progress.parked)
+    assert one_job(bots, parked).progress.parked == before != {}

@@ -67,8 +67,9 @@ def postgresql_template(postgresql_server):
 
 @pytest.fixture
 def store(request, settings, monkeypatch):
-    # On a busy machine a small fit can count as slow, and the next round would then leave the standings as they are.
+    # What one round of the scheduler does must not depend on how busy the machine is.
     monkeypatch.setattr(staleness, "_SLOW_FIT_SECONDS", inf)
+    monkeypatch.setattr("arena.service.scheduler.round._PLANNING_SECONDS", inf)
     if settings.database_url:
         # The same test on SQLite starts a process for each house bot. This run is about the SQL, and can save them.
         monkeypatch.setattr(

@@ -32,11 +32,11 @@ class _Piece(NamedTuple):
 
 
 class Leftovers:
-    """With `halve`, the machine ran short of memory, and the new heats get half as many bots."""
+    """With `halve`, the machine ran short of memory, and the new heats get half as many bots and matches."""
 
     def __init__(self, heat: StoredHeat, paces: Mapping[str, Pace], *, halve: bool) -> None:
         self._costs, self._pieces = Costs(heat.pool.rules, paces), list[_Piece]()
-        smaller = {"bots": len(heat.bots) // 2} if halve else {}
+        smaller = {"bots": len(heat.bots) // 2, "matches": len(heat.matches) // 2} if halve else {}
         self._limits = HeatLimits(heat.memory_mib, **smaller)
 
     def add(self, match_id: int, match: LiveMatch) -> None:
@@ -44,14 +44,13 @@ class Leftovers:
         seats, remote = len(match.names), match.dealer.attempt is not None
         deals_a_job = TARGET_SECONDS / self._costs.deal_seconds(match.names)
         too_long = match.games_left / seats > _JOBS_WORTH_CUTTING * deals_a_job
-        alone = any(conduct.most_matches == 1 for _, conduct in match.playing())
         rest = match.deals
         while rest:
             deals = rest[: match_deals(len(rest), deals_a_job, remote=remote)] if too_long else rest
             progress = match.progress.of_deals(deals, with_timings=rest == match.deals)
             finished, rest = len(progress.finished), rest[len(deals) :]
             left = OpenTable(len(self._pieces), tuple(match.names), len(deals) - finished / seats, remote)
-            self._pieces.append(_Piece(match_id, deals, pack_progress(progress), finished, left, alone))
+            self._pieces.append(_Piece(match_id, deals, pack_progress(progress), finished, left, match.must_be_alone))
 
     def park(self, session: Session, rows: Mapping[int, MatchRow]) -> None:
         """Store the pieces of these matches, by id, under new jobs. This needs an exclusive transaction."""
@@ -63,7 +62,8 @@ class Leftovers:
         session.flush()
         alone = [piece.left for piece in pieces if piece.alone]
         heats = regroup([piece.left for piece in pieces if not piece.alone], self._costs, self._limits)
-        heats += [alone[first : first + _LONE_MATCHES_A_HEAT] for first in range(0, len(alone), _LONE_MATCHES_A_HEAT)]
+        each = int(min(_LONE_MATCHES_A_HEAT, self._limits.matches))
+        heats += [alone[first : first + each] for first in range(0, len(alone), each)]
         for heat in heats:
             matches.move_to_a_new_job(session, job, [stored[left.id].id for left in heat])
 

@@ -48,7 +48,7 @@ def play_heat(held: HeldLease, on_stored: OnStored) -> None:
 class _PlayedHeat:
     def __init__(self, held: HeldLease, heat: StoredHeat, limit: time_limit.TimeLimit) -> None:
         self._held, self._heat, self._limit = held, heat, limit
-        self._statistics = {match: _statistics_so_far(match) for match in heat.matches.values()}
+        self._statistics: dict[LiveMatch, MatchStatistics] = {}
         self._playing_before = {match_id: match.playing() for match_id, match in heat.matches.items()}
         self._games_played, self._short_of_memory = 0, False
         self._code_mib: dict[str, float] = {}
@@ -56,6 +56,10 @@ class _PlayedHeat:
 
     def play(self) -> None:
         heat, sandbox = self._heat, self._held.worker.sandbox
+        for match in heat.matches.values():
+            self._held.renew()
+            self._limit.advance()
+            self._statistics[match] = _statistics_so_far(match)
         with ExitStack() as stack:
             bots = [self._make_runnable(name, bot, stack) for name, bot in heat.bots.items()]
             self._referee = referee = HeatReferee(
@@ -115,6 +119,7 @@ class _PlayedHeat:
     def _make_runnable(self, name: str, bot: HeatBot, stack: ExitStack) -> RunnableBot:
         worker = self._held.worker
         self._held.renew()  # Fetching and unpacking large bots takes a while.
+        self._limit.advance()
         if bot.remote:
             return through_the_gateway(worker.store, worker.settings, name, bot.bot_id)
         with worker.store.read(patient=True) as session:

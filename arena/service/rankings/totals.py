@@ -18,7 +18,7 @@ from arena.store.packing import MatchSums, pack_totals, unpack_totals
 
 # Storing the totals costs about as much as reading all their rows, so it waits until the new matches are worth it.
 _FEWEST_NEW_MATCHES = 200
-_NEW_SHARE = 0.05
+_NEW_SHARE = 0.25
 
 ReadMatches = Callable[[ColumnElement[bool]], MatchSums]
 """Reads the sums of those matches that count and meet a condition, each with the numbers that stand for its bots."""

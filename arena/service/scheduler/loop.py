@@ -10,12 +10,13 @@ from typing import NoReturn
 from sqlalchemy import exists, func, or_, select
 from sqlalchemy.exc import OperationalError
 
+from arena.service.games import tables
 from arena.service.jobs import leases
 from arena.service.jobs.heartbeats import Service, heartbeat
 from arena.service.rankings.history import age_trends
 from arena.service.scheduler.round import run_round
 from arena.store.database import Store, cause_of
-from arena.store.models import JobRow, PoolRow, TableRow, TournamentRow
+from arena.store.models import JobRow, MatchRow, PoolRow, TableRow, TournamentRow
 from arena.store.now import Now
 
 _log = logging.getLogger(__name__)
@@ -32,11 +33,15 @@ _FINGERPRINT = select(
     *(select(func.sum(JobRow.id)).where(JobRow.state == state).scalar_subquery() for state in leases.UNFINISHED_STATES),
     select(func.max(TableRow.id)).scalar_subquery(),
 )
-# Unless this is true, a round would do nothing. The heats of a paused tournament do not count.
+_LADDERS_WAITING = (
+    select(JobRow.id).join(MatchRow).join(TableRow).where(JobRow.state == "planned", JobRow.kind == "ladder")
+)
+# Unless this is true, a round would do nothing. Heats that wait for a pause to end or a bot to return do not count.
 _ANYTHING_TO_DO = select(
     or_(
         exists().where(leases.UNDER_WAY),
-        exists().where(JobRow.state == "planned", JobRow.kind.in_(("validation", "ladder"))),
+        exists().where(JobRow.state == "planned", JobRow.kind == "validation"),
+        _LADDERS_WAITING.where(~tables.has_an_offline_bot()).exists(),
         exists().where(TournamentRow.state == "running"),
         exists().where(TournamentRow.state == "scheduled", TournamentRow.starts_at <= Now()),
         exists().where(PoolRow.ladder_target.is_not(None), PoolRow.ladder_rests_until <= Now()),

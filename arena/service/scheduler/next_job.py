@@ -14,7 +14,7 @@ from arena.service.jobs import heartbeats, leases
 from arena.service.jobs.kinds import IDLE_PRIORITY, PERSONAL_KINDS, PRIORITIES, SHARE_SECONDS, seconds_used
 from arena.service.ladders.planning import LadderPlanner
 from arena.service.tournaments.isolation import isolated
-from arena.service.tournaments.planning import plan_tournament_heat
+from arena.service.tournaments.planning import TournamentPlanner
 from arena.store.models import BotRow, JobRow, MatchRow, TableRow, TournamentRow
 from arena.store.now import Now
 
@@ -28,6 +28,7 @@ class JobPlanner:
     def __init__(self, session: Session, only_tournament: int | None, slots: int) -> None:
         self._session, self._only_tournament, self._slots = session, only_tournament, slots
         self._ladders = LadderPlanner(session, slots)
+        self._tournaments: dict[int, TournamentPlanner] = {}
         self._seconds_used: dict[int, float] | None = None
 
     def next_job(self, starts_now: bool) -> JobRow | None:
@@ -44,7 +45,10 @@ class JobPlanner:
         if tournament is None or job_priority >= tournament_priority:
             return job
         with isolated(self._session, tournament):
-            return plan_tournament_heat(self._session, tournament, _table_is_ready(), self._slots, starts_now)
+            if tournament.id not in self._tournaments:
+                planner = TournamentPlanner(self._session, tournament, _table_is_ready(), self._slots)
+                self._tournaments[tournament.id] = planner
+            return self._tournaments[tournament.id].plan_heat(starts_now)
         return None
 
     def highest_waiting_priority(self) -> float:

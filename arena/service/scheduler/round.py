@@ -30,6 +30,9 @@ RECALL_SECONDS = 5
 _STALL_SECONDS = 3
 # After a gap this long, the waits for offline bots begin anew.
 _OUTAGE_SECONDS = 30
+# Workers get no job and cannot store their results while a round plans. So after this long, the next round goes on.
+_PLANNING_SECONDS = 1
+_SLOTS_FOR_A_SPARE_JOB = 10
 
 
 def run_round(
@@ -82,7 +85,7 @@ def _take_back_lost_jobs(session: Session) -> None:
 
 
 def _fill_queue(session: Session, only_tournament: int | None) -> list[int]:
-    """Queue one job more than the workers can start, and return the ids of the jobs that were queued.
+    """Queue one job more than the workers can start, and one more for every ten slots. Return the jobs' ids.
 
     So no worker waits for the next round, and everything else waits in the database, where urgent work can overtake it.
     """
@@ -97,7 +100,12 @@ def _fill_queue(session: Session, only_tournament: int | None) -> list[int]:
         queued, running = _count_queued_and_running(session, only_tournament)
     free = slots - queued - running
     job_ids: list[int] = []
-    while slots and len(job_ids) <= free:
+    deadline = time.monotonic() + _PLANNING_SECONDS
+    while (
+        slots
+        and len(job_ids) <= free + slots // _SLOTS_FOR_A_SPARE_JOB
+        and (len(job_ids) < 2 or time.monotonic() < deadline)
+    ):
         job = planner.next_job(starts_now=len(job_ids) < free)
         if job is None:
             break

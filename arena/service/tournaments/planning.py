@@ -19,37 +19,58 @@ _TABLES_CONSIDERED = 6000
 _FIRST_HEAT_SECONDS = 1.5
 
 
-def plan_tournament_heat(
-    session: Session, row: TournamentRow, ready: ColumnElement[bool], slots: int, starts_now: bool
-) -> JobRow | None:
-    """Plan a heat of those tables that are `ready`. Returns None if it is better to wait for a worker to be free.
+class TournamentPlanner:
+    """Plans one tournament's heats, from those tables that are `ready`. It reads them once for several heats.
 
-    `slots` is how many jobs the workers run at once. This needs an exclusive transaction.
+    `slots` is how many jobs the workers run at once. This needs an exclusive transaction, and lasts only as long.
     """
-    if row.priority <= IDLE_PRIORITY and not starts_now:
-        return None
-    costs, tables = costs_of(session, row), _open_tables(session, row, ready)
-    # The sort is stable. Slow bots go last, so that they do not keep all workers from the other tables.
-    seconds = {bot: costs.deal_seconds([bot]) for bot in {bot for _, table in tables for bot in table.bots}}
-    slow = {bot for bot in seconds if costs.is_slow([bot])}
-    in_order = [table for _, table in sorted(tables, key=lambda entry: (entry[0], not slow.isdisjoint(entry[1].bots)))]
-    games_under_way, has_begun = _games_under_way(session, row), _has_begun(session, row)
-    if games_under_way and not starts_now and not all(bot in costs.paces for bot in in_order[0].bots):
-        return None  # A heat that is under way may show how large this one should be.
-    unplanned = sum(table.deals * sum([seconds[bot] for bot in table.bots]) for table in in_order)
-    under_way = games_under_way / row.pool.players * costs.deal_seconds(in_order[0].bots)
-    memory = heat_memory_mib(session)
-    if not has_begun and unplanned > heats.SHORT_HEAT_SECONDS / 2:
-        limits = HeatLimits(memory, bots=row.pool.players + 1, play_seconds=_FIRST_HEAT_SECONDS)
-    elif row.priority <= IDLE_PRIORITY:
-        limits = HeatLimits(memory, play_seconds=heats.SHORT_HEAT_SECONDS)
-    elif in_order[0].remote or row.challenger_id:  # These play one heat at a time, so there is nothing to share.
-        limits = HeatLimits(memory)
-    else:
-        limits = HeatLimits(memory, fair_share_seconds=(unplanned + under_way) / slots)
-    return matches.plan_heat(
-        session, {table.id: int(table.deals) for table in heats.plan_heat(in_order, costs, limits)}
-    )
+
+    def __init__(self, session: Session, row: TournamentRow, ready: ColumnElement[bool], slots: int) -> None:
+        self._session, self._row, self._ready, self._slots = session, row, ready, slots
+        self._costs, self._memory_mib = costs_of(session, row), heat_memory_mib(session)
+        self._tables: list[OpenTable] = []
+        self._seconds_left = 0.0
+
+    def plan_heat(self, starts_now: bool) -> JobRow | None:
+        """Return None if it is better to wait until a worker is free."""
+        session, row = self._session, self._row
+        if row.priority <= IDLE_PRIORITY and not starts_now:
+            return None
+        if not self._tables:
+            self._read_tables()
+        if not self._tables:  # A remote bot has just gone offline.
+            return None
+        first = self._tables[0]
+        measured = all(bot in self._costs.paces for bot in first.bots)
+        if not (starts_now or measured) and _games_under_way(session, row):
+            return None  # A heat that is under way may show how large this one should be.
+        planned = {table.id: table for table in heats.plan_heat(self._tables, self._costs, self._limits(first))}
+        left = [table for table in self._tables if table.id not in planned]
+        # Only many tables are worth keeping. Any heat may take a remote bot, so those tables are read again each time.
+        worth_keeping = len(left) > _TABLES_CONSIDERED / 2 and not any(table.remote for table in self._tables)
+        self._tables = left if worth_keeping else []
+        return matches.plan_heat(session, {table.id: int(table.deals) for table in planned.values()})
+
+    def _read_tables(self) -> None:
+        """Slow bots go last, so that they do not keep all workers from the other tables."""
+        tables, costs = _open_tables(self._session, self._row, self._ready), self._costs
+        seconds = {bot: costs.deal_seconds([bot]) for bot in {bot for _, table in tables for bot in table.bots}}
+        slow = {bot for bot in seconds if costs.is_slow([bot])}
+        tables.sort(key=lambda entry: (entry[0], not slow.isdisjoint(entry[1].bots)))
+        self._tables = [table for _, table in tables]
+        deals_under_way = _games_under_way(self._session, self._row) / costs.rules.players
+        self._seconds_left = sum(table.deals * sum([seconds[bot] for bot in table.bots]) for table in self._tables)
+        self._seconds_left += deals_under_way * costs.deal_seconds(self._tables[0].bots) if tables else 0
+
+    def _limits(self, first: OpenTable) -> HeatLimits:
+        row = self._row
+        if self._seconds_left > heats.SHORT_HEAT_SECONDS / 2 and not _has_begun(self._session, row):
+            return HeatLimits(self._memory_mib, bots=row.pool.players + 1, play_seconds=_FIRST_HEAT_SECONDS)
+        if row.priority <= IDLE_PRIORITY:
+            return HeatLimits(self._memory_mib, play_seconds=heats.SHORT_HEAT_SECONDS)
+        if first.remote or row.challenger_id:  # These play one heat at a time, so there is nothing to share.
+            return HeatLimits(self._memory_mib)
+        return HeatLimits(self._memory_mib, fair_share_seconds=self._seconds_left / self._slots)
 
 
 def costs_of(session: Session, row: TournamentRow) -> Costs:

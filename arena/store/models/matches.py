@@ -13,7 +13,10 @@ class TableRow(Base):
     """A group of bots and the deals that they are to play, for a tournament, a challenge or a ladder."""
 
     __tablename__ = "tables"
-    __table_args__ = (UniqueConstraint("tournament_id", "number"),)
+    __table_args__ = (
+        UniqueConstraint("tournament_id", "number"),
+        Index(None, "tournament_id", "matches_planned", "number"),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     tournament_id: Mapped[int | None] = mapped_column(ForeignKey("tournaments.id"))

@@ -51,7 +51,7 @@ def test_a_start_that_fails_is_undone_and_cancelled_while_its_series_and_others_
 def test_a_tournament_that_cannot_be_planned_is_paused_with_a_note(store, sabotage):
     for _ in range(2):
         new_tournament(store)
-    sabotage(next_job, "plan_tournament_heat", lambda row: row.id == 1)
+    sabotage(next_job, "TournamentPlanner", lambda row: row.id == 1)
     assert dispatch(store) + dispatch(store)
     assert states(store) == ["paused", "running"]
     assert "paused by an error of the arena" in str(report(store, OPERATOR, 1).notes[0])

@@ -17,6 +17,8 @@ def upgrade() -> None:
     op.add_column("matches", sa.Column("parked_in_attempt", sa.Integer(), nullable=True))
     op.add_column("matches", sa.Column("serial", sa.Integer(), nullable=True))
     op.create_index(op.f("ix_matches_serial"), "matches", ["serial"])
+    in_order = ["tournament_id", "matches_planned", "number"]
+    op.create_index(op.f("ix_tables_tournament_id_matches_planned_number"), "tables", in_order)
     op.add_column("tournaments", sa.Column("settling_rounds", sa.Integer(), server_default="0", nullable=False))
     op.add_column("tournaments", sa.Column("in_doubt", sa.JSON(none_as_null=True), nullable=True))
     op.add_column("tournaments", sa.Column("leader_chance", sa.Double(), nullable=True))
