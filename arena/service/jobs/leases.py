@@ -109,6 +109,11 @@ def cancel(session: Session, job_ids: Select[int]) -> None:
     _change(session, JobRow.id.in_(job_ids) & UNFINISHED, state="cancelled", games_played=0)
 
 
+def cancel_if_queued(session: Session, job_id: int) -> bool:
+    """Cancel the job unless a worker has claimed it, and return whether it was cancelled."""
+    return bool(_change(session, (JobRow.id == job_id) & (JobRow.state == "queued"), state="cancelled"))
+
+
 def give_up(session: Session, job_ids: Select[int], error: Reason) -> None:
     """Mark those of the jobs that are waiting as failed, without trying them."""
     _change(session, JobRow.id.in_(job_ids) & JobRow.state.in_(("planned", "queued")), state="failed", error=error)

@@ -96,7 +96,7 @@ def _fill_queue(session: Session, only_tournament: int | None) -> list[int]:
         if running < slots:
             leases.recall_unclaimed(session, RECALL_SECONDS)
         elif (priority := planner.highest_waiting_priority()) > -inf:
-            leases.recall(session, select(JobRow.id).where(JobRow.state == "queued", JobRow.priority < priority))
+            _take_back_less_urgent_heats(session, priority)
         queued, running = _count_queued_and_running(session, only_tournament)
     free = slots - queued - running
     job_ids: list[int] = []
@@ -112,6 +112,13 @@ def _fill_queue(session: Session, only_tournament: int | None) -> list[int]:
         leases.mark_queued(session, job)
         job_ids.append(job.id)
     return job_ids
+
+
+def _take_back_less_urgent_heats(session: Session, priority: float) -> None:
+    """Each gets a new job. Its old message stays in the broker, and would jump the queue if the job were sent again."""
+    for job in session.scalars(select(JobRow).where(JobRow.state == "queued", JobRow.priority < priority)).all():
+        if leases.cancel_if_queued(session, job.id):
+            matches.move_to_a_new_job(session, job, matches.ids_of_job(session, job.id))
 
 
 def _count_queued_and_running(session: Session, only_tournament: int | None) -> tuple[int, int]:

@@ -145,8 +145,9 @@ def test_an_upload_overtakes_the_heat_that_is_queued_ahead(site):
         leases.claim(session, first, "worker", 60, sandboxed=False)
     site.member("boss", organiser=True).upload()
     (upload,) = dispatch(site.store)
-    states = dict(rows(site.store, JobRow.id, JobRow.state))
-    assert (states[ahead], states[upload]) == ("planned", "queued")
+    assert (dict(rows(site.store, JobRow.id, JobRow.kind))[upload], heat_sizes(site.store)) == ("validation", [1])
+    change(site.store, JobRow, JobRow.id == first, state="done")
+    assert ahead not in dispatch(site.store), "its old message is still ahead of the upload's"
 
 
 @on_sqlite_only
