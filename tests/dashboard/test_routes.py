@@ -185,8 +185,8 @@ def test_the_guide_has_commands_with_this_servers_address(client, host, flag):
 
 
 def test_the_organiser_sees_workers_the_queue_and_why_matches_failed(site):
-    new_tournament(site.store, deals=20)
-    (first,) = dispatch(site.store)
+    new_tournament(site.store, deals=2000)
+    first, _ = dispatch(site.store)
     change(site.store, JobRow, JobRow.id == first, state="failed", error=Reason(Code.TEXT, text="<b>disk full"))
     dispatch(site.store)
     page = site.member("boss", organiser=True).get("/organiser").text

@@ -134,6 +134,11 @@ def test_its_services_run_a_contest_behind_a_proxy(user, deployment, sandbox):
         assert (made.status_code, "Secure" in made.headers["Set-Cookie"]) == (302, True)
         token = browser.post("/api/v1/login", json={"name": "boss", "password": PASSWORD}).json()["token"]
 
+        assert [pool["ladder_target"] for pool in browser.get("/api/v1/pools").json()["pools"]] == [25, 25]
+        for players in (2, 4):
+            off = {"players": players, "target": None}
+            browser.put("/api/v1/ladders", json=off, headers={"Authorization": f"Bearer {token}"})
+
         user.env["ARENA_TLS_CA"] = str(user.folder / "ca.pem")
         user.run("login", address, "--register", input=f"ada\n{PASSWORD}\n")
         assert user.json("submit", "mybot.py", "--rules", "duel")["state"] == "passed"
@@ -142,7 +147,7 @@ def test_its_services_run_a_contest_behind_a_proxy(user, deployment, sandbox):
         body = {"bots": ["ada/mybot", "boss/far", "greedy"], "deals": 2}
         browser.post("/api/v1/tournaments", json=body, headers={"Authorization": f"Bearer {token}"})
         wait_for(lambda: browser.get("/api/v1/tournaments/1").json()["finished"], "the tournament")
-        standings = browser.get("/api/v1/rankings").json()["standings"]
+        standings = browser.get("/api/v1/tournaments/1").json()["standings"]
         assert {s["bot"]: (s["games"], s["forfeits"]) for s in standings} == dict.fromkeys(body["bots"], (8, 0))
         assert browser.get("/metrics").status_code == 404
 
