@@ -25,6 +25,8 @@ from benchmarks.support.cluster import ARENA, BOT, WORKERS, Cluster
 from benchmarks.support.speed import on_cores
 
 DEALS = 10
+# The ratio of one pair of runs is off by up to a tenth, so the commands take turns this often.
+COMPARISONS = 10
 DUEL, CLASSIC = Rules("duel", 2), Rules("classic", 4)
 SLOW_TO_START = f"import time\nwhile time.process_time() < 2:\n    pass\n{BOT}"
 
@@ -98,10 +100,11 @@ def compare() -> None:
         Path(folder, "old.py").write_text(BOT.replace("view.legal", "view.legal[::-1]"))
         # With such small error rates, it cannot conclude within these games.
         undecided = "--deals", 500, "--alpha", 1e-9, "--beta", 1e-9, "--elo1", 1
-        for _ in range(3):
-            match = command_seconds(folder, "match", "new.py", "old.py", "--deals", 500)
-            compared = command_seconds(folder, "compare", "new.py", "old.py", *undecided)
-            print(f"  1,000 games: match {match:.1f} s of CPU, compare {compared:.1f} s, ratio {compared / match:.2f}")
+        match = compared = 0.0
+        for _ in range(COMPARISONS):
+            match += command_seconds(folder, "match", "new.py", "old.py", "--deals", 500) / COMPARISONS
+            compared += command_seconds(folder, "compare", "new.py", "old.py", *undecided) / COMPARISONS
+    print(f"  1,000 games: match {match:.1f} s of CPU, compare {compared:.1f} s, ratio {compared / match:.2f}")
 
 
 def two_workers() -> None:
