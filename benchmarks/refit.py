@@ -61,10 +61,10 @@ if __name__ == "__main__":
             closing(Store.open(Settings(data=Path(folder), database_url=None))) as store,
         ):
             fill(store, Pool(rules), np.random.default_rng(1))
-            seconds = sorted(timed_refit(store) for _ in range(3))
+            first, *later = (timed_refit(store) for _ in range(4))
             ranked = ranking(store, OPERATOR, Pool(rules))
             print(
-                f"{rules}: {len(ranked.standings)} bots and {ranked.games:,} games refitted in {seconds[0]:.2f} to "
-                f"{seconds[-1]:.2f} s, at most {seconds[-1] / 2:.2f} of the 2 s allowed",
+                f"{rules}: {len(ranked.standings)} bots and {ranked.games:,} games refitted in {first:.2f} s, "
+                f"then in {min(later):.2f} to {max(later):.2f} s, at most {max(later) / 2:.2f} of the 2 s allowed",
                 flush=True,
             )
