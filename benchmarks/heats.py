@@ -108,13 +108,14 @@ def compare() -> None:
 
 
 def two_workers() -> None:
-    seconds = []
-    for count in (1, 2):
+    """The machine's speed drifts, so one worker and two take turns."""
+    seconds = {1: 0.0, 2: 0.0}
+    for count in (1, 2, 2, 1, 1, 2):
         with on_cores(count), Cluster("embedded", WORKERS[:count]) as cluster:
             cost = play(cluster, DUEL, cluster.upload_bots(40, BOT, DUEL), DEALS)
             print(f"  {count} on {count} of the cores: {cost}", flush=True)
-            seconds.append(cost.seconds)
-    print(f"  ratio {seconds[0] / seconds[1]:.2f}")
+            seconds[count] += cost.seconds
+    print(f"  ratio {seconds[1] / seconds[2]:.2f}")
 
 
 TRIALS: dict[str, Callable[[], None]] = {

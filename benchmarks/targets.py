@@ -64,7 +64,7 @@ def rates() -> None:
 
     two, _, gain = in_turns(lambda: speed.tournament(workers=2), one_worker, rounds=1)
     at_least("Whole tournament, one worker", median(alone), median(shares), 0.7, "the referee")
-    at_least("Whole tournament, two workers on two cores", two, gain, 1.7, "one worker")
+    at_least("Whole tournament, two workers on two cores", two, gain, 1.8, "one worker")
     both, _, gain = in_turns(lambda: speed.engines(2), lambda: speed.engines(1), rounds=9)
     row("  for comparison, two bare engines against one", f"{both:,.0f}/s", gain)
 
