@@ -6,7 +6,7 @@ import signal
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from itertools import repeat
@@ -31,7 +31,11 @@ from benchmarks.support.waiting import wait_for
 FAULTS = 1000
 # Much of the time goes on waiting for leases, so each set-up runs this many times at once.
 ARENAS_OF_A_SETUP = 2
+# Faults come faster than a remote bot's match is played, so without an end they would all hit the last such matches.
+FAULTS_OF_A_TOURNAMENT = 15
 LEASE_SECONDS = "4"
+
+_HOSTED = "table_id IN (SELECT id FROM tables WHERE NOT remote)"
 
 _TWICE = """\
 import runpy
@@ -54,17 +58,22 @@ class Outcome(NamedTuple):
 
 
 class Trial:
-    """The same tournament again and again, of two house bots, an author's file and a remote bot."""
+    """The same tournament again and again, of house bots, an author's file and a remote bot.
 
-    def __init__(self, cluster: Cluster, deals: int) -> None:
-        self.cluster, self._deals = cluster, deals
+    A fault waits for a heat that has only just begun, unless it may come at `any_moment`.
+    """
+
+    def __init__(
+        self, cluster: Cluster, deals: int, house_bots: Sequence[str] = ("greedy", "random"), any_moment: bool = False
+    ) -> None:
+        self.cluster, self._deals, self._house_bots, self._any_moment = cluster, deals, house_bots, any_moment
         self._remote = cluster.connect_remote_bot("ada", "far")
         self.number = 0
 
     def begin(self) -> None:
         own = BotSource("mybot", files={"bot.py": BOT.encode()}, own_name="mybot")
         body = TournamentRequest(
-            Pool(Rules("duel", 2)), Terms(self._deals), [own, "greedy", "random", self._remote], seed="faults"
+            Pool(Rules("duel", 2)), Terms(self._deals), [own, *self._house_bots, self._remote], seed="faults"
         )
         self.number = announce(self.cluster.store, OPERATOR, body)
 
@@ -93,7 +102,7 @@ class Trial:
         return self.cluster.rows(f"{with_jobs} WHERE tournament_id = {self.number} AND {condition}")
 
     def await_play(self, remote: bool = False) -> None:
-        table = "table_id IN (SELECT id FROM tables WHERE remote) AND games_played < deals" if remote else "1 = 1"
+        table = f"NOT {_HOSTED} AND games_played < deals" if remote and not self._any_moment else "1 = 1"
         wait_for(lambda: self.matches(f"state = 'running' AND {table}") or self.over(), "a match to run")
 
     def seize_worker(self) -> tuple[str, int, list[psutil.Process]]:
@@ -102,7 +111,8 @@ class Trial:
         def attempt() -> tuple[str, int, list[psutil.Process]] | None:
             if self.over():
                 raise TournamentOverError
-            for match, service, _ in self.matches("state = 'running' AND games_played < deals"):
+            moment = "ORDER BY random()" if self._any_moment else "AND games_played < deals"
+            for match, service, _ in self.matches(f"state = 'running' {moment}"):
                 for name in (name for name in self.cluster.workers if self._service_name(name) == service):
                     send(signal.SIGSTOP, self.cluster.tree(name))
                     tree = self.cluster.tree(name)  # It may have started a bot meanwhile.
@@ -197,17 +207,19 @@ def random_faults(setup: str, seed: int, count: int) -> Counter[str]:
     """Deal out faults whatever they hit, and return counts of them and of what came of them."""
     rng, counts, dealt = random.Random(f"{setup} {seed}"), Counter[str](), 0
     with Cluster(setup, ARENA_LEASE_SECONDS=LEASE_SECONDS) as cluster:
-        trial = Trial(cluster, deals=60)
+        trial = Trial(cluster, 30, ("greedy", "random", "rusher", "counter", "baiter"), any_moment=True)
         trial.begin()
         undisturbed = trial.finish()
         while dealt < count:
             trial.begin()
+            last = min(dealt + FAULTS_OF_A_TOURNAMENT, count)
             while not trial.over() or _retry_if_stalled(trial, counts):
                 time.sleep(rng.uniform(0, 2))
                 with suppress(TournamentOverError):
-                    if dealt < count and not trial.over():
+                    if dealt < last and not trial.over():
+                        hosted = bool(trial.matches(f"state = 'running' AND {_HOSTED}"))
                         (fault := rng.choice(faults_of(setup)))(trial)
-                        counts[fault.__name__.replace("_", " ")] += 1
+                        counts.update({fault.__name__.replace("_", " "): 1, "during a hosted heat": int(hosted)})
                         dealt += 1
             outcome = trial.finish()
             counts.update({"tournaments": 1, "equal": int(outcome == undisturbed), "forfeits": outcome.forfeits})
