@@ -87,7 +87,11 @@ def podium_verdict(places: int, in_doubt: list[list[str]]) -> str:
     what = "First place is" if places == 1 else f"The first {places} places are"
     if not in_doubt:
         return f"{what} at least {SURE:.0%} sure."
-    return f"{what} too close to call. In doubt is the order of {'; and of '.join(map(', '.join, in_doubt))}."
+    groups = "; and of ".join(map(", ".join, in_doubt))
+    if places == 1:
+        return f"{what} too close to call. In doubt is the order of {groups}."
+    # The winner may be sure although a later place is not.
+    return f"{what} not all sure. The order of {groups} is too close to call."
 
 
 def format_chance(chance: float | None) -> str:

@@ -8,6 +8,7 @@ import pytest
 
 from arena.competition.settling import next_round
 from arena.rating.elo import Fit
+from arena.rating.standing import podium_verdict
 from arena.rating.sums import Sums
 from benchmarks.settling import random_field, settle
 from benchmarks.support.simulation import simulated_match
@@ -71,3 +72,8 @@ def test_the_rounds_grow_and_together_spend_the_budget_exactly():
         sizes.append(planned.deals)
         left -= 2 * planned.deals
     assert (len(sizes), sizes == sorted(sizes), left) == (10, True, 0)
+
+
+def test_a_doubt_about_second_place_does_not_call_the_first_too_close():
+    verdict = podium_verdict(2, [["b", "c"]])
+    assert verdict == "The first 2 places are not all sure. The order of b, c is too close to call."
