@@ -104,7 +104,8 @@ def change(store, model, *conditions, **values):
 
 def dispatch(store, slots=1, sandboxed=False, **options):
     """One round of the scheduler, with a worker alive. Returns the ids of the jobs sent."""
-    with store.write() as session:
+    # Tests call this from several threads at once, and each would insert the one worker's first heartbeat.
+    with store.write(exclusive=True) as session:
         heartbeats.beat(session, heartbeats.Service("worker", "worker", slots, sandboxed, OFFER))
     sent = []
     run_round(store, sent.append, **options)

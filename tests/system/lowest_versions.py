@@ -42,4 +42,4 @@ def test_an_uploaded_and_a_remote_bot_play_a_tournament_on_redis_and_postgresql(
     wait_for(lambda: [bot for bot in dashboard.get("/api/v1/bots")["bots"] if bot["online"]], "the remote bot")
     played = user.json("tournament", "ada/mybot", "ada/far", "greedy", "--bots-per-account", 2, "--deals", 2)
     assert (played["games"], [standing["forfeits"] for standing in played["standings"]]) == (8, [0, 0, 0])
-    assert dashboard.get("/api/v1/rankings")["games"] == 8
+    assert dashboard.get("/api/v1/rankings")["games"] >= 8  # The ladder adds games of its own.
