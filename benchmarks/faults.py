@@ -1,4 +1,7 @@
-"""Seeded tournaments while parts of the arena die. Alone, it deals out 1,000 random faults, on several arenas."""
+"""Seeded tournaments while parts of the arena die. Alone, it deals out 1,000 random faults, on several arenas.
+
+For a shorter run, give the number of faults, and optionally a word that seeds their order.
+"""
 
 import json
 import random
@@ -203,7 +206,7 @@ def faults_of(setup: str) -> list[Fault]:
     return [kill_a_pool_child, kill_a_worker, freeze_a_worker, *servers, kill_the_scheduler_and_the_gateway]
 
 
-def random_faults(setup: str, seed: int, count: int) -> Counter[str]:
+def random_faults(setup: str, seed: str, count: int) -> Counter[str]:
     """Deal out faults whatever they hit, and return counts of them and of what came of them."""
     rng, counts, dealt = random.Random(f"{setup} {seed}"), Counter[str](), 0
     with Cluster(setup, ARENA_LEASE_SECONDS=LEASE_SECONDS) as cluster:
@@ -244,7 +247,8 @@ def _retry_if_stalled(trial: Trial, counts: Counter[str]) -> bool:
 
 
 if __name__ == "__main__":
-    runs, began = [(setup, seed) for setup in SETUPS for seed in range(ARENAS_OF_A_SETUP)], time.monotonic()
+    word, began = "".join(sys.argv[2:]), time.monotonic()
+    runs = [(setup, f"{word}{arena}") for setup in SETUPS for arena in range(ARENAS_OF_A_SETUP)]
     each = (int(sys.argv[1]) if sys.argv[1:] else FAULTS) // len(runs)
     with ProcessPoolExecutor(len(runs), get_context("spawn")) as pool:
         results = list(pool.map(random_faults, *zip(*runs, strict=True), repeat(each)))
