@@ -35,6 +35,7 @@ class Store:
         self._idle_seconds = round(max(settings.lease_seconds, _LEAST_IDLE_SECONDS))
         self._found_full_at = -inf
         event.listen(self.engine, "handle_error", self._note_a_full_disk)
+        event.listen(self.engine, "handle_error", _keep_an_interrupt)
 
     def __str__(self) -> str:
         """Say where the database is, without any password."""
@@ -133,6 +134,12 @@ class Store:
         with lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
+
+
+def _keep_an_interrupt(context: ExceptionContext) -> None:
+    """When the check of a pooled connection is interrupted, its clean-up fails, and that error would hide Ctrl-C."""
+    if context.is_pre_ping and isinstance(interrupt := context.original_exception.__context__, KeyboardInterrupt):
+        raise interrupt
 
 
 def cause_of(error: DBAPIError) -> str:

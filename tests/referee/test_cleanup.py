@@ -31,7 +31,10 @@ def test_children_die_with_their_match(user, ending):
 def test_children_and_folders_go_with_an_interrupted_referee(user, number):
     marker = user.folder / "thinking"
     user.write("parent.py", bot_text(f"open({str(marker)!r}, 'w').write(os.getcwd()); time.sleep(999)", LEAVE_CHILDREN))
+    # Under nohup, the command would inherit that SIGHUP is ignored.
+    usual = signal.signal(signal.SIGHUP, signal.SIG_DFL)
     match = user.start("match", "parent.py", "greedy", "--clock", "none")
+    signal.signal(signal.SIGHUP, usual)
     scratch = Path(wait_for(lambda: marker.exists() and marker.read_text(), "the bot to think"))
     wait_for(lambda: len(user.processes("sleep 987")) == 3, "its children")
     os.killpg(match.pid, number)

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -36,3 +37,20 @@ def test_a_newer_schema_is_refused(store, settings):
 def test_postgresql_compiles_no_query(postgresql_url):
     with closing(Store(Settings(database_url=postgresql_url))) as store, store.read() as session:
         assert session.scalar(text("SHOW jit")) == "off"
+
+
+@pytest.mark.slow
+def test_an_interrupt_while_a_connection_is_checked_stays_an_interrupt(postgresql_url, monkeypatch):
+    def interrupted_after_sending(cursor, query):
+        cursor.connection.pgconn.send_query(query.encode())
+        raise KeyboardInterrupt
+
+    with closing(Store(Settings(database_url=postgresql_url))) as store:
+        with store.read():
+            pass
+        with monkeypatch.context() as patch:
+            patch.setattr(psycopg.Cursor, "execute", interrupted_after_sending)
+            with pytest.raises(KeyboardInterrupt), store.read():
+                pass
+        with store.read() as session:
+            assert session.scalar(text("SELECT 1")) == 1

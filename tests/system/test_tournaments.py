@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import time
 
 import psycopg
@@ -118,3 +120,23 @@ def test_a_recurring_tournament_fires_once_with_two_schedulers_and_across_a_rest
     wait_for(lambda: states()[1] == "finished", "the second")
     assert states() == ["finished", "finished", "scheduled"]
     assert user.query("SELECT count(*), count(DISTINCT secret) FROM tables") == [(2, 2)]
+
+
+SWALLOWS_A_SIGNAL = """\
+import contextlib, runpy, signal
+from arena.service.scheduler import loop
+def step(self):
+    print("a round", flush=True)
+    with contextlib.suppress(BaseException):
+        signal.raise_signal({number})
+    return 0.1
+loop._Scheduler.step = step
+runpy.run_module("arena_worker.scheduler", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_the_scheduler_stops_even_if_its_round_would_swallow_an_interrupt(user, number):
+    command = [sys.executable, "-c", SWALLOWS_A_SIGNAL.format(number=int(number))]
+    ended = subprocess.run(command, cwd=user.folder, env=user.env, capture_output=True, text=True, timeout=60)
+    assert (ended.returncode, ended.stdout) == (0, "a round\n")

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from math import inf
-from typing import NoReturn
 
 from sqlalchemy import exists, func, or_, select
 from sqlalchemy.exc import OperationalError
@@ -50,13 +49,15 @@ _ANYTHING_TO_DO = select(
 )
 
 
-def run_scheduler(store: Store, name: str, send: Callable[[int], object], only_tournament: int | None) -> NoReturn:
-    """Schedule until the process is interrupted. `send` passes a job's id to the workers."""
+def run_scheduler(
+    store: Store, name: str, send: Callable[[int], object], only_tournament: int | None, stopping: Callable[[], bool]
+) -> None:
+    """Schedule until `stopping` says so. `send` passes a job's id to the workers."""
     scheduler = _Scheduler(store, send, only_tournament)
     # A scheduler for a single tournament writes no heartbeat, or other tournaments would seem to be looked after.
     with nullcontext() if only_tournament else heartbeat(store, Service(name, "scheduler")):
         _log.info("the scheduler is running")
-        while True:
+        while not stopping():
             time.sleep(scheduler.step())
 
 
