@@ -8,6 +8,7 @@ from arena.service.admin.preflight import only_arena_up
 from arena.settings import Settings
 from benchmarks.support.waiting import wait_for
 from tests.support import web
+from tests.support.bots import bot_text
 from tests.support.site import PASSWORD
 
 
@@ -44,17 +45,28 @@ def test_the_services_end_when_only_their_parent_is_killed(user):
 @pytest.mark.slow
 def test_after_kill_9_of_everything_a_restart_stores_each_game_exactly_once(user):
     user.env["ARENA_LEASE_SECONDS"] = "4"
-    tournament = ["tournament", "mybot.py", "greedy", "random", "--deals", 120, "--seed", 3]
+    own = "SELECT count(*) FROM matches JOIN jobs ON jobs.id = job_id WHERE tournament_id = 5 AND state = "
+    hold, held, database = (user.folder / name for name in ("hold", "held", "arena-data/arena.sqlite"))
+    # Once some games are stored, the bot stops answering. Its job could otherwise end before the kill arrives.
+    hold_midway = f"""
+        if self.first and os.path.exists({str(hold)!r}):
+            if sqlite3.connect({str(database)!r}, timeout=30).execute({own + "'done'"!r}).fetchone()[0]:
+                open({str(held)!r}, "w").close()
+                signal.pause()
+    """
+    user.write("mybot.py", bot_text(hold_midway, on_import="import sqlite3"))
+    tournament = ["tournament", "mybot.py", "greedy", "random", "--deals", 120, "--seed", 3, "--clock", "none"]
     user.json(*tournament, "--out", "undisturbed.jsonl", ARENA_DATA="elsewhere")
     user.skip_first_tournaments()
-    arena = user.serve()
+    user.serve()
+    hold.touch()
     user.start(*tournament)
-    own = "SELECT count(*) FROM matches JOIN jobs ON jobs.id = job_id WHERE tournament_id = 5 AND "
-    midway = [own + "state = 'done'", own + "state = 'running' AND matches.deals > 8"]
-    wait_for(lambda: all(user.query(sql)[0][0] for sql in midway), "the tournament to be under way")
+    wait_for(held.exists, "the tournament to be under way")
     user.kill_everything()
-    assert user.query(own + "state = 'running'")[0][0] > 0
+    assert user.query(own + "'done'")[0][0] > 0
+    assert user.query(own + "'running'")[0][0] > 0
 
+    hold.unlink()
     arena = user.serve()
     wait_for(lambda: arena.get("/api/v1/tournaments/5")["finished"], "the tournament to finish", seconds=180)
     download = web.get(f"{arena.address}/api/v1/tournaments/5/records").raise_for_status()
