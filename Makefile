@@ -11,11 +11,11 @@ PYTEST_FLAGS := --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadsc
 BENCHMARKS ?= targets
 # Installing the package compiles these.
 NATIVE := $(wildcard arena/native/*.[ch]pp)
-CPP_PROGRAMS := arena/native/library.cpp examples/cpp/bot.cpp
+CPP_PROGRAMS := arena/native/library.cpp training/self_play.cpp examples/cpp/bot.cpp
 CPP_WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Werror
-CLANG_FORMATTED := $(NATIVE) $(wildcard examples/cpp/*.[ch]pp examples/java/*.java)
+CLANG_FORMATTED := $(NATIVE) $(wildcard training/*.cpp examples/cpp/*.[ch]pp examples/java/*.java)
 
-.PHONY: run install test test-newest test-lowest lint lint-compiled format stubs check-stubs lock bench
+.PHONY: run install test test-newest test-lowest lint lint-compiled format stubs check-stubs lock bench champion
 
 run: install
 	@$(BIN)/arena up $(ARGS)
@@ -81,6 +81,10 @@ lock: .venv/.installed-dev
 
 bench: install $(if $(filter targets,$(BENCHMARKS)),.venv/.installed-dev .venv/peers/.installed)
 	for name in $(BENCHMARKS); do OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit; done
+
+# Trains the house bot `champion` from nothing, and replaces its weights.
+champion: install
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m training $(ARGS)
 
 $(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo "The arena needs Python 3.11 or newer, and found none on PATH."; exit 1; }

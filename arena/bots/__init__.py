@@ -1,12 +1,14 @@
-"""The house bots. Each is a module of this package, written against the public SDK only."""
+"""The house bots. Each is a module of this package, and all but `champion` are written against the public SDK only."""
 
 # Ratings belong to a version, so raise a bot's revision whenever its play changes. `greedy` anchors the
 # Elo scale and never changes.
-REVISIONS = {"random": 1, "greedy": 1, "baiter": 1, "counter": 1, "rusher": 1, "search": 1}
+REVISIONS = {"random": 1, "greedy": 1, "baiter": 1, "counter": 1, "rusher": 1, "search": 1, "champion": 1}
 
-# These are the bots that a tournament has by default. `search` takes a hundred times as long as the others, so it plays
-# only on request.
-QUICK = tuple(name for name in REVISIONS if name != "search")
+QUICK = ("random", "greedy", "baiter", "counter", "rusher")
+"""The bots that a tournament has by default. The others think for longer, and play only on request."""
+
+RESERVED = (*QUICK, "search")
+"""On a command line these always mean house bots. A release let authors use the others' names, so there a file wins."""
 
 MAX_BOT_NAME = 40
 """The most characters in the name of any bot, not counting its owner's."""

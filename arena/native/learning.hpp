@@ -2,7 +2,7 @@
 #pragma once
 
 #include "actions.hpp"
-#include "search_bot.hpp"
+#include "house_bots.hpp"
 
 namespace abluxxen {
 

@@ -4,6 +4,7 @@
 // answers with bytes leaves them in this thread's buffer, and returns their number.
 
 #include "learning.hpp"
+#include "review.hpp"
 #include "table.hpp"
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
@@ -32,7 +33,7 @@ size_t answer_with(const Item* items, size_t count) {
   return buffer.size();
 }
 
-// Reads lists of bytes, each after its length, in the order of `_pack` in playouts.py.
+// Reads lists of bytes, each after its length, in the order of `pack_view` in library.py.
 Decision read_decision(const uint8_t* bytes) {
   Decision decision;
   std::vector<int> phase, numbers;
@@ -130,6 +131,30 @@ EXPORT size_t play_out(int rules, int seat, const uint8_t* decision, const uint1
   return 0;
 } catch (const std::logic_error& error) {
   return answer_with(error.what(), std::strlen(error.what()));
+}
+
+// Returns whether there are as many weights as the network for these rules has.
+EXPORT bool champion_load(int rules, const int16_t* weights, size_t count, float scale) {
+  const int inputs = count_inputs(rules_of(rules));
+  if (count != Network::count_weights(inputs)) return false;
+  champion_networks[int(kind_of(rules_of(rules)))].emplace(inputs, weights, scale);
+  return true;
+}
+
+// Answers with an error's text, or with nothing.
+EXPORT size_t champion_advise(int rules, int seat, const uint8_t* decision, Judgement* advice) try {
+  // The champion looks at no hidden card, so any sample will do.
+  Random random(0);
+  *advice = judge(View(rules_of(rules), seat, read_decision(decision)).sample(random), std::nullopt);
+  return 0;
+} catch (const std::logic_error& error) {
+  return answer_with(error.what(), std::strlen(error.what()));
+}
+
+// Answers with a Judgement of each move, up to the first that is illegal.
+EXPORT size_t champion_judge(int rules, const uint8_t* cards, const uint16_t* actions, int count) {
+  const auto judgements = judge_game(rules_of(rules), deck_of(rules_of(rules), cards), actions, count);
+  return answer_with(judgements.data(), judgements.size());
 }
 
 // Plays whole games by random moves, and returns the number of decisions. The benchmarks time it.

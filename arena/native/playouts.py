@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Sequence
-from itertools import chain
 from operator import index
 
 from arena.game.engine import View
@@ -10,7 +9,7 @@ from arena.game.moves import ACTION_OF_TEXT, Move
 from arena.native import library
 
 MAX_PLAYOUTS = 1_000_000
-_QUICK_BOTS = [name for name in library.HOUSE_BOTS if name != "search"]
+_QUICK_BOTS = [name for name in library.HOUSE_BOTS if name not in ("search", "champion")]
 _HABITS = -1
 
 
@@ -22,21 +21,7 @@ def play_out(view: View, moves: Sequence[Move], count: int, policy: str | None, 
     actions = array("H", [ACTION_OF_TEXT[move.text] for move in moves]).tobytes()
     totals, rules = array("d", [0, 0]) * len(moves), library.rules_code(view.rules)
     if size := library.play_out(
-        rules, view.seat, _pack(view), actions, len(moves), count, bot, seed, totals.buffer_info()[0]
+        rules, view.seat, library.pack_view(view), actions, len(moves), count, bot, seed, totals.buffer_info()[0]
     ):
         raise ValueError(f"the view is of no possible position: {library.answer(size).decode()}")
     return [(wins / count, margin / count) for wins, margin in zip(totals[::2], totals[1::2], strict=True)]
-
-
-def _pack(view: View) -> bytes:
-    """Write the fields of the view's Decision as lists of bytes, each after its length."""
-    facts, known = view._facts, view._history.known(view._event_count)
-    lists = (
-        facts.phase.encode(),
-        (facts.turn, facts.deck_size, facts.victim, facts.draws_left),
-        *(facts.hand, facts.hand_sizes, facts.stack_heights, facts.set_sizes, facts.set_cards),
-        *(facts.display, facts.display_pairs, facts.npc, facts.discards, facts.snatched),
-        [len(cards) for cards in known],
-        list(chain(*known)),
-    )
-    return b"".join(bytes([len(numbers), *numbers[:]]) for numbers in lists)

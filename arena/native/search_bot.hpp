@@ -119,24 +119,4 @@ inline Move search(const Game& game, Random& random) {
   return candidates[0].move;
 }
 
-// The order is that of HOUSE_BOTS in library.py.
-enum class HouseBot : uint8_t { random, greedy, baiter, counter, rusher, search };
-
-inline Move move_of(HouseBot bot, const Game& game, Random& random) {
-  switch (bot) {
-    case HouseBot::greedy:
-      return greedy(game);
-    case HouseBot::baiter:
-      return baiter(game);
-    case HouseBot::counter:
-      return Counter(game).choose();
-    case HouseBot::rusher:
-      return rusher(game);
-    case HouseBot::search:
-      return search(game, random);
-    default:
-      return random.pick(game.legal_moves());
-  }
-}
-
 }  // namespace abluxxen

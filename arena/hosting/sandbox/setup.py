@@ -10,6 +10,7 @@ from arena.hosting.bot_source import BotSource
 from arena.hosting.sandbox.bubblewrap import Limits, Sandbox
 from arena.hosting.sandbox.seccomp import seccomp_program
 from arena.hosting.sandbox.toolkit import choose_toolkit
+from arena.native import weights
 from arena.reasons import Code, Reason
 from arena.referee.link import ArenaFailedError
 from arena.referee.trial_start import startup_failure
@@ -24,7 +25,12 @@ def sandbox_from(settings: Settings) -> Sandbox:
     toolchains = None if settings.bot_toolchains is None else _split_list(settings.bot_toolchains)
     toolkit = choose_toolkit(_split_list(settings.bot_packages), toolchains)
     # Other bots' files are unpacked in the temporary folder.
-    private = [settings.data.expanduser(), Path(tempfile.gettempdir()), *filter(None, [settings.tls_key])]
+    private = [
+        weights.FOLDER,
+        settings.data.expanduser(),
+        Path(tempfile.gettempdir()),
+        *filter(None, [settings.tls_key]),
+    ]
     if (url := settings.database_url or "").startswith(_SQLITE_URL):
         private += [Path(url.removeprefix(_SQLITE_URL) + suffix) for suffix in ("", "-wal", "-shm")]
     return Sandbox(

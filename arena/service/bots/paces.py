@@ -5,13 +5,16 @@ from collections.abc import Mapping
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
-from arena.bots import QUICK, REVISIONS
+from arena.bots import QUICK
 from arena.game.rules import Rules
 from arena.referee.pace import Pace
 from arena.store.models import PaceRow
 
 # These hold until a house bot has been measured on the arena's own workers.
-_OF_HOUSE_BOTS = {name: Pace() if name in QUICK else Pace(move_seconds=0.015) for name in REVISIONS}
+_OF_HOUSE_BOTS = dict.fromkeys(QUICK, Pace()) | {
+    "search": Pace(move_seconds=0.015),
+    "champion": Pace(move_seconds=0.000_2),
+}
 
 
 def of_versions(session: Session, rules: Rules, version_ids: Mapping[str, int]) -> dict[str, Pace]:
