@@ -29,6 +29,9 @@ SelfEnrol = Annotated[
     typer.Option("--self-enrol/--no-self-enrol", help="Whether any account may enter. At first: if public."),
 ]
 TeamSize = Annotated[int | None, typer.Option(metavar="N", help="The largest team that people may form themselves.")]
+Review = Annotated[
+    bool | None, typer.Option("--review/--no-review", help="Whether the arena reviews its games. At first: it does.")
+]
 _MOST = 1000
 
 
@@ -40,6 +43,7 @@ def new(
     public: Public = None,
     self_enrol: SelfEnrol = None,
     team_size: TeamSize = None,
+    review: Review = None,
 ) -> None:
     """Make a contest."""
     from arena.cli.open_arena import open_arena
@@ -47,7 +51,7 @@ def new(
     from arena.service.permissions import OPERATOR
 
     choices = ContestChanges(
-        title=title, text=_text_of(text), public=public, self_enrol=self_enrol, team_size=team_size
+        title=title, text=_text_of(text), public=public, self_enrol=self_enrol, team_size=team_size, review=review
     )
     with open_arena(needs_broker=False) as (_, store):
         slug = new_contest(store, OPERATOR, slug, choices)
@@ -66,13 +70,20 @@ def change(
     archived: Annotated[
         bool | None, typer.Option("--archived/--open", help="An archived one can only be read.")
     ] = None,
+    review: Review = None,
 ) -> None:
     """Change a contest. Making it public shows everyone all that its members can see."""
     from arena.cli.open_arena import as_operator
     from arena.service.contests.settings import ContestChanges, change_contest
 
     changes = ContestChanges(
-        title=title, text=_text_of(text), public=public, self_enrol=self_enrol, team_size=team_size, archived=archived
+        title=title,
+        text=_text_of(text),
+        public=public,
+        self_enrol=self_enrol,
+        team_size=team_size,
+        archived=archived,
+        review=review,
     )
     with as_operator() as operator:
         change_contest(*operator, slug, changes)
@@ -88,7 +99,7 @@ def list_all(as_json: o.Json = False) -> None:
 
     with as_operator() as operator:
         contests, _ = page_of_contests(*operator, Page(1, _MOST))
-    keys = "slug", "title", "public", "self_enrol", "team_size", "archived"
+    keys = "slug", "title", "public", "self_enrol", "team_size", "archived", "review"
     if as_json:
         print(json.dumps({"contests": [{key: getattr(contest, key) for key in keys} for contest in contests]}))
     for contest in [] if as_json else contests:

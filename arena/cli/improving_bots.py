@@ -1,4 +1,4 @@
-"""The commands for making a bot stronger: compare, tune and diff."""
+"""The commands for making a bot stronger: review, compare, tune and diff."""
 
 import json
 import sys
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _USUAL_FIELD = [name for name in QUICK if name != "random"]
 _MAX_TUNING_GAMES = 100_000_000
 _MAX_DIFF_GAMES = 5000
+_MAX_MISTAKES = 100_000
 
 New = Annotated[str, typer.Argument(metavar="NEW", help="The bot that may be better.")]
 
@@ -198,3 +199,36 @@ def _copies(opponents: Sequence[str], players: int) -> list[str]:
 
 def _one_of_each(copies: Sequence["BotSource"], players: int) -> list[str]:
     return [source.name for source in copies[:: players - 1]]
+
+
+def review(
+    file: o.Records,
+    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Whose moves. Default: a line for each bot.")] = None,
+    limit: Annotated[
+        int, typer.Option(metavar="N", min=0, max=_MAX_MISTAKES, help="How many of the worst moves to show.")
+    ] = 5,
+    as_json: o.Json = False,
+) -> None:
+    """Show which moves and habits lose a bot's games. Exits 1 if something had to be left out."""
+    from arena.cli.output.progress import live_line
+    from arena.cli.output.review import print_overview, print_review
+    from arena.lab.review.files import review_file
+
+    problems = 0
+
+    def leave_out(problem: str) -> None:
+        nonlocal problems
+        problems += 1
+        print(f"left out {problem}", file=sys.stderr)
+
+    with live_line("Reviewing") as show:
+        summaries = review_file(file, bot, limit, lambda game: show(f"Reviewing game {game:,}"), leave_out)
+    reports = [{"bot": name, **summary.as_json()} for name, summary in summaries.items()]
+    reports.sort(key=lambda report: -report["score"])
+    if as_json:
+        print(json.dumps({"bots": reports} if bot is None else reports[0]))
+    elif bot is None:
+        print_overview(reports)
+    else:
+        print_review(reports[0], file)
+    raise typer.Exit(1 if problems else 0)

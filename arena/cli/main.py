@@ -32,7 +32,7 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
         writing_bots.check,
         writing_bots.debug,
     ],
-    "Improve a bot": [improving_bots.compare, improving_bots.tune, improving_bots.diff],
+    "Improve a bot": [improving_bots.review, improving_bots.compare, improving_bots.tune, improving_bots.diff],
     "Read records": [reading_records.replay, reading_records.verify, reading_records.rate, reading_records.dataset],
     "Enter an arena": [
         entering.login,

@@ -19,13 +19,9 @@ MAX_SKIPPED_CHARACTERS = 16 << 20
 
 
 def read_game(path: Path, number: int) -> Record:
-    """Return the file's game with this number, counting from 1.
-
-    A line that does not even begin like a record, such as a comment, does not count as a game.
-    """
+    """Return the file's game with this number, counting from 1."""
     games = 0
-    records = (numbered for numbered in numbered_lines(path) if _begins_like_a_record(numbered[1]))
-    for games, (line_number, line) in enumerate(records, 1):
+    for games, (line_number, line) in enumerate(game_lines(path), 1):
         if games == number:
             return _parse_numbered(path, line_number, line)
     noun = "game" if games == 1 else "games"
@@ -38,20 +34,25 @@ def read_records(path: str | PathLike[str]) -> Iterator[Record]:
     A line that does not even begin like a record, such as a comment, is skipped, but a file of only such lines is
     refused.
     """
-    has_records = has_lines = False
-    for number, line in numbered_lines(Path(path)):
-        has_lines = True
-        if _begins_like_a_record(line):
-            has_records = True
-            yield _parse_numbered(Path(path), number, line)
-    if has_lines and not has_records:
-        raise InputError(f"{path} holds no games. A file of records has one JSON object on each line.")
+    return (record for _, record in numbered_records(Path(path)))
 
 
 def numbered_records(path: Path) -> Iterator[tuple[int, Record]]:
+    """Yield each game with the number of its line."""
+    for number, line in game_lines(path):
+        yield number, _parse_numbered(path, number, line)
+
+
+def game_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Yield the lines that count as games, with their numbers. Raises InputError if there are only other lines."""
+    has_games = has_lines = False
     for number, line in numbered_lines(path):
+        has_lines = True
         if _begins_like_a_record(line):
-            yield number, _parse_numbered(path, number, line)
+            has_games = True
+            yield number, line
+    if has_lines and not has_games:
+        raise InputError(f"{path} holds no games. A file of records has one JSON object on each line.")
 
 
 def _parse_numbered(path: Path, number: int, line: str) -> Record:

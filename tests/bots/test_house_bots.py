@@ -80,6 +80,7 @@ PLAYTHROUGHS = {
     ("counter", 1): "8fbf58146e93",
     ("search", 1): "10716b03a9bb",
     ("rusher", 1): "7212f03679d6",
+    ("champion", 1): "c49e0105f39e",
 }
 
 

@@ -62,7 +62,7 @@ def test_it_has_every_house_bot():
     assert set(HOUSE_BOTS) == set(REVISIONS)
 
 
-@pytest.mark.parametrize("name", ["greedy", "baiter", "counter", "rusher"])
+@pytest.mark.parametrize("name", ["greedy", "baiter", "counter", "rusher", "champion"])
 def test_a_house_bot_makes_the_same_moves_on_both(name):
     bot = load_bot(f"arena.bots.{name}")()
     for seed, rules in enumerate([*ALL_RULES, *ALL_RULES[:1] * 15] * 2):

@@ -1,0 +1,1 @@
+"""Reviewing games: what the champion thinks that each move cost. docs/review.md explains the figures."""
