@@ -11,6 +11,7 @@ from arena.referee.link import ArenaFailedError
 from arena.service.games import matches
 from arena.service.jobs.held_lease import HeldLease, LeaseLostError, Worker
 from arena.service.ladders.play import play_ladder_heat
+from arena.service.reviews.latest_games import review_latest_games
 from arena.service.submissions.validation import validate_upload
 from arena.service.tournaments.play import play_tournament_heat
 from arena.store.database import cause_of
@@ -23,6 +24,7 @@ HANDLERS: dict[JobKind, Callable[[HeldLease], None]] = {
     "challenge": play_tournament_heat,
     "tournament": play_tournament_heat,
     "ladder": play_ladder_heat,
+    "review": review_latest_games,
 }
 
 _MAX_DETAIL_CHARACTERS = 1000

@@ -165,6 +165,10 @@ class Access:
         if self.contest.archived:
             raise ForbiddenError(f"the contest {self.contest.slug} is archived, so nothing new is entered or played")
 
+    def require_review(self) -> None:
+        if not self.contest.review:
+            raise ForbiddenError(f"review is switched off in the contest {self.contest.slug}")
+
     @property
     def sees_contest(self) -> bool:
         return self.may(Right.VISIT if self.contest.public else Right.SEE_AS_MEMBER)

@@ -24,6 +24,7 @@ from arena_dashboard.api import games as games_api
 from arena_dashboard.api import members as members_api
 from arena_dashboard.api import moderation as moderation_api
 from arena_dashboard.api import rankings as rankings_api
+from arena_dashboard.api import reviews as reviews_api
 from arena_dashboard.api import tournaments as tournaments_api
 from arena_dashboard.api.schemas.common import describe_the_contest_parameter
 from arena_dashboard.current_contest import follow_contests
@@ -39,6 +40,7 @@ from arena_dashboard.pages import (
     play,
     profiles,
     rankings,
+    reviews,
     teams,
     tournament_staff,
     tournaments,
@@ -48,7 +50,7 @@ _PAGES = [
     part.blueprint
     for part in (
         *(rankings, tournaments, tournament_staff, games, play, guides, accounts, bots, profiles, organiser),
-        *(contests, members, teams, moderation),
+        *(contests, members, teams, moderation, reviews),
     )
 ]
 _API = [
@@ -62,6 +64,7 @@ _API = [
         contests_api,
         members_api,
         moderation_api,
+        reviews_api,
     )
 ]
 

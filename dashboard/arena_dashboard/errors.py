@@ -99,7 +99,7 @@ def _status_of(error: ArenaError) -> int:
 
 
 def _answer(status: int, message: str) -> Response:
-    if not request.path.startswith(("/api/", "/healthz", "/metrics", "/play/moves")):
+    if not request.path.startswith(("/api/", "/healthz", "/metrics", "/play/moves", "/play/hint")):
         return make_response(
             render_template("error.html", title=HTTP_STATUS_CODES[status], message=message, status=status), status
         )

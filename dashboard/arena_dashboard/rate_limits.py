@@ -26,6 +26,7 @@ FAILURES_BY_ADDRESS = parse("1000 per 15 minutes")
 REGISTRATIONS_BY_ADDRESS = parse("500 per hour")
 UPLOADS_BY_ACCOUNT = parse("20 per 10 minutes")
 CHALLENGES_BY_ACCOUNT = parse("30 per hour")
+BOT_REVIEWS_BY_ACCOUNT = parse("30 per hour")
 NEW_TEAMS_BY_ACCOUNT = parse("10 per day")
 SOURCE_DOWNLOADS_BY_ACCOUNT = parse("60 per 10 minutes")
 CHANGES_BY_ACCOUNT = parse("300 per 10 minutes")
@@ -33,6 +34,7 @@ VISITORS_FORMS_BY_ADDRESS = parse("3000 per 10 minutes")
 PLAYS_BY_ADDRESS = parse("300 per 10 minutes")
 MOVES_BY_PLAY = parse("240 per minute")
 MOVES_BY_ADDRESS = parse("1500 per minute")
+ADVICE_BY_ADDRESS = parse("600 per minute")
 
 _REDIS_TIMEOUTS = {"socket_timeout": 2, "socket_connect_timeout": 2}
 _Count = tuple[RateLimitItem, str]
@@ -80,6 +82,10 @@ class RateLimits:
         if not may(account, Right.EXCEED_QUOTAS):
             self._check((CHALLENGES_BY_ACCOUNT, account.name), "too many challenges")
 
+    def bot_review(self, account: Account) -> None:
+        if not may(account, Right.EXCEED_QUOTAS):
+            self._check((BOT_REVIEWS_BY_ACCOUNT, account.name), "too many reviews")
+
     def new_team(self, account: Account) -> None:
         if not may(account, Right.EXCEED_QUOTAS):
             self._check((NEW_TEAMS_BY_ACCOUNT, account.name), "too many new teams")
@@ -101,6 +107,10 @@ class RateLimits:
     def play_move(self, address: str, key: str) -> None:
         self._check((MOVES_BY_PLAY, key), "there were too many moves")
         self._check((MOVES_BY_ADDRESS, address), "there were too many moves from this address")
+
+    def advice(self, address: str) -> None:
+        """Count a hint, or the review of one game."""
+        self._check((ADVICE_BY_ADDRESS, address), "too many reviews and hints from this address")
 
     def _check(self, count: _Count, complaint: str, cost: int = 1) -> None:
         count = count[0], f"{complaint} {count[1]}"  # Two limits of the same size would otherwise share their counts.

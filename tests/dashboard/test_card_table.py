@@ -32,6 +32,11 @@ def arena(tmp_path_factory):
     user.leave()
 
 
+def assert_accessible(page):
+    serious = [v for v in Axe().run(page).response["violations"] if v["impact"] in ("serious", "critical")]
+    assert not serious, (page.url, json.dumps([(v["id"], v["nodes"][0]["html"]) for v in serious]))
+
+
 def open_first_game(arena, page, rules):
     page.goto(f"{arena.address}/tournaments/{TOURNAMENTS[rules]}")
     page.locator("#matches tbody a").last.click()
@@ -65,6 +70,31 @@ def test_a_replay_steps_by_keyboard_to_the_recorded_score(arena, page, rules):
     assert all(f"{score} points" in page.locator(".result").inner_text() for score in record["scores"])
 
 
+@pytest.mark.parametrize("rules", TOURNAMENTS)
+def test_a_replay_marks_mistakes_and_shows_the_better_move_but_only_for_the_seat_that_is_watched(arena, page, rules):
+    open_first_game(arena, page, rules)
+    review = arena.get("/api/v1" + re.search("/games/[0-9/]+", page.url)[0] + "/review")
+    marked = [move for move in review["moves"] if move["mark"]]
+    expect(page.locator(".log .mark")).to_have_count(len(marked))
+    for mistake in [move for move in marked if move["move"]]:
+        page.get_by_role("button", name="Next mistake").click()
+        expect(page.locator(".counter")).to_contain_text(re.compile(f"^{mistake['move']} of"))
+        expect(page.locator(".verdict")).to_contain_text(mistake["description"])
+        expect(page.locator(".to-move .advice")).to_have_text(f"better: {mistake['best']}")
+        if mistake["phase"] == "play":
+            assert page.locator(".to-move .hand .advised").all_inner_texts() == mistake["best"].split()[1:]
+        elif mistake["best"] not in ("leave", "discard"):
+            expect(page.locator(".advised")).to_have_count(1)
+    lines = "Chart.getChart(document.querySelector('.chances')).data.datasets.length"
+    assert page.evaluate(lines) == len(review["seats"])
+    other = (marked[-1]["seat"] + 1) % len(review["seats"])
+    page.get_by_label("Whose cards").select_option(str(other))
+    assert (page.locator(".advice, .advised").count(), page.evaluate(lines)) == (0, 1)
+    assert page.locator(".log .mark").count() == sum(move["seat"] == other for move in marked)
+    page.get_by_label("Last move").click()
+    expect(page.locator(".verdict span")).to_have_text([re.compile("own moves .* luck")])
+
+
 def test_a_link_leads_to_a_move_from_one_seat_and_autoplay_goes_on_from_there(arena, page):
     record = open_first_game(arena, page, "classic")
     assert (page.locator(".hand .back").count(), page.locator(".hand .card").count()) == (0, 52)
@@ -92,7 +122,7 @@ def test_the_watch_page_goes_on_to_another_game(arena, page):
     expect(page.locator("h1")).not_to_have_text(first)
 
 
-@pytest.mark.parametrize(("rules", "seats", "opponent"), [("duel", 2, "search"), ("classic", 3, "greedy")])
+@pytest.mark.parametrize(("rules", "seats", "opponent"), [("duel", 2, "champion"), ("classic", 3, "greedy")])
 def test_a_visitor_plays_a_whole_game_that_survives_a_reload(arena, page, rules, seats, opponent):
     def act(control):
         control.click() if rules == "duel" else control.press("Enter")
@@ -103,7 +133,10 @@ def test_a_visitor_plays_a_whole_game_that_survives_a_reload(arena, page, rules,
     page.get_by_label("Seats").fill(str(seats))
     page.get_by_label("Against").select_option(opponent)
     page.get_by_role("button", name="Deal").click()
-    choices, over = page.locator(".viewer button:enabled"), page.get_by_role("link", name="Play again")
+    choices, over = (
+        page.locator(".viewer button:enabled:not(:text-is('Hint'))"),
+        page.get_by_role("link", name="Play again"),
+    )
     for turn in range(1000):
         expect(choices.first.or_(over)).to_be_visible()
         if over.count():
@@ -122,6 +155,10 @@ def test_a_visitor_plays_a_whole_game_that_survives_a_reload(arena, page, rules,
         f"{score} points" in page.get_by_role("status").inner_text()
         for score in answer.value.json()["outcome"]["scores"]
     )
+    page.get_by_role("link", name="Review the game").click()
+    page.locator("section li a").first.click()
+    expect(page.locator(".verdict")).to_contain_text(re.compile("You: .* a (mistake|blunder)"))
+    assert_accessible(page)
 
 
 def deal(arena, page):
@@ -129,6 +166,19 @@ def deal(arena, page):
     page.goto(f"{arena.address}/play")
     page.get_by_role("button", name="Deal").click()
     expect(page.locator(".hand button").first).to_be_visible()
+
+
+def test_a_hint_chooses_the_cards_and_leaves_the_move_to_the_visitor(arena, page):
+    deal(arena, page)
+    with page.expect_response("**/play/hint?*") as answer:
+        page.get_by_role("button", name="Hint").click()
+    best = answer.value.json()["best"]
+    expect(page.locator(".to-move .advice")).to_have_text(f"hint: {best}")
+    assert page.locator("[aria-pressed=true] .advised").all_inner_texts() == best.split()[1:]
+    with page.expect_request("**/play/moves") as sent:
+        page.keyboard.press("Enter")
+    assert sent.value.post_data_json["move"] == best
+    expect(page.locator(".advice")).to_have_count(0)
 
 
 def lay_a_set(page):
@@ -199,6 +249,7 @@ def test_axe_finds_nothing_serious_and_no_page_is_wider_than_the_screen(arena, p
         /write-a-bot"""
     for path in (*paths.split(), f"/games/{game['table']}/0/0?move=20"):
         assert page.goto(arena.address + path, wait_until="load").ok
-        serious = [v for v in Axe().run(page).response["violations"] if v["impact"] in ("serious", "critical")]
-        assert not serious, (path, json.dumps([(v["id"], v["nodes"][0]["html"]) for v in serious]))
+        if page.locator("[data-review-url]:not(.playing)").count():
+            expect(page.locator(".verdict p")).not_to_be_empty()
+        assert_accessible(page)
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path

@@ -19,9 +19,10 @@ from arena.service.permissions import OPERATOR
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import HeartbeatRow, QuarantineRow
+from tests.dashboard.test_play import move
 from tests.support.bots import BIGGEST
 from tests.support.site import PASSWORD, Site, embedded_game
-from tests.support.stores import new_tournament, play_everything
+from tests.support.stores import credit_games, new_tournament, play_everything
 
 ROLES = ("visitor", "author", "owner", "organiser")
 ANYONE, MEMBERS, MANAGERS, ORGANISERS, OWNER = ROLES, ROLES[1:], ROLES[2:], ROLES[3:], ("owner",)
@@ -90,6 +91,13 @@ ROUTES = {
     "GET /api/v1/games/recent": (ANYONE, None),
     f"GET /api/v1{GAME}": (ANYONE, None),
     "POST /play/moves": (ANYONE, None),
+    "GET /play/hint": (ANYONE, None),
+    "GET /play/review": (ANYONE, None),
+    f"GET /api/v1{GAME}/review": (ANYONE, None),
+    f"GET {BOT}/review": (MANAGERS, None),
+    f"POST {BOT}/review": (MANAGERS, None),
+    f"GET /api/v1{BOT}/review": (MANAGERS, None),
+    f"POST /api/v1{BOT}/review": (MANAGERS, None),
     "GET /register": (ANYONE, None),
     "POST /register": (ANYONE, newcomer),
     "GET /login": (ANYONE, None),
@@ -241,6 +249,7 @@ def arena(tmp_path_factory):
         for name, passed in ("mybot", True), ("spare", False):
             site.people["owner"].upload(name=name)
             site.give_verdict(f"owner/{name}", 1, passed)
+        credit_games(store, 1, "owner/mybot")
         yield site
 
 
@@ -309,6 +318,12 @@ def test_only_those_entitled_succeed(arena, route):
             someone.post("/play")
             game = embedded_game(someone.get("/play"))
             body = {"number": game["moves"], "move": game["legal"][0]["text"]}
+        if path in ("/play/hint", "/play/review"):
+            someone.post("/play")
+            game = embedded_game(someone.get("/play"))
+            while path == "/play/review" and game["legal"]:
+                game = move(someone, game).json
+            path += f"?game={game['id']}&number={game['moves']}"
         if path.startswith("/api/v1"):
             response = someone.api(method, path.removeprefix("/api/v1"), **{"data" if "file" in body else "json": body})
         else:

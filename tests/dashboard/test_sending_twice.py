@@ -13,12 +13,13 @@ from arena.competition.timetable import Timetable
 from arena.reasons import Code, Reason
 from arena.service.accounts import registration
 from arena.service.permissions import OPERATOR
-from arena.store.models import FormReceiptRow, QuarantineRow, StrikeRow, TokenRow, TournamentRow
+from arena.store.models import FormReceiptRow, PoolRow, QuarantineRow, StrikeRow, TableRow, TokenRow, TournamentRow
 from tests.support.bots import BIGGEST
 from tests.support.pages import form_with
 from tests.support.site import PASSWORD
 from tests.support.stores import (
     change,
+    credit_games,
     dispatch,
     everything_stored,
     new_tournament,
@@ -119,6 +120,12 @@ def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(si
     twice(twice(f"{milestone}/copy", "Preview"), "Create it")
     twice(milestone, "Give the extension", team="blue", until=later)
     twice(milestone, "Release")
+    change(store, TournamentRow, state="cancelled")
+    change(store, PoolRow, ladder_target=None)
+    new_tournament(store, deals=1)
+    play_everything(store)
+    credit_games(store, max(rows(store, TableRow.id))[0], "boss/polite")
+    twice("/bots/boss/polite", "Review its latest games")
 
     rules = [rule for rule in site.app.url_map.iter_rules() if "POST" in rule.methods and "/api/" not in rule.rule]
     assert endpoints == {rule.endpoint for rule in rules} - {"play.move"}  # A move is no form: see test_play.py.

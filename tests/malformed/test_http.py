@@ -39,7 +39,7 @@ BODIES = {
     "POST /challenges": {"bot": "ada/mybot", "opponent": "greedy", "deals": 2, "rules": "duel", "players": 2},
     "POST /tournaments/2/disqualify": {"bot": "random", "reason": "x"},
     "POST /contests": {"slug": "new"},
-    f"PATCH {CONTEST}": {"title": "x", "text": "x", "team_size": 2, "self_enrol": True},
+    f"PATCH {CONTEST}": {"title": "x", "text": "x", "team_size": 2, "self_enrol": True, "review": True},
     f"POST {CONTEST}/notices": {"text": "x"},
     f"PUT {CONTEST}/members/cy": {"name": "x", "team": "red", "role": "contestant"},
     f"POST {CONTEST}/teams/red/rename": {"name": "red", "lead_on": True},
@@ -106,6 +106,9 @@ QUERIES = {
     "/api/v1/rankings/history": ["bot", "page"],
     "/api/v1/rankings/head-to-head": ["bot"],
     f"/api/v1{BOT}/records": ["result", "limit"],
+    f"/api/v1{BOT}/review": ["version", "players"],
+    f"{BOT}/review": ["version"],
+    "/play/hint": ["game", "number"],
 }
 REAL = {"owner": "ada", "name": "mybot", "number": 1, "table": 1, "deal": 0, "rotation": 0, "action": "pause"}
 REAL |= {"contest": "cup", "kind": "csv"}

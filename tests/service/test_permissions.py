@@ -37,6 +37,7 @@ from arena.service.paging import Page
 from arena.service.permissions import OPERATOR, VISITOR, Right
 from arena.service.rankings import history, profile
 from arena.service.rankings import reports as rankings
+from arena.service.reviews import latest_games, one_game, visitors
 from arena.service.submissions import deletion, manage, submit
 from arena.service.submissions import reports as submissions
 from arena.service.tournaments import announce, challenge, control, disqualification, export, first_tournaments, holdups
@@ -49,7 +50,7 @@ from arena.store.database import Store
 from arena.store.models import QuarantineRow
 from tests.support.bots import BIGGEST, DUEL
 from tests.support.site import PASSWORD, Site
-from tests.support.stores import new_tournament, play_everything
+from tests.support.stores import credit_games, new_tournament, play_everything
 
 ACCOUNTS = {"author", "owner", "assistant", "lecturer", "organiser"}
 EVERYONE = {"visitor", "operator", *ACCOUNTS}
@@ -110,6 +111,13 @@ USE_CASES = [
     (human_play.start_game, EVERYONE, DUEL, "greedy", None),
     (human_play.find_game, EVERYONE, lambda world: world.key),
     (human_play.make_move, EVERYONE, lambda world: world.key, lambda world: world.moves, lambda world: world.move),
+    (human_play.played_so_far, EVERYONE, lambda world: world.key),
+    (visitors.hint, EVERYONE, lambda world: world.key, lambda world: world.game_id, lambda world: world.moves),
+    (visitors.review_of_own_game, EVERYONE, lambda world: world.finished_key),
+    (one_game.review_of_game, EVERYONE, 1, 0, 0),
+    (one_game.review_of_game, STAFF, 2, 0, 0),
+    (latest_games.bot_review, READERS, BOT, None, POOL),
+    (latest_games.request_review, READERS, BOT, None, POOL),
     (quarantine.quarantined_versions, ORGANISERS),
     (quarantine.release_from_quarantine, ORGANISERS, "author/mybot"),
     (announce.announce, STAFF, REQUEST),
@@ -252,11 +260,17 @@ def world(tmp_path_factory):
         registration.set_registration_mode(store, OPERATOR, "invite")
         key = human_play.start_game(store, VISITOR, DUEL, "greedy", None)
         game = human_play.find_game(store, VISITOR, key)
+        finished_key = human_play.start_game(store, VISITOR, DUEL, "greedy", None)
+        while (other := human_play.find_game(store, VISITOR, finished_key)).legal:
+            human_play.make_move(store, VISITOR, finished_key, other.moves, other.legal[-1].text)
+        credit_games(store, 1, BOT)
         backup.back_up(store, OPERATOR, settings.data / "backup.gz")
         return SimpleNamespace(
             folder=settings.data,
             actors=actors,
             key=key,
+            game_id=game.id,
+            finished_key=finished_key,
             code=code,
             later=later,
             moves=game.moves,

@@ -18,7 +18,7 @@ from arena.service.tournaments.export import full_records
 from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.settings import Settings
 from arena.store.database import Store
-from arena.store.models import MatchRow
+from arena.store.models import MatchRow, TournamentRow
 from arena.store.schema import revisions
 from tests.support.sample_arena import SAMPLES, answers, as_far_as, records
 from tests.support.site import PASSWORD, Person, Site
@@ -83,3 +83,23 @@ def test_its_parked_match_is_played_to_the_games_of_its_seed(sample, tmp_path):
         again = new_tournament(store, deals=2, seed="parked", rules=Rules("classic", 2))
         play_everything(store)
         assert list(full_records(store, OPERATOR, 4)) == list(full_records(store, OPERATOR, again)) != []
+
+
+def test_an_operators_file_called_champion_is_not_taken_for_the_house_bot(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "arena.sqlite")) as database:
+        database.executescript(gzip.decompress((SAMPLES / "0002" / "sqlite.sql.gz").read_bytes()).decode())
+        database.executescript("""
+            UPDATE bots SET name = 'champion', house = 0 WHERE name = 'rusher';
+            UPDATE tournaments SET terms = replace(terms, 'rusher', 'champion');
+        """)
+    with closing(Store.open(settings := Settings(data=tmp_path))) as store:
+        new_tournament(store, ["champion", "greedy", "random"], deals=2, rules=Rules("classic", 3))
+        play_everything(store)
+        standings = Site(settings, store).visitor().api("GET", "/rankings?rules=classic&players=3").json["standings"]
+        assert {s["bot"]: s["games"] for s in standings if "champion" in s["bot"]} == {
+            "champion": 6,
+            "champion (local)": 6,
+        }
+        assert "champion (local)" in [
+            bot["bot"] for bot in rows(store, TournamentRow.id, TournamentRow.stored_terms, by=1)[1][1]["listed"]
+        ]

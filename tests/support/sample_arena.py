@@ -37,8 +37,10 @@ FILES = {
     "arena-params.json": b'{"size": 0.5}',
     "weights.bin": bytes(range(256)),
 }
+REVIEW_PATH = "/bots/boss/zoë/review?clock=9%2B1"
 PATHS = [
     "/account",
+    REVIEW_PATH,
     "/bots/boss/zoë",
     "/bots/boss/zoë/versions/1",
     "/bots/boss/zoë/records?limit=4",
@@ -67,6 +69,8 @@ def populate(site, sandbox=None):
     play_everything(site.store, sandbox)
     boss.api("POST", "/tournaments", json={"bots": ["boss/zoë", "greedy"], "deals": 6, "clock": "9+1"})
     new_tournament(site.store, ["greedy", "random", "rusher"], deals=2, rules=Rules("classic", 3))
+    play_everything(site.store, sandbox)
+    ok(boss.api("POST", REVIEW_PATH))
     play_everything(site.store, sandbox)
     new_tournament(site.store, timetable=Timetable(cron="0 3 1 1 *"))
     return boss.token

@@ -16,6 +16,8 @@ from arena.hosting.hosted_bot import HostedBot
 from arena.hosting.in_process import InProcessBot
 from arena.reasons import Code, Reason
 from arena.sdk.loader import load_bot
+from arena.service.bots import versions
+from arena.service.bots.lookup import bot_named
 from arena.service.games import matches
 from arena.service.job_handlers import run_job
 from arena.service.jobs import heartbeats
@@ -27,7 +29,7 @@ from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.engines import SQLITE_FILE
-from arena.store.models import Base, ValidationRow
+from arena.store.models import Base, TableParticipantRow, ValidationRow
 from tests.support.bots import DUEL
 from tests.support.servers import database_name, empty_database, run_sql
 
@@ -107,6 +109,14 @@ def everything_stored(store):
 def change(store, model, *conditions, **values):
     with store.write() as session:
         session.execute(update(model).where(*conditions).values(**values))
+
+
+def credit_games(store, table_id, name):
+    """Pretend that a bot's first version played the first position of a table, which saves needing a sandbox."""
+    with store.read() as session:
+        version_id = versions.find(session, bot_named(session, name).id, 1).id
+    first = TableParticipantRow.table_id == table_id, TableParticipantRow.position == 0
+    change(store, TableParticipantRow, *first, version_id=version_id)
 
 
 def dispatch(store, slots=1, sandboxed=False, **options):

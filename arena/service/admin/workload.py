@@ -13,7 +13,7 @@ from arena.service.jobs import heartbeats, leases
 from arena.service.paging import Page
 from arena.service.permissions import Actor, Right, require
 from arena.store.database import Store
-from arena.store.models import JobKind, JobRow, JobState, MatchRow, ValidationRow
+from arena.store.models import JobKind, JobRow, JobState, MatchRow, ReviewRow, ValidationRow
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,9 @@ class WorkerInfo:
 
 @dataclass(frozen=True)
 class FailedJob:
+    kind: JobKind
     match_id: int | None
-    """A validation has no match, and no number of games."""
+    """A validation or a review has no match, and no number of games."""
     games: int | None
     bots: list[str]
     counts: bool
@@ -76,15 +77,17 @@ def _describe_failures(session: Session, jobs: Sequence[JobRow]) -> list[FailedJ
     matches = session.scalars(select(MatchRow).where(MatchRow.job_id.in_(job_ids))).all()
     match_of = {row.job_id: match for row, match in zip(matches, match_summaries(session, matches), strict=True)}
     uploads = session.scalars(select(ValidationRow).where(ValidationRow.job_id.in_(job_ids)))
-    uploaded_bots = {row.job_id: [row.version.bot.name] for row in uploads}
+    reviews = session.scalars(select(ReviewRow).where(ReviewRow.job_id.in_(job_ids)))
+    lone_bots = {row.job_id: [row.version.bot.name] for rows in (uploads, reviews) for row in rows}
     failures = []
     for job in jobs:
         match = match_of.get(job.id)
         failures.append(
             FailedJob(
+                kind=job.kind,
                 match_id=match.id if match else None,
                 games=match.games if match else None,
-                bots=[bot.bot for bot in match.bots] if match else uploaded_bots.get(job.id, []),
+                bots=[bot.bot for bot in match.bots] if match else lone_bots.get(job.id, []),
                 counts=match.counts if match else True,
                 at=job.worked_at,
                 error=job.error,

@@ -22,6 +22,7 @@ class ContestInfo:
     self_enrol: bool
     team_size: int
     archived: bool
+    review: bool
     is_default: bool
     role: MemberRole | None
     """The actor's role, if they are a member or an organiser."""
@@ -71,10 +72,9 @@ def _memberships(session: Session, actor: Actor) -> dict[int, MemberRow]:
 
 def _info(access: Access) -> ContestInfo:
     row, member = access.contest, access.member
+    settings = "slug", "title", "text", "public", "self_enrol", "team_size", "archived", "review"
     return ContestInfo(
-        **{
-            key: getattr(row, key) for key in ("slug", "title", "text", "public", "self_enrol", "team_size", "archived")
-        },
+        **{key: getattr(row, key) for key in settings},
         is_default=row.id == DEFAULT_CONTEST_ID,
         role="owner" if access.may(Right.ORGANISE) else role_of(member) if member else None,
         team=member.team.name if member else None,

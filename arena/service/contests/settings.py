@@ -31,6 +31,7 @@ class ContestChanges:
     self_enrol: bool | None = None
     team_size: int | None = None
     archived: bool | None = None
+    review: bool | None = None
 
 
 def new_contest(store: Store, actor: Actor, slug: str, choices: ContestChanges) -> str:

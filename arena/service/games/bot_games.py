@@ -83,7 +83,8 @@ def page_of_games(
         if row is None or pool_row is None:
             any_bot(session, access, opponent or name)  # A misspelt opponent is refused whether or not there are games.
             return [], False
-        found = _games_of(session, access, [row.id], result, page.limit, page.offset, opponent, pool_row.id)
+        opponent_id = _opponent_id(session, access, opponent)
+        found = _games_of(session, [row.id], result, page.limit, page.offset, opponent_id, pool_row.id)
         games, more = page.cut(list(found))
         return game_summaries(session, games), more
 
@@ -93,7 +94,7 @@ def latest_fault(store: Store, actor: Actor, name: str, contest: str = DEFAULT_C
     with store.read() as session:
         access = access_to(session, actor, contest)
         active = versions.active(session, managed_bot(session, access, name))
-        forfeited = _games_of(session, access, [active.id], "forfeited", limit=1) if active else {}
+        forfeited = _games_of(session, [active.id], "forfeited", limit=1) if active else {}
         if not forfeited:
             return None
         ((game, position),) = forfeited.items()
@@ -116,7 +117,9 @@ def latest_records(
     with store.read() as session:
         access = access_to(session, actor, contest)
         version_ids = [version.id for version in versions.newest_first(session, managed_bot(session, access, name).id)]
-        games = list(_games_of(session, access, version_ids, result, limit, opponent=opponent))
+        games = list(
+            _games_of(session, version_ids, result, limit, opponent_id=_opponent_id(session, access, opponent))
+        )
         tables_by_id = tables.with_participants(session, [game.table_id for game in games])
         records = []
         for game, record in zip(games, records_of(session, games), strict=True):
@@ -125,14 +128,22 @@ def latest_records(
         return records
 
 
+def latest_games(session: Session, version_id: int, pool_id: int, limit: int) -> dict[GameRow, int]:
+    """Return a version's latest released games in one pool, each with the version's position at its table."""
+    return _games_of(session, [version_id], None, limit, pool_id=pool_id)
+
+
+def _opponent_id(session: Session, access: Access, name: str | None) -> int | None:
+    return any_bot(session, access, name).id if name else None
+
+
 def _games_of(
     session: Session,
-    access: Access,
     version_ids: Sequence[int],
     result: ResultFilter | None,
     limit: int,
     offset: int = 0,
-    opponent: str | None = None,
+    opponent_id: int | None = None,
     pool_id: int | None = None,
 ) -> dict[GameRow, int]:
     """Return released games of these versions, from the newest table back, each with the version's position there."""
@@ -141,8 +152,8 @@ def _games_of(
     released = select(TableRow.id).where(TableRow.id == own.table_id, TableRow.audience == "everyone")
     in_pool = TableRow.pool_id == pool_id if pool_id else true()
     games = games.where(own.version_id.in_(version_ids), released.where(in_pool).exists())
-    is_opponent = VersionRow.bot_id == any_bot(session, access, opponent).id if opponent else true()
-    if opponent:
+    is_opponent = true() if opponent_id is None else VersionRow.bot_id == opponent_id
+    if opponent_id is not None:
         games = games.where(_shares_its_table_with(is_opponent))
     if result is None:
         # Copies of a bot may share a table. Its games are then listed for the first copy only.

@@ -4,9 +4,10 @@ import hashlib
 import secrets
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from math import sqrt
+from typing import NamedTuple
 
 from sqlalchemy import delete, update
 
@@ -64,6 +65,12 @@ class HumanGame:
     outcome: Outcome | None
 
 
+class PlayedSoFar(NamedTuple):
+    id: str
+    record: Record
+    seat: int
+
+
 def start_game(store: Store, actor: Actor, rules: Rules, opponent: str, earlier_key: str | None) -> str:
     """Deal a game, and return its key. The visitor's earlier game is deleted, and so are all that have expired."""
     require(actor, Right.VISIT)
@@ -93,6 +100,14 @@ def find_game(store: Store, actor: Actor, key: str) -> HumanGame | None:
     with store.read() as session:
         row = session.get(HumanGameRow, key)
     return _as_seen(row, since_move=0) if row else None
+
+
+def played_so_far(store: Store, actor: Actor, key: str) -> PlayedSoFar | None:
+    """Return the game with its hidden cards, or None if it has expired. None of it is for the browser until the end."""
+    require(actor, Right.VISIT)
+    with store.read() as session:
+        row = session.get(HumanGameRow, key)
+    return PlayedSoFar(_id_of(key), replace(_record(row), bots=tuple(_names(row))), row.seat) if row else None
 
 
 def make_move(store: Store, actor: Actor, key: str, moves_seen: int, move: str, game_id: str = "") -> HumanGame:

@@ -96,10 +96,7 @@ class Replay:
 def replay_of(store: Store, actor: Actor, table_id: int, deal: int, rotation: int) -> Replay:
     """Return one game. It has the notes and the details of faults only of the bots that the actor may read."""
     with store.read() as session:
-        game = session.get(GameRow, (table_id, deal, rotation)) if max(table_id, deal, rotation) <= LARGEST_ID else None
-        access = _access_to_table(session, actor, table_id) if game else None
-        if game is None or access is None:
-            raise NotFoundError("there is no such game")
+        game, access = visible_game(session, actor, table_id, deal, rotation)
         (record,), table = records_of(session, [game]), session.get_one(TableRow, table_id)
         by_name = {bot.bot: bot for bot in game_summaries(session, [game])[0].bots}
         managed = [row.name for row in table.participants if _may_read(access, row.version.bot)]
@@ -113,6 +110,15 @@ def replay_of(store: Store, actor: Actor, table_id: int, deal: int, rotation: in
         record=record,
         frames=list(open_frames(record, record.names)),
     )
+
+
+def visible_game(session: Session, actor: Actor, table_id: int, deal: int, rotation: int) -> tuple[GameRow, Access]:
+    """Return a game, and the actor's access to its contest. One that is hidden gets the same answer as no game."""
+    game = session.get(GameRow, (table_id, deal, rotation)) if max(table_id, deal, rotation) <= LARGEST_ID else None
+    access = _access_to_table(session, actor, table_id) if game else None
+    if game is None or access is None:
+        raise NotFoundError("there is no such game")
+    return game, access
 
 
 def recent_games(store: Store, actor: Actor, count: int, contest: str = DEFAULT_CONTEST) -> list[GameSummary]:

@@ -6,16 +6,16 @@ from sqlalchemy.orm import Session
 from arena.store.models import JobKind, JobRow
 from arena.store.now import Now
 
-PRIORITIES: dict[JobKind, int] = {"validation": 100, "challenge": 50, "tournament": 10, "ladder": 5}
+PRIORITIES: dict[JobKind, int] = {"validation": 100, "challenge": 50, "tournament": 10, "ladder": 5, "review": -10}
 """A higher priority goes first."""
 IDLE_PRIORITY = 0
-"""The priority of work that is done only when there is nothing else."""
+"""The priority of work that is done only when there is nothing else to play."""
 
-PERSONAL_KINDS: tuple[JobKind, ...] = ("validation", "challenge")
+PERSONAL_KINDS: tuple[JobKind, ...] = ("validation", "challenge", "review")
 """The kinds that any author can start. One team runs one job of each at a time, and has a share of the workers."""
 SHARE_SECONDS = 150
 SHARE_WINDOW_SECONDS = 600
-"""A team whose personal jobs took more than SHARE_SECONDS of the last window gets IDLE_PRIORITY for them."""
+"""A team whose personal jobs took more than SHARE_SECONDS of the last window gets IDLE_PRIORITY at most."""
 
 
 def seconds_used(session: Session, kinds: tuple[JobKind, ...]) -> dict[int, float]:

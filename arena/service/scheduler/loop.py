@@ -40,7 +40,7 @@ _LADDERS_WAITING = (
 _ANYTHING_TO_DO = select(
     or_(
         exists().where(leases.UNDER_WAY),
-        exists().where(JobRow.state == "planned", JobRow.kind == "validation"),
+        exists().where(JobRow.state == "planned", JobRow.kind.in_(("validation", "review"))),
         _LADDERS_WAITING.where(~tables.has_an_offline_bot()).exists(),
         exists().where(TournamentRow.state == "running"),
         exists().where(TournamentRow.state == "scheduled", TournamentRow.starts_at <= Now()),

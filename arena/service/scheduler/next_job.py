@@ -43,7 +43,8 @@ class JobPlanner:
         if ladders_may_play and (ladder_job := self._ladders.plan_heat(also_for_house_bots=priority == -inf)):
             return ladder_job
         if tournament is None or job_priority >= tournament_priority:
-            return job
+            # Nor is a review, which would then start before whatever is asked for meanwhile.
+            return None if job and job.kind == "review" and not starts_now else job
         with isolated(self._session, tournament):
             if tournament.id not in self._tournaments:
                 planner = TournamentPlanner(self._session, tournament, _table_is_ready(), self._slots)
@@ -65,7 +66,7 @@ class JobPlanner:
         return *(job or (None, -inf)), *(tournament or (None, -inf))
 
     def _first_job(self) -> tuple[JobRow, int] | None:
-        """Such a job is a validation, or a heat that was parked or put back."""
+        """Such a job is a validation, a review, or a heat that was parked or put back."""
         own_matches = select(MatchRow.id).join(TableRow).where(MatchRow.job_id == JobRow.id).correlate(JobRow)
         paused = select(TournamentRow.id).where(TournamentRow.state == "paused")
         held_up = TableRow.tournament_id.in_(paused) | ~_remote_bots_are_free()
@@ -104,7 +105,7 @@ class JobPlanner:
 
     def _priority(self, usual: _Priority, team_id: _TeamId) -> ColumnElement[int]:
         over_share = [team for team, seconds in self._used().items() if seconds > SHARE_SECONDS]
-        return case((team_id.in_(over_share), IDLE_PRIORITY), else_=usual)
+        return case((team_id.in_(over_share) & (usual > IDLE_PRIORITY), IDLE_PRIORITY), else_=usual)
 
     def _by_use(self, team_id: _TeamId) -> list[ColumnElement[float]]:
         """Return the key that puts the teams first that have used the workers least."""

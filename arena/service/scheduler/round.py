@@ -118,7 +118,8 @@ def _fill_queue(session: Session, only_tournament: int | None) -> list[int]:
 
 def _take_back_less_urgent_heats(session: Session, priority: float) -> None:
     """Each gets a new job. Its old message stays in the broker, and would jump the queue if the job were sent again."""
-    for job in session.scalars(select(JobRow).where(JobRow.state == "queued", JobRow.priority < priority)).all():
+    heats = select(JobRow).where(JobRow.state == "queued", JobRow.kind.not_in(("validation", "review")))
+    for job in session.scalars(heats.where(JobRow.priority < priority)).all():
         if leases.cancel_if_queued(session, job.id):
             matches.move_to_a_new_job(session, job, matches.ids_of_job(session, job.id))
 

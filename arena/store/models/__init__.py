@@ -11,6 +11,7 @@ from arena.store.models.games import ChunkRow, GameRow, HumanGameRow
 from arena.store.models.jobs import JobRow
 from arena.store.models.matches import MatchRow, TableParticipantRow, TableRow
 from arena.store.models.pools import HistoryRow, LadderTimeRow, PoolRow, RatingRow, StrikeRow, StyleRow
+from arena.store.models.reviews import ReviewRow
 from arena.store.models.services import ConfigRow, CounterRow, HeartbeatRow
 from arena.store.models.standings import TotalsRow
 from arena.store.models.teams import EntryRow, FormerNameRow, MemberRow, TeamChangeRow, TeamRow
@@ -49,6 +50,7 @@ __all__ = [
     "PoolRow",
     "QuarantineRow",
     "RatingRow",
+    "ReviewRow",
     "StaffActRow",
     "StrikeRow",
     "StyleRow",

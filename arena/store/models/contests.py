@@ -1,6 +1,6 @@
 """Contests, and their notices."""
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from arena.store.models.base import Base
@@ -24,6 +24,8 @@ class ContestRow(Base):
     team_size: Mapped[int] = mapped_column(default=1)
     """The largest team that contestants may form themselves. Staff can form larger ones."""
     archived: Mapped[bool] = mapped_column(default=False)
+    review: Mapped[bool] = mapped_column(default=True, server_default=true())
+    """Whether the arena reviews its games."""
     created_at: Mapped[float] = mapped_column(default=Now())
 
 

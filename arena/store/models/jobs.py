@@ -8,7 +8,7 @@ from arena.store.models.base import Base, JobKind, JobState
 
 
 class JobRow(Base):
-    """One piece of work for one worker. What there is to do is in the matches or the validation that refer to it."""
+    """One piece of work for one worker. What there is to do is in the matches, validation or review that name it."""
 
     __tablename__ = "jobs"
 

@@ -81,6 +81,7 @@ def change() -> ResponseReturnValue:
             self_enrol="self_enrol" in form,
             team_size=number("team_size", 1),
             archived="archived" in form,
+            review="no_review" not in form,
         )
         change_contest(store(), page_account(), contest(), changes)
         flash("Saved.")

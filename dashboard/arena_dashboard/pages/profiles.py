@@ -13,9 +13,11 @@ from arena.service.games import bot_games
 from arena.service.games.bot_games import ResultFilter
 from arena.service.rankings.history import rating_curve
 from arena.service.rankings.profile import bot_profile
+from arena.service.reviews.latest_games import bot_review
 from arena.service.submissions import reports
 from arena.service.tournaments.reports import page_of_challenges
 from arena_dashboard.context import HISTORY_A_PAGE, contest, number, requested_page, requested_pool, store
+from arena_dashboard.current_contest import current_contest
 from arena_dashboard.links import bot_url, here
 from arena_dashboard.security import page_account, page_actor
 
@@ -50,7 +52,10 @@ def bot(owner: str, name: str) -> ResponseReturnValue:
     if found.managed:
         private["benchings"] = reports.benchings(store(), page_account(), name, contest())
         private["latest"] = bot_games.latest_fault(store(), page_account(), name, contest())
-    return render_template("bot.html", name=name, bot=found, challenges=challenges, **private, **_results(name))
+    results = _results(name)
+    if found.managed and (source := results["source"]) and (shown := current_contest()) and shown.review:
+        private["review"] = bot_review(store(), page_account(), name, source.version, source.pool, contest())
+    return render_template("bot.html", name=name, bot=found, challenges=challenges, **private, **results)
 
 
 def _results(name: str) -> dict[str, Any]:

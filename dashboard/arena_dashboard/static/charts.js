@@ -45,13 +45,11 @@ export function historyChart(canvas, points) {
   draw(canvas, "line", { datasets }, { x, y, plugins: { legend } });
 }
 
-// Returns a function that moves the marker.
-export function scoreChart(canvas, frames, names, onSeek) {
+const seatLine = (label, seat, data) => ({ label, data, borderColor: line(seat), borderDash: DASHES[seat], borderWidth: 2, pointRadius: 0 });
+
+// Draws lines along the moves of a game. Returns a function that moves the marker.
+function movesChart(canvas, datasets, last, y, onSeek) {
   let current = 0;
-  const datasets = names.map((label, seat) => ({
-    label, data: frames.map((frame, x) => ({ x, y: frame.seats[seat].score })),
-    borderColor: line(seat), borderDash: DASHES[seat], borderWidth: 2, pointRadius: 0,
-  }));
   const marker = {
     id: "marker",
     afterDraw({ ctx, chartArea, scales }) {
@@ -60,8 +58,8 @@ export function scoreChart(canvas, frames, names, onSeek) {
     },
   };
   const chart = draw(canvas, "line", { datasets }, {
-    x: { type: "linear", max: frames.length - 1, ticks: { maxTicksLimit: 5, includeBounds: false } },
-    y: { label: "Score", ticks: { maxTicksLimit: 5 } },
+    x: { type: "linear", min: 0, max: last, ticks: { maxTicksLimit: 5, includeBounds: false } },
+    y,
     plugins: { legend: { labels: { boxHeight: 0, boxWidth: 24 }, onClick: null }, tooltip: { enabled: false } },
     onClick: (event) => onSeek(Math.round(chart.scales.x.getValueForPixel(event.x))),
   }, [marker]);
@@ -69,4 +67,20 @@ export function scoreChart(canvas, frames, names, onSeek) {
     current = move;
     chart.draw();
   };
+}
+
+export function scoreChart(canvas, frames, names, onSeek) {
+  const datasets = names.map((name, seat) => seatLine(name, seat, frames.map((frame, x) => ({ x, y: frame.seats[seat].score }))));
+  return movesChart(canvas, datasets, frames.length - 1, { label: "Score", ticks: { maxTicksLimit: 5 } }, onSeek);
+}
+
+// A seat's line has a point before and after each of its own moves, so a mistake shows as a sheer drop.
+export function chanceChart(canvas, reviewed, last, names, onSeek) {
+  const datasets = names.flatMap((name, seat) => {
+    const own = reviewed.filter((move) => move.seat === seat);
+    const data = own.flatMap(({ move: x, chance, loss, mark }) => [{ x, y: 100 * chance, mark }, { x, y: 100 * (chance - loss) }]);
+    const pointRadius = data.map(({ mark }) => ({ mistake: 2.5, blunder: 4 })[mark] ?? 0);
+    return own.length ? [{ ...seatLine(name, seat, data), pointRadius, pointBackgroundColor: line(seat), clip: false }] : [];
+  });
+  return movesChart(canvas, datasets, last, { label: "Chance of winning, %", min: 0, max: 100, ticks: { stepSize: 50 } }, onSeek);
 }

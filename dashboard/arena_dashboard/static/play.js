@@ -1,10 +1,12 @@
 // A visitor's game. Only what the server lists as legal is offered.
 
 import { button, element, embedded, pause } from "./dom.js";
-import { card, drawTable, groupsOf, result, spell } from "./table.js";
+import { percent } from "./review.js";
+import { card, drawTable, groupsOf, parseMove, result, spell } from "./table.js";
 
 const JOKER = 14;
 const ATTEMPTS = 3;
+const UNREACHABLE = "the arena cannot be reached: try again";
 const ANSWER_MS = 20_000;
 const STEP_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 800;
 const PROMPTS = {
@@ -20,6 +22,7 @@ const root = document.querySelector(".viewer");
 const [felt, log, prompt, buttons] = [".felt", ".log", ".prompt p", ".prompt .buttons"].map((s) => root.querySelector(s));
 let game = embedded("game");
 let chosen = new Set();
+let hint = null;
 const duel = game.frames[0].npc.length > 0;
 
 const now = () => game.frames.at(-1);
@@ -62,6 +65,7 @@ function offer() {
   draw(now(), {
     handOf: (seat) => (laying && seat === game.seat ? handButtons() : null),
     offer: (kind, cards) => legal(kind, cards) && (() => send(legal(kind, cards))),
+    advice: hint && { label: "hint", move: hint.best },
   });
   if (game.outcome) {
     const { scores, places } = game.outcome;
@@ -69,14 +73,34 @@ function offer() {
     const verdict = places[game.seat] > 1 ? "The game is over." : shared ? "You share first place." : "You win!";
     prompt.textContent = `${verdict} ${result(game.names, scores, places)}`;
     buttons.replaceChildren(Object.assign(element("a", "", "Play again"), { href: "#new-game" }));
+    if (root.dataset.reviewUrl) buttons.prepend(Object.assign(element("a", "button", "Review the game"), { href: root.dataset.reviewUrl }));
     return;
   }
-  prompt.textContent = PROMPTS[now().phase];
+  prompt.textContent = hint ? `The champion would choose “${hint.best}”, and gives you a ${percent(hint.chance)} chance of winning.` : PROMPTS[now().phase];
   buttons.replaceChildren(...game.legal.filter(({ kind }) => WORDS[kind]).map((move) => button("", WORDS[move.kind], () => send(move))));
   if (laying) {
     const move = legal("play", myHand().filter((_, index) => chosen.has(index)));
     buttons.append(Object.assign(button("", move ? `Lay ${spell(move.cards)}` : "Lay", () => send(move)), { disabled: !move }));
   }
+  if (root.dataset.hintUrl && !hint) buttons.append(button("second", "Hint", askForHint));
+}
+
+async function askForHint() {
+  const [asked, address] = [game, new URL(root.dataset.hintUrl, location.href)];
+  address.searchParams.set("game", game.id);
+  address.searchParams.set("number", game.moves);
+  const answer = await fetch(address).then((response) => response.json()).catch(() => ({ error: UNREACHABLE }));
+  // A move may have been sent meanwhile.
+  if (game !== asked || !buttons.children.length) return;
+  if (answer.error) {
+    prompt.textContent = `There is no hint, because ${answer.error}.`;
+    return;
+  }
+  hint = answer;
+  const { kind, cards } = parseMove(hint.best);
+  if (kind === "play") chosen = new Set(cards.map((number, index) => myHand().indexOf(number) + index - cards.indexOf(number)));
+  offer();
+  (buttons.querySelector("button:enabled") ?? felt.querySelector("button:has(.advised)"))?.focus({ preventScroll: true });
 }
 
 // The server makes a move only once, so it is safe to send one again whose answer was lost.
@@ -88,7 +112,7 @@ async function post(body) {
       await pause(500 * attempt);
     }
   }
-  return { error: "the arena cannot be reached: try again" };
+  return { error: UNREACHABLE };
 }
 
 async function send(move) {
@@ -104,7 +128,7 @@ async function send(move) {
     return;
   }
   if (!answer.error) {
-    [game, chosen] = [answer, new Set()];
+    [game, chosen, hint] = [answer, new Set(), null];
     for (const frame of game.frames) {
       draw(frame);
       tell(frame);

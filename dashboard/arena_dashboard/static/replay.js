@@ -3,10 +3,12 @@
 import { embedded } from "./dom.js";
 import { Viewer } from "./viewer.js";
 
-const viewer = new Viewer(document.querySelector(".viewer"));
+const root = document.querySelector(".viewer");
+const viewer = new Viewer(root);
+const game = embedded("game");
 const query = new URLSearchParams(location.search);
 const whole = (key) => (/^\d+$/.test(query.get(key)) ? Number(query.get(key)) : null);
-viewer.load(embedded("game"), location.pathname, whole("move"), whole("seat"));
+viewer.load(game, location.pathname, whole("move"), query.has("move") ? whole("seat") : (whole("seat") ?? game.seat));
 
 // Browsers limit how often the address may change, and a slider is faster.
 let pending;
@@ -14,3 +16,11 @@ viewer.onMove = (address) => {
   clearTimeout(pending);
   pending = setTimeout(() => history.replaceState(null, "", address), 300);
 };
+
+// The review comes after the page, which therefore does not wait for it.
+if (game.review) {
+  viewer.showReview(game.review);
+} else if (root.dataset.reviewUrl) {
+  const response = await fetch(root.dataset.reviewUrl).catch(() => null);
+  viewer.showReview(response?.ok ? await response.json() : null);
+}

@@ -24,6 +24,22 @@ function area(label, className, ...children) {
   return element("div", `area ${className}`, element("span", "label", label), element("div", "cards", ...children));
 }
 
+// Reads a move's notation, such as "play 7 7 X" or "draw 3+13".
+export function parseMove(text) {
+  const [kind, ...words] = text.split(/[ +]/);
+  return { kind, cards: words.filter((word) => word !== "deck").map((word) => (word === "X" ? JOKER : Number(word))) };
+}
+
+// Outlines the cards that a move would lay, draw, grab or pick up.
+function pointOut(felt, text) {
+  const { kind, cards } = parseMove(text);
+  const outline = (selector) => felt.querySelector(`${selector}:not(.advised)`)?.classList.add("advised");
+  if (kind === "play") cards.forEach((number) => outline(`.to-move .hand .n${number}`));
+  if (kind === "draw") outline(cards.length ? `.display .set[aria-label="${spell(cards)}"]` : ".deck .set");
+  if (kind === "grab") outline(`.npc .set:has(.n${cards[0]})`);
+  if (kind === "take" || kind === "reclaim") outline(".snatched");
+}
+
 function hand(seat, open) {
   const shown = open ? seat.hand : seat.known;
   const hidden = seat.held - shown.length;
@@ -31,7 +47,7 @@ function hand(seat, open) {
   return [...groupsOf(shown).map((group) => set(group)), backs];
 }
 
-function seatPanel(frame, number, { names, viewer, handOf }) {
+function seatPanel(frame, number, { names, viewer, handOf, advice }) {
   const seat = frame.seats[number];
   const robbed = frame.victim === number;
   const stack = seat.stack.map((cards, index) => set(cards, index === seat.stack.length - 1 && !robbed ? "top" : "covered"));
@@ -40,6 +56,7 @@ function seatPanel(frame, number, { names, viewer, handOf }) {
     "div", "who",
     element("strong", "name", names[number]),
     frame.to_move === number && element("span", "tag good", "to move"),
+    frame.to_move === number && advice && element("span", "tag advice", `${advice.label}: ${advice.move}`),
     element("span", "score", `score ${seat.score}`),
   );
   const cards = handOf?.(number) ?? hand(seat, viewer === null || viewer === number);
@@ -66,12 +83,14 @@ function middle(frame, { duel, offer }) {
 }
 
 // `viewer` is the seat whose cards are shown, or null for all. That seat, or else the first, sits at the bottom.
+// `advice` is a move to point out for the seat to move, with a label.
 export function drawTable(felt, frame, options) {
   const seats = frame.seats.length;
   const bottom = options.viewer ?? 0;
   const others = Array.from({ length: seats - 1 }, (_, step) => seatPanel(frame, (bottom + step + 1) % seats, options));
   const far = element("div", seats > 2 ? "others several" : "others", ...others);
   felt.replaceChildren(far, middle(frame, options), seatPanel(frame, bottom, options));
+  if (options.advice) pointOut(felt, options.advice.move);
 }
 
 export function result(names, scores, places) {

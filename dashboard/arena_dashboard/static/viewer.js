@@ -1,7 +1,8 @@
 // Steps through a recorded game.
 
-import { scoreChart } from "./charts.js";
+import { chanceChart, scoreChart } from "./charts.js";
 import { element } from "./dom.js";
+import { MARKS, balance, verdict } from "./review.js";
 import { drawTable, result } from "./table.js";
 
 const STEP_MS = 1100;
@@ -15,6 +16,8 @@ export class Viewer {
   #names;
   #address;
   #mark;
+  #markChance = () => {};
+  #review = null;
   #timer = null;
   #move = 0;
   #seat = null;
@@ -23,12 +26,16 @@ export class Viewer {
     const part = (selector) => root.querySelector(selector);
     this.#parts = {
       felt: part(".felt"), slider: part("[type=range]"), counter: part(".counter"), seats: part("select"), log: part(".log"),
-      commentary: part(".commentary"), canvas: part("canvas"), link: part(".permalink"), play: part("[data-go=play]"),
+      commentary: part(".commentary"), canvas: part(".scores"), link: part(".permalink"), play: part("[data-go=play]"),
+      chances: part(".chances"), opinion: part(".verdict p"), nextMistake: part("[data-go=mistake]"),
     };
     const { slider, seats, log } = this.#parts;
     root.querySelectorAll("[data-go]").forEach((control) => control.addEventListener("click", () => this.#go(control.dataset.go)));
     slider.addEventListener("input", () => this.#seek(Number(slider.value)));
-    log.addEventListener("click", ({ target }) => target.matches("li") && this.#seek(target.value));
+    log.addEventListener("click", ({ target }) => {
+      // A mark leads to the position before its move, where the better one can be shown.
+      if (target.matches("li, .mark")) this.#seek(target.closest("li").value - Number(target.matches(".mark")));
+    });
     seats.addEventListener("change", () => this.#watchFrom(seats.value === "" ? null : Number(seats.value)));
     document.addEventListener("keydown", (event) => {
       const ownKey = event.target.matches("input, select") || (event.key === " " && event.target.matches("button"));
@@ -42,10 +49,17 @@ export class Viewer {
     const { slider, seats, canvas } = this.#parts;
     [this.#game, this.#address, this.#names] = [game, address, game.bots.map(({ bot }) => bot)];
     slider.max = game.frames.length - 1;
-    seats.replaceChildren(new Option("All cards open", ""), ...this.#names.map((name, n) => new Option(`As ${name} saw it`, n)));
+    seats.replaceChildren(new Option("All cards open", ""), ...this.#names.map((name, n) => new Option(`As ${name === "You" ? "you" : name} saw it`, n)));
     this.#mark = scoreChart(canvas, game.frames, this.#names, (wanted) => this.#seek(wanted));
     this.#move = move;
     this.#watchFrom(this.#names[seat] ? seat : null);
+  }
+
+  // `review` is null if it could not be fetched.
+  showReview(review) {
+    this.#review = review;
+    if (review) this.#watchFrom(this.#seat);
+    else this.#parts.opinion.textContent = "The review could not be fetched. Reload the page in a minute.";
   }
 
   play(on = true) {
@@ -60,6 +74,11 @@ export class Viewer {
     return this.#game.frames.length - 1;
   }
 
+  // The review of another seat's move would give its hand away.
+  get #reviewed() {
+    return this.#review?.moves.filter(({ seat }) => this.#seat === null || seat === this.#seat) ?? [];
+  }
+
   #tick() {
     this.#show(this.#move + 1);
     if (this.#move < this.#last) return;
@@ -68,6 +87,10 @@ export class Viewer {
   }
 
   #go(where) {
+    if (where === "mistake") {
+      const marked = this.#reviewed.filter(({ mark }) => mark);
+      return this.#seek((marked.find(({ move }) => move > this.#move) ?? marked[0]).move);
+    }
     if (where !== "play") return this.#seek({ first: 0, back: this.#move - 1, next: this.#move + 1, last: this.#last }[where]);
     if (this.#move === this.#last) this.#show(0);
     this.play(!this.#timer);
@@ -83,6 +106,14 @@ export class Viewer {
     this.#parts.seats.value = seat ?? "";
     const items = this.#game.frames.map((frame, value) => Object.assign(element("li", "", this.#told(frame)), { value }));
     this.#parts.log.replaceChildren(...items);
+    if (this.#review) {
+      const marked = this.#reviewed.filter(({ mark }) => mark);
+      for (const { move, mark } of marked) {
+        items[move + 1].prepend(Object.assign(element("span", `mark ${mark}`, MARKS[mark]), { role: "img", ariaLabel: mark, title: mark }));
+      }
+      this.#parts.nextMistake.disabled = !marked.length;
+      this.#markChance = chanceChart(this.#parts.chances, this.#reviewed, this.#last, this.#names, (wanted) => this.#seek(wanted));
+    }
     this.#show(this.#move);
   }
 
@@ -96,11 +127,25 @@ export class Viewer {
     return fault + (this.#knows(frame) ? frame.lines : frame.public_lines).join(" ");
   }
 
+  #giveVerdict(reviewed) {
+    const { opinion } = this.#parts;
+    opinion.parentElement.dataset.mark = reviewed?.mark ?? "";
+    if (this.#move < this.#last) {
+      opinion.textContent = reviewed ? verdict(this.#names[reviewed.seat], reviewed) : "Another seat or the stand-in is to move.";
+      return;
+    }
+    const shown = (parts, seat) => parts && (this.#seat ?? seat) === seat && element("span", "", balance(this.#names[seat], parts));
+    opinion.replaceChildren(...this.#review.seats.map(shown).filter(Boolean));
+  }
+
   #show(wanted) {
     const { felt, slider, counter, commentary, log, link } = this.#parts;
     const move = (this.#move = Math.min(Math.max(wanted || 0, 0), this.#last));
     const frame = this.#game.frames[move];
-    drawTable(felt, frame, { names: this.#names, viewer: this.#seat, duel: this.#game.rules === "duel" });
+    const reviewed = this.#reviewed.find((candidate) => candidate.move === move);
+    const advice = reviewed?.loss >= 0.01 ? { label: "better", move: reviewed.best } : null;
+    drawTable(felt, frame, { names: this.#names, viewer: this.#seat, duel: this.#game.rules === "duel", advice });
+    if (this.#review) this.#giveVerdict(reviewed);
     slider.value = move;
     counter.textContent = `${move} of ${this.#last}`;
 
@@ -116,6 +161,7 @@ export class Viewer {
     item.ariaCurrent = "step";
     log.scrollTop = item.offsetTop - log.clientHeight / 2;
     this.#mark(move);
+    this.#markChance(move);
     link.href = `${this.#address}?${new URLSearchParams({ move, ...(this.#seat === null ? {} : { seat: this.#seat }) })}`;
     this.onMove(link.href);
   }

@@ -15,6 +15,7 @@ class ContestChange(Schema):
     self_enrol = Boolean(metadata=about("Whether any account that can see it may enter."))
     team_size = Integer(strict=True, metadata=about("The largest team that contestants may form themselves."))
     archived = Boolean()
+    review = Boolean(metadata=about("Whether the arena reviews its games."))
 
 
 class NewContest(ContestChange):
