@@ -1,0 +1,1 @@
+"""How strong the champion is, and how far its review can be trusted."""
