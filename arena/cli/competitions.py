@@ -13,7 +13,7 @@ from arena.cli import options as o
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.competition.terms import DEFAULT_DEALS, Terms
 from arena.competition.timetable import Timetable, format_time
-from arena.errors import InputError
+from arena.errors import InputError, NotFoundError
 from arena.referee.clock import DEFAULT_CLOCK
 
 if TYPE_CHECKING:
@@ -172,12 +172,35 @@ def _resume(context: typer.Context, number: int, out: Path | None, as_json: bool
         follow(settings, store, number, log, as_json, details)
 
 
+def archive(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder for the site.")],
+    contest: o.Contest = DEFAULT_CONTEST,
+    replays: Annotated[
+        int, typer.Option(metavar="N", min=0, max=250, help="Replays of each tournament, from its best tables.")
+    ] = 3,
+    game: Annotated[
+        list[str] | None, typer.Option(metavar="GAME", help="Another replay, by its address. May be repeated.")
+    ] = None,
+    language: Annotated[str, typer.Option(metavar="L", help="The language of index.html, such as ja.")] = "en",
+) -> None:
+    """Write a contest's released results, with some replays, as a static site."""
+    from arena.cli.running import replace_this_process
+    from arena.service.admin.preflight import check_arena_exists
+    from arena.settings import load_settings
+
+    check_arena_exists(load_settings())
+    replace_this_process("arena_dashboard.archive", str(folder), contest, language, str(replays), *game or ())
+
+
 def _prepare_bots(arguments: list[str], round_robin: Terms | None, seats: int, contest: str) -> "list[RequestedBot]":
     from arena.cli.bot_arguments import named_bots
     from arena.lab.build_and_check import build_and_check
 
     local = [argument for argument in arguments if not _names_a_submitted_bot(argument)]
-    sources = named_bots(local, contest)
+    try:
+        sources = named_bots(local, contest)
+    except NotFoundError as error:
+        raise NotFoundError(f"{error} Name a submitted bot in full, as OWNER/NAME.") from None
     if round_robin:
         round_robin.table_count(len(arguments), 0, seats)  # Refuses an impossible size before any bot is built.
     ready = iter(build_and_check(sources, for_workers=True))

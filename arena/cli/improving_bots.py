@@ -210,17 +210,12 @@ def review(
     as_json: o.Json = False,
 ) -> None:
     """Show which moves and habits lose a bot's games. Exits 1 if something had to be left out."""
+    from arena.cli.output.faults import LeftOut
     from arena.cli.output.progress import live_line
     from arena.cli.output.review import print_overview, print_review
     from arena.lab.review.files import review_file
 
-    problems = 0
-
-    def leave_out(problem: str) -> None:
-        nonlocal problems
-        problems += 1
-        print(f"left out {problem}", file=sys.stderr)
-
+    leave_out = LeftOut()
     with live_line("Reviewing") as show:
         summaries = review_file(file, bot, limit, lambda game: show(f"Reviewing game {game:,}"), leave_out)
     reports = [{"bot": name, **summary.as_json()} for name, summary in summaries.items()]
@@ -231,4 +226,4 @@ def review(
         print_overview(reports)
     else:
         print_review(reports[0], file)
-    raise typer.Exit(1 if problems else 0)
+    raise typer.Exit(1 if leave_out.count else 0)

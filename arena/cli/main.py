@@ -25,7 +25,7 @@ from arena.cli import (
 from arena.errors import ArenaError, InputError
 from arena.startup import collect_garbage_rarely
 
-_GROUPS: dict[str, list[Callable[..., None]]] = {
+_GROUPS: dict[str, list[Callable[..., object]]] = {
     "Write and try bots": [
         writing_bots.new,
         writing_bots.match,
@@ -44,7 +44,7 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
         entering.delete,
         team.team,
     ],
-    "Run competitions": [competitions.tournament],
+    "Run competitions": [competitions.tournament, competitions.archive],
     "Run the arena": [running.up, running.dashboard, running.gateway, running.scheduler, running.worker],
     "Look after the arena": [
         maintenance.doctor,

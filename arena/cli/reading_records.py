@@ -137,12 +137,12 @@ def rate(
     by_code: Annotated[bool, typer.Option("--by-code", help="Rate different code of one name apart.")] = False,
 ) -> None:
     """Rate the bots in a file of records. Exits 1 if some lines had to be left out."""
+    from arena.cli.output.faults import LeftOut
     from arena.cli.output.standings import print_standings
     from arena.lab.rate import rate_file
 
     options = set(option or ()) - {"none"}
     Rules.of(rules or "classic", players or 2, options)  # This refuses a misspelt filter.
-    left_out = 0
 
     def wanted(game: Rules) -> bool:
         return (
@@ -151,14 +151,10 @@ def rate(
             and (not option or options == set(game.options))
         )
 
-    def leave_out(problem: str) -> None:
-        nonlocal left_out
-        left_out += 1
-        print(f"left out {problem}", file=sys.stderr)
-
+    leave_out = LeftOut()
     rated, games, results = rate_file(file, wanted, leave_out, settle or 0, by_code)
     print_standings(str(rated), games, results, as_json, details, settle or 0)
-    raise typer.Exit(1 if left_out else 0)
+    raise typer.Exit(1 if leave_out.count else 0)
 
 
 def dataset(

@@ -62,7 +62,7 @@ def dashboard(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT) -> N
         if settings.redis_url:
             RedisServer.parse(settings.redis_url)  # It may be down, but a bad URL is refused.
         print(f"The arena is at {_dashboard_address(settings, listener)}/")
-    _replace_this_process("arena_dashboard", str(listener.fileno()))
+    replace_this_process("arena_dashboard", str(listener.fileno()))
 
 
 def gateway(host: o.Host = o.DEFAULT_HOST, grpc_port: o.GrpcPort = None) -> None:
@@ -72,7 +72,7 @@ def gateway(host: o.Host = o.DEFAULT_HOST, grpc_port: o.GrpcPort = None) -> None
 
     with open_arena(needs_broker=False) as (settings, _):
         port = gateway_port(settings, host, grpc_port, o.USUAL_GRPC_PORT)
-    _replace_this_process("arena.gateway", host, str(port))
+    replace_this_process("arena.gateway", host, str(port))
 
 
 def scheduler() -> None:
@@ -81,7 +81,7 @@ def scheduler() -> None:
 
     with open_arena() as (_, store):
         _see_to_the_ladders(store)
-    _replace_this_process("arena_worker.scheduler")
+    replace_this_process("arena_worker.scheduler")
 
 
 def worker() -> None:
@@ -91,7 +91,7 @@ def worker() -> None:
 
     with open_arena() as (settings, _):
         sandbox_from(settings)  # This refuses bad sandbox settings before a worker meets them.
-    _replace_this_process("arena_worker.worker")
+    replace_this_process("arena_worker.worker")
 
 
 def _see_to_the_ladders(store: "Store") -> None:
@@ -103,7 +103,7 @@ def _see_to_the_ladders(store: "Store") -> None:
         print("No ladder is on, so uploads get no rating. To switch one on: arena organise ladder on", file=sys.stderr)
 
 
-def _replace_this_process(module: str, *arguments: str) -> NoReturn:
+def replace_this_process(module: str, *arguments: str) -> NoReturn:
     """Become the service in `module`. Callers check its settings first, since only a command shows errors well."""
     sys.stdout.flush()
     os.execv(sys.executable, [sys.executable, "-P", "-m", module, *arguments])

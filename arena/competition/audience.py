@@ -16,7 +16,9 @@ def parse_audience(typed: str) -> Audience:
     for audience in AUDIENCES:
         if audience == typed:
             return audience
-    raise InputError(f"unknown audience {quote(typed)}: choose from {', '.join(AUDIENCES)}")
+    raise InputError(
+        "unknown audience {typed}: choose from {choices}", typed=quote(typed), choices=", ".join(AUDIENCES)
+    )
 
 
 def is_wider(audience: Audience, than: Audience) -> bool:

@@ -15,4 +15,6 @@ def parse_bot_kind(typed: str) -> BotKind:
     for kind in BOT_KINDS:
         if kind == typed:
             return kind
-    raise InputError(f"unknown kind of bot {quote(typed)}: choose from {', '.join(BOT_KINDS)}")
+    raise InputError(
+        "unknown kind of bot {typed}: choose from {choices}", typed=quote(typed), choices=", ".join(BOT_KINDS)
+    )

@@ -5,6 +5,7 @@ from math import comb
 from typing import NamedTuple
 
 from arena.competition.heats import TARGET_SECONDS, Costs, Heat, HeatLimits
+from arena.messages import Message
 from arena.referee.clock import TimeControl
 from arena.referee.link import STARTUP_SECONDS
 from arena.referee.pace import REFEREE_MOVE_SECONDS, moves_of_a_seat
@@ -56,7 +57,10 @@ def seconds_at_worst(work: Work, costs: Costs, control: TimeControl | None) -> f
 
 def format_duration(seconds: float) -> str:
     """Format a duration roughly, such as "about 3 hours"."""
-    for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 1.5 * length:
-            return f"about {round(seconds / length):,} {unit}"
-    return "about a minute" if seconds >= 45 else "under a minute"
+    if seconds >= 1.5 * 86400:
+        return Message("about {days:,} days", days=round(seconds / 86400))
+    if seconds >= 1.5 * 3600:
+        return Message("about {hours} hours", hours=round(seconds / 3600))
+    if seconds >= 1.5 * 60:
+        return Message("about {minutes} minutes", minutes=round(seconds / 60))
+    return Message("about a minute") if seconds >= 45 else Message("under a minute")

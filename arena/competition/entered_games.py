@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from arena.errors import InputError
 from arena.game.rules import RULE_SETS, TABLE_SIZES, Rules
+from arena.messages import Message
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class EnteredGames:
     def __str__(self) -> str:
         games = self.games()
         sizes = ", ".join(str(rules.players) for rules in games if not rules.duel)
-        parts = ["duel"] if games[0].duel else []
-        if sizes:
-            parts.append(f"classic at {sizes} seats")
-        return ", and ".join(parts)
+        if not sizes:
+            return str(games[0])
+        if games[0].duel:
+            return Message("duel, and classic at {sizes} seats", sizes=sizes)
+        return Message("classic at {sizes} seats", sizes=sizes)

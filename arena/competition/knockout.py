@@ -7,11 +7,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
+from arena.messages import Message
+
 Decider = Literal["bye", "disqualification", "wins", "forfeits", "score", "seed"]
 
-TIE_RULE = (
-    "The bot that wins more games of a pairing goes on. If they are level, it is the one that forfeited fewer, "
-    "then the one with the higher total score, and then the better seed."
+TIE_RULE = Message(
+    "The bot that wins more games of a pairing goes on. If they are level, it is the one that forfeited fewer, then "
+    "the one with the higher total score, and then the better seed."
 )
 
 
@@ -47,7 +49,8 @@ def round_count(bots: int) -> int:
 
 def round_title(number: int, rounds: int) -> str:
     """Name the round with this number, from 1."""
-    return {0: "Final", 1: "Semi-finals", 2: "Quarter-finals"}.get(rounds - number, f"Round {number}")
+    last_rounds = {0: Message("Final"), 1: Message("Semi-finals"), 2: Message("Quarter-finals")}
+    return last_rounds.get(rounds - number, Message("Round {number}", number=number))
 
 
 def first_round(bots: int) -> list[Pairing]:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from arena.game.rules import Rules
+from arena.messages import Message
 from arena.referee.clock import DEFAULT_CLOCK, TimeControl, format_clock, parse_clock
 
 DEFAULT_CONTEST = "default"
 """The slug of the contest that is meant wherever none is named. Each contest has its own pools."""
+WITH_CLOCK = Message("{rules}, clock {clock}")
 
 
 @dataclass(frozen=True)
@@ -25,4 +27,6 @@ class Pool:
         return {"rules": rules.name, "players": rules.players, "options": rules.options, "clock": self.clock}
 
     def __str__(self) -> str:
-        return str(self.rules) if self.clock == DEFAULT_CLOCK else f"{self.rules}, clock {self.clock}"
+        if self.clock == DEFAULT_CLOCK:
+            return str(self.rules)
+        return Message(WITH_CLOCK, rules=self.rules, clock=self.clock)

@@ -7,11 +7,15 @@ from typing import NamedTuple
 from arena.competition.round_robin import MAX_GAMES, round_robin
 from arena.competition.shared_authors import without_shared_authors
 from arena.errors import InputError
+from arena.messages import Message
 from arena.rating.standing import MAX_SETTLING_ROUNDS
 
 MAX_PLACES = 100
 _LEAST_EXTRA_GAMES = 20_000
-USUAL_BUDGET_IN_WORDS = f"three times the round-robin's games (but at least {_LEAST_EXTRA_GAMES:,} more)"
+USUAL_BUDGET_IN_WORDS = Message(
+    "three times the round-robin's games (but at least {least:,} more)",
+    least=_LEAST_EXTRA_GAMES,
+)
 # Each round is this much larger than the last, and the last one spends the rest of the budget.
 _GROWTH = 1.7
 _FEWEST_DEALS = 4

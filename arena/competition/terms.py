@@ -9,6 +9,7 @@ from arena.competition.round_robin import MAX_GAMES, check_size, round_robin, ro
 from arena.competition.settling import MAX_PLACES, USUAL_BUDGET_IN_WORDS, usual_budget
 from arena.competition.timetable import Timetable
 from arena.errors import InputError
+from arena.messages import Message, counted, sentences
 from arena.rating.standing import MAX_SETTLING_ROUNDS, SURE
 
 Format = Literal["round-robin", "gauntlet", "challenge", "milestone", "knockout"]
@@ -69,23 +70,29 @@ class Terms:
 
     def __post_init__(self) -> None:
         if not 1 <= self.deals <= MAX_TABLE_DEALS:
-            raise InputError(f"a table plays 1 to {MAX_TABLE_DEALS:,} deals, not {self.deals:,}")
+            raise InputError(
+                "a table plays 1 to {limit:,} deals, not {deals:,}", limit=MAX_TABLE_DEALS, deals=self.deals
+            )
         if not self.name.isprintable() or len(self.name) > MAX_TOURNAMENT_NAME:
-            raise InputError(f"a tournament's name has up to {MAX_TOURNAMENT_NAME} printable characters")
+            raise InputError("a tournament's name has up to {limit} printable characters", limit=MAX_TOURNAMENT_NAME)
         if not 1 <= self.bots_per_account <= 1000:
             raise InputError("an account may enter 1 to 1,000 bots")
         if not 0 <= self.wait_minutes <= MAX_WAIT_MINUTES:
-            raise InputError(f"the wait for offline bots is 0 to {MAX_WAIT_MINUTES:,} minutes")
+            raise InputError("the wait for offline bots is 0 to {limit:,} minutes", limit=MAX_WAIT_MINUTES)
         if not 0 <= self.forfeit_limit <= 1:
             raise InputError("the forfeit limit is a share from 0 to 1, such as 0.1 for 10%")
         if not 0 <= self.settle <= MAX_PLACES:
-            raise InputError(f"a tournament settles up to {MAX_PLACES} places, not {self.settle:,}")
+            raise InputError(
+                "a tournament settles up to {limit} places, not {settle:,}", limit=MAX_PLACES, settle=self.settle
+            )
         if self.settle and self.format != "round-robin":
             raise InputError("only a round-robin can settle its podium")
         if self.max_games is not None and not self.settle:
             raise InputError("the most games is a budget for settling the podium: also say how many places to settle")
         if self.max_games is not None and not 1 <= self.max_games <= MAX_GAMES:
-            raise InputError(f"the most games is 1 to {MAX_GAMES:,}, not {self.max_games:,}")
+            raise InputError(
+                "the most games is 1 to {limit:,}, not {max_games:,}", limit=MAX_GAMES, max_games=self.max_games
+            )
         if self.excluded and not self.open:
             raise InputError("only an open tournament excludes bots: in any other, take the bot off its list")
         if self.timetable.cron and (self.deadline or self.final_of or self.format == "milestone"):
@@ -105,7 +112,7 @@ class Terms:
         if self.final_of is not None and self.format not in ("round-robin", "knockout"):
             raise InputError("a final is a round-robin or a knockout")
         if self.final_of is not None and not 2 <= self.finalists <= MAX_FINALISTS:
-            raise InputError(f"say how many finalists it takes, from 2 to {MAX_FINALISTS}")
+            raise InputError("say how many finalists it takes, from 2 to {limit}", limit=MAX_FINALISTS)
 
     @property
     def can_be_rated(self) -> bool:
@@ -140,29 +147,31 @@ class Terms:
     def win_rule(self) -> str:
         """The text that tells people how the winner is decided."""
         if self.pass_mark is not None:
-            return (
-                f"A team passes if it wins at least {100 * self.pass_mark:g}% of its games. A shared first place is "
-                "split. All teams get the same deals."
+            return Message(
+                "A team passes if it wins at least {percent:g}% of its games. A shared first place is split. All teams "
+                "get the same deals.",
+                percent=100 * self.pass_mark,
             )
         if self.format == "knockout":
-            return f"The best seed meets the worst, and any byes go to the best seeds. {TIE_RULE}"
+            return sentences([Message("The best seed meets the worst, and any byes go to the best seeds."), TIE_RULE])
         if self.format == "gauntlet" and sum(listed.challenger for listed in self.listed) == 1:
-            return "Nobody wins: the games measure the one challenger against the field."
-        who = "The challenger" if self.format == "gauntlet" else "The bot"
-        return (
-            f"{who} with the highest Elo from these games wins. "
-            "A tie, to a tenth of a point, goes to the lower fault rate, then to the higher mean score."
-            f"{self._settling_rule()}"
-        )
+            return Message("Nobody wins: the games measure the one challenger against the field.")
+        parts = [
+            Message("The challenger with the highest Elo from these games wins.")
+            if self.format == "gauntlet"
+            else Message("The bot with the highest Elo from these games wins."),
+            Message("A tie, to a tenth of a point, goes to the lower fault rate, then to the higher mean score."),
+        ]
+        return sentences([*parts, self._settling_rule()] if self.settle else parts)
 
     def _settling_rule(self) -> str:
-        if not self.settle:
-            return ""
-        places = "first place" if self.settle == 1 else f"the first {self.settle} places"
-        budget = f"{self.max_games:,} games" if self.max_games else USUAL_BUDGET_IN_WORDS
-        return (
-            f" After the round-robin, the bots that leave {places} in doubt play on among themselves until that is "
-            f"{SURE:.0%} sure, or the tournament has {budget}, in at most {MAX_SETTLING_ROUNDS} rounds."
+        return Message(
+            "After the round-robin, the bots that leave {places} in doubt play on among themselves until that is "
+            "{sure:.0%} sure, or the tournament has {budget}, in at most {rounds} rounds.",
+            places=counted("first place", "the first {count} places", self.settle),
+            sure=SURE,
+            budget=Message("{games:,} games", games=self.max_games) if self.max_games else USUAL_BUDGET_IN_WORDS,
+            rounds=MAX_SETTLING_ROUNDS,
         )
 
     def as_json(self) -> dict[str, Any]:

@@ -10,13 +10,24 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 
 from arena.errors import InputError
+from arena.messages import Message
 from arena.text import quote
 
 MAX_DAYS_AHEAD = 731
 REPEATS = ("daily", "weekly")
 _MAX_CRON_LENGTH = 200
-_CRON_HELP = 'write minute, hour, day, month and weekday, such as "0 18 * * fri"'
-_RANGE_HELP = f"{_CRON_HELP}. A range must rise, and the week begins on Sunday, so write sat-sun as sat,sun"
+# What CronSim says, so that pages can translate it.
+_CRON_COMPLAINTS = (
+    Message("bad minute"),
+    Message("bad hour"),
+    Message("bad day-of-month"),
+    Message("bad month"),
+    Message("bad day-of-week"),
+)
+_CRON_HELP = Message('write minute, hour, day, month and weekday, such as "0 18 * * fri"')
+_RANGE_HELP = Message(
+    "{advice}. A range must rise, and the week begins on Sunday, so write sat-sun as sat,sun", advice=_CRON_HELP
+)
 
 
 @dataclass(frozen=True)
@@ -33,14 +44,14 @@ class Timetable:
         if self.repeat is None:
             return
         if self.repeat not in REPEATS:
-            raise InputError(f"a tournament repeats {' or '.join(REPEATS)}, not {quote(self.repeat)}")
+            raise InputError("a tournament repeats daily or weekly, not {typed}", typed=quote(self.repeat))
         if self.at is None:
-            raise InputError(f"a {self.repeat} tournament needs the time of its first start")
+            raise InputError("a {repeat} tournament needs the time of its first start", repeat=self.repeat)
         zone = time_zone(self.timezone)
         first = datetime.fromtimestamp(parse_time(self.at, zone.key), zone)
         line = f"{first.minute} {first.hour} * * {'*' if self.repeat == 'daily' else first.isoweekday()}"
         if self.cron not in (None, line):
-            raise InputError(f"let it repeat {self.repeat} or give a cron line, not both")
+            raise InputError("let it repeat {repeat} or give a cron line, not both", repeat=self.repeat)
         object.__setattr__(self, "cron", line)
 
     def first_start(self, now: float) -> float | None:
@@ -52,13 +63,17 @@ class Timetable:
             not_before = parse_time(self.at, zone.key) - 60 if self.at else now
             start = next(self.slots(max(now, not_before)), None)
             if start is None:
-                raise InputError(f"bad cron line {quote(self.cron)}: that time never comes")
+                raise InputError("bad cron line {cron}: that time never comes", cron=quote(self.cron))
         elif self.at is not None:
             start = parse_time(self.at, zone.key)
         else:
             return None
         if start <= now:
-            raise InputError(f"the start {quote(self.at or '')} is in the past: it is now {format_time(now, zone.key)}")
+            raise InputError(
+                "the start {at} is in the past: it is now {time}",
+                at=quote(self.at or ""),
+                time=format_time(now, zone.key),
+            )
         if start > now + MAX_DAYS_AHEAD * 86400:
             raise InputError("the start is more than two years away")
         return start
@@ -70,16 +85,21 @@ class Timetable:
         """
         line = self.cron or ""
         try:
-            if len(line.split()) != 5 or len(line) > _MAX_CRON_LENGTH or not line.isascii():
-                raise CronSimError("it needs five fields")
+            if len(line.split()) != 5 or len(line) > _MAX_CRON_LENGTH:
+                raise CronSimError(Message("it needs five fields"))
+            if not line.isascii():
+                raise CronSimError(Message("it takes only digits, signs and English names"))
             for slot in CronSim(line, datetime.fromtimestamp(after, time_zone(self.timezone))):
                 # During the second pass of a repeated hour, CronSim can name a time in the first pass, which is over.
                 if slot.timestamp() > after:
                     after = slot.timestamp()
                     yield after
         except (CronSimError, ValueError) as error:
+            why = next((known for known in _CRON_COMPLAINTS if known == str(error).lower()), str(error))
             advice = _RANGE_HELP if "-" in line else _CRON_HELP
-            raise InputError(f"bad cron line {quote(line)} ({str(error).lower()}): {advice}") from None
+            raise InputError(
+                "bad cron line {line} ({why}): {advice}", line=quote(line), why=why, advice=advice
+            ) from None
 
     def in_words(self) -> str:
         """Describe the cron line in English, with its time zone."""
@@ -93,8 +113,12 @@ def time_zone(name: str) -> ZoneInfo:
         return ZoneInfo(zone_names()[typed])
     cities = {known.rpartition("/")[2]: zone for known, zone in zone_names().items()}
     guesses = [cities[city] for city in get_close_matches(typed[-60:].rpartition("/")[2], cities, n=1, cutoff=0.8)]
-    hint = f"did you mean {guesses[0]}?" if guesses else "name one such as Europe/Berlin or UTC"
-    raise InputError(f"unknown time zone {quote(name)}: {hint}")
+    hint = (
+        Message("did you mean {zone}?", zone=guesses[0])
+        if guesses
+        else Message("name one such as Europe/Berlin or UTC")
+    )
+    raise InputError("unknown time zone {name}: {hint}", name=quote(name), hint=hint)
 
 
 @cache
@@ -108,7 +132,7 @@ def format_time(seconds: float, timezone: str = "UTC") -> str:
     return f"{datetime.fromtimestamp(seconds, zone):%Y-%m-%d %H:%M} {zone.key}"
 
 
-def parse_time(text: str, timezone: str, what: str = "start time") -> float:
+def parse_time(text: str, timezone: str, what: str = Message("start time")) -> float:
     """Read an ISO date and time as seconds since the epoch. Without an offset, it is a time in that zone."""
     zone = time_zone(timezone)
     try:
@@ -120,17 +144,21 @@ def parse_time(text: str, timezone: str, what: str = "start time") -> float:
         early, late = (moment.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
     except (ValueError, OverflowError):
         if text.strip().startswith("9999-"):
-            raise InputError(f"the {what} is more than two years away") from None
-        raise InputError(f"bad {what} {quote(text)}: write it as YYYY-MM-DD HH:MM") from None
+            raise InputError("the {what} is more than two years away", what=what) from None
+        raise InputError("bad {what} {text}: write it as YYYY-MM-DD HH:MM", what=what, text=quote(text)) from None
     if early != late:
-        how = "comes twice" if early < late else "does not exist"
-        raise InputError(f"{quote(text)} {how} in {zone.key}, as the clocks change: choose another time")
+        template = (
+            Message("{text} comes twice in {zone}, as the clocks change: choose another time")
+            if early < late
+            else Message("{text} does not exist in {zone}, as the clocks change: choose another time")
+        )
+        raise InputError(template, text=quote(text), zone=zone.key)
     return early.timestamp()
 
 
 def parse_deadline(text: str, timezone: str) -> float:
     """Read a deadline. A date alone is refused, since people differ on whether that is its start or its end."""
-    moment = parse_time(text, timezone, "deadline")
+    moment = parse_time(text, timezone, Message("deadline"))
     if len(text.strip()) <= len("YYYY-MM-DD"):
-        raise InputError(f"the deadline {quote(text)} has no time of day: write it as YYYY-MM-DD HH:MM")
+        raise InputError("the deadline {text} has no time of day: write it as YYYY-MM-DD HH:MM", text=quote(text))
     return moment

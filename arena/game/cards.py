@@ -1,7 +1,8 @@
 """Cards and sets. A card is an int: 1 to 13, or JOKER."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from arena.messages import Message
 from arena.text import quote
 
 JOKER = 14
@@ -50,4 +51,18 @@ def parse_cards(text: str) -> Cards:
     try:
         return tuple([_CARDS[word] for word in text.upper().split()])
     except KeyError as error:
-        raise NotationError(f"{quote(error.args[0])} is not a card: cards are 1 to 13 and X") from None
+        raise NotationError(
+            Message("{text} is not a card: cards are 1 to 13 and X", text=quote(error.args[0]))
+        ) from None
+
+
+def shortfall(hand: Sequence[int], wanted: Cards) -> Message:
+    """Say why a hand cannot give the `wanted` cards, as in "the hand holds one 7"."""
+    lacking = next(card for card in wanted if hand.count(card) < wanted.count(card))
+    held, card = hand.count(lacking), Message("joker") if lacking == JOKER else str(lacking)
+    if held == 0:
+        return Message("the hand holds no {card}", card=card)
+    if held == 1:
+        return Message("the hand holds one {card}", card=card)
+    how_many = Message("two"), Message("three"), Message("four"), Message("five"), Message("six"), Message("seven")
+    return Message("the hand holds {how_many} {card}s", how_many=how_many[held - 2], card=card)

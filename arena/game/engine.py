@@ -13,13 +13,14 @@ from random import Random
 from typing import Literal
 
 from arena.errors import InputError
-from arena.game.cards import ALL_CARDS, JOKER, Cards, CardSet, format_cards
+from arena.game.cards import ALL_CARDS, JOKER, Cards, CardSet, format_cards, shortfall
 from arena.game.events import Event, EventArguments, event
 from arena.game.facts import Facts, FlatteningCache, SeatFacts
 from arena.game.history import History
 from arena.game.moves import DISCARD, GRABS, LEAVE, PASS, RECLAIM, TAKE, Move, draws_from, plays_from
 from arena.game.outcome import Outcome, rank
 from arena.game.rules import DUEL_JOKERS, Rules
+from arena.messages import Message
 
 Phase = Literal["play", "grab", "take-or-leave", "reclaim-or-discard", "draw", "over"]
 
@@ -215,19 +216,15 @@ class Game:
     def _illegal_move_error(self, move: Move) -> IllegalMoveError:
         """Return the error that explains why `move` is not allowed in this position."""
         if self.over:
-            reason = "the game is over"
+            why = Message("the game is over")
         elif move.kind == self.phase == "play":
-            hand = self.hands[self.turn]
-            card = next(card for card in move.cards if hand.count(card) < move.cards.count(card))
-            held = hand.count(card)
-            count = ("no", "one", "two", "three", "four", "five", "six", "seven")[held]
-            name = "joker" if card == JOKER else str(card)
-            reason = f"the hand holds {count} {name}s" if held > 1 else f"the hand holds {count} {name}"
+            why = shortfall(self.hands[self.turn], move.cards)
         elif self.phase == "play":
-            reason = f"seat {self.turn} must play a set"
+            why = Message("seat {seat} must play a set", seat=self.turn)
         else:
-            reason = f"seat {self.to_move} must choose from: {', '.join(map(str, self.legal_moves()))}"
-        return IllegalMoveError(f'"{move}" is illegal, {reason}')
+            choices = ", ".join(map(str, self.legal_moves()))
+            why = Message("seat {seat} must choose from: {choices}", seat=self.to_move, choices=choices)
+        return IllegalMoveError(Message('"{move}" is illegal, {why}', move=move, why=why))
 
     def _lay(self, move: Move) -> None:
         # Taking the cards out of the hand is the test of legality, which saves a playout from listing every legal move.

@@ -14,6 +14,7 @@ from arena.game.cards import (
     format_cards,
     parse_cards,
 )
+from arena.messages import Message
 from arena.text import quote
 
 MoveKind = Literal["play", "take", "leave", "reclaim", "discard", "draw", "grab", "pass"]
@@ -47,7 +48,10 @@ class Move:
             try:
                 move = _BY_TEXT[_normalise(text) if len(text) <= _MAX_TEXT_LENGTH else ""]
             except (KeyError, NotationError):
-                raise NotationError(f"{quote(text)} is not a move: {_notation_hint(text[:_MAX_TEXT_LENGTH])}") from None
+                advice = _notation_hint(text[:_MAX_TEXT_LENGTH])
+                raise NotationError(
+                    Message("{text} is not a move: {advice}", text=quote(text), advice=advice)
+                ) from None
         return move
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -89,13 +93,15 @@ def _normalise(text: str) -> str:
 def _notation_hint(text: str) -> str:
     """Return advice on how to write the kind of move that `text` seems to mean."""
     hints = {
-        "play": 'a set is up to 8 cards of one number with up to 5 jokers, as in "play 7 7 X"',
-        "draw": 'write "draw deck", "draw 9" or "draw 3+13"',
-        "none": "did the bot forget to return one?",
-        "grab": 'name one number from 1 to 12, as in "grab 5"',
+        "play": Message('a set is up to 8 cards of one number with up to 5 jokers, as in "play 7 7 X"'),
+        "draw": Message('write "draw deck", "draw 9" or "draw 3+13"'),
+        "none": Message("did the bot forget to return one?"),
+        "grab": Message('name one number from 1 to 12, as in "grab 5"'),
     }
     kind = next(iter(text.lower().split()), "")
-    return hints.get(kind, "the moves are play, draw and grab, and the words take, leave, reclaim, discard, pass")
+    return hints.get(
+        kind, Message("the moves are play, draw and grab, and the words take, leave, reclaim, discard, pass")
+    )
 
 
 def _define(kind: MoveKind, cards: Cards = ()) -> Move:

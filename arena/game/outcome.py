@@ -31,3 +31,8 @@ def rank(scores: Sequence[int], hand_sizes: Sequence[int], forfeited: Collection
         for seat, (score, held) in enumerate(zip(scores, hand_sizes, strict=True))
     ]
     return Outcome(tuple(scores), tuple(1 + sum(other > key for other in sort_keys) for key in sort_keys))
+
+
+def reward_of(place: int, places: Sequence[int]) -> float:
+    """Reward a seat as Elo does: the mean over its opponents of +1 for finishing above one and -1 for below."""
+    return sum((place < other) - (place > other) for other in places) / (len(places) - 1)

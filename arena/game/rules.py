@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from arena.errors import InputError
 from arena.game.cards import ALL_CARDS, JOKER, Cards
+from arena.messages import Message
 from arena.text import quote
 
 RULE_SETS = ("classic", "duel")
@@ -23,16 +24,18 @@ class Rules:
 
     def __post_init__(self) -> None:
         if self.name not in RULE_SETS:
-            raise InputError(f"unknown rule set {quote(self.name)}: choose {' or '.join(RULE_SETS)}")
+            raise InputError("unknown rule set {name}: choose classic or duel", name=quote(self.name))
         if self.players not in TABLE_SIZES:
-            raise InputError(f"a table seats 2 to 5 players, not {self.players}")
+            raise InputError("a table seats 2 to 5 players, not {players}", players=self.players)
         for option in self.options:
             if option not in OPTIONS:
-                raise InputError(f"unknown option {quote(option)}: choose from {', '.join(OPTIONS)}")
+                raise InputError(
+                    "unknown option {option}: choose from {choices}", option=quote(option), choices=", ".join(OPTIONS)
+                )
         if self.duel and self.players != 2:
-            raise InputError(f"duel is for exactly 2 players, not {self.players}")
+            raise InputError("duel is for exactly 2 players, not {players}", players=self.players)
         if self.duel and self.options:
-            raise InputError(f"the option {self.options[0]} is for the classic rules only, not for duel")
+            raise InputError("the option {option} is for the classic rules only, not for duel", option=self.options[0])
 
     @classmethod
     def of(cls, name: str | None, players: int, options: Iterable[str] = ()) -> "Rules":
@@ -59,5 +62,6 @@ class Rules:
         return len(attack) == len(target) and self.value(attack) > self.value(target)
 
     def __str__(self) -> str:
-        table = "duel" if self.duel else f"classic, {self.players} seats"
-        return ", ".join((table, *self.options))
+        if self.options:
+            return Message("classic, {seats} seats, {options}", seats=self.players, options=", ".join(self.options))
+        return Message("duel") if self.duel else Message("classic, {seats} seats", seats=self.players)

@@ -20,6 +20,7 @@ from arena.hosting.bundle import (
     normalised,
     safe_path,
 )
+from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.text import quote
 
@@ -45,11 +46,11 @@ def read_upload(filename: str, data: bytes) -> dict[str, bytes]:
     check_packed_size(len(data))
     name = filename.replace("\\", "/").rpartition("/")[2]
     if not data:
-        raise BundleError(f"{quote(name)} is empty")
+        raise BundleError("{name} is empty", name=quote(name))
     if name.lower().endswith(".zip") or data.startswith(_ZIP_SIGNATURE):
         return normalised(_read_zip(name, data))
     if not name.lower().endswith(".py"):
-        raise BundleError(f"{quote(name)} is not a bot: give a .py file, or a folder or zip with a bot.toml")
+        raise BundleError("{name} is not a bot: give a .py file, or a folder or zip with a bot.toml", name=quote(name))
     collector = FileCollector()
     collector.add(name, len(data), lambda _: data)
     return normalised(collector.files)
@@ -71,7 +72,9 @@ def read_path(path: Path) -> dict[str, bytes]:
             collector.add(name, status.st_size, partial(_read_file, file))
         return normalised(collector.files)
     except OSError as error:
-        raise BundleError(f"cannot read the bot {error.filename or path}: {error.strerror}") from None
+        raise BundleError(
+            "cannot read the bot {filename}: {strerror}", filename=error.filename or path, strerror=error.strerror
+        ) from None
 
 
 def notes_on_upload(data: bytes) -> list[Reason]:
@@ -125,8 +128,10 @@ def _is_ignored(name: str) -> bool:
 
 def _require_plain_file(name: str, mode: int) -> None:
     if stat.S_IFMT(mode) not in (0, stat.S_IFREG):
-        kind = "a link" if stat.S_ISLNK(mode) else "not a plain file"
-        raise BundleError(f"{quote(name)} is {kind}, which a bot may not have: put the file itself there")
+        what = Message("a link") if stat.S_ISLNK(mode) else Message("not a plain file")
+        raise BundleError(
+            "{name} is {what}, which a bot may not have: put the file itself there", name=quote(name), what=what
+        )
 
 
 def _read_zip(name: str, data: bytes) -> dict[str, bytes]:
@@ -150,7 +155,9 @@ def _read_zip(name: str, data: bytes) -> dict[str, bytes]:
     except BundleError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, ValueError) as error:
-        raise BundleError(f"{quote(name)} is damaged or not a zip ({quote(str(error))}): make it again") from None
+        raise BundleError(
+            "{name} is damaged or not a zip ({error}): make it again", name=quote(name), error=quote(str(error))
+        ) from None
 
 
 def _entry_name(entry: zipfile.ZipInfo) -> str:

@@ -32,5 +32,9 @@ def checked_bot_name(typed: str) -> str:
     """Return the name for a submitted bot, without its owner's. Raises InputError."""
     name = normalize("NFC", typed).strip()
     if not (name.isprintable() and name.strip(".") and len(name) <= MAX_BOT_NAME) or set(name) & set("/\\"):
-        raise InputError(f"bad bot name {quote(name)}: give 1 to {MAX_BOT_NAME} printable characters, without slashes")
+        raise InputError(
+            "bad bot name {name}: give 1 to {limit} printable characters, without slashes",
+            name=quote(name),
+            limit=MAX_BOT_NAME,
+        )
     return name

@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from arena.bots import RESERVED, REVISIONS
-from arena.errors import InputError
+from arena.errors import InputError, NotFoundError
 from arena.game.param_values import ParamValues
 from arena.hosting.archive import notes_on_path, read_path
 from arena.hosting.bot_names import claim_name, name_of
@@ -132,7 +132,7 @@ def find_bot(argument: str) -> BotSource:
     guesses = [f"{argument}.py"] if os.path.isfile(f"{argument}.py") else []
     guesses += get_close_matches(argument.lower(), REVISIONS, n=1, cutoff=0.5)
     hint = f" Did you mean {guesses[0]}?" if guesses else ""
-    raise InputError(f"no file or house bot is called {quote(argument)}.{hint} House bots: {', '.join(REVISIONS)}.")
+    raise NotFoundError(f"no file or house bot is called {quote(argument)}.{hint} House bots: {', '.join(REVISIONS)}.")
 
 
 def with_unique_names(sources: Sequence[BotSource]) -> list[BotSource]:

@@ -44,7 +44,7 @@ def files_in(archive: bytes) -> dict[str, bytes]:
     except BundleError:
         raise
     except (tarfile.TarError, LookupError, OverflowError, RecursionError, ValueError) as error:
-        raise BundleError(f"its files cannot be read ({type(error).__name__})") from None
+        raise BundleError("its files cannot be read ({error})", error=type(error).__name__) from None
     return collector.files
 
 

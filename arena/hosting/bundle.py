@@ -38,7 +38,7 @@ class FileCollector:
         path = safe_path(name)
         folders = folders_of(path)
         if path in self.files or path in self._folders or not folders.isdisjoint(self.files):
-            raise BundleError(f"the name {quote(path)} is used twice")
+            raise BundleError("the name {path} is used twice", path=quote(path))
         check_size(len(self.files) + 1, self._bytes + size)
         self.files[path] = read(size)
         self._folders |= folders
@@ -52,14 +52,14 @@ def folders_of(path: str) -> set[str]:
 
 def check_size(files: int, unpacked_bytes: int) -> None:
     if files > MAX_FILES:
-        raise BundleError(f"the bot has more than {MAX_FILES:,} files, which is the limit")
+        raise BundleError("the bot has more than {limit:,} files, which is the limit", limit=MAX_FILES)
     if unpacked_bytes > MAX_UNPACKED_BYTES:
-        raise BundleError(f"the bot's files are over the limit of {MAX_UNPACKED_BYTES >> 20} MiB unpacked")
+        raise BundleError("the bot's files are over the limit of {limit} MiB unpacked", limit=MAX_UNPACKED_BYTES >> 20)
 
 
 def check_packed_size(size: int) -> None:
     if size > MAX_PACKED_BYTES:
-        raise BundleError(f"the bot is over the limit of {MAX_PACKED_BYTES >> 20} MiB for one upload")
+        raise BundleError("the bot is over the limit of {limit} MiB for one upload", limit=MAX_PACKED_BYTES >> 20)
 
 
 def safe_path(name: str) -> str:
@@ -67,11 +67,11 @@ def safe_path(name: str) -> str:
     path = unicodedata.normalize("NFC", name[: 4 * MAX_PATH_BYTES]).replace("\\", "/")
     parts = [part for part in path.split("/") if part not in ("", ".")]
     if re.match("/|[A-Za-z]:", path) or ".." in parts or not parts:
-        raise BundleError(f"the path {quote(name)} leads outside the bot's folder")
+        raise BundleError("the path {name} leads outside the bot's folder", name=quote(name))
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in path):
-        raise BundleError(f"the path {quote(name)} has characters that cannot be shown: rename it")
+        raise BundleError("the path {name} has characters that cannot be shown: rename it", name=quote(name))
     if len(path.encode()) > MAX_PATH_BYTES or len(name) > 4 * MAX_PATH_BYTES:
-        raise BundleError(f"the path {quote(name)} is over the limit of {MAX_PATH_BYTES} bytes")
+        raise BundleError("the path {name} is over the limit of {limit} bytes", name=quote(name), limit=MAX_PATH_BYTES)
     return "/".join(parts)
 
 

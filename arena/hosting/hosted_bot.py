@@ -22,6 +22,7 @@ from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.scratch import private_folder
 from arena.hosting.socket_server import SocketServer
 from arena.hosting.stdio import StdioPipes
+from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.referee.link import Closed, Deliver, Identity
 
@@ -164,7 +165,7 @@ class HostedLink:
         """Report the bot's breach of the protocol, or after a plain end of stream, how its process ended."""
         self._launch_tried.wait()
         if self._launched:
-            self._report(violation or self._process.ending(_EXIT_WAIT_SECONDS) or "closed its stream")
+            self._report(violation or self._process.ending(_EXIT_WAIT_SECONDS) or Message("closed its stream"))
 
     def _report(self, reason: str | Reason) -> None:
         """Tell the referee that the bot has gone, blaming the arena if the bot is ours or could do nothing about it."""
@@ -173,7 +174,7 @@ class HostedLink:
         elif self._process.killed_for_lack_of_memory():
             self._deliver(Closed(Reason(Code.MACHINE_OUT_OF_MEMORY, bot=self._bot.name), cause="ours"))
         elif self._bot.is_house_bot:
-            last_line = self.output().strip().rpartition("\n")[2] or "it printed nothing"
+            last_line = self.output().strip().rpartition("\n")[2] or Message("it printed nothing")
             failure = Reason(Code.HOUSE_BOT_FAILED, bot=self._bot.name, how=reason, output=last_line)
             self._deliver(Closed(failure, cause="ours"))
         else:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from unicodedata import normalize
 
 from arena.hosting.bundle import BundleError, Files
+from arena.messages import Message
 from arena.sdk.params import Declared, Param, ParamError, check_names
 from arena.text import quote
 
@@ -48,58 +49,67 @@ def manifest_of(files: Files) -> Manifest:
         params = _declared_params(keys.get("params", {}))
         manifest = replace(_manifest_from_keys(keys, files), params=params)
         if manifest.params and manifest.sdk_file:
-            raise BundleError(f"a Python bot declares its parameters in its class, with Param, and not in {MANIFEST}")
+            raise BundleError("a Python bot declares its parameters in its class, with Param, and not in bot.toml")
         return manifest
     python_files = [path for path in files if path.lower().endswith(".py")]
     misnamed = next((path for path in files if MANIFEST in path.lower()), None)
     if len(python_files) == 1 and not misnamed:
         return Manifest(sdk_file=python_files[0], starts_in_files=len(files.keys() - {SETTINGS_FILE}) > 1)
     if misnamed:
-        advice = f"{quote(misnamed)} must have just that name and place"
+        advice = Message("{misnamed} must have just that name and place", misnamed=quote(misnamed))
     else:
-        advice = 'add one with a line like run = "bot.py"'
-    raise BundleError(f"there is no {MANIFEST} in the bot's top folder: {advice}")
+        advice = Message('add one with a line like run = "bot.py"')
+    raise BundleError("there is no bot.toml in the bot's top folder: {advice}", advice=advice)
 
 
 def _parse_toml(data: bytes) -> dict[str, Any]:
     if len(data) > MAX_MANIFEST_BYTES:
-        raise BundleError(f"{MANIFEST} is over the limit of {MAX_MANIFEST_BYTES >> 10} KiB")
+        raise BundleError("bot.toml is over the limit of {limit} KiB", limit=MAX_MANIFEST_BYTES >> 10)
     try:
         text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
         text = normalize("NFC", re.sub("\r\n?", "\n", text))
         if any(line.count(".") > _MAX_DOTS_IN_A_LINE for line in text.split("\n")):
             raise BundleError(
-                f"a line of {MANIFEST} has over {_MAX_DOTS_IN_A_LINE} dots: put a long command in a script"
+                "a line of bot.toml has over {limit} dots: put a long command in a script", limit=_MAX_DOTS_IN_A_LINE
             )
         return tomllib.loads(text)
     except BundleError:
         raise
     except UnicodeError:
-        raise BundleError(f"{MANIFEST} is not UTF-8 text: save it as UTF-8") from None
+        raise BundleError("bot.toml is not UTF-8 text: save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
-        raise BundleError(f'{MANIFEST} is not valid TOML: {error}. A line looks like run = "bot.py"') from None
+        raise BundleError(
+            'bot.toml is not valid TOML: {error}. A line looks like run = "bot.py"', error=error
+        ) from None
 
 
 def _manifest_from_keys(keys: dict[str, Any], files: Files) -> Manifest:
     for key in keys:
         if key not in _KEYS:
             near = get_close_matches(key.lower(), _KEYS, n=1)
-            guess = f" Did you mean {near[0]}?" if near else ""
-            raise BundleError(f"{MANIFEST} has the unknown key {quote(key)}.{guess} The keys are {', '.join(_KEYS)}.")
+            guess = Message(" Did you mean {near}?", near=near[0]) if near else ""
+            raise BundleError(
+                "bot.toml has the unknown key {key}.{guess} The keys are {choices}.",
+                key=quote(key),
+                guess=guess,
+                choices=", ".join(_KEYS),
+            )
     run, name, build, protocol = (_text_value(keys, key) for key in _TEXT_KEYS)
     if not run:
-        raise BundleError(f'{MANIFEST} needs a command to run, such as run = "bot.py" or run = "./bot"')
+        raise BundleError('bot.toml needs a command to run, such as run = "bot.py" or run = "./bot"')
     if protocol.lower() == "stdio":
         command = f"python {shlex.quote(run)}" if _is_python_file(run, files) else run
         return Manifest(run=command, name=name, build=build, protocol="stdio")
     if protocol.lower() not in ("", "grpc"):
-        raise BundleError(f'the protocol in {MANIFEST} must be "grpc" or "stdio", not {quote(protocol)}')
+        raise BundleError(
+            'the protocol in bot.toml must be "grpc" or "stdio", not {protocol}', protocol=quote(protocol)
+        )
     return Manifest(run=run, sdk_file=_sdk_file(run, files, may_be_built=bool(build)), name=name, build=build)
 
 
 def _declared_params(table: object) -> Declared:
     if not isinstance(table, dict):
-        raise BundleError(f"params in {MANIFEST} must be a table, which begins with the line [params]")
+        raise BundleError("params in bot.toml must be a table, which begins with the line [params]")
     declared = {}
     for name, entry in table.items():
         keys = entry if isinstance(entry, dict) else {"default": entry}
@@ -111,7 +121,9 @@ def _declared_params(table: object) -> Declared:
             declared[name] = Param(**keys)
             check_names(declared)
         except ParamError as error:
-            raise BundleError(f"the parameter {quote(name)} in {MANIFEST} is wrong: {error}") from None
+            raise BundleError(
+                "the parameter {name} in bot.toml is wrong: {error}", name=quote(name), error=error
+            ) from None
     return declared
 
 
@@ -120,7 +132,7 @@ def _text_value(keys: dict[str, Any], key: str) -> str:
     if key in ("run", "build") and isinstance(value, list) and all(isinstance(word, str) for word in value):
         value = shlex.join(value)
     if not isinstance(value, str) or "\0" in value:
-        raise BundleError(f"{key} in {MANIFEST} must be text in quotes")
+        raise BundleError("{key} in bot.toml must be text in quotes", key=key)
     return value.strip()
 
 
@@ -137,7 +149,7 @@ def _sdk_file(run: str, files: Files, may_be_built: bool) -> str | None:
     try:
         *program, path = [run] if _is_python_file(run, files) else shlex.split(run) or [""]
     except ValueError as error:
-        raise BundleError(f"the run command in {MANIFEST} is not complete: {error}") from None
+        raise BundleError("the run command in bot.toml is not complete: {error}", error=error) from None
     if program in (["python", "-m"], ["python3", "-m"]):
         path = f"{path.replace('.', '/')}.py"
         only_defines_a_bot = _USES_THE_SDK.search(source := files.get(path, b"")) and b"__main__" not in source
@@ -146,5 +158,5 @@ def _sdk_file(run: str, files: Files, may_be_built: bool) -> str | None:
         return None
     path = path.removeprefix("./")
     if path not in files and not may_be_built:
-        raise BundleError(f"{MANIFEST} runs {quote(path)}, but the bot has no such file")
+        raise BundleError("bot.toml runs {path}, but the bot has no such file", path=quote(path))
     return path if not program or _USES_THE_SDK.search(files.get(path, b"")) else None

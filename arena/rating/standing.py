@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from arena.messages import Message, joined
+
 Z95 = 1.959964
 """A 95% interval reaches this many standard deviations either way."""
 ANCHOR = "greedy"
@@ -87,14 +89,19 @@ def places(best_first: Iterable[Rating]) -> list[int]:
 
 def podium_verdict(places: int, in_doubt: list[list[str]]) -> str:
     """Say in a sentence whether the first `places` are sure, or which bots leave them in doubt."""
-    what = "First place is" if places == 1 else f"The first {places} places are"
+    if not in_doubt and places == 1:
+        return Message("First place is at least {sure:.0%} sure.", sure=SURE)
     if not in_doubt:
-        return f"{what} at least {SURE:.0%} sure."
-    groups = "; and of ".join(map(", ".join, in_doubt))
+        return Message("The first {places} places are at least {sure:.0%} sure.", places=places, sure=SURE)
+    groups = joined(map(", ".join, in_doubt), Message("{first}; and of {second}"))
     if places == 1:
-        return f"{what} too close to call. In doubt is the order of {groups}."
+        return Message("First place is too close to call. In doubt is the order of {groups}.", groups=groups)
     # The winner may be sure although a later place is not.
-    return f"{what} not all sure. The order of {groups} is too close to call."
+    return Message(
+        "The first {places} places are not all sure. The order of {groups} is too close to call.",
+        places=places,
+        groups=groups,
+    )
 
 
 def format_chance(chance: float | None) -> str:
@@ -106,16 +113,17 @@ def format_chance(chance: float | None) -> str:
 
 def format_longest_move(seconds: float | None) -> str:
     """Format a longest move. A short one is "<100 ms", since the referee cannot tell it from the moves around it."""
-    return "<100 ms" if seconds is not None and seconds < 0.1 else format_seconds(seconds)
+    return Message("<100 ms") if seconds is not None and seconds < 0.1 else format_seconds(seconds)
 
 
 def format_clock_reading(seconds: float | None) -> str:
-    return "" if seconds is None else f"{seconds:,.1f} s"
+    return "" if seconds is None else Message("{seconds:,.1f} s", seconds=seconds)
 
 
 def format_seconds(seconds: float | None) -> str:
     """Format a time in milliseconds, with decimals only below 10 ms. None gives ""."""
     if seconds is None:
         return ""
-    decimals = 2 if seconds < 0.01 else 0
-    return f"{1000 * seconds:,.{decimals}f} ms"
+    if seconds < 0.01:
+        return Message("{milliseconds:.2f} ms", milliseconds=1000 * seconds)
+    return Message("{milliseconds:,.0f} ms", milliseconds=1000 * seconds)

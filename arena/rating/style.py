@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from arena.game.cards import COPIES, JOKERS
 from arena.game.outcome import SeatSummary
+from arena.messages import Message
 
 _LARGEST_SET = 6
 _SCORE_STEP = 5
@@ -59,5 +60,8 @@ class Style:
             snatched=per_game("snatched"),
             goes_out=per_game("went out"),
             set_sizes=set_sizes,
-            scores=[(f"{low} to {low + _SCORE_STEP - 1}", counts.get(f"score {low}", 0)) for low in steps],
+            scores=[
+                (Message("{low} to {high}", low=low, high=low + _SCORE_STEP - 1), counts.get(f"score {low}", 0))
+                for low in steps
+            ],
         )

@@ -31,10 +31,18 @@ def parse_clock(text: str) -> TimeControl | None:
         return None
     match = re.fullmatch(rf"{_SECONDS_PATTERN}\+{_SECONDS_PATTERN}", text)
     if not match:
-        raise InputError(f"bad clock {quote(text)}: write BANK+INCREMENT in seconds, such as {DEFAULT_CLOCK}, or none")
+        raise InputError(
+            "bad clock {text}: write BANK+INCREMENT in seconds, such as {default_clock}, or none",
+            text=quote(text),
+            default_clock=DEFAULT_CLOCK,
+        )
     control = TimeControl(float(match[1]), float(match[2]))
     if not 0 < control.bank <= MAX_SECONDS or control.increment > MAX_SECONDS:
-        raise InputError(f"bad clock {quote(text)}: the bank must be above 0, and neither part over {MAX_SECONDS}")
+        raise InputError(
+            "bad clock {text}: the bank must be above 0, and neither part over {limit}",
+            text=quote(text),
+            limit=MAX_SECONDS,
+        )
     return control
 
 

@@ -9,13 +9,14 @@ from google.protobuf.message import DecodeError
 from arena.errors import ArenaError
 from arena.game.param_values import ParamValues
 from arena.game.records import FaultKind
+from arena.messages import Message
 from arena.reasons import Reason
 from arena.v1.bot_pb2 import FromBot
 
 SERVICE = "arena.v1.Arena"
 STARTUP_SECONDS = 30.0
 MAX_MESSAGE_BYTES = 1 << 20
-TOO_LONG = f"broke the protocol: it sent a message of over {MAX_MESSAGE_BYTES >> 20} MiB"
+TOO_LONG = Message("broke the protocol: it sent a message of over {limit} MiB", limit=MAX_MESSAGE_BYTES >> 20)
 
 
 class ArenaFailedError(ArenaError):
@@ -108,6 +109,6 @@ def read_from_bot(data: bytes) -> FromBot:
     try:
         message = FromBot.FromString(data)
     except DecodeError:
-        return FromBot(crashed="broke the protocol: it sent something that is not a FromBot message")
+        return FromBot(crashed=Message("broke the protocol: it sent something that is not a FromBot message"))
     message.DiscardUnknownFields()
     return message

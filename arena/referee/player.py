@@ -8,6 +8,7 @@ from arena.game.engine import IllegalMoveError
 from arena.game.moves import Move
 from arena.game.records import FaultKind
 from arena.game.rules import Rules
+from arena.messages import Message
 from arena.referee.link import ArenaFailedError, Closed, RunnableBot
 from arena.referee.live_game import FAULT_TEXT_LIMIT, Conduct, LiveGame
 from arena.referee.pace import Pace, PaceMeter
@@ -176,13 +177,15 @@ class Player:
             self.pace.start_seconds = process.mark_ready(self._time_left)
             self._time_left = None
         elif not process.ready or not message.answers:
-            self._died(process, "crash", "broke the protocol: a hello comes first, then only answers")
+            self._died(process, "crash", Message("broke the protocol: a hello comes first, then only answers"))
         else:
             self.has_acted = True
             for answer in message.answers[:]:  # A slice is quicker to go through.
                 live = process.answered(answer.id)
                 if live is None:
-                    self._died(process, "crash", f"broke the protocol: no decision {answer.id} is open")
+                    self._died(
+                        process, "crash", Message("broke the protocol: no decision {number} is open", number=answer.id)
+                    )
                     return
                 if not live.script:
                     self._apply_answer(process, live, answer)
@@ -249,9 +252,11 @@ class Player:
         for conduct in self._conducts:
             conduct.disconnections += 1
         if closed.cause == "absent":
-            self._expel("absent", f"the bot {closed.reason}", "")
+            self._expel("absent", Message("the bot {how}", how=closed.reason), "")
         elif (times := min(conduct.disconnections for conduct in self._conducts)) >= MAX_DISCONNECTIONS:
-            self._expel("absent", f"the bot {closed.reason} {times} times in this match", "")
+            self._expel(
+                "absent", Message("the bot {how} {times} times in this match", how=closed.reason, times=times), ""
+            )
         self._start()
 
     def _died(self, process: BotProcess, kind: FaultKind, how: str) -> None:
@@ -270,7 +275,7 @@ class Player:
         suspects = [live for live in process.open.values() if not live.script]
         if len(suspects) == len(process.open) == 1:
             culprit = self._waiting.popleft()
-            culprit.forfeit(kind, f"the bot {how}", output)
+            culprit.forfeit(kind, Message("the bot {how}", how=how), output)
             self._suspects.discard(culprit)
             self._culprit_found = True
             self._resume(culprit)
@@ -278,7 +283,13 @@ class Player:
             self._suspects.update(suspects)
             self._culprit_found = False
         if conduct.deaths >= self._max_deaths:
-            self._expel(kind, f"the bot died {conduct.deaths} times in this match; the last time it {how}", output)
+            self._expel(
+                kind,
+                Message(
+                    "the bot died {deaths} times in this match; the last time it {how}", deaths=conduct.deaths, how=how
+                ),
+                output,
+            )
         self._start()
 
     def _drop_out(self) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from queue import SimpleQueue
 
 from arena.game.records import FaultKind
+from arena.messages import Message
+from arena.reasons import Code, Reason
 from arena.referee.clock import Clock, TimeControl
 from arena.referee.clock_extremes import ClockExtremes
 from arena.referee.link import Closed, RunnableBot
@@ -126,13 +128,14 @@ class BotProcess:
         if not self._clock.flagged and self._silence <= max(_MIN_SILENCE_SECONDS, _BANKS_OF_SILENCE * bank):
             return None
         if self.ready:
-            return f"ran out of time on the clock {self._control}"
-        return f"did not connect within {bank:g} seconds"
+            return Message("ran out of time on the clock {clock}", clock=self._control)
+        return Message("did not connect within {bank:g} seconds", bank=bank)
 
     def with_advice(self, kind: FaultKind, reason: str) -> str:
         """Return the reason for a fault, followed by any advice to the bot's author in brackets."""
-        advice, space = self.link.advice(kind, reason), "\n" if kind == "error" else " "
-        return f"{reason}{space}({advice})" if advice else reason
+        if not (advice := self.link.advice(kind, reason)):
+            return reason
+        return f"{reason}\n({advice})" if kind == "error" else str(Reason(Code.ADVISED, what=reason, advice=advice))
 
     def _charge(self, waited: float, pace: PaceMeter | None) -> None:
         answers, remote = self._answers_since_reading, self.link.lag_allowance is not None

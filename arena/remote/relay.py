@@ -10,6 +10,7 @@ import grpc
 
 from arena.errors import ArenaError
 from arena.game.records import FaultKind
+from arena.messages import Message
 from arena.reasons import Code, Reason, reason_of
 from arena.referee.link import Closed, Deliver, Identity
 from arena.remote.endpoint import HEARTBEAT_SECONDS, Endpoint, bearer
@@ -97,9 +98,10 @@ class RelayLink:
             for message in RelayStub(self._channel).Attach(requests, metadata=bearer(self._bot.secret)):
                 self._attached, self._last_traffic = True, time.monotonic()
                 if message.disconnected or (message.absent and self._bot.locate() != self._gateway):
-                    self._deliver(Closed("lost its connection", "disconnected"))
+                    self._deliver(Closed(Message("lost its connection"), "disconnected"))
                 elif message.absent:
-                    self._deliver(Closed(f"was not connected for {self._bot.grace_seconds:g} seconds", "absent"))
+                    how = Message("was not connected for {seconds:g} seconds", seconds=self._bot.grace_seconds)
+                    self._deliver(Closed(how, "absent"))
                 elif message.from_bot.ByteSize():
                     self._deliver(message.from_bot)
                 else:

@@ -11,10 +11,11 @@ from arena.errors import InputError
 from arena.game.cards import NotationError
 from arena.game.engine import IllegalMoveError
 from arena.game.moves import ACTION_OF_TEXT, ACTIONS
+from arena.game.outcome import reward_of
 from arena.game.records import Record
 from arena.native import library
 from arena.native.game import NativeGame
-from arena.rl.encoding import SIZE, reward_of
+from arena.rl.encoding import SIZE
 from arena.sdk.record_files import read_records
 
 MAX_DECISIONS = 1_000_000

@@ -74,8 +74,3 @@ def move_of(action: int) -> Move:
     if not isinstance(action, int | np.integer) or not 0 <= action < len(ACTIONS):
         raise ValueError(f"an action is a whole number from 0 to {len(ACTIONS) - 1}, not {action!r}")
     return ACTIONS[action]
-
-
-def reward_of(place: int, places: Sequence[int]) -> float:
-    """Reward a seat as Elo does: the mean over its opponents of +1 for finishing above one and -1 for below."""
-    return sum((place < other) - (place > other) for other in places) / (len(places) - 1)

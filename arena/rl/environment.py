@@ -10,8 +10,9 @@ from pettingzoo import AECEnv
 from arena.game.cards import ALL_CARDS
 from arena.game.engine import Game
 from arena.game.moves import ACTIONS
+from arena.game.outcome import reward_of
 from arena.game.rules import Rules
-from arena.rl.encoding import SIZE, action_mask, move_of, observe, reward_of
+from arena.rl.encoding import SIZE, action_mask, move_of, observe
 
 _RENDER_MODES = ["ansi", "human"]
 

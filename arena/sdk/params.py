@@ -7,6 +7,7 @@ from typing import Any, Generic, Self, TypeVar, cast, overload
 
 from arena.errors import InputError
 from arena.game.param_values import ParamValue
+from arena.messages import Message
 from arena.text import quote
 
 MAX_PARAMS = 200
@@ -47,7 +48,7 @@ class Param(Generic[T]):
         log: bool = False,
     ) -> None:
         if not isinstance(choices, list | tuple | range) or len(choices) > MAX_CHOICES:
-            raise ParamError(f"its choices must be a list of at most {MAX_CHOICES}")
+            raise ParamError("its choices must be a list of at most {limit}", limit=MAX_CHOICES)
         ends: list[float] = [end for end in (low, high) if end is not None]
         kind = _common_type([default, *ends, *choices])
         self.default: T = kind(default)
@@ -60,11 +61,11 @@ class Param(Generic[T]):
         if ends and (choices or kind is bool):
             raise ParamError("only a number without choices has a low and a high")
         if low is not None and high is not None and low >= high:
-            raise ParamError(f"its low, {low}, must be below its high, {high}")
+            raise ParamError("its low, {low}, must be below its high, {high}", low=low, high=high)
         if log and not (low and low > 0):
             raise ParamError("a logarithmic scale needs a low above 0")
         if not self._admits(self.default):
-            raise ParamError(f"its default, {spell(default)}, is not {self}")
+            raise ParamError("its default, {value}, is not {range}", value=spell(default), range=self)
 
     @overload
     def __get__(self, bot: None, owner: type) -> Self: ...
@@ -77,12 +78,15 @@ class Param(Generic[T]):
     def __str__(self) -> str:
         """Say which values it can have, as in "a number from 0 to 2"."""
         if self.choices:
-            return f"one of {', '.join(map(spell, self.choices))}"
+            return Message("one of {choices}", choices=", ".join(map(spell, self.choices)))
         if isinstance(self.default, bool):
-            return "true or false"
-        low = "" if self.low is None else f" from {spell(self.low)}"
-        high = "" if self.high is None else f" {'to' if low else 'up to'} {spell(self.high)}"
-        return f"{'a whole number' if isinstance(self.default, int) else 'a number'}{low}{high}"
+            return Message("true or false")
+        what: str = Message("a whole number") if isinstance(self.default, int) else Message("a number")
+        if self.low is not None and self.high is not None:
+            return Message("{what} from {low} to {high}", what=what, low=spell(self.low), high=spell(self.high))
+        if self.low is not None:
+            return Message("{what} from {low}", what=what, low=spell(self.low))
+        return what if self.high is None else Message("{what} up to {high}", what=what, high=spell(self.high))
 
     def read(self, value: Any) -> ParamValue | None:
         """Return the value, which may be text as somebody typed it, in this parameter's type. None if it is unfit."""
@@ -112,10 +116,12 @@ Declared = Mapping[str, Param[Any]]
 
 def check_names(declared: Declared) -> None:
     if len(declared) > MAX_PARAMS:
-        raise ParamError(f"a bot may have at most {MAX_PARAMS} parameters")
+        raise ParamError("a bot may have at most {limit} parameters", limit=MAX_PARAMS)
     for name in declared:
         if not _NAME.fullmatch(name):
-            raise ParamError(f"bad parameter name {quote(name)}: give up to 60 letters, digits and underscores")
+            raise ParamError(
+                "bad parameter name {name}: give up to 60 letters, digits and underscores", name=quote(name)
+            )
 
 
 def checked_values(declared: Declared, values: Mapping[str, object]) -> dict[str, ParamValue]:
@@ -123,9 +129,16 @@ def checked_values(declared: Declared, values: Mapping[str, object]) -> dict[str
     checked = {}
     for name, value in values.items():
         if name not in declared:
-            raise ParamError(f"there is no parameter {quote(name)}. {_what_there_is(name, declared)}")
+            raise ParamError(
+                "there is no parameter {name}. {hint}", name=quote(name), hint=_what_there_is(name, declared)
+            )
         if (fitting := declared[name].read(value)) is None:
-            raise ParamError(f"the parameter {name} must be {declared[name]}, not {quote(spell(value))}")
+            raise ParamError(
+                "the parameter {name} must be {declared}, not {value}",
+                name=name,
+                declared=declared[name],
+                value=quote(spell(value)),
+            )
         checked[name] = fitting
     return {name: checked[name] for name in declared if name in checked}
 
@@ -161,8 +174,10 @@ def _type_of(value: object) -> type:
     if isinstance(value, str) and value.isprintable() and _TEXT.fullmatch(value):
         return str
     raise ParamError(
-        f"{quote(str(value))} cannot be a value: give a finite number, a whole number up to {LARGEST_WHOLE_NUMBER:,}, "
-        "true or false, or a word of up to 60 characters without , = : @, quotes or slashes"
+        "{value} cannot be a value: give a finite number, a whole number up to {limit:,}, true or "
+        "false, or a word of up to 60 characters without , = : @, quotes or slashes",
+        value=quote(str(value)),
+        limit=LARGEST_WHOLE_NUMBER,
     )
 
 

@@ -12,12 +12,16 @@ from sqlalchemy.orm import Session
 
 from arena.competition.audience import AUDIENCES, Audience
 from arena.errors import ForbiddenError, LoginError, NotFoundError
+from arena.messages import Message
 from arena.store.models import AccountRow, BotRow, ContestRow, MemberRole, MemberRow
 
 
 @dataclass(frozen=True)
 class Visitor:
     """Someone who is not logged in."""
+
+    let_into: str | None = None
+    """The slug of a members-only contest in which they see what all members see. Only an archive is read so."""
 
 
 @dataclass(frozen=True)
@@ -101,15 +105,15 @@ WHO_MAY: dict[Right, set[Role]] = {
 }
 
 _REFUSALS = {
-    Right.USE_OWN_ACCOUNT: "that needs an account",
-    Right.SEE_AS_MEMBER: "that is only for the contest's members",
-    Right.READ_BOT: "that is only for the bot's owner and the staff",
-    Right.MANAGE_BOT: "that is only for the bot's owner and the organisers",
-    Right.CANCEL_TOURNAMENT: "only an organiser may do that, or the contest's staff",
-    Right.RUN_CONTEST: "only an organiser may do that, or the contest's staff",
-    Right.OWN_CONTEST: "only an organiser may do that, or an owner of the contest",
-    Right.ORGANISE: "only an organiser may do that",
-    Right.OPERATE: "that can only be done at the server's shell",
+    Right.USE_OWN_ACCOUNT: Message("that needs an account"),
+    Right.SEE_AS_MEMBER: Message("that is only for the contest's members"),
+    Right.READ_BOT: Message("that is only for the bot's owner and the staff"),
+    Right.MANAGE_BOT: Message("that is only for the bot's owner and the organisers"),
+    Right.CANCEL_TOURNAMENT: Message("only an organiser may do that, or the contest's staff"),
+    Right.RUN_CONTEST: Message("only an organiser may do that, or the contest's staff"),
+    Right.OWN_CONTEST: Message("only an organiser may do that, or an owner of the contest"),
+    Right.ORGANISE: Message("only an organiser may do that"),
+    Right.OPERATE: Message("that can only be done at the server's shell"),
 }
 _ROLES_OF_MEMBERS: dict[MemberRole, Role] = {
     "owner": Role.OWNER,
@@ -151,6 +155,8 @@ class Access:
     def may(self, right: Right, team_id: int | None = None) -> bool:
         """Say whether the actor has the right here. `team_id` is the owner of the bot or challenge in question."""
         roles = _roles_of(self.actor)
+        if not self.contest.public and self.actor == Visitor(let_into=self.contest.slug):
+            roles.add(Role.MEMBER)
         if self.member:
             roles |= {Role.MEMBER, _ROLES_OF_MEMBERS[self.member.role]}
             if self.member.team_id == team_id:
@@ -163,11 +169,13 @@ class Access:
 
     def require_not_archived(self) -> None:
         if self.contest.archived:
-            raise ForbiddenError(f"the contest {self.contest.slug} is archived, so nothing new is entered or played")
+            raise ForbiddenError(
+                "the contest {slug} is archived, so nothing new is entered or played", slug=self.contest.slug
+            )
 
     def require_review(self) -> None:
         if not self.contest.review:
-            raise ForbiddenError(f"review is switched off in the contest {self.contest.slug}")
+            raise ForbiddenError("review is switched off in the contest {slug}", slug=self.contest.slug)
 
     @property
     def sees_contest(self) -> bool:
@@ -228,7 +236,7 @@ def may_look_after(session: Session, actor: Actor, account: AccountRow, right: R
 
 def _refusal(actor: Actor, right: Right) -> Exception:
     refusal = LoginError if isinstance(actor, Visitor) else ForbiddenError
-    return refusal(_REFUSALS.get(right, "you may not do that"))
+    return refusal(_REFUSALS.get(right, Message("you may not do that")))
 
 
 def _roles_of(actor: Actor) -> set[Role]:

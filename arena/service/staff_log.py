@@ -52,3 +52,11 @@ def renamings(session: Session, contest_id: int) -> dict[str, str]:
 def _add(session: Session, actor: Actor, contest_id: int | None, act: Reason, about: AccountRow | None) -> None:
     actor_id = actor.id if isinstance(actor, Account) else None
     session.add(StaffActRow(contest_id=contest_id, actor_id=actor_id, subject_id=about.id if about else None, act=act))
+
+
+def as_setting(value: object) -> str:
+    """Spell a setting's value for the log, which stores it as text. So this uses signs that need no translation."""
+    if isinstance(value, bool):
+        return "✓" if value else "✗"
+    text = ", ".join(value) if isinstance(value, list | tuple) else "" if value is None else str(value)
+    return text or "—"

@@ -79,6 +79,12 @@ class GameText:
         lines = []
         for seat in sorted(range(len(places)), key=places.__getitem__):
             remark = ", forfeited" if seat in forfeited else ""
+            # Between equal scores, the smaller hand decides.
+            if not remark and any(
+                scores[other] == scores[seat] and places[other] != places[seat] and other not in forfeited
+                for other in range(len(places))
+            ):
+                remark = f", with {len(game.hands[seat])} in hand"
             lines.append(f"{places[seat]}. {self._names[seat]}: {scores[seat]} points{remark}")
         return "\n".join(lines)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from arena.game.moves import Move
+from arena.game.outcome import reward_of
 from arena.game.records import Record
 from arena.game.replay import replay_positions
 from arena.lab.review.habits import DESCRIPTIONS, Habit, habit_of
@@ -129,9 +130,6 @@ def review_game(record: Record) -> GameReview:
                 habit=habit_of(game, played, judgement.best) if loss else None,
             )
         )
-    scores = _shares_of_wins(last.outcome().places) if last.over else None
+    places = last.outcome().places if last.over else ()
+    scores = [(reward_of(place, places) + 1) / 2 for place in places] or None
     return GameReview(record=record, moves=reviewed, luck=[judgement.luck for judgement in judgements], scores=scores)
-
-
-def _shares_of_wins(places: tuple[int, ...]) -> list[float]:
-    return [(sum(other > own for other in places) + (places.count(own) - 1) / 2) / (len(places) - 1) for own in places]

@@ -15,7 +15,9 @@ def new_api_token(store: Store, actor: Actor, label: str, *, upload_only: bool =
     account = require_account(actor)
     with store.write(exclusive=True) as session:
         if len(tokens.listed(session, ["api", "upload"], account.id)) >= MAX_API_TOKENS:
-            raise InputError(f"you have {MAX_API_TOKENS} API tokens, the limit: revoke one on your account page")
+            raise InputError(
+                "you have {limit} API tokens, the limit: revoke one on your account page", limit=MAX_API_TOKENS
+            )
         return tokens.issue(
             session, "upload" if upload_only else "api", tokens.checked_label(label), account_id=account.id
         )

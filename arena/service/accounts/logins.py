@@ -114,4 +114,6 @@ def reset_password(store: Store, token: str, password: str) -> Account:
 
 def _refuse_if_suspended(row: AccountRow) -> None:
     if row.suspended:
-        raise ForbiddenError(f"this account is suspended, until staff lift that. Their reason: {row.suspended}")
+        raise ForbiddenError(
+            "this account is suspended, until staff lift that. Their reason: {suspended}", suspended=row.suspended
+        )

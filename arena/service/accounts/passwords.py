@@ -18,7 +18,9 @@ _hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 def hash_password(password: str) -> str:
     """Return the hash to store for a new password. Raises InputError if the password is too short or too long."""
     if len(password) not in PASSWORD_LENGTHS:
-        raise InputError(f"a password has {PASSWORD_LENGTHS[0]} to {PASSWORD_LENGTHS[-1]} characters")
+        raise InputError(
+            "a password has {least} to {most} characters", least=PASSWORD_LENGTHS[0], most=PASSWORD_LENGTHS[-1]
+        )
     return _hasher.hash(_as_bytes(password))
 
 

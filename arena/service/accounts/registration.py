@@ -45,7 +45,7 @@ def registration_mode(store: Store, actor: Actor) -> RegistrationMode:
 def set_registration_mode(store: Store, actor: Actor, mode: str) -> None:
     require(actor, Right.ORGANISE)
     if mode not in get_args(RegistrationMode):
-        raise InputError(f"registration is one of: {', '.join(get_args(RegistrationMode))}")
+        raise InputError("registration is one of: {choices}", choices=", ".join(get_args(RegistrationMode)))
     with store.write(exclusive=True) as session:
         config.put(session, "registration", mode)
         staff_log.record_for_arena(session, actor, Reason(Code.SET_REGISTRATION, mode=mode))

@@ -36,7 +36,7 @@ class TokenInfo:
 def checked_label(typed: str) -> str:
     label = typed.strip() or "unnamed"
     if len(label) > MAX_LABEL or not label.isprintable():
-        raise InputError(f"a label has up to {MAX_LABEL} printable characters")
+        raise InputError("a label has up to {limit} printable characters", limit=MAX_LABEL)
     return label
 
 

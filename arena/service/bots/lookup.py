@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from arena.bots import REVISIONS
 from arena.errors import NotFoundError
 from arena.service.permissions import Access, Right
+from arena.service.teams.membership import team_meant_by
 from arena.store.models import DEFAULT_CONTEST_ID, BotRow, FormerNameRow
 from arena.text import did_you_mean, quote
 
@@ -31,7 +32,8 @@ def any_bot(session: Session, access: Access, name: str) -> BotRow:
         return BotRow(id=0, name=name, house=True)
     if bot is None or (bot.kind == "secret" and not access.may(Right.RUN_CONTEST)):
         known = session.scalars(select(BotRow.name).where(access.knows_of_bot, BotRow.owner_id.is_not(None)))
-        raise NotFoundError(f"there is no bot called {quote(name)}{did_you_mean(name, [*REVISIONS, *known])}")
+        guess = did_you_mean(team_meant_by(session, access, name), [*REVISIONS, *known])
+        raise NotFoundError("there is no bot called {name}{guess}", name=quote(name), guess=guess)
     return bot
 
 
@@ -39,7 +41,7 @@ def submitted_bot(session: Session, access: Access, name: str) -> BotRow:
     """Return a bot that a team owns, whether it is uploaded or remote. Raises NotFoundError."""
     bot = any_bot(session, access, name)
     if bot.owner_id is None:
-        raise NotFoundError(f"there is no bot called {quote(name)} among the submitted ones")
+        raise NotFoundError("there is no bot called {name} among the submitted ones", name=quote(name))
     return bot
 
 

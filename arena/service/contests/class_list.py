@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from arena.errors import InputError
+from arena.messages import Message, any_of, joined
 from arena.text import quote
 
 MAX_BYTES = 1 << 20
@@ -42,7 +43,7 @@ _Grid = Sequence[Sequence[str]]
 def read_class_list(data: bytes, encoding: str | None = None) -> ClassList:
     """Raises InputError. The headings may be in any order and letter case, and below a title."""
     if len(data) > MAX_BYTES:
-        raise InputError(f"a class list has up to {MAX_BYTES >> 20} MiB")
+        raise InputError("a class list has up to {limit} MiB", limit=MAX_BYTES >> 20)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("this is an old .xls file, or has a password: save it as a plain .xlsx or as CSV")
     grids = _sheets(data) if data.startswith(b"PK\x03\x04") else _csv_readings(_decoded(data, encoding))
@@ -53,26 +54,32 @@ def read_class_list(data: bytes, encoding: str | None = None) -> ClassList:
             if len(found) == len(_REQUIRED):
                 return _below_the_headings(grid, index)
             closest = max(closest, found, key=len)
-    missing = " or ".join(column for column in _REQUIRED if column not in closest)
+    if not closest:
+        raise InputError(
+            "a class list needs a row of headings with account, name and team, and may also have role, but this file "
+            "has none of them"
+        )
     raise InputError(
-        "a class list needs a row of headings with account, name and team, and may also have role"
-        + (f": there is no column {missing}" if closest else ", but this file has none of them")
+        "a class list needs a row of headings with account, name and team, and may also have role: there is no column "
+        "{missing}",
+        missing=any_of(column for column in _REQUIRED if column not in closest),
     )
 
 
 def bad_rows(problems: Sequence[tuple[int | None, str]]) -> InputError:
     """Return one error that names the first few bad rows by their numbers."""
-    lines = [problem if row is None else f"row {row}: {problem}" for row, problem in problems[:_ROWS_NAMED]]
     if problems[0][0] is None:
-        return InputError(lines[0])
-    more = f"; and {len(problems) - _ROWS_NAMED:,} more rows" if len(problems) > _ROWS_NAMED else ""
-    return InputError(f"nothing was imported, because of {'; '.join(lines)}{more}")
+        return InputError(problems[0][1])
+    lines = [Message("row {row}: {problem}", row=row, problem=problem) for row, problem in problems[:_ROWS_NAMED]]
+    if len(problems) > _ROWS_NAMED:
+        lines.append(Message("and {count:,} more rows", count=len(problems) - _ROWS_NAMED))
+    return InputError("nothing was imported, because of {rows}", rows=joined(lines, Message("{first}; {second}")))
 
 
 def _below_the_headings(grid: _Grid, index: int) -> ClassList:
     headings = [cell.lower() for cell in grid[index]]
     if twice := [column for column in COLUMNS if headings.count(column) > 1]:
-        raise InputError(f"row {index + 1} has two columns called {twice[0]}: rename one")
+        raise InputError("row {row} has two columns called {column}: rename one", row=index + 1, column=twice[0])
     people, problems = [], list[tuple[int | None, str]]()
     for number, cells in enumerate(grid[index + 1 :], index + 2):
         if not any(cells) or [cell.lower() for cell in cells] == headings:
@@ -80,14 +87,22 @@ def _below_the_headings(grid: _Grid, index: int) -> ClassList:
         values = dict(zip(headings, cells, strict=False))
         account, name, team, role = (values.get(column, "") for column in COLUMNS)
         if any(cells[len(headings) :]):
-            problems.append((number, "it has more cells than there are headings, perhaps from a comma without quotes"))
+            problem = Message("it has more cells than there are headings, perhaps from a comma without quotes")
+            problems.append((number, problem))
         elif rounded := [value for value in (account, team) if re.fullmatch(r"\d[.,]\d+E\+\d+", value, re.IGNORECASE)]:
-            problems.append((number, f"a spreadsheet has rounded a number to {rounded[0]}: format that column as text"))
+            problem = Message(
+                "a spreadsheet has rounded a number to {cell}: format that column as text", cell=rounded[0]
+            )
+            problems.append((number, problem))
         people.append(ListedPerson(_whole(account), name, _whole(team), role or None, number))
     if problems:
         raise bad_rows(problems)
     if not 0 < len(people) <= MAX_ROWS:
-        raise InputError(f"a class list has 1 to {MAX_ROWS:,} people below its headings, and this has {len(people):,}")
+        raise InputError(
+            "a class list has 1 to {limit:,} people below its headings, and this has {count:,}",
+            limit=MAX_ROWS,
+            count=len(people),
+        )
     return ClassList(people, [cell for cell in grid[index] if cell and cell.lower() not in COLUMNS])
 
 
@@ -102,16 +117,27 @@ def _tidy(cell: str) -> str:
 
 
 def _decoded(data: bytes, encoding: str | None) -> str:
-    advice = "save it as CSV UTF-8, or give its encoding (--encoding), such as cp1252, shift_jis or utf-16"
+    advice = Message("save it as CSV UTF-8, or give its encoding (--encoding), such as cp1252, shift_jis or utf-16")
     try:
         text = data.decode(encoding or "utf-8").removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data[: error.start].count(b"\n") + 1
-        raise InputError(f"the file is not {encoding or 'UTF-8'} text, as line {line} shows: {advice}") from None
+        raise InputError(
+            "the file is not {encoding} text, as line {line} shows: {advice}",
+            encoding=encoding or "UTF-8",
+            line=line,
+            advice=advice,
+        ) from None
     except (LookupError, ValueError):
-        raise InputError(f"unknown encoding {quote(encoding or '')}: name one such as cp1252 or utf-16") from None
+        raise InputError(
+            "unknown encoding {encoding}: name one such as cp1252 or utf-16", encoding=quote(encoding or "")
+        ) from None
     if "\0" in text:
-        raise InputError(f"the file is not {encoding or 'UTF-8'} text, as it has zero bytes: {advice}")
+        raise InputError(
+            "the file is not {encoding} text, as it has zero bytes: {advice}",
+            encoding=encoding or "UTF-8",
+            advice=advice,
+        )
     return text
 
 
@@ -123,10 +149,10 @@ def _csv_readings(text: str) -> Iterator[_Grid]:
         try:
             for cells in reader:
                 if any(separator in cell.partition("\n")[2] for cell in cells) and any(map(_has_headings, grid)):
-                    raise bad_rows([(len(grid) + 1, "a quotation mark is not closed")])
+                    raise bad_rows([(len(grid) + 1, Message("a quotation mark is not closed"))])
                 grid.append([_tidy(cell) for cell in cells])
         except csv.Error as error:
-            raise bad_rows([(len(grid) + 1, f"it cannot be read as CSV ({error})")]) from None
+            raise bad_rows([(len(grid) + 1, Message("it cannot be read as CSV ({error})", error=error))]) from None
         yield grid
 
 
@@ -140,7 +166,9 @@ def _sheets(data: bytes) -> Iterator[_Grid]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNPACKED_BYTES:
-                raise InputError(f"a class list has up to {_MAX_UNPACKED_BYTES >> 20} MiB once it is unpacked")
+                raise InputError(
+                    "a class list has up to {limit} MiB once it is unpacked", limit=_MAX_UNPACKED_BYTES >> 20
+                )
         with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions that it leaves out.
             workbook = load_workbook(io.BytesIO(data), data_only=True)
     except InputError:
@@ -155,8 +183,12 @@ def _sheets(data: bytes) -> Iterator[_Grid]:
 def _grid_of(sheet: Any) -> _Grid:
     if sheet.max_row > _MAX_SHEET_ROWS or sheet.max_column > _MAX_SHEET_COLUMNS:
         raise InputError(
-            f"the sheet {quote(sheet.title)} has cells in {sheet.dimensions}, and the limit is "
-            f"{_MAX_SHEET_ROWS:,} rows and {_MAX_SHEET_COLUMNS} columns: delete the rest, even if it looks empty"
+            "the sheet {title} has cells in {dimensions}, and the limit is {limit:,} rows and {columns} columns: "
+            "delete the rest, even if it looks empty",
+            title=quote(sheet.title),
+            dimensions=sheet.dimensions,
+            limit=_MAX_SHEET_ROWS,
+            columns=_MAX_SHEET_COLUMNS,
         )
     grid = [[_cell_text(cell) for cell in row] for row in sheet.iter_rows(min_row=1, min_col=1)]
     # A team's name is often merged across its members' rows, and only the first of those cells holds it.

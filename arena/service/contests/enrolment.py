@@ -9,6 +9,7 @@ from unicodedata import normalize
 from sqlalchemy.orm import Session
 
 from arena.errors import InputError
+from arena.messages import Message, joined
 from arena.reasons import Code, Reason
 from arena.service import staff_log
 from arena.service.accounts import tokens
@@ -22,6 +23,7 @@ from arena.store.database import Store
 from arena.store.models import AccountRow, MemberRole, MemberRow, TeamRow
 from arena.text import one_line, quote
 
+_NEW_ACCOUNT = Message("new account")
 LINK_DAYS = 30
 MAX_REAL_NAME = 100
 
@@ -108,7 +110,13 @@ class _Import:
                 self._deal_with_the_missing(member)
         for team in self._teams_left.values():
             if retired := moves.retire_if_empty(self._session, team):
-                self._report.changes.append(f"The team {team.name} is left empty, which retires {', '.join(retired)}.")
+                self._report.changes.append(
+                    Message(
+                        "The team {team} is left empty, which retires {bots}.",
+                        team=team.name,
+                        bots=", ".join(retired),
+                    )
+                )
         return self._report
 
     def _enter(self, person: ListedPerson) -> None:
@@ -117,12 +125,14 @@ class _Import:
         try:
             name = checked_account_name(person.account)
         except InputError as error:
-            raise InputError(f"bad account {quote(person.account)}: {error}") from None
+            raise InputError("bad account {account}: {error}", account=quote(person.account), error=error) from None
         if name in self._rows:
-            raise InputError(f"the account {name} is also in row {self._rows[name]}")
+            raise InputError("the account {name} is also in row {row}", name=name, row=self._rows[name])
         self._rows[name] = person.row
         role, news = _checked_role(person.role), list[str]()
-        real_name = person.name and normalize("NFC", one_line(person.name, "a name", MAX_REAL_NAME, required=False))
+        real_name = person.name and normalize(
+            "NFC", one_line(person.name, Message("a name"), MAX_REAL_NAME, required=False)
+        )
         member = self._members.get(name)
         if person.row:
             self._refuse_old_names(name, person.team or "")
@@ -134,21 +144,22 @@ class _Import:
         if member is None:
             member = membership.enrol(self._session, self._contest_id, account, team)
             member.role, member.real_name = role or "contestant", real_name or ""
-            news.append(f"{member.role}, {_in_words(team)}")
+            news.append(Message("{role}, {team}", role=member.role, team=_in_words(team)))
         else:
             news += self._change(member, team, role, real_name)
         if news:
             # The real name is kept so that an erasure still finds it after the member has been removed.
             act = Reason(Code.SET_MEMBER, account=name, role=member.role, team=team.name, real_name=member.real_name)
             staff_log.record(self._session, self._access, act, about=account)
-        if self._needs_a_link(account, is_new="new account" in news):
+        if self._needs_a_link(account, is_new=_NEW_ACCOUNT in news):
             tokens.revoke(self._session, kind="reset", account_id=account.id)
             token = tokens.issue(self._session, "reset", seconds=LINK_DAYS * 86400, account_id=account.id)
             self._report.links.append(Link(name, member.real_name, token))
-            news += [] if "new account" in news else ["gets a new link"]
+            news += [] if _NEW_ACCOUNT in news else [Message("gets a new link")]
         if news:
+            who = f"{name} ({member.real_name})" if member.real_name else name
             self._report.changes.append(
-                f"{name}{f' ({member.real_name})' if member.real_name else ''}: {', '.join(news)}."
+                Message("{who}: {news}.", who=who, news=joined(news, Message("{first}, {second}")))
             )
         else:
             self._report.unchanged += 1
@@ -156,16 +167,16 @@ class _Import:
     def _account(self, name: str, news: list[str]) -> AccountRow:
         if account := find_account(self._session, name):
             if account.erased:
-                raise InputError(f"the name {name} is taken")
+                raise InputError("the name {name} is taken", name=name)
             # Someone else may have registered a student's name first, so this is said.
-            news.append("an account that exists already")
+            news.append(Message("an account that exists already"))
             return account
         account = AccountRow(
             name=self._names.claim(name), password_hash="", organiser=False, home_contest_id=self._contest_id
         )
         self._session.add(account)
         self._session.flush()
-        news.append("new account")
+        news.append(_NEW_ACCOUNT)
         return account
 
     def _refuse_old_names(self, account: str, team: str) -> None:
@@ -174,13 +185,19 @@ class _Import:
             if name in self._new_names and not (
                 find_account(self._session, name) or membership.find_team(self._session, self._contest_id, name)
             ):
-                raise InputError(f"{name} has been renamed to {self._new_names[name]}: change that in the list too")
+                raise InputError(
+                    "{name} has been renamed to {new_name}: change that in the list too",
+                    name=name,
+                    new_name=self._new_names[name],
+                )
 
     def _shut_out_other_contests(self, account: AccountRow) -> None:
         """Whoever holds a link that another contest's owner has made must not become staff here with it."""
         if account.home_contest_id not in (None, self._contest_id):
             if not account.password_hash:
-                raise InputError(f"{account.name} has not set a password yet: let them use their link first")
+                raise InputError(
+                    "{account} has not set a password yet: let them use their link first", account=account.name
+                )
             tokens.revoke(self._session, kind="reset", account_id=account.id)
 
     def _team(self, typed: str, account: AccountRow) -> TeamRow:
@@ -192,24 +209,32 @@ class _Import:
                 self._names.claim(name, self._contest_id)
             except InputError as error:
                 raise InputError(
-                    f"{error}, and teams and accounts share their names: call the team otherwise"
+                    "{error}, and teams and accounts share their names: call the team otherwise", error=error
                 ) from None
             self._session.add(team := TeamRow(contest_id=self._contest_id, name=name))
             self._session.flush()
         if team.account_id not in (None, account.id):
-            raise InputError(f"the team {name} has the name of an account, so nobody else can be in it")
+            raise InputError("the team {name} has the name of an account, so nobody else can be in it", name=name)
         return team
 
     def _change(self, member: MemberRow, team: TeamRow, role: MemberRole | None, real_name: str | None) -> list[str]:
-        news = []
+        news: list[str] = []
         if real_name is not None and real_name != member.real_name:
-            news.append(f"was called {member.real_name}" if member.real_name else "gets this name")
+            news.append(
+                Message("was called {real_name}", real_name=member.real_name)
+                if member.real_name
+                else Message("gets this name")
+            )
             member.real_name = real_name
         if role and role not in (member.role, membership.role_of(member)):
-            news.append(f"becomes {'a' if role == 'contestant' else 'an'} {role}")
+            news.append(
+                Message("becomes a contestant") if role == "contestant" else Message("becomes an {role}", role=role)
+            )
             member.role = role
         if team is not member.team:
-            news.append(f"was {_in_words(member.team)} and is now {_in_words(team)}")
+            news.append(
+                Message("was {before} and is now {after}", before=_in_words(member.team), after=_in_words(team))
+            )
             self._teams_left[member.team_id] = member.team
             moves.move(self._session, member, team, by_staff=True)
         return news
@@ -226,7 +251,7 @@ class _Import:
         self._teams_left[member.team_id] = member.team
         moves.remove(self._session, member)
         staff_log.record(self._session, self._access, Reason(Code.REMOVED_MEMBER, account=account.name), about=account)
-        self._report.changes.append(f"{account.name}: removed from the contest.")
+        self._report.changes.append(Message("{account}: removed from the contest.", account=account.name))
 
 
 def _checked_role(typed: str | None) -> MemberRole | None:
@@ -236,8 +261,8 @@ def _checked_role(typed: str | None) -> MemberRole | None:
     for role in roles:
         if role == typed.strip().lower():
             return role
-    raise InputError(f"unknown role {quote(typed)}: choose from {', '.join(roles)}")
+    raise InputError("unknown role {typed}: choose from {choices}", typed=quote(typed), choices=", ".join(roles))
 
 
 def _in_words(team: TeamRow) -> str:
-    return "alone" if team.account_id else f"in the team {team.name}"
+    return Message("alone") if team.account_id else Message("in the team {team}", team=team.name)

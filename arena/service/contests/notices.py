@@ -6,6 +6,7 @@ from textwrap import shorten
 from sqlalchemy import select
 
 from arena.errors import InputError
+from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.service import staff_log
 from arena.service.contests.settings import checked_markdown
@@ -28,7 +29,7 @@ class Notice:
 def post_notice(store: Store, actor: Actor, contest: str, text: str) -> Notice:
     with store.write() as session:
         access = access_to(session, actor, contest, Right.RUN_CONTEST)
-        if not (text := checked_markdown(text, "a notice")):
+        if not (text := checked_markdown(text, Message("a notice"))):
             raise InputError("the notice is empty")
         session.add(row := NoticeRow(contest_id=access.contest.id, text=text))
         staff_log.record(session, access, Reason(Code.POSTED_NOTICE, text=shorten(text, _CHARACTERS_IN_THE_LOG)))

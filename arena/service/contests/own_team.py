@@ -80,7 +80,11 @@ def join_team(store: Store, actor: Actor, contest: str, code: str) -> OwnTeam:
             return _report(session, team)
         _require_alone(member)
         if len(membership.members_of_team(session, team.id)) >= access.contest.team_size:
-            raise ForbiddenError(f"the team {team.name} is full: a team has up to {access.contest.team_size} members")
+            raise ForbiddenError(
+                "the team {team} is full: a team has up to {team_size} members",
+                team=team.name,
+                team_size=access.contest.team_size,
+            )
         return _report(session, team, retired=_move(session, member, team))
 
 
@@ -101,7 +105,7 @@ def _free_to_choose(session: Session, access: Access) -> MemberRow:
 
 def _require_alone(member: MemberRow) -> None:
     if member.team.account_id is None:
-        raise InputError(f"you are in the team {member.team.name}: leave that first")
+        raise InputError("you are in the team {name}: leave that first", name=member.team.name)
 
 
 def _move(session: Session, member: MemberRow, team: TeamRow) -> list[str]:

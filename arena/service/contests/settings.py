@@ -7,9 +7,11 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from arena.errors import InputError
+from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.service import staff_log
 from arena.service.permissions import Actor, Right, access_to, require
+from arena.service.staff_log import as_setting
 from arena.service.tournaments.changes.release import show_games
 from arena.service.tournaments.progress import NOT_OVER
 from arena.store.database import Store
@@ -39,12 +41,13 @@ def new_contest(store: Store, actor: Actor, slug: str, choices: ContestChanges) 
     require(actor, Right.ORGANISE)
     if not re.fullmatch("[a-z0-9][a-z0-9_-]{0,39}", stored := slug.strip().lower()):
         raise InputError(
-            f"bad slug {quote(slug)}: it goes into addresses, so give up to 40 characters from a-z, 0-9, - and _, "
-            "with a letter or digit first. The title can be any text"
+            "bad slug {slug}: it goes into addresses, so give up to 40 characters from a-z, 0-9, - and _, with a "
+            "letter or digit first. The title can be any text",
+            slug=quote(slug),
         )
     with store.write(exclusive=True) as session:
         if session.scalar(select(ContestRow.id).where(ContestRow.slug == stored)):
-            raise InputError(f"there is a contest called {stored} already")
+            raise InputError("there is a contest called {stored} already", stored=stored)
         session.add(row := ContestRow(slug=stored, title=stored, public=False, self_enrol=bool(choices.public)))
         session.flush()
         _apply(session, row, choices)
@@ -57,14 +60,19 @@ def change_contest(store: Store, actor: Actor, contest: str, changes: ContestCha
     with store.write(exclusive=True) as session:
         access = access_to(session, actor, contest, Right.OWN_CONTEST)
         if changed := _apply(session, access.contest, changes):
-            words = (key if key == "text" else f"{key} to {getattr(access.contest, key)}" for key in changed)
+            words = (key if key == "text" else f"{key} → {as_setting(getattr(access.contest, key))}" for key in changed)
             staff_log.record(session, access, Reason(Code.CHANGED_CONTEST, changes=", ".join(words)))
 
 
 def checked_markdown(typed: str, what: str) -> str:
     text = printable(typed.replace("\r\n", "\n")).strip()
     if len(text) > MAX_TEXT:
-        raise InputError(f"{what} has up to {MAX_TEXT:,} characters, and this one has {len(text):,}")
+        raise InputError(
+            "{what} has up to {limit:,} characters, and this one has {count:,}",
+            what=what,
+            limit=MAX_TEXT,
+            count=len(text),
+        )
     return text
 
 
@@ -72,11 +80,11 @@ def _apply(session: Session, row: ContestRow, changes: ContestChanges) -> list[s
     """Return the names of what has changed."""
     values = {key: value for key, value in asdict(changes).items() if value is not None}
     if changes.title is not None:
-        values["title"] = one_line(changes.title, "a title", MAX_TITLE, required=False) or row.slug
+        values["title"] = one_line(changes.title, Message("a title"), MAX_TITLE, required=False) or row.slug
     if changes.text is not None:
-        values["text"] = checked_markdown(changes.text, "a contest's text")
+        values["text"] = checked_markdown(changes.text, Message("a contest's text"))
     if not 1 <= values.get("team_size", 1) <= MAX_TEAM_SIZE:
-        raise InputError(f"a team's size is 1 to {MAX_TEAM_SIZE}")
+        raise InputError("a team's size is 1 to {limit}", limit=MAX_TEAM_SIZE)
     if row.id == DEFAULT_CONTEST_ID and (changes.public is False or changes.archived):
         raise InputError("the default contest is always public and open: make another contest for that")
     changed = [key for key, value in values.items() if getattr(row, key) != value]
@@ -102,5 +110,7 @@ def _come_to_rest(session: Session, row: ContestRow) -> None:
     extended = TournamentRow.id.in_(select(ExtensionRow.tournament_id).where(~ExtensionRow.applied))
     own = select(TournamentRow.id).join(PoolRow).where(PoolRow.contest_id == row.id)
     if number := session.scalar(own.where(NOT_OVER | (extended & (TournamentRow.state != "cancelled"))).limit(1)):
-        raise InputError(f"tournament {number} is not over: wait for it or cancel it, and then archive the contest")
+        raise InputError(
+            "tournament {number} is not over: wait for it or cancel it, and then archive the contest", number=number
+        )
     session.execute(update(PoolRow).where(PoolRow.contest_id == row.id).values(ladder_target=None))

@@ -22,6 +22,7 @@ from arena.game.outcome import Outcome
 from arena.game.records import Record
 from arena.game.replay import game_before, replay_positions
 from arena.game.rules import Rules
+from arena.messages import Message
 from arena.referee.deals import Dealer, new_secret
 from arena.sdk.bot import Bot, new_instance
 from arena.sdk.loader import load_bot
@@ -46,7 +47,7 @@ class StaleGameError(InputError):
     """The browser shows a position that is no longer the present one."""
 
     def __init__(self) -> None:
-        super().__init__("the game has moved on in another window, or has expired: reload the page")
+        super().__init__(Message("the game has moved on in another window, or has expired: reload the page"))
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class HumanGame:
     id: str
     """This tells it from the same browser's other games, and does not give its key away."""
     rules: Rules
+    opponent: str
     seat: int
     names: list[str]
     frames: list[Frame]
@@ -75,7 +77,11 @@ def start_game(store: Store, actor: Actor, rules: Rules, opponent: str, earlier_
     """Deal a game, and return its key. The visitor's earlier game is deleted, and so are all that have expired."""
     require(actor, Right.VISIT)
     if opponent not in REVISIONS:
-        raise InputError(f"{quote(opponent)} is not a house bot: choose from {', '.join(REVISIONS)}")
+        raise InputError(
+            "{opponent} is not a house bot: choose from {choices}",
+            opponent=quote(opponent),
+            choices=", ".join(REVISIONS),
+        )
     row = HumanGameRow(
         key=secrets.token_hex(16),
         secret=new_secret(),
@@ -146,6 +152,7 @@ def _as_seen(row: HumanGameRow, since_move: int) -> HumanGame:
     return HumanGame(
         id=_id_of(row.key),
         rules=game.rules,
+        opponent=row.opponent,
         seat=row.seat,
         names=names,
         frames=frames,

@@ -57,7 +57,7 @@ def release_from_quarantine(store: Store, actor: Actor, name: str, contest: str 
         bot = any_bot(session, access, name)
         rows = [row for row in _quarantines(session) if row.version.bot_id == bot.id]
         if not rows:
-            raise InputError(f"{bot.name} is not quarantined")
+            raise InputError("{bot} is not quarantined", bot=bot.name)
         for row in rows:
             own = JobRow.id.in_(tables.job_ids(tables.of_version(row.version_id))), JobRow.lost_at.is_not(None)
             session.execute(

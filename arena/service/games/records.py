@@ -1,13 +1,14 @@
 """How records are kept in chunks, and reading them back. A chunk's lines are ordered by deal and then by rotation."""
 
 import bz2
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.game.records import Record
+from arena.game.replay import redacted_for
 from arena.store.models import ChunkRow, GameRow
 
 CHUNK_CODEC = "jsonl+bz2"
@@ -21,12 +22,14 @@ def chunk_lines(data: bytes) -> list[str]:
     return bz2.decompress(data).decode().split("\n")
 
 
-def public_line(line: str) -> str:
-    """Return a stored record without what the bots wrote. Most have nothing to remove, and so need no parsing."""
+def redacted_line(line: str, own_bots: Collection[str]) -> str:
+    """Return a stored record without what other bots wrote. Most have nothing to remove, and so need no parsing."""
     # A quote inside a name is escaped, so no name can hold any of these.
     if '"faults":[]' in line and '"notes":' not in line and '"params":' not in line:
         return line
-    return Record.from_json(line).public().to_json()
+    record = Record.from_json(line)
+    seats = [seat for seat, name in enumerate(record.names) if name in own_bots]
+    return (redacted_for(record, seats) if seats else record.public()).to_json()
 
 
 def records_of(session: Session, games: Sequence[GameRow]) -> Iterator[Record]:

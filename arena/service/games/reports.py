@@ -121,6 +121,14 @@ def visible_game(session: Session, actor: Actor, table_id: int, deal: int, rotat
     return game, access
 
 
+def game_summary(store: Store, actor: Actor, table_id: int, deal: int, rotation: int, contest: str) -> GameSummary:
+    with store.read() as session:
+        game, access = visible_game(session, actor, table_id, deal, rotation)
+        if access.contest.slug != contest:
+            raise NotFoundError("there is no such game")
+        return game_summaries(session, [game])[0]
+
+
 def recent_games(store: Store, actor: Actor, count: int, contest: str = DEFAULT_CONTEST) -> list[GameSummary]:
     """Return the first game of each of the released matches that were stored last."""
     # This asks for sums and not for the state "done", or SQLite would use the index of states and sort every match.

@@ -11,6 +11,8 @@ PRIORITIES: dict[JobKind, int] = {"validation": 100, "challenge": 50, "tournamen
 IDLE_PRIORITY = 0
 """The priority of work that is done only when there is nothing else to play."""
 
+KINDS_WITHOUT_MATCHES: tuple[JobKind, ...] = ("validation", "review")
+"""Such a job is stored when it is asked for. All others are heats, which the scheduler plans."""
 PERSONAL_KINDS: tuple[JobKind, ...] = ("validation", "challenge", "review")
 """The kinds that any author can start. One team runs one job of each at a time, and has a share of the workers."""
 SHARE_SECONDS = 150

@@ -10,6 +10,7 @@ from arena.competition.ladder import DEFAULT_TARGET, TARGETS
 from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.errors import InputError
 from arena.game.rules import Rules
+from arena.messages import Message, joined
 from arena.reasons import Code, Reason
 from arena.service import pools, staff_log
 from arena.service.permissions import Actor, Right, access_to, require
@@ -36,15 +37,21 @@ def switch_ladder(store: Store, actor: Actor, pool: Pool, target: int | None, co
         access = access_to(session, actor, contest, Right.RUN_CONTEST)
         access.require_not_archived()
         if target is not None and target not in TARGETS:
-            raise InputError(f"a ladder's target is {TARGETS[0]} to {TARGETS[-1]} Elo, not {target}")
+            raise InputError(
+                "a ladder's target is {least} to {most} Elo, not {elo}",
+                least=TARGETS[0],
+                most=TARGETS[-1],
+                elo=target,
+            )
         if pool.control is None:
             raise InputError("a ladder needs a clock, or a bot that hangs would hold a worker for ever")
         row = pools.ensure(session, pool, access.contest.id)
         if target is None and row.ladder_target is None:
-            others = "; ".join(str(other.pool) for other in _switched_on(session, access.contest.id)) or "none"
-            raise InputError(f"no ladder is on for {pool}. Those that are on: {others}")
+            pools_on = [str(other.pool) for other in _switched_on(session, access.contest.id)]
+            others = joined(pools_on or [Message("none")], Message("{first}; {second}"))
+            raise InputError("no ladder is on for {pool}. Those that are on: {others}", pool=pool, others=others)
         row.ladder_target, row.ladder_rests_until = target, 0
-        staff_log.record(session, access, Reason(Code.SET_LADDER, ladder=str(pool), target=target or "off"))
+        staff_log.record(session, access, Reason(Code.SET_LADDER, ladder=str(pool), target=target or Message("off")))
         if access.contest.id == DEFAULT_CONTEST_ID:
             config.put(session, _KEY, "chosen")
     return Ladder(pool, target)

@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.errors import InputError
+from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.service import staff_log
 from arena.service.accounts import tokens
@@ -53,15 +54,17 @@ def set_organiser(store: Store, actor: Actor, name: str, organiser: bool) -> Non
         if row.organiser == organiser:
             return
         if row.suspended:
-            raise InputError(f"{row.name} is suspended: lift that first")
+            raise InputError("{name} is suspended: lift that first", name=row.name)
         if not organiser and not session.scalar(
             select(AccountRow.id).where(AccountRow.organiser, AccountRow.id != row.id).limit(1)
         ):
-            raise InputError(f"{row.name} is the only organiser: appoint another first")
+            raise InputError("{name} is the only organiser: appoint another first", name=row.name)
         if organiser:
             # Whoever holds a link that a contest's owner has made must not get an organiser's account with it.
             if not row.password_hash:
-                raise InputError(f"{row.name} has not set a password yet: let them use their link first")
+                raise InputError(
+                    "{account} has not set a password yet: let them use their link first", account=row.name
+                )
             tokens.revoke(session, kind="reset", account_id=row.id)
         row.organiser = organiser
         act = Reason(Code.MADE_ORGANISER if organiser else Code.DISMISSED_ORGANISER, account=row.name)
@@ -72,9 +75,9 @@ def suspend(store: Store, actor: Actor, name: str, reason: str) -> None:
     """Lock an account out, and bar the bots of each team that it leaves with no other member. It is told the reason."""
     with store.write(exclusive=True) as session:
         row = account_in_care(session, actor, name, Right.RUN_CONTEST)
-        why = Reason(Code.TEXT, text=one_line(reason, "a reason", MAX_REASON))
+        why = Reason(Code.TEXT, text=one_line(reason, Message("a reason"), MAX_REASON))
         if row.organiser:
-            raise InputError(f"{row.name} is an organiser: dismiss them first")
+            raise InputError("{name} is an organiser: dismiss them first", name=row.name)
         if row.suspended == why:
             return
         row.suspended = why

@@ -3,6 +3,7 @@
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import DEFAULT_CONTEST
+from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.service import staff_log
 from arena.service.accounts import tokens
@@ -24,7 +25,7 @@ def bar_bot(store: Store, actor: Actor, name: str, reason: str | None, contest: 
     with store.write(exclusive=True) as session:
         access = access_to(session, actor, contest, Right.RUN_CONTEST)
         bot = submitted_bot(session, access, name)
-        why = None if reason is None else Reason(Code.TEXT, text=one_line(reason, "a reason", MAX_REASON))
+        why = None if reason is None else Reason(Code.TEXT, text=one_line(reason, Message("a reason"), MAX_REASON))
         if why != bot.barred:
             set_bar(session, bot, why)
             act = Reason(Code.BARRED_BOT, bot=bot.name, why=why) if why else Reason(Code.UNBARRED_BOT, bot=bot.name)

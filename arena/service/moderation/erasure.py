@@ -51,7 +51,7 @@ def erase_account(store: Store, actor: Actor, name: str) -> Erasure:
     with store.write(exclusive=True, patient=True) as session:
         account = account_in_care(session, actor, name, Right.OWN_CONTEST)
         if account.organiser:
-            raise InputError(f"{account.name} is an organiser: dismiss them first")
+            raise InputError("{name} is an organiser: dismiss them first", name=account.name)
         pseudonym, (own_teams, shared_teams) = f"erased-{secrets.token_hex(4)}", _teams_of(session, account)
         _refuse_while_it_plays(session, own_teams)
         memberships = session.scalars(select(MemberRow).where(MemberRow.account_id == account.id)).all()
@@ -88,12 +88,16 @@ def _refuse_while_it_plays(session: Session, teams: Sequence[TeamRow]) -> None:
     extended = TournamentRow.id.in_(select(ExtensionRow.tournament_id).where(~ExtensionRow.applied))
     still_needed = NOT_OVER | (extended & ~ParticipantRow.challenger & (TournamentRow.state != "cancelled"))
     if number := session.scalar(playing.where(still_needed, TournamentRow.challenger_id.is_(None)).limit(1)):
-        raise InputError(f"its bot plays in tournament {number}, which is not over: wait for that, or disqualify it")
+        raise InputError(
+            "its bot plays in tournament {number}, which is not over: wait for that, or disqualify it", number=number
+        )
     for bot in session.scalars(select(BotRow).where(BotRow.owner_id.in_(team_ids), BotRow.kind != "contestant")):
         scheduled = select(TournamentRow).join(PoolRow).where(PoolRow.contest_id == bot.contest_id)
         for row in session.scalars(scheduled.where(TournamentRow.state == "scheduled")):
             if row.terms.format == "milestone" and any(listed.bot == bot.name for listed in row.terms.listed):
-                raise InputError(f"its bot is an opponent in milestone {row.id}: give that another opponent first")
+                raise InputError(
+                    "its bot is an opponent in milestone {number}: give that another opponent first", number=row.id
+                )
 
 
 def _erase_team(session: Session, team: TeamRow, pseudonym: str) -> None:

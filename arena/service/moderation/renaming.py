@@ -36,9 +36,11 @@ def rename_team(
 ) -> str:
     with store.write(exclusive=True, patient=True) as session:
         access = access_to(session, actor, contest, Right.RUN_CONTEST)
-        team = named_team(session, access.contest.id, name)
+        team = named_team(session, access, name)
         if team.account_id:
-            raise InputError(f"{team.name} is a team of one, which has its account's name: rename the account")
+            raise InputError(
+                "{team} is a team of one, which has its account's name: rename the account", team=team.name
+            )
         old, new = team.name, TakenNames(session, but=team).claim(checked_team_name(new_name), team.contest_id)
         if new != old:
             _rename_team(session, team, new, lead_on)
@@ -56,7 +58,7 @@ def rename_bot(
         assert bot.owner is not None
         old, new = bot.name, f"{bot.owner.name}/{checked_bot_name(new_name.removeprefix(f'{bot.owner.name}/'))}"
         if bot_named(session, new, access.contest.id) not in (None, bot):
-            raise InputError(f"the name {new} is taken")
+            raise InputError("the name {name} is taken", name=new)
         if new != old:
             _note_the_former_name(session, bot.owner, bot, old, new, lead_on)
             rename_bots(session, bot.owner, {bot: new})

@@ -30,7 +30,7 @@ from arena.store.models import (
     VersionRow,
 )
 from arena.store.packing import unpack_meetings
-from arena.text import quote
+from arena.text import did_you_mean, quote
 
 CROSS_TABLE_BOTS = 20
 """How many of the best bots a table of head-to-head results shows."""
@@ -142,7 +142,8 @@ def head_to_head(
         listed = _listed_ratings(session, row.id, CROSS_TABLE_BOTS if bot is None else None) if row else []
         wanted = [rating for rating in listed if bot is None or rating.version.bot.name == normalize("NFC", bot)]
         if bot is not None and not wanted:
-            raise NotFoundError(f"this ranking has no bot called {quote(bot)}")
+            guess = did_you_mean(bot, (rating.version.bot.name for rating in listed))
+            raise NotFoundError("this ranking has no bot called {bot}{guess}", bot=quote(bot), guess=guess)
         names = {rating.version_id: rating.version.bot.name for rating in listed}
         return {
             (names[rating.version_id], names[opponent_id]): meetings

@@ -13,6 +13,7 @@ from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.errors import ForbiddenError, InputError, NotFoundError
 from arena.lab.review.game import review_game
 from arena.lab.review.summary import Summary
+from arena.messages import Message
 from arena.service import pools
 from arena.service.bots import versions
 from arena.service.bots.lookup import managed_bot
@@ -110,7 +111,8 @@ def _subject(
     access.require_review()
     found = versions.active(session, bot) if version is None else versions.find(session, bot.id, version)
     if found is None:
-        raise NotFoundError(f"{bot.name} has no {'active' if version is None else 'such'} version")
+        template = Message("{bot} has no active version") if version is None else Message("{bot} has no such version")
+        raise NotFoundError(template, bot=bot.name)
     pool_row = pools.find(session, pool, access.contest.id)
     return found, pool_row.id if pool_row else None
 
@@ -118,7 +120,7 @@ def _subject(
 def _check_room(session: Session, actor: Actor, team_id: int | None) -> None:
     waiting = select(func.count()).where(JobRow.kind == "review", leases.UNFINISHED, JobRow.team_id == team_id)
     if not may(actor, Right.EXCEED_QUOTAS) and session.scalars(waiting).one() >= MAX_WAITING_REVIEWS:
-        raise ForbiddenError(f"{MAX_WAITING_REVIEWS} of your reviews are still to be made: wait for them")
+        raise ForbiddenError("{limit} of your reviews are still to be made: wait for them", limit=MAX_WAITING_REVIEWS)
 
 
 def _basis(games: Iterable[GameRow]) -> str:

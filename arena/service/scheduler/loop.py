@@ -12,6 +12,7 @@ from sqlalchemy.exc import OperationalError
 from arena.service.games import tables
 from arena.service.jobs import leases
 from arena.service.jobs.heartbeats import Service, heartbeat
+from arena.service.jobs.kinds import KINDS_WITHOUT_MATCHES
 from arena.service.rankings.history import age_trends
 from arena.service.scheduler.round import run_round
 from arena.service.tournaments.milestones.extensions import ended_extensions
@@ -40,7 +41,7 @@ _LADDERS_WAITING = (
 _ANYTHING_TO_DO = select(
     or_(
         exists().where(leases.UNDER_WAY),
-        exists().where(JobRow.state == "planned", JobRow.kind.in_(("validation", "review"))),
+        exists().where(JobRow.state == "planned", JobRow.kind.in_(KINDS_WITHOUT_MATCHES)),
         _LADDERS_WAITING.where(~tables.has_an_offline_bot()).exists(),
         exists().where(TournamentRow.state == "running"),
         exists().where(TournamentRow.state == "scheduled", TournamentRow.starts_at <= Now()),

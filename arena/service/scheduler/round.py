@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from arena.reasons import Code, Reason
 from arena.service.games import matches, quarantine, tables
 from arena.service.jobs import counters, heartbeats, leases
+from arena.service.jobs.kinds import KINDS_WITHOUT_MATCHES
 from arena.service.scheduler.next_job import JobPlanner
 from arena.service.tournaments.absence import enforce_deadlines, restart_waits
 from arena.service.tournaments.control import conclude, played_out
@@ -118,7 +119,7 @@ def _fill_queue(session: Session, only_tournament: int | None) -> list[int]:
 
 def _take_back_less_urgent_heats(session: Session, priority: float) -> None:
     """Each gets a new job. Its old message stays in the broker, and would jump the queue if the job were sent again."""
-    heats = select(JobRow).where(JobRow.state == "queued", JobRow.kind.not_in(("validation", "review")))
+    heats = select(JobRow).where(JobRow.state == "queued", JobRow.kind.not_in(KINDS_WITHOUT_MATCHES))
     for job in session.scalars(heats.where(JobRow.priority < priority)).all():
         if leases.cancel_if_queued(session, job.id):
             matches.move_to_a_new_job(session, job, matches.ids_of_job(session, job.id))

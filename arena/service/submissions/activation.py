@@ -28,7 +28,7 @@ def activate_chosen(session: Session, bot: BotRow, number: int) -> None:
     version = versions.find(session, bot.id, number)
     validation = session.get(ValidationRow, version.id) if version else None
     if version and version.deleted:
-        raise InputError(f"version {number} of {bot.name} has been deleted")
+        raise InputError("version {number} of {bot} has been deleted", number=number, bot=bot.name)
     if validation is None or not validation.passed:
-        raise InputError(f"{bot.name} has no version {number} that passed validation")
+        raise InputError("{bot} has no version {number} that passed validation", bot=bot.name, number=number)
     bot.active_version = number

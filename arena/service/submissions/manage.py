@@ -78,7 +78,9 @@ def retire(session: Session, bot: BotRow) -> None:
 
 def refuse_if_barred(bot: BotRow) -> None:
     if bot.barred:
-        raise ForbiddenError(f"{bot.name} is barred, until staff lift that. Their reason: {bot.barred}")
+        raise ForbiddenError(
+            "{bot} is barred, until staff lift that. Their reason: {barred}", bot=bot.name, barred=bot.barred
+        )
 
 
 def change_kind(session: Session, access: Access, bot: BotRow, kind: BotKind | None) -> None:
@@ -87,7 +89,7 @@ def change_kind(session: Session, access: Access, bot: BotRow, kind: BotKind | N
         return
     access.require(Right.RUN_CONTEST)
     if kind == "secret":
-        raise InputError(f"{bot.name} is known already, so it cannot become secret: upload it under a new name")
+        raise InputError("{bot} is known already, so it cannot become secret: upload it under a new name", bot=bot.name)
     assert kind is not None
     bot.kind = kind
     staff_log.record(session, access, Reason(Code.CHANGED_KIND, bot=bot.name, kind=kind))

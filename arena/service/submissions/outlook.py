@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from arena.competition.ladder import needs_games
 from arena.competition.pool import Pool
 from arena.competition.timetable import format_time
+from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.service.games.quarantine import quarantined_ids
 from arena.service.jobs import heartbeats
@@ -100,7 +101,8 @@ def outlook_of(
         organisers = select(AccountRow.name).where(AccountRow.organiser).order_by(AccountRow.id).limit(_MOST_ORGANISERS)
         may_be_told = name_organisers and access.may(Right.READ_BOT, version.bot.owner_id)
         names = session.scalars(organisers).all() if may_be_told else []
-        plans = [Reason(Code.NOTHING_WILL_PLAY, whom=f"an organiser ({', '.join(names)})" if names else "an organiser")]
+        whom = Message("an organiser ({names})", names=", ".join(names)) if names else Message("an organiser")
+        plans = [Reason(Code.NOTHING_WILL_PLAY, whom=whom)]
     return Outlook(plans, rating_soon=any(soon for _, soon in ladders))
 
 

@@ -30,9 +30,11 @@ def check_room_for_a_bot(session: Session, settings: Settings, actor: Actor, own
         if not activations.retired_since(session, pending.version.bot, pending.version.created_at):
             taking_room.add(pending.version.bot_id)
     if len(taking_room) >= settings.quota_bots and (bot is None or bot.id not in taking_room):
-        raise ForbiddenError(f"you may have {settings.quota_bots} bots: retire one, or upload a new version of one")
+        raise ForbiddenError(
+            "you may have {quota_bots} bots: retire one, or upload a new version of one", quota_bots=settings.quota_bots
+        )
     if bot is None and len(own) >= _NAMES_PER_BOT * settings.quota_bots:
-        raise ForbiddenError(f"you have used {len(own)} bot names, the limit: use one of them again")
+        raise ForbiddenError("you have used {count} bot names, the limit: use one of them again", count=len(own))
 
 
 def check_room_for_an_upload(
@@ -43,12 +45,13 @@ def check_room_for_an_upload(
         return None
     if len(versions.awaiting_verdicts(session, BotRow.owner_id == owner_id)) >= MAX_PENDING_UPLOADS:
         raise ForbiddenError(
-            f"{MAX_PENDING_UPLOADS} of your uploads are still to be validated: wait for their verdicts"
+            "{limit} of your uploads are still to be validated: wait for their verdicts", limit=MAX_PENDING_UPLOADS
         )
     if not make_room_for(session, owner_id, settings.quota_mib, files):
         raise ForbiddenError(
-            f"this upload would take your versions over your {settings.quota_mib} MiB: "
-            "make it smaller, delete old versions, or ask the organiser to raise ARENA_QUOTA_MIB"
+            "this upload would take your versions over your {quota_mib} MiB: make it smaller, delete old versions, "
+            "or ask the organiser to raise ARENA_QUOTA_MIB",
+            quota_mib=settings.quota_mib,
         )
     return settings.quota_mib
 

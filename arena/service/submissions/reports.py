@@ -22,7 +22,7 @@ from arena.service.permissions import Access, Account, Actor, Right, access_to
 from arena.service.submissions.outlook import Outlook, Ranked, VersionRating, outlook_of, rankings_of, ratings_of
 from arena.service.submissions.validation import ValidationState, state_of
 from arena.service.teams import entries
-from arena.service.teams.membership import find_team
+from arena.service.teams.membership import find_team, team_meant_by
 from arena.store.database import Store
 from arena.store.models import BotRow, QuarantineRow, ValidationRow
 
@@ -113,7 +113,7 @@ def page_of_bots(
     """Return a page of the bots of one team, or of all, ordered by name, and whether another page follows."""
     with store.read() as session:
         access = access_to(session, actor, contest)
-        team = find_team(session, access.contest.id, owner) if owner else None
+        team = find_team(session, access.contest.id, team_meant_by(session, access, owner)) if owner else None
         if owner and team is None:
             return [], False
         owned = select(BotRow).where(

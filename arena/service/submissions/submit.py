@@ -15,6 +15,7 @@ from arena.errors import ForbiddenError, InputError
 from arena.hosting.archive import notes_on_upload, read_upload
 from arena.hosting.bot_names import checked_bot_name, name_of
 from arena.hosting.bot_source import BotSource
+from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.service.accounts import tokens
 from arena.service.bots import activations, versions
@@ -115,7 +116,7 @@ def _checked_message(typed: str) -> str | None:
     """Return the message on one line, so that a commit's whole message will do."""
     message = " ".join(typed.split())
     if len(message) > MAX_MESSAGE or not message.isprintable():
-        raise InputError(f"a message has up to {MAX_MESSAGE} printable characters")
+        raise InputError("a message has up to {limit} printable characters", limit=MAX_MESSAGE)
     return message or None
 
 
@@ -144,10 +145,10 @@ def _own_bot(
         access.require(Right.RUN_CONTEST)
     bot = bot_named(session, name, team.contest_id)
     if bot and (bot.owner_id != team.id or (bot.kind != "contestant" and not is_staff)):
-        raise ForbiddenError(f"the name {name} is not free: give this bot another (--name)")
+        raise ForbiddenError("the name {name} is not free: give this bot another (--name)", name=name)
     if bot and bot.remote != remote:
-        what = "a remote" if bot.remote else "an uploaded"
-        raise InputError(f"{bot.name} is {what} bot: give this one another name (--name)")
+        what = Message("a remote bot") if bot.remote else Message("an uploaded bot")
+        raise InputError("{bot} is {what}: give this one another name (--name)", bot=bot.name, what=what)
     if bot:
         refuse_if_barred(bot)
         change_kind(session, access, bot, kind)

@@ -19,7 +19,7 @@ from arena.store.models import (
     TeamRow,
     VersionRow,
 )
-from arena.text import quote
+from arena.text import did_you_mean, quote
 
 
 def enrol(session: Session, contest_id: int, account: AccountRow, team: TeamRow | None = None) -> MemberRow:
@@ -38,13 +38,16 @@ def own_membership(session: Session, access: Access, *, on_purpose: bool = False
     if access.member:
         return access.member
     if not (access.contest.self_enrol or access.may(Right.ORGANISE)):
-        raise ForbiddenError(f"you are not a member of the contest {access.contest.slug}: ask its staff to add you")
+        raise ForbiddenError(
+            "you are not a member of the contest {slug}: ask its staff to add you", slug=access.contest.slug
+        )
     home = session.get(MemberRow, (account.home_contest_id or 0, account.id))
     if home and access.contest.id == DEFAULT_CONTEST_ID and not on_purpose:
         # A student who forgets to name the course must not show their name and their coursework to everyone.
         raise ForbiddenError(
-            f"that would go into the public default contest, and your account is for {home.contest.slug}: use that "
-            f"contest's pages, or add --contest {home.contest.slug}. To enter this one too, run: arena team enter"
+            "that would go into the public default contest, and your account is for {slug}: use that contest's "
+            "pages, or add --contest {slug}. To enter this one too, run: arena team enter",
+            slug=home.contest.slug,
         )
     return enrol(session, access.contest.id, account)
 
@@ -67,10 +70,25 @@ def find_team(session: Session, contest_id: int, typed: str) -> TeamRow | None:
     return session.get(TeamRow, former.team_id) if former and former.bot_id is None else None
 
 
-def named_team(session: Session, contest_id: int, typed: str) -> TeamRow:
-    if team := find_team(session, contest_id, typed):
+def named_team(session: Session, access: Access, typed: str) -> TeamRow:
+    """Return a team for the staff. Raises NotFoundError, which suggests one."""
+    if team := find_team(session, access.contest.id, typed):
         return team
-    raise NotFoundError(f"there is no team called {quote(typed)} in this contest")
+    names = session.scalars(
+        select(TeamRow.name).where(TeamRow.contest_id == access.contest.id, TeamRow.id.in_(select(MemberRow.team_id)))
+    )
+    guess = did_you_mean(team_meant_by(session, access, typed.partition("/")[0]), names)
+    raise NotFoundError("there is no team called {typed} in this contest{guess}", typed=quote(typed), guess=guess)
+
+
+def team_meant_by(session: Session, access: Access, typed: str) -> str:
+    """Put its team's name in place of an account's, also in ACCOUNT/BOT. Only staff and teammates know that team."""
+    account, slash, rest = typed.partition("/")
+    if not (name := normal_team_name(account)).isprintable():
+        return typed
+    members = select(MemberRow).join(MemberRow.account).where(MemberRow.contest_id == access.contest.id)
+    member = session.scalar(members.where(AccountRow.name == name))
+    return f"{member.team.name}{slash}{rest}" if member and access.may(Right.READ_BOT, member.team_id) else typed
 
 
 def role_of(member: MemberRow) -> MemberRole:

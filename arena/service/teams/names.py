@@ -10,6 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.errors import InputError
+from arena.messages import Message
 from arena.store.models import AccountRow, FormerNameRow, TeamRow
 from arena.text import quote
 
@@ -17,7 +18,9 @@ MAX_NAME = 30
 
 # RFC 8265. It maps case and width, and refuses what is invisible or would garble the text around it.
 _PROFILE = get_profile("UsernameCaseMapped")
-_RULE = "letters or digits of any script, no other signs than - _ and . inside, and starts with a letter or digit"
+_RULE = Message(
+    "letters or digits of any script, no other signs than - _ and . inside, and starts with a letter or digit"
+)
 
 
 def normal_name(typed: str) -> str:
@@ -35,13 +38,18 @@ def normal_team_name(typed: str) -> str:
 def checked_account_name(typed: str) -> str:
     name = normal_name(typed)
     if len(name) < 2 or not _is_valid(name):
-        raise InputError(f"a name has 2 to {MAX_NAME} characters: {_RULE}")
+        raise InputError("a name has 2 to {limit} characters: {rule}", limit=MAX_NAME, rule=_RULE)
     return name
 
 
 def checked_team_name(typed: str) -> str:
     if not _is_valid(name := normal_team_name(typed)):
-        raise InputError(f"bad team name {quote(typed)}: it has up to {MAX_NAME} characters: {_RULE}")
+        raise InputError(
+            "bad team name {typed}: it has up to {limit} characters: {rule}",
+            typed=quote(typed),
+            limit=MAX_NAME,
+            rule=_RULE,
+        )
     return name
 
 
@@ -77,7 +85,9 @@ class TakenNames:
         for holder in self._holders.get(skeleton(name), ()):
             if None in (contest_id, holder.contest_id) or contest_id == holder.contest_id:
                 # The other name is not given, since it may be from a contest that the asker cannot see.
-                raise InputError(f"the name {name} {'is' if holder.name == name else 'looks like one that is'} taken")
+                if holder.name == name:
+                    raise InputError("the name {name} is taken", name=name)
+                raise InputError("the name {name} looks like one that is taken", name=name)
         self._add(_Holder(name, contest_id))
         return name
 

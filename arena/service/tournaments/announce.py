@@ -153,7 +153,9 @@ def plan_of(session: Session, access: Access, request: TournamentRequest) -> Pla
             raise InputError(lineup.refused[0])
         games = terms.table_count(len(lineup.participants), lineup.challengers, seats) * terms.deals * seats
         if games > (terms.max_games or games):
-            raise InputError(f"the round-robin alone has {games:,} games, so the most games in all cannot be fewer")
+            raise InputError(
+                "the round-robin alone has {games:,} games, so the most games in all cannot be fewer", games=games
+            )
     elif terms.format == "milestone":
         terms.table_count(len(terms.listed) + 1, 1, seats)
     else:
@@ -189,27 +191,29 @@ def _completed_terms(session: Session, access: Access, request: TournamentReques
 def _checked_qualifier(session: Session, access: Access, terms: Terms, audience: Audience) -> TournamentRow:
     qualifier, _ = open_tournament(session, access.actor, terms.final_of or 0)
     if qualifier.pool.contest_id != access.contest.id or qualifier.challenger_id:
-        raise InputError(f"number {qualifier.id} is no tournament of this contest")
+        raise InputError("number {number} is no tournament of this contest", number=qualifier.id)
     if qualifier.over:
         require_finished_qualifier(session, terms)
     if is_wider(audience, qualifier.audience) and audience_of_games(qualifier) != "everyone":
         raise InputError(
-            f"the finalists would give away the results of tournament {qualifier.id}, whose audience is "
-            f"{qualifier.audience}: release that first, or give the final no wider audience"
+            "the finalists would give away the results of tournament {number}, whose audience is {audience}: release "
+            "that first, or give the final no wider audience",
+            number=qualifier.id,
+            audience=qualifier.audience,
         )
     return qualifier
 
 
 def _list_bots(session: Session, access: Access, request: TournamentRequest) -> tuple[ListedBot, ...]:
     if len(request.bots) + len(request.challengers) + len(request.terms.excluded) > MAX_LISTED:
-        raise InputError(f"a tournament lists at most {MAX_LISTED:,} bots")
+        raise InputError("a tournament lists at most {limit:,} bots", limit=MAX_LISTED)
     challengers = [_list_bot(session, access, bot)._replace(challenger=True) for bot in request.challengers]
     others = [_list_bot(session, access, bot) for bot in request.bots]
     challenger_names = {challenger.name for challenger in challengers}
     listed = *challengers, *(bot for bot in others if bot.name not in challenger_names)
     for name, times in Counter(bot.name for bot in listed).items():
         if times > 1:
-            raise InputError(f"{name} is listed twice")
+            raise InputError("{name} is listed twice", name=name)
     taken = {bot.name for bot in listed if not bot.secret}
     return tuple(bot._replace(name=claim_name(SECRET_NAME, taken)) if bot.secret else bot for bot in listed)
 
@@ -249,7 +253,7 @@ def pinned_version(session: Session, access: Access, typed: str) -> VersionRow |
     version = versions.find(session, bot.id, number)
     validation = session.get(ValidationRow, version.id) if version else None
     if not (validation and validation.passed):
-        raise InputError(f"{bot.name} has no version {number} that has passed its validation")
+        raise InputError("{bot} has no version {number} that has passed its validation", bot=bot.name, number=number)
     return version
 
 
@@ -264,12 +268,17 @@ def _check_submitted_bots(session: Session, access: Access, pool: Pool, terms: T
     if pool.control is None and (rows or terms.open or terms.final_of):
         raise InputError("submitted bots need a clock, or one that hangs would hold a worker for ever")
     if terms.format == "milestone" and (rivals := [row.name for row in rows if row.competing_team_id]):
-        raise InputError(f"a milestone's opponents are house bots and staff bots, and {rivals[0]} is a contestant's")
+        raise InputError(
+            "a milestone's opponents are house bots and staff bots, and {rival} is a contestant's", rival=rivals[0]
+        )
     for owner, entered in Counter(row.owner.name for row in rows if row.owner and row.competing_team_id).items():
         if entered > terms.bots_per_account:
             raise InputError(
-                f"{entered} bots of {owner} are listed, but an account may enter {terms.bots_per_account}: "
-                "list fewer, or raise the bots per account"
+                "{count} bots of {owner} are listed, but an account may enter {bots_per_account}: list fewer, or "
+                "raise the bots per account",
+                count=entered,
+                owner=owner,
+                bots_per_account=terms.bots_per_account,
             )
 
 

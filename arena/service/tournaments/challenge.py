@@ -5,9 +5,11 @@ from sqlalchemy import func, select
 from arena.bots import REVISIONS
 from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.competition.terms import ListedBot, Terms
+from arena.competition.usual_names import CHALLENGE
 from arena.errors import ForbiddenError, InputError
 from arena.game.rules import Rules
 from arena.hosting.bot_names import claim_name
+from arena.messages import Message
 from arena.service.bots.lookup import managed_bot, submitted_bot
 from arena.service.jobs.kinds import PRIORITIES
 from arena.service.permissions import Actor, Right, access_to, may, require_account
@@ -28,7 +30,7 @@ def challenge(
     """Let `bot` play copies of `opponent` on the default clock. Returns the challenge's id among the tournaments."""
     require_account(actor)
     if not 1 <= deals <= MAX_CHALLENGE_DEALS:
-        raise InputError(f"a challenge has 1 to {MAX_CHALLENGE_DEALS} deals")
+        raise InputError("a challenge has 1 to {limit} deals", limit=MAX_CHALLENGE_DEALS)
     with store.write(exclusive=True) as session:
         access = access_to(session, actor, contest)
         own_version, rival_version = (pinned_version(session, access, name) for name in (bot, opponent))
@@ -39,20 +41,22 @@ def challenge(
             rival = submitted_bot(session, access, opponent)
         open_challenges = session.scalar(select(func.count()).where(TournamentRow.challenger_id == team_id, NOT_OVER))
         if (open_challenges or 0) >= MAX_OPEN_CHALLENGES and not may(actor, Right.EXCEED_QUOTAS):
-            raise ForbiddenError(f"{MAX_OPEN_CHALLENGES} of your challenges are under way: wait for one to end")
+            raise ForbiddenError(
+                "{limit} of your challenges are under way: wait for one to end", limit=MAX_OPEN_CHALLENGES
+            )
         names = [_name(own, own_version), *[_name(rival, rival_version) if rival else opponent] * (rules.players - 1)]
         for remote in (row for row in (own, rival) if row and row.remote):
             if not remote.online:
-                raise InputError(f"{remote.name} cannot play: it is offline")
+                raise InputError("{name} cannot play: it is offline", name=remote.name)
             if names.count(remote.name) > 1:
-                raise InputError(f"{remote.name} is a remote bot, which can take only one seat")
+                raise InputError("{name} is a remote bot, which can take only one seat", name=remote.name)
         terms = Terms(deals, format="challenge", bots_per_account=rules.players, wait_minutes=_WAIT_MINUTES)
         taken: set[str] = set()
         listed = [ListedBot(name=claim_name(name, taken), bot=name) for name in names]
         secret = any(row and row.kind == "secret" for row in (own, rival))
         request = TournamentRequest(Pool(rules), terms, listed, audience="staff" if secret else None)
         row = create(session, access, request, PRIORITIES["challenge"], challenger_id=team_id)
-        row.name = f"{names[0]} challenges {names[1]}"
+        row.name = Message(CHALLENGE, challenger=names[0], opponent=names[1])
         return row.id
 
 

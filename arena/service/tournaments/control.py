@@ -5,6 +5,7 @@ from typing import Literal, get_args
 from sqlalchemy.orm import Session
 
 from arena.errors import InputError
+from arena.messages import Message, any_of
 from arena.reasons import Code, Reason
 from arena.service import staff_log
 from arena.service.games import tables
@@ -44,7 +45,7 @@ def control(store: Store, actor: Actor, tournament_id: int, action: Action) -> N
             row.state = "running"
         elif action == "retry":
             if not leases.retry(session, tables.job_ids(tables.of_tournament(row.id))):
-                raise InputError(f"no match of tournament {row.id} has failed")
+                raise InputError("no match of tournament {number} has failed", number=row.id)
             row.state = "paused" if row.state == "paused" else "running"
         else:
             tables.call_off(session, tables.of_tournament(row.id))
@@ -111,9 +112,24 @@ def _right_to(action: Action) -> Right:
 
 def _check_state(session: Session, row: TournamentRow, action: Action) -> None:
     if row.over and (upcoming := progress.next_of_series(session, row)):
-        raise InputError(f"tournament {row.id} is {row.state}. To end its series, cancel the next: {upcoming}")
+        raise InputError(
+            "tournament {number} is {state}. To end its series, cancel the next: {upcoming}",
+            number=row.id,
+            state=row.state,
+            upcoming=upcoming,
+        )
     if row.over:
-        raise InputError(f"tournament {row.id} is {row.state}, and nothing is played once its seed is public")
+        raise InputError(
+            "tournament {number} is {state}, and nothing is played once its seed is public",
+            number=row.id,
+            state=row.state,
+        )
     if row.state not in _STATES_THAT_ALLOW[action]:
-        states = " or ".join(_STATES_THAT_ALLOW[action])
-        raise InputError(f"tournament {row.id} is {row.state}, and {action} is for one that is {states}")
+        states = any_of(Message("{state}", state=state) for state in _STATES_THAT_ALLOW[action])
+        raise InputError(
+            "tournament {number} is {state}, and {action} is for one that is {states}",
+            number=row.id,
+            state=row.state,
+            action=action,
+            states=states,
+        )

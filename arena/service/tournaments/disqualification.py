@@ -7,11 +7,13 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from arena.errors import InputError
+from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.service import pools, staff_log
 from arena.service.games import tables
-from arena.service.permissions import Actor, Right
+from arena.service.permissions import Access, Actor, Right
 from arena.service.rankings import totals
+from arena.service.teams.membership import team_meant_by
 from arena.service.tournaments import progress
 from arena.service.tournaments.schedule import audience_of_games
 from arena.service.tournaments.standings import participants_by_name, refit_pools_and_tournaments
@@ -33,17 +35,24 @@ class Consequences:
     games_cancelled: int
 
     def __str__(self) -> str:
-        cancelled = f", and cancels {self.games_cancelled:,} that are not played yet" if self.games_cancelled else ""
-        return (
-            f"Disqualifying {self.bot} strikes out {self.games_struck:,} of the {self.games_stored:,} games "
-            f"that count{cancelled}."
+        cancelled = (
+            Message(", and cancels {games_cancelled:,} that are not played yet", games_cancelled=self.games_cancelled)
+            if self.games_cancelled
+            else ""
+        )
+        return Message(
+            "Disqualifying {bot} strikes out {games_struck:,} of the {games_stored:,} games that count{cancelled}.",
+            bot=self.bot,
+            games_struck=self.games_struck,
+            games_stored=self.games_stored,
+            cancelled=cancelled,
         )
 
 
 def preview_disqualification(store: Store, actor: Actor, tournament_id: int, name: str) -> Consequences:
     with store.read() as session:
-        row, _ = progress.open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)
-        name = _participant(session, row, name).name
+        row, access = progress.open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)
+        name = _participant(session, access, row, name).name
         own, seats = tables.of_tournament(row.id, name), row.pool.players
         return Consequences(
             bot=name,
@@ -62,11 +71,14 @@ def disqualify(store: Store, actor: Actor, tournament_id: int, name: str, reason
         row, access = progress.open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)
         reason = " ".join(reason.split())
         if not (0 < len(reason) <= MAX_REASON and reason.isprintable()):
-            raise InputError(f"give a reason of up to {MAX_REASON} printable characters: everyone will see it")
-        participant = _participant(session, row, name)
-        staff_log.record(session, access, Reason(Code.DISQUALIFIED, bot=participant.name, number=row.id, why=reason))
+            raise InputError(
+                "give a reason of up to {limit} printable characters: everyone will see it", limit=MAX_REASON
+            )
+        participant = _participant(session, access, row, name)
+        why = Reason(Code.TEXT, text=reason)
+        staff_log.record(session, access, Reason(Code.DISQUALIFIED, bot=participant.name, number=row.id, why=why))
         _take_out_of_the_ranking(session, row, participant)
-        remove_participant(session, row, participant, Reason(Code.TEXT, text=reason))
+        remove_participant(session, row, participant, why)
     refit_pools_and_tournaments(store, at_once=True)
 
 
@@ -81,11 +93,16 @@ def remove_participant(session: Session, row: TournamentRow, participant: Partic
         row.state, row.finished_at = ("running", None) if row.bracket else ("finished", now(session))
 
 
-def _participant(session: Session, row: TournamentRow, name: str) -> ParticipantRow:
+def _participant(session: Session, access: Access, row: TournamentRow, name: str) -> ParticipantRow:
     everyone = participants_by_name(session, row.id)
     if participant := everyone.get(normalize("NFC", name)):
         return participant
-    raise InputError(f"no bot called {quote(name)} plays in tournament {row.id}{did_you_mean(name, everyone)}")
+    raise InputError(
+        "no bot called {name} plays in tournament {number}{guess}",
+        name=quote(name),
+        number=row.id,
+        guess=did_you_mean(team_meant_by(session, access, name), everyone),
+    )
 
 
 def _take_out_of_the_ranking(session: Session, row: TournamentRow, participant: ParticipantRow) -> None:

@@ -7,14 +7,14 @@ from sqlalchemy import select
 
 from arena.errors import ForbiddenError
 from arena.game.records import Record
-from arena.service.games.records import chunk_lines, public_line
+from arena.service.games.records import chunk_lines, redacted_line
 from arena.service.permissions import Actor, Right
 from arena.service.rankings.standings_csv import Unplaced, standings_csv
 from arena.service.spreadsheets import as_csv
 from arena.service.tournaments.progress import open_tournament
 from arena.service.tournaments.reports import TournamentReport
 from arena.store.database import Store
-from arena.store.models import ChunkRow, MatchRow, TableRow
+from arena.store.models import BotRow, ChunkRow, MatchRow, ParticipantRow, TableRow, VersionRow
 
 _TEAM_COLUMNS = "team", "status", "bot", "version", "games", "share", "low", "high"
 
@@ -36,18 +36,24 @@ def results_csv(report: TournamentReport, *, with_unplaced: bool) -> str:
 
 
 def export_games(store: Store, actor: Actor, tournament_id: int) -> Iterator[str]:
-    """Return a file of records in pieces of whole lines, without anything that the bots wrote themselves."""
-    chunks = _read_chunks(store, _chunk_ids(store, actor, tournament_id, Right.VISIT))
-    return ("".join(f"{public_line(line)}\n" for line in chunk_lines(data)) for data in chunks)
+    """Return a file of records in pieces of whole lines. Of what bots wrote, it has only that of the actor's team.
+
+    That goes for staff too, since they may well publish the file.
+    """
+    chunk_ids, own_bots = _chunks_and_own_bots(store, actor, tournament_id, Right.VISIT)
+    chunks = _read_chunks(store, chunk_ids)
+    return ("".join(f"{redacted_line(line, own_bots)}\n" for line in chunk_lines(data)) for data in chunks)
 
 
 def full_records(store: Store, actor: Actor, tournament_id: int) -> Iterator[Record]:
     """Return the records with every bot's notes and the details of its faults."""
-    chunks = _read_chunks(store, _chunk_ids(store, actor, tournament_id, Right.RUN_CONTEST))
-    return (Record.from_json(line) for data in chunks for line in chunk_lines(data))
+    chunk_ids, _ = _chunks_and_own_bots(store, actor, tournament_id, Right.RUN_CONTEST)
+    return (Record.from_json(line) for data in _read_chunks(store, chunk_ids) for line in chunk_lines(data))
 
 
-def _chunk_ids(store: Store, actor: Actor, tournament_id: int, right: Right) -> Sequence[int]:
+def _chunks_and_own_bots(
+    store: Store, actor: Actor, tournament_id: int, right: Right
+) -> tuple[Sequence[int], set[str]]:
     """This is no generator, so that an unknown tournament raises NotFoundError before a download has begun."""
     with store.read() as session:
         row, access = open_tournament(session, actor, tournament_id, right)
@@ -56,7 +62,12 @@ def _chunk_ids(store: Store, actor: Actor, tournament_id: int, right: Right) -> 
         own = select(ChunkRow.id).join(MatchRow).join(TableRow).where(TableRow.tournament_id == row.id, ~TableRow.void)
         own = own.where(TableRow.audience.in_(access.audiences))
         # A slow reader keeps these for long, and an array takes a fraction of a list's memory.
-        return array("q", session.scalars(own.order_by(TableRow.number, MatchRow.first_deal, ChunkRow.id)))
+        chunk_ids = array("q", session.scalars(own.order_by(TableRow.number, MatchRow.first_deal, ChunkRow.id)))
+        playing = (
+            select(ParticipantRow.name).join(VersionRow).join(BotRow).where(ParticipantRow.tournament_id == row.id)
+        )
+        of_the_team = playing.where(BotRow.owner_id == (access.team_id or 0), BotRow.kind != "secret")
+        return chunk_ids, set(session.scalars(of_the_team))
 
 
 def _read_chunks(store: Store, chunk_ids: Sequence[int]) -> Iterator[bytes]:

@@ -10,6 +10,7 @@ from arena.competition.duration import Work, estimate_seconds, format_duration, 
 from arena.competition.heats import Costs, HeatLimits
 from arena.competition.terms import Terms
 from arena.errors import InputError
+from arena.messages import Message, counted
 from arena.reasons import Code, Reason, reason_of
 from arena.service.bots import paces
 from arena.service.jobs import heartbeats
@@ -39,21 +40,25 @@ class Forecast:
     """The most games that it may have in all, if it is to settle its podium."""
 
     def __str__(self) -> str:
-        tables = "1 table" if self.tables == 1 else f"{self.tables:,} tables"
-        size = f"{len(self.bots)} bots, {tables}, {self.games:,} games"
-        return f"{size}, {format_duration(self.seconds)}" if self.games else size
+        tables = counted("{count:,} table", "{count:,} tables", self.tables)
+        size = Message("{bots} bots, {tables}, {games:,} games", bots=len(self.bots), tables=tables, games=self.games)
+        return Message("{first}, {second}", first=size, second=format_duration(self.seconds)) if self.games else size
 
     def caveats(self) -> list[str]:
         """Return sentences that say what could make it take longer."""
-        sentences = []
+        sentences: list[str] = []
         if count := len(self.unmeasured):
-            who = self.unmeasured[0] if count == 1 else f"{count} of the bots"
-            sentences.append(f"The pace of {who} is not known yet, and is taken to be quick.")
+            who = self.unmeasured[0] if count == 1 else Message("{count} of the bots", count=count)
+            sentences.append(Message("The pace of {who} is not known yet, and is taken to be quick.", who=who))
         if self.seconds_at_worst:
             worst = format_duration(self.seconds_at_worst)
-            sentences.append(f"If every bot used all the time that the clock allows, it would take {worst}.")
+            sentences.append(
+                Message("If every bot used all the time that the clock allows, it would take {worst}.", worst=worst)
+            )
         if self.max_games:
-            sentences.append(f"Settling the podium may add up to {max(self.max_games - self.games, 0):,} games.")
+            sentences.append(
+                Message("Settling the podium may add up to {games:,} games.", games=max(self.max_games - self.games, 0))
+            )
         return sentences
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
+from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.store.models import TournamentRow
 from arena.store.now import now
@@ -27,7 +28,7 @@ def isolated(session: Session, row: TournamentRow) -> Iterator[None]:
         raise
     except Exception as error:
         _log.exception("tournament %d is set aside", row.id)
-        why = Reason(Code.UNEXPECTED_ERROR, kind=type(error).__name__, detail="see the scheduler's log")
+        why = Reason(Code.UNEXPECTED_ERROR, kind=type(error).__name__, detail=Message("see the scheduler's log"))
         if row.state == "scheduled":
             row.state, row.finished_at, row.notes = "cancelled", now(session), [Reason(Code.COULD_NOT_START, why=why)]
         else:

@@ -158,7 +158,7 @@ class TournamentReport(TournamentSummary):
 
 def summary(store: Store, actor: Actor, tournament_id: int) -> TournamentSummary:
     with store.read() as session:
-        return _summary(session, *open_tournament(session, actor, tournament_id))
+        return summary_of(session, *open_tournament(session, actor, tournament_id))
 
 
 def page_of_tournaments(
@@ -196,7 +196,7 @@ def report(store: Store, actor: Actor, tournament_id: int, page: Page | None = N
         row, access = open_tournament(session, actor, tournament_id)
         extension = session.get(ExtensionRow, (row.id, access.team_id or 0))
         announcement = TournamentReport(
-            **vars(_summary(session, row, access)),
+            **vars(summary_of(session, row, access)),
             seed_hash=seed_hash(row.secret),
             next_id=progress.next_of_series(session, row),
             own_deadline=extension.deadline if extension and extension.deadline > row.deadline else None,
@@ -290,10 +290,10 @@ def _page_of_summaries(
     here = TournamentRow.pool_id.in_(select(PoolRow.id).where(PoolRow.contest_id == access.contest.id))
     newest_first = select(TournamentRow).where(here, which).order_by(TournamentRow.id.desc())
     rows, more = page.cut(session.scalars(newest_first.limit(page.limit).offset(page.offset)).all())
-    return [_summary(session, row, access) for row in rows], more
+    return [summary_of(session, row, access) for row in rows], more
 
 
-def _summary(session: Session, row: TournamentRow, access: Access) -> TournamentSummary:
+def summary_of(session: Session, row: TournamentRow, access: Access) -> TournamentSummary:
     hidden = row.audience not in access.audiences
     games_played, failed_matches = (0, 0) if hidden else progress.progress_of(session, row)
     return TournamentSummary(

@@ -7,6 +7,7 @@ from arena.bots import REVISIONS
 from arena.competition.knockout import first_round
 from arena.competition.shared_authors import without_shared_authors
 from arena.competition.terms import Terms
+from arena.competition.usual_names import usual_name
 from arena.errors import InputError
 from arena.reasons import Code, Reason, reason_of
 from arena.referee.deals import new_secret
@@ -21,8 +22,6 @@ from arena.store.models import BotRow, PoolRow, TournamentRow, VersionRow
 VERDICT_WAIT_SECONDS = 15 * 60
 """How long a start may be put off for uploads that were in time and are still being validated."""
 MAX_RUNNING_OF_A_SERIES = 3
-
-_NAMES_IN_TITLE = 4
 
 
 def start_due(session: Session, now: float) -> None:
@@ -116,5 +115,4 @@ def _schedule_next_of_series(session: Session, row: TournamentRow, now: float) -
 
 def _title(terms: Terms, lineup: Lineup) -> str:
     names = [bot.name for bot in lineup.participants if bot.challenger or terms.format != "gauntlet"]
-    who = ", ".join(names) if len(names) <= _NAMES_IN_TITLE else f"{len(names)} bots"
-    return f"{terms.format.capitalize()} of {who}"
+    return usual_name(terms.format, names)

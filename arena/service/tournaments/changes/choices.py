@@ -30,7 +30,11 @@ def request_from(choices: Choices, contest: str) -> TournamentRequest:
     given = {key: value for key, value in choices.items() if value is not None}
     chosen_format = given.get("format", "milestone" if "pass_mark" in given else "round-robin")
     if chosen_format not in FORMATS:
-        raise InputError(f"unknown format {quote(chosen_format)}: choose from {', '.join(FORMATS)}")
+        raise InputError(
+            "unknown format {chosen_format}: choose from {choices}",
+            chosen_format=quote(chosen_format),
+            choices=", ".join(FORMATS),
+        )
     if chosen_format == "gauntlet" and not given.get("challengers"):
         raise InputError("a gauntlet needs at least one challenger")
     if chosen_format == "milestone" and not given.get("bots"):

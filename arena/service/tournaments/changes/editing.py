@@ -11,6 +11,7 @@ from arena.errors import InputError
 from arena.reasons import Code, Reason
 from arena.service import staff_log
 from arena.service.permissions import Actor, Right
+from arena.service.staff_log import as_setting
 from arena.service.tournaments.announce import TournamentRequest, carry_out, plan_of
 from arena.service.tournaments.changes.choices import Choices, choices_of, request_from, typed_name, with_changes
 from arena.service.tournaments.progress import open_tournament
@@ -34,7 +35,11 @@ def edit(store: Store, actor: Actor, tournament_id: int, changes: Choices) -> No
     with store.write(exclusive=True) as session:
         row, access = open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)
         if row.state != "scheduled":
-            raise InputError(f"tournament {row.id} is {row.state}, and only a scheduled one can be edited: copy it")
+            raise InputError(
+                "tournament {number} is {state}, and only a scheduled one can be edited: copy it",
+                number=row.id,
+                state=row.state,
+            )
         before, plan = choices_of(row), plan_of(session, access, _changed_request(row, changes))
         if plan.terms.final_of == row.id:
             raise InputError("a tournament cannot be its own final")
@@ -54,14 +59,16 @@ def _check_its_finals(session: Session, row: TournamentRow, audience: Audience) 
     for final in session.scalars(scheduled.where(TournamentRow.stored_terms["final_of"].as_integer() == row.id)):
         if is_wider(final.audience, audience):
             raise InputError(
-                f"the finalists of tournament {final.id}, whose audience is {final.audience}, would give away its "
-                "results: give that no wider audience first"
+                "the finalists of tournament {number}, whose audience is {audience}, would give away its results: "
+                "give that no wider audience first",
+                number=final.id,
+                audience=final.audience,
             )
 
 
 def _changed_request(row: TournamentRow, changes: Choices) -> TournamentRequest:
     if row.challenger_id:
-        raise InputError(f"number {row.id} is a challenge, which cannot be edited or copied")
+        raise InputError("number {number} is a challenge, which cannot be edited or copied", number=row.id)
     request = request_from(with_changes(choices_of(row), changes), row.pool.contest.slug)
     # The operator's files, and second copies of a bot, can only be found again through the stored list.
     stored = {typed_name(listed): listed for listed in row.terms.listed if not listed.secret}
@@ -72,10 +79,5 @@ def _changed_request(row: TournamentRow, changes: Choices) -> TournamentRequest:
 
 
 def _differences(before: Choices, after: Choices) -> str:
-    def shown(value: object) -> str:
-        text = ", ".join(value) if isinstance(value, list | tuple) else "" if value is None else str(value)
-        return text or "none"
-
-    return "; ".join(
-        f"{key} from {shown(before[key])} to {shown(after[key])}" for key in before if before[key] != after[key]
-    )
+    changed = (key for key in before if before[key] != after[key])
+    return "; ".join(f"{key} {as_setting(before[key])} → {as_setting(after[key])}" for key in changed)

@@ -27,11 +27,14 @@ def release(store: Store, actor: Actor, tournament_id: int, audience: Audience, 
     with store.write(exclusive=True) as session:
         row, access = progress.open_tournament(session, actor, tournament_id, Right.OWN_CONTEST)
         if row.challenger_id:
-            raise InputError(f"number {row.id} is a challenge, which has no audience to widen")
+            raise InputError("number {number} is a challenge, which has no audience to widen", number=row.id)
         if rounds is not None:
             _check_rounds(row, audience, rounds)
         if is_wider(row.audience, audience):
-            raise InputError(f"its audience is {row.audience}, and an audience only widens: what was seen stays seen")
+            raise InputError(
+                "its audience is {audience}, and an audience only widens: what was seen stays seen",
+                audience=row.audience,
+            )
         if audience == row.audience:
             return
         if rounds is not None and rounds < len(row.bracket):
@@ -64,7 +67,7 @@ def _check_rounds(row: TournamentRow, audience: Audience, rounds: int) -> None:
     if audience != "everyone":
         raise InputError("single rounds are released to everyone who can see the contest")
     if not 1 <= rounds <= len(row.bracket):
-        raise InputError(f"it has the rounds 1 to {len(row.bracket)}, and no round {rounds}")
+        raise InputError("it has the rounds 1 to {count}, and no round {rounds}", count=len(row.bracket), rounds=rounds)
 
 
 def _release_rounds(session: Session, row: TournamentRow, rounds: int) -> None:

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from arena.competition.knockout import Decider, round_count, round_title
 from arena.errors import ForbiddenError, InputError, NotFoundError
+from arena.messages import Message
 from arena.service.games import tables
 from arena.service.permissions import Actor
 from arena.service.tournaments.finals.knockout import showings
@@ -107,4 +108,5 @@ def _round_robin_in_rounds(session: Session, row: TournamentRow) -> list[Round]:
         busy.update((number, name) for name in wins)
         sides = [Side(name, seeds[name], own, own == max(wins.values())) for name, own in wins.items()]
         rounds.setdefault(number, []).append(ShownPairing(sides, table.id, "wins"))
-    return [Round(f"Round {number}", pairings[::-1]) for number, pairings in enumerate(reversed(rounds.values()), 1)]
+    last_first = enumerate(reversed(rounds.values()), 1)
+    return [Round(Message("Round {number}", number=number), pairings[::-1]) for number, pairings in last_first]

@@ -38,12 +38,16 @@ def extend(store: Store, actor: Actor, tournament_id: int, team: str, until: str
         participants = participants_by_number(session, row.id)
         if any(bot.version.deleted for bot in participants if not bot.challenger):
             raise InputError("the code of one of its opponents has been erased, so no team can play it again")
-        zone, stored = row.terms.timetable.timezone, named_team(session, access.contest.id, team)
+        zone, stored = row.terms.timetable.timezone, named_team(session, access, team)
         if any(bot.disqualified and bot.version.bot.owner_id == stored.id for bot in participants):
-            raise InputError(f"the entry of {stored.name} is disqualified, and an extension would not change that")
+            raise InputError(
+                "the entry of {name} is disqualified, and an extension would not change that", name=stored.name
+            )
         deadline = parse_deadline(until, zone)
         if deadline <= row.deadline:
-            raise InputError(f"an extension must end after the deadline, which is {format_time(row.deadline, zone)}")
+            raise InputError(
+                "an extension must end after the deadline, which is {time}", time=format_time(row.deadline, zone)
+            )
         if deadline > now(session) + MAX_DAYS_AHEAD * 86400:
             raise InputError("the extension ends more than two years from now")
         earlier = session.get(ExtensionRow, (row.id, stored.id))

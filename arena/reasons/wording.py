@@ -1,186 +1,6 @@
-"""Reasons as data: a code with parameters, which is stored and compared, and put into words only to be shown.
+"""Each reason in English. The wording may change freely, but the names of the parameters are stored."""
 
-The codes and the names of their parameters are in users' databases, so never rename or remove one. The wording may
-change freely.
-"""
-
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from enum import StrEnum, auto
-from string import Formatter
-from typing import Any
-
-from arena.errors import ArenaError
-
-
-class Code(StrEnum):
-    TEXT = auto()
-
-    # How a process ended.
-    EXITED = auto()
-    KILLED = auto()
-    OUT_OF_MEMORY = auto()
-    TOO_MANY_SCRATCH_FILES = auto()
-    OUT_OF_SCRATCH_SPACE = auto()
-    TIMED_OUT = auto()
-
-    # A validation's verdict.
-    VALIDATION_PASSED = auto()
-    VALIDATION_BUILD_FAILED = auto()
-    VALIDATION_START_FAILED = auto()
-    VALIDATION_MODULE_MISSING = auto()
-    VALIDATION_FORFEITED = auto()
-    BUILD_ENDED = auto()
-    BUILD_OUTPUT_REFUSED = auto()
-    WITH_NOTE = auto()
-    GAMES_AT_ONCE = auto()
-    ZIP_NAMES_GUESSED = auto()
-    NEW_BOT = auto()
-    BUILD_OVER_QUOTA = auto()
-
-    # A bot's fault in a game.
-    FAULT = auto()
-    FAULT_ERROR = auto()
-
-    # What an author can do about a failure.
-    FLUSH_STDOUT = auto()
-    DECLARE_STDIO = auto()
-    WRITE_TO_SCRATCH = auto()
-    LOWER_MAX_GAMES = auto()
-    GIVE_THE_FOLDER = auto()
-    PACKAGES_ON_OFFER = auto()
-    REQUIREMENTS_NOT_INSTALLED = auto()
-    REQUIREMENTS_NOT_INSTALLED_HERE = auto()
-    TOOLCHAINS_ON_OFFER = auto()
-    ADVISED = auto()
-
-    # Why a job failed, through no fault of a bot.
-    WORKER_LOST = auto()
-    VERSION_QUARANTINED = auto()
-    DATABASE_FAILED = auto()
-    NO_GATEWAY = auto()
-    GATEWAY_FAILED = auto()
-    SANDBOX_DID_NOT_START = auto()
-    HOUSE_BOT_FAILED = auto()
-    NO_BOT_CAN_START = auto()
-    MACHINE_OUT_OF_MEMORY = auto()
-    UNEXPECTED_ERROR = auto()
-
-    # Why a worker has no sandbox.
-    SANDBOX_NEEDS_LINUX = auto()
-    BUBBLEWRAP_MISSING = auto()
-    BUBBLEWRAP_TOO_OLD = auto()
-    LIBSECCOMP_MISSING = auto()
-    SANDBOX_TEST_FAILED = auto()
-
-    # Why a bot does not play in a tournament.
-    CANNOT_PLAY = auto()
-    LEFT_OUT = auto()
-    RETIRED = auto()
-    NO_PASSED_VERSION = auto()
-    NOT_ENTERED_IN_TIME = auto()
-    QUARANTINED = auto()
-    ENTERS_OTHER_GAMES = auto()
-    REMOTE_BOTS_EXCLUDED = auto()
-    NO_SANDBOX = auto()
-    OFFLINE = auto()
-    TOO_MANY_OF_ONE_ACCOUNT = auto()
-
-    # Why a tournament does not start.
-    COULD_NOT_START = auto()
-    CANNOT_START_YET = auto()
-    PAUSED_BY_ERROR = auto()
-    TOO_FEW_BOTS = auto()
-    NO_CHALLENGER = auto()
-    TOO_FEW_FOR_A_CHALLENGER = auto()
-    TOO_MANY_TABLES = auto()
-    TOO_MANY_GAMES = auto()
-    ONLY_ONE_AUTHORS_TABLES = auto()
-
-    # What a tournament or a validation waits for.
-    AWAITS_VERDICTS = auto()
-    AWAITS_EARLIER_TOURNAMENTS = auto()
-    AWAITS_SCHEDULER = auto()
-    AWAITS_WORKER = auto()
-    AWAITS_DISK_SPACE = auto()
-    AWAITS_SANDBOX = auto()
-    AWAITS_GATEWAY = auto()
-    AWAITS_BOTS = auto()
-    AWAITS_BOTS_UNTIL = auto()
-    AWAITS_RESUME = auto()
-    UPLOAD_AWAITS_SANDBOX = auto()
-    UPLOAD_AWAITS_ANY_WORKER = auto()
-    UPLOAD_AWAITS_SCHEDULER = auto()
-    UPLOAD_AWAITS_DISK_SPACE = auto()
-    UPLOAD_AWAITS_FREE_WORKER = auto()
-    UPLOAD_BEING_VALIDATED = auto()
-    UPLOAD_NOT_TESTED = auto()
-
-    # Why a bot was taken out of a tournament or a ladder.
-    ABSENT_TOO_OFTEN = auto()
-    TOO_MANY_FAULTS = auto()
-
-    # What will play a bot.
-    LADDER_WILL_PLAY = auto()
-    LADDER_IS_PLAYING = auto()
-    LADDER_AWAITS_TOURNAMENT = auto()
-    LADDER_AWAITS_BOT = auto()
-    LADDER_AWAITS_SERVICES = auto()
-    LADDER_IS_DONE = auto()
-    LADDER_TIME_SPENT = auto()
-    PLAYS_IN_TOURNAMENT = auto()
-    MAY_PLAY_IN_TOURNAMENT = auto()
-    NOTHING_WILL_PLAY = auto()
-
-    # Why a bot or a team has no result.
-    BARRED = auto()
-    EXCLUDED = auto()
-    VERSION_DELETED = auto()
-    NOT_THE_ENTRY = auto()
-    ONE_FINALIST_A_TEAM = auto()
-    ACCOUNT_SUSPENDED = auto()
-    NOTHING_HANDED_IN = auto()
-    HANDED_IN_LATE = auto()
-    NO_VALID_UPLOAD = auto()
-    SHARE_OF_WINS = auto()
-    NOT_PLAYED_YET = auto()
-    NOT_RELEASED = auto()
-    EXTENSION_RUNS = auto()
-    FINAL_WITHOUT_QUALIFIER = auto()
-    AWAITS_QUALIFIER = auto()
-
-    # What staff have done, for the log.
-    MADE_ORGANISER = auto()
-    DISMISSED_ORGANISER = auto()
-    SUSPENDED = auto()
-    REINSTATED = auto()
-    RENAMED = auto()
-    ERASED = auto()
-    MADE_RESET_LINK = auto()
-    SET_REGISTRATION = auto()
-    MADE_INVITE = auto()
-    REVOKED_INVITE = auto()
-    BARRED_BOT = auto()
-    UNBARRED_BOT = auto()
-    CHANGED_BOT = auto()
-    CHANGED_KIND = auto()
-    DELETED_VERSION = auto()
-    ENDED_QUARANTINE = auto()
-    MADE_CONTEST = auto()
-    CHANGED_CONTEST = auto()
-    POSTED_NOTICE = auto()
-    DELETED_NOTICE = auto()
-    SET_MEMBER = auto()
-    REMOVED_MEMBER = auto()
-    SET_LADDER = auto()
-    ANNOUNCED = auto()
-    EDITED_TOURNAMENT = auto()
-    STEERED_TOURNAMENT = auto()
-    DISQUALIFIED = auto()
-    RELEASED = auto()
-    RELEASED_ROUNDS = auto()
-    EXTENDED = auto()
-
+from arena.reasons.codes import Code
 
 WORDING = {
     # What a person typed, or a sentence that an earlier release stored.
@@ -299,19 +119,19 @@ WORDING = {
         "It forfeited over {share:.0%} of its games in {matches} matches in a row, "
         "the last time {forfeits:,} of {games:,}. The first was {fault}"
     ),
-    Code.LADDER_WILL_PLAY: ("The ladder ({ladder}) will play it as soon as a worker is free."),
-    Code.LADDER_IS_PLAYING: ("The ladder ({ladder}) is playing it now."),
+    Code.LADDER_WILL_PLAY: "The ladder ({ladder}) will play it as soon as a worker is free.",
+    Code.LADDER_IS_PLAYING: "The ladder ({ladder}) is playing it now.",
     Code.LADDER_AWAITS_TOURNAMENT: (
         "The ladder ({ladder}) will play it once tournament {number} leaves a worker free."
     ),
-    Code.LADDER_AWAITS_BOT: ("The ladder ({ladder}) will play it while it is online."),
+    Code.LADDER_AWAITS_BOT: "The ladder ({ladder}) will play it while it is online.",
     Code.LADDER_AWAITS_SERVICES: (
         "The ladder ({ladder}) will play it once the organiser starts a worker and a scheduler."
     ),
-    Code.LADDER_IS_DONE: ("The ladder ({ladder}) has rated it, and now plays it only as an opponent of others."),
-    Code.LADDER_TIME_SPENT: ("The ladder ({ladder}) has spent all the time that it gives to one version."),
-    Code.PLAYS_IN_TOURNAMENT: ("It plays in tournament {number} ({name}), which is {state}."),
-    Code.MAY_PLAY_IN_TOURNAMENT: ("Tournament {number} ({name}) admits it, and starts at {start}."),
+    Code.LADDER_IS_DONE: "The ladder ({ladder}) has rated it, and now plays it only as an opponent of others.",
+    Code.LADDER_TIME_SPENT: "The ladder ({ladder}) has spent all the time that it gives to one version.",
+    Code.PLAYS_IN_TOURNAMENT: "It plays in tournament {number} ({name}), which is {state}.",
+    Code.MAY_PLAY_IN_TOURNAMENT: "Tournament {number} ({name}) admits it, and starts at {start}.",
     Code.NOTHING_WILL_PLAY: (
         "Nothing is due to play it, since no ladder or tournament takes it. Ask {whom} to switch on a ladder or to "
         "start a tournament."
@@ -362,53 +182,3 @@ WORDING = {
     Code.RELEASED_ROUNDS: "released tournament {number} up to round {rounds}",
     Code.EXTENDED: "gave {team} until {at} in tournament {number}",
 }
-
-
-@dataclass(frozen=True, init=False)
-class Reason:
-    """Why something happened. A parameter is a number, a piece of text or another reason.
-
-    >>> str(Reason(Code.CANNOT_PLAY, bot="ada/bot", why=Reason(Code.RETIRED)))
-    'ada/bot cannot play: it is retired'
-    """
-
-    code: Code
-    parameters: Mapping[str, "str | float | Reason"]
-
-    def __init__(self, code: Code, /, **parameters: "str | float | Reason") -> None:
-        needed = {name for _, name, _, _ in Formatter().parse(WORDING[code]) if name}
-        if missing := needed - parameters.keys():
-            raise TypeError(f"the reason {code} needs the parameters {sorted(missing)}")
-        object.__setattr__(self, "code", code)
-        object.__setattr__(self, "parameters", parameters)
-
-    def __str__(self) -> str:
-        return WORDING[self.code].format_map(self.parameters)
-
-    def reworded(self, change: Callable[[str], str]) -> "Reason":
-        """Return the reason with `change` applied to all the text in its parameters."""
-        parameters = dict(self.parameters)
-        for name, value in self.parameters.items():
-            if isinstance(value, str | Reason):
-                parameters[name] = change(value) if isinstance(value, str) else value.reworded(change)
-        return Reason(self.code, **parameters)
-
-    def as_json(self) -> dict[str, Any]:
-        parameters = {
-            name: value.as_json() if isinstance(value, Reason) else value for name, value in self.parameters.items()
-        }
-        return {"code": self.code.value, "parameters": parameters}
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Reason":
-        parameters = {
-            name: cls.from_json(value) if isinstance(value, dict) else value
-            for name, value in stored["parameters"].items()
-        }
-        return cls(Code(stored["code"]), **parameters)
-
-
-def reason_of(error: ArenaError) -> Reason:
-    """Return the reason that the error was raised with, as in `InputError(Reason(...))`, or else its message."""
-    cause = error.args[0]
-    return cause if isinstance(cause, Reason) else Reason(Code.TEXT, text=str(error))

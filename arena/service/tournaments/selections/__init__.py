@@ -1,0 +1,1 @@
+"""Picking a few tournaments or games to put before a reader."""
