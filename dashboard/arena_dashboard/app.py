@@ -2,17 +2,15 @@
 
 import shlex
 import warnings
-from datetime import UTC, datetime
 
 from apiflask import APIFlask
-from markupsafe import Markup
 
 from arena.competition.duration import format_duration
 from arena.competition.terms import DEFAULT_DEALS
-from arena.competition.timetable import format_time
 from arena.game.rules import OPTIONS, RULE_SETS, TABLE_SIZES
 from arena.rating.standing import format_chance, format_clock_reading, format_longest_move, format_seconds
 from arena.referee.clock import DEFAULT_CLOCK
+from arena.service.permissions import VISITOR, Visitor
 from arena.service.rankings.reports import CROSS_TABLE_BOTS
 from arena.settings import Settings
 from arena.store.database import Store
@@ -32,6 +30,7 @@ from arena_dashboard.pages import (
     accounts,
     bots,
     contests,
+    front,
     games,
     guides,
     members,
@@ -45,12 +44,14 @@ from arena_dashboard.pages import (
     tournament_staff,
     tournaments,
 )
+from arena_dashboard.translations.choice import follow_the_readers_language
+from arena_dashboard.translations.wording import translate_templates
 
 _PAGES = [
     part.blueprint
     for part in (
         *(rankings, tournaments, tournament_staff, games, play, guides, accounts, bots, profiles, organiser),
-        *(contests, members, teams, moderation, reviews),
+        *(front, contests, members, teams, moderation, reviews),
     )
 ]
 _API = [
@@ -69,7 +70,8 @@ _API = [
 ]
 
 
-def create_app(settings: Settings, store: Store) -> APIFlask:
+def create_app(settings: Settings, store: Store, visitor: Visitor = VISITOR) -> APIFlask:
+    """Return the app. Whoever is not logged in reads it as the `visitor`."""
     # The usual page for browsing the API would load scripts from another site.
     app = APIFlask(
         __name__,
@@ -100,37 +102,23 @@ def create_app(settings: Settings, store: Store) -> APIFlask:
         typed=context.typed,
     )
     app.jinja_env.filters.update(
-        thousands="{:,}".format,
-        time=_time_element,
         duration=format_duration,
-        moment=format_time,
         chance=format_chance,
         seconds=format_seconds,
         longest_move=format_longest_move,
         clock_reading=format_clock_reading,
-        sentence=_sentence,
         markdown=markdown.as_html,
         shell_word=shlex.quote,
     )
     # APIFlask registers a schema again when it is both nested and a whole answer, which does no harm.
     warnings.filterwarnings("ignore", ".* has already been added to the spec")
-    context.attach(app, settings, store)
+    context.attach(app, settings, store, visitor)
     security.protect(app, settings, store, token_only=_API)
+    follow_the_readers_language(app)
+    translate_templates(app)
     follow_contests(app)
     app.spec_processor(describe_the_contest_parameter)
     errors.explain(app)
     for blueprint in (*_PAGES, *_API, metrics.blueprint):
         app.register_blueprint(blueprint)
     return app
-
-
-def _time_element(seconds: float, timezone: str = "UTC") -> Markup:
-    """Return a <time> element, which times.js rewrites in the reader's own time zone."""
-    moment = datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
-    return Markup('<time datetime="{}">{}</time>').format(moment, format_time(seconds, timezone))
-
-
-def _sentence(message: object) -> str:
-    """Make a sentence of a message. It gets a first word, since its own may be a name that must not be capitalised."""
-    text = str(message)
-    return f"Sorry, {text.rstrip('.')}{'' if text.endswith('?') else '.'}"

@@ -15,7 +15,7 @@ from arena.referee.clock import DEFAULT_CLOCK, parse_clock
 from arena.remote.endpoint import Endpoint, is_loopback
 from arena.service.admin.status import ArenaStatus, arena_status
 from arena.service.paging import Page
-from arena.service.permissions import Actor
+from arena.service.permissions import Actor, Visitor
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.text import quote
@@ -25,6 +25,7 @@ PAGE_SIZE = 20
 STANDINGS_A_PAGE = 30
 HISTORY_A_PAGE = 500
 RECENT = Page(1, 5)
+_HALF_WIDTH = {0x3000: 0x20} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _POOL_KEYS = ("rules", "players", "option", "clock")
 
 
@@ -33,10 +34,11 @@ class _Arena:
     settings: Settings
     store: Store
     rate_limits: RateLimits
+    visitor: Visitor
 
 
-def attach(app: Flask, settings: Settings, store: Store) -> None:
-    app.extensions["arena"] = _Arena(settings, store, RateLimits(settings.redis_url))
+def attach(app: Flask, settings: Settings, store: Store, visitor: Visitor) -> None:
+    app.extensions["arena"] = _Arena(settings, store, RateLimits(settings.redis_url), visitor)
 
 
 def _arena() -> _Arena:
@@ -54,6 +56,10 @@ def store() -> Store:
 
 def rate_limits() -> RateLimits:
     return _arena().rate_limits
+
+
+def visitor() -> Visitor:
+    return _arena().visitor
 
 
 def contest() -> str:
@@ -79,10 +85,14 @@ def requested_pool() -> Pool:
     values = request.values
     for key in request.args.keys() - _POOL_KEYS:
         for meant in get_close_matches(key, _POOL_KEYS, n=1, cutoff=0.8):
-            raise InputError(f"unknown parameter {quote(key)}: did you mean {meant}?")
+            raise InputError("unknown parameter {key}: did you mean {meant}?", key=quote(key), meant=meant)
     rules = Rules.of(values.get("rules") or None, number("players", 2), values.getlist("option"))
     # A plus that was typed into an address arrives as a space.
-    return Pool(rules, parse_clock(re.sub(r"(?<=\d) (?=[\d.])", "+", values.get("clock") or DEFAULT_CLOCK)))
+    return Pool(rules, parse_clock(re.sub(r"(?<=\d) (?=[\d.])", "+", half_width(values.get("clock") or DEFAULT_CLOCK))))
+
+
+def names_a_pool() -> bool:
+    return not request.args.keys().isdisjoint(_POOL_KEYS)
 
 
 def insecure_flag(gateway: Endpoint | None = None) -> str:
@@ -101,11 +111,22 @@ def requested_page(size: int = PAGE_SIZE, key: str = "page") -> Page:
     return Page(number(key, 1), size)
 
 
+def half_width(typed: str) -> str:
+    """Return digits, signs and spaces from a Japanese or Chinese keyboard as their usual forms."""
+    return typed.translate(_HALF_WIDTH)
+
+
 def number(name: str, default: int, least: int = 1) -> int:
     return whole_number(name, request.values.get(name) or str(default), least)
 
 
 def whole_number(name: str, text: str, least: int = 1) -> int:
+    text = half_width(text)
     if not re.fullmatch("[0-9]{1,7}", text.strip()) or int(text) < least:
-        raise InputError(f"{name} must be a whole number from {least} to 9999999, not {quote(text)}")
+        raise InputError(
+            "{field} must be a whole number from {least} to 9999999, not {text}",
+            field=name,
+            least=least,
+            text=quote(text),
+        )
     return int(text)

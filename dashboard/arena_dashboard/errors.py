@@ -10,20 +10,42 @@ from flask import Response, g, jsonify, make_response, render_template, request
 from flask_wtf.csrf import CSRFError
 from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
-from werkzeug.http import HTTP_STATUS_CODES
 
 from arena.errors import ArenaError, ForbiddenError, InputError, LoginError, NotFoundError
+from arena.messages import Message
 from arena.store.database import cause_of, disk_is_full
 from arena.store.schema import NewerSchemaError
 from arena_dashboard.api.schemas.common import Error
 from arena_dashboard.rate_limits import TooOftenError
+from arena_dashboard.translations.wording import say
 
 _STATUSES = {NotFoundError: 404, LoginError: 401, ForbiddenError: 403, TooOftenError: 429, NewerSchemaError: 503}
+
+_ROUTES_FOR_SCRIPTS = ("play.move", "play.hint", "games.frames")
+_TITLES = {
+    400: Message("Bad Request"),
+    401: Message("Unauthorized"),
+    403: Message("Forbidden"),
+    404: Message("Not Found"),
+    405: Message("Method Not Allowed"),
+    429: Message("Too Many Requests"),
+    500: Message("Internal Server Error"),
+    503: Message("Service Unavailable"),
+    507: Message("Insufficient Storage"),
+}
+# These stand in for Werkzeug's own descriptions, which cannot be translated.
+_USUAL_CAUSES = {
+    400: Message("the arena could not understand this request"),
+    404: Message("nothing is at this address"),
+    405: Message("that method is not allowed for this address"),
+    413: Message("that request is too large"),
+    500: Message("the arena has met an error of its own: tell the organiser, who finds its cause in the log"),
+}
 
 
 class DiskFullError(HTTPException):
     code = 507
-    description = "the arena's disk is full, so nothing was stored: tell the organiser, and try again later"
+    description = Message("the arena's disk is full, so nothing was stored: tell the organiser, and try again later")
 
 
 def explain(app: APIFlask) -> None:
@@ -40,22 +62,19 @@ def explain(app: APIFlask) -> None:
     @app.errorhandler(HTTPException)
     def failed(error: HTTPException) -> Response:
         message = error.description or error.name
-        if error.description == type(error).description and not isinstance(error, DiskFullError):
-            message = message[:1].lower() + message[1:]  # Werkzeug's own begin with a capital.
         if isinstance(error, CSRFError):
-            message = "this form has expired, or cookies are off: go back, reload the page and try again"
-        elif error.code == 404:
-            message = "nothing is at this address"
-        elif error.code == 413:
-            limit = request.max_content_length or 0
-            message = f"that is over the limit of {limit >> 20} MiB" if limit >> 20 else "that request is too large"
+            message = Message("this form has expired, or cookies are off: go back, reload the page and try again")
+        elif error.code == 413 and (limit := (request.max_content_length or 0) >> 20):
+            message = Message("that is over the limit of {limit} MiB", limit=limit)
+        elif error.code == 404 or (error.description == type(error).description and not isinstance(message, Message)):
+            message = _USUAL_CAUSES.get(error.code or 500, _USUAL_CAUSES[400])
         response = _answer(error.code or 500, message)
         response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
         return response
 
     @app.errorhandler(RecursionError)
     def nested(_: RecursionError) -> Response:
-        return _answer(400, "the request is nested too deeply")
+        return _answer(400, Message("the request is nested too deeply"))
 
     @app.errorhandler(OperationalError)
     def database_down(error: OperationalError) -> Response:
@@ -63,7 +82,7 @@ def explain(app: APIFlask) -> None:
         g.database_down = True
         if disk_is_full(error.orig):
             return failed(DiskFullError())
-        return _answer(503, "the database cannot be reached: try again shortly")
+        return _answer(503, Message("the database cannot be reached: try again shortly"))
 
     @app.errorhandler(OSError)
     def disk_full(error: OSError) -> Response:
@@ -99,11 +118,11 @@ def _status_of(error: ArenaError) -> int:
 
 
 def _answer(status: int, message: str) -> Response:
-    if not request.path.startswith(("/api/", "/healthz", "/metrics", "/play/moves", "/play/hint")):
-        return make_response(
-            render_template("error.html", title=HTTP_STATUS_CODES[status], message=message, status=status), status
-        )
-    return make_response(jsonify(error=message), status, {"WWW-Authenticate": "Bearer"} if status == 401 else {})
+    if request.path.startswith(("/api/", "/healthz", "/metrics")) or request.endpoint in _ROUTES_FOR_SCRIPTS:
+        text = say(message) if request.endpoint in _ROUTES_FOR_SCRIPTS else message
+        return make_response(jsonify(error=text), status, {"WWW-Authenticate": "Bearer"} if status == 401 else {})
+    title = _TITLES.get(status, _TITLES[400])
+    return make_response(render_template("error.html", title=title, message=message, status=status), status)
 
 
 def _complaints(detail: Any, field: str = "") -> Iterator[str]:

@@ -12,6 +12,8 @@ from arena.referee.clock import DEFAULT_CLOCK
 from arena.service.contests.enrolment import Link
 from arena_dashboard.context import address
 
+LANGUAGE_PARAMETER = "lang"
+
 
 def pool_query(pool: Pool) -> dict[str, Any]:
     clock, rules = None if pool.clock == DEFAULT_CLOCK else pool.clock, pool.rules
@@ -22,7 +24,9 @@ def pool_url(endpoint: str, pool: Pool) -> str:
     return url_for(endpoint, **pool_query(pool))
 
 
-def bot_url(full_name: str, endpoint: str = "profiles.bot", **more: Any) -> str:
+def bot_url(full_name: str, endpoint: str = "profiles.bot", pool: Pool | None = None, **more: Any) -> str:
+    """Return the address of one of a bot's pages. Wherever a page is about one pool, give that `pool`."""
+    more |= pool_query(pool) if pool else {}
     owner, slash, name = full_name.partition("/")
     return (
         url_for(endpoint, owner=owner, name=name, **more)
@@ -33,7 +37,7 @@ def bot_url(full_name: str, endpoint: str = "profiles.bot", **more: Any) -> str:
 
 def here(**changes: object) -> str:
     """Return this page's address with some parameters changed. A value of None removes that parameter."""
-    kept = [(key, value) for key, value in request.args.items(multi=True) if key not in changes]
+    kept = [(key, value) for key, value in request.args.items(multi=True) if key not in (*changes, LANGUAGE_PARAMETER)]
     query = urlencode([*kept, *((key, value) for key, value in changes.items() if value is not None)])
     # A form that was refused shows its page under the form's own address.
     return f"{g.get('page_path', '').partition('?')[0] or url_quote(request.path)}?{query}".rstrip("?")

@@ -13,6 +13,7 @@ from limits.storage import MemoryStorage, storage_from_string
 from limits.strategies import FixedWindowRateLimiter
 
 from arena.errors import ArenaError, LoginError
+from arena.messages import Message
 from arena.service.admin.redis_server import RedisServer
 from arena.service.permissions import Account, Right, may
 from arena.service.teams.names import normal_name
@@ -63,54 +64,54 @@ class RateLimits:
             (FAILURES_BY_ADDRESS, address),
         ]
         for count in counts:
-            self._check(count, "too many wrong passwords", cost=0)
+            self._check(count, Message("too many wrong passwords"), cost=0)
         try:
             yield
         except LoginError:
             for count in counts:
-                self._check(count, "too many wrong passwords")
+                self._check(count, Message("too many wrong passwords"))
             raise
 
     def registration(self, address: str) -> None:
-        self._check((REGISTRATIONS_BY_ADDRESS, address), "too many new accounts from this address")
+        self._check((REGISTRATIONS_BY_ADDRESS, address), Message("too many new accounts from this address"))
 
     def upload(self, account: Account) -> None:
         if not may(account, Right.EXCEED_QUOTAS):
-            self._check((UPLOADS_BY_ACCOUNT, account.name), "too many uploads")
+            self._check((UPLOADS_BY_ACCOUNT, account.name), Message("too many uploads"))
 
     def challenge(self, account: Account) -> None:
         if not may(account, Right.EXCEED_QUOTAS):
-            self._check((CHALLENGES_BY_ACCOUNT, account.name), "too many challenges")
+            self._check((CHALLENGES_BY_ACCOUNT, account.name), Message("too many challenges"))
 
     def bot_review(self, account: Account) -> None:
         if not may(account, Right.EXCEED_QUOTAS):
-            self._check((BOT_REVIEWS_BY_ACCOUNT, account.name), "too many reviews")
+            self._check((BOT_REVIEWS_BY_ACCOUNT, account.name), Message("too many reviews"))
 
     def new_team(self, account: Account) -> None:
         if not may(account, Right.EXCEED_QUOTAS):
-            self._check((NEW_TEAMS_BY_ACCOUNT, account.name), "too many new teams")
+            self._check((NEW_TEAMS_BY_ACCOUNT, account.name), Message("too many new teams"))
 
     def source_download(self, account: Account) -> None:
         if not may(account, Right.EXCEED_QUOTAS):
-            self._check((SOURCE_DOWNLOADS_BY_ACCOUNT, account.name), "too many downloads of bots' files")
+            self._check((SOURCE_DOWNLOADS_BY_ACCOUNT, account.name), Message("too many downloads of bots' files"))
 
     def change(self, account: Account) -> None:
         if not may(account, Right.EXCEED_QUOTAS):
-            self._check((CHANGES_BY_ACCOUNT, account.name), "too many changes")
+            self._check((CHANGES_BY_ACCOUNT, account.name), Message("too many changes"))
 
     def visitors_form(self, address: str) -> None:
-        self._check((VISITORS_FORMS_BY_ADDRESS, address), "too many forms from this address")
+        self._check((VISITORS_FORMS_BY_ADDRESS, address), Message("too many forms from this address"))
 
     def new_play(self, address: str) -> None:
-        self._check((PLAYS_BY_ADDRESS, address), "too many new games from this address")
+        self._check((PLAYS_BY_ADDRESS, address), Message("too many new games from this address"))
 
     def play_move(self, address: str, key: str) -> None:
-        self._check((MOVES_BY_PLAY, key), "there were too many moves")
-        self._check((MOVES_BY_ADDRESS, address), "there were too many moves from this address")
+        self._check((MOVES_BY_PLAY, key), Message("there were too many moves"))
+        self._check((MOVES_BY_ADDRESS, address), Message("there were too many moves from this address"))
 
     def advice(self, address: str) -> None:
         """Count a hint, or the review of one game."""
-        self._check((ADVICE_BY_ADDRESS, address), "too many reviews and hints from this address")
+        self._check((ADVICE_BY_ADDRESS, address), Message("too many reviews and hints from this address"))
 
     def _check(self, count: _Count, complaint: str, cost: int = 1) -> None:
         count = count[0], f"{complaint} {count[1]}"  # Two limits of the same size would otherwise share their counts.
@@ -120,7 +121,9 @@ class RateLimits:
             _log.warning("counting in memory, as Redis cannot be reached: %s", error.storage_error)
             wait = _seconds_to_wait(self._local, count, cost)
         if wait is not None:
-            raise TooOftenError(f"{complaint}: try again in {max(ceil(wait / 60), 1)} min")
+            raise TooOftenError(
+                "{complaint}: try again in {minutes} min", complaint=complaint, minutes=max(ceil(wait / 60), 1)
+            )
 
 
 def _seconds_to_wait(limiter: FixedWindowRateLimiter, count: _Count, cost: int) -> float | None:

@@ -17,6 +17,7 @@ from flask import Response, abort, g, request, session
 from flask.sessions import session_json_serializer
 from sqlalchemy.exc import OperationalError
 
+from arena.messages import Message
 from arena.service.accounts import form_receipts
 from arena.service.accounts.logins import LOGIN_SECONDS
 from arena_dashboard.context import store
@@ -42,7 +43,7 @@ def answer_if_repeated() -> Response | None:
         if receipt.answer:
             return _replay(g.sent_form, receipt.answer)
         if time.monotonic() > deadline:
-            abort(409, "this form was sent before, and has no answer yet: look whether it has had its effect")
+            abort(409, Message("this form was sent before, and has no answer yet: look whether it has had its effect"))
         time.sleep(_POLL_SECONDS)
     return None
 
@@ -97,7 +98,7 @@ def _replay(form: _SentForm, sealed: bytes) -> Response:
     answer = session_json_serializer.loads(zlib.decompress(form.cipher.decrypt(sealed)).decode())
     # On a shared computer, going back after a logout must not show a token again.
     if form.login not in answer["logins"]:
-        abort(400, "this form has expired: go back, reload the page and try again")
+        abort(400, Message("this form has expired: go back, reload the page and try again"))
     # A browser drops the first answer of a double click, often with its cookie.
     session.clear()
     session.update(answer["cookie"])

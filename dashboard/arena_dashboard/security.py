@@ -23,6 +23,7 @@ from flask import (
     session,
     url_for,
 )
+from flask_babel import gettext
 from flask_login import LoginManager, UserMixin, current_user, login_user
 from flask_wtf import CSRFProtect
 from werkzeug.exceptions import BadHost
@@ -33,7 +34,7 @@ from arena.hosting.bundle import MAX_PACKED_BYTES
 from arena.service.accounts import api_tokens, logins
 from arena.service.contests import class_list
 from arena.service.contests.settings import MAX_TEXT
-from arena.service.permissions import VISITOR, Account, Actor, Right, may
+from arena.service.permissions import Account, Actor, Right, may
 from arena.settings import Settings
 from arena.store import config
 from arena.store.database import Store
@@ -163,7 +164,7 @@ def _ask_to_log_in() -> BaseResponse:
     target = f"{url_quote(request.path)}?{request.query_string.decode('latin-1')}".rstrip("?")
     if request.method == "POST":
         target = re.sub("^https?://[^/]*", "", request.referrer or target)
-        flash("Nothing was done, since you were not logged in. Log in, and send the form again.")
+        flash(gettext("Nothing was done, since you were not logged in. Log in, and send the form again."))
     return redirect(url_for("accounts.log_in", next=page_on_this_site(target)))
 
 
@@ -178,7 +179,7 @@ def _limit_forms() -> None:
 
 def page_actor() -> Actor:
     """Return who is asking for a page: the account that the cookie stands for, or else a visitor."""
-    return logged_in_account() or VISITOR
+    return logged_in_account() or context.visitor()
 
 
 def logged_in_account() -> Account | None:
@@ -207,7 +208,7 @@ def api_actor() -> Actor:
     sent = request.authorization
     if sent and sent.type == "bearer":
         account = api_tokens.account_for_api_token(context.store(), sent.token or "")
-        return account if account and not account.upload_only else VISITOR
+        return account if account and not account.upload_only else context.visitor()
     return page_actor()
 
 

@@ -1,8 +1,9 @@
 """Getting an account, logging in, and one's own password and tokens."""
 
 from apiflask import APIBlueprint
-from flask import flash, redirect, render_template, request, url_for
+from flask import flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 from flask_login import login_required
 
 from arena.competition.pool import DEFAULT_CONTEST
@@ -41,7 +42,7 @@ def log_in() -> ResponseReturnValue:
 @blueprint.post("/logout")
 def log_out() -> ResponseReturnValue:
     end_session()
-    return redirect(url_for("rankings.home"))
+    return redirect(url_for("front.home"))
 
 
 @blueprint.route("/setup/<token>", methods=["GET", "POST"])
@@ -60,7 +61,7 @@ def reset(token: str) -> ResponseReturnValue:
     if request.method == "POST":
         with shown_on_the_form():
             start_session(logins.reset_password(store(), token, _typed("password")))
-            flash("Your password is set. Any earlier logins and tokens are revoked.")
+            flash(gettext("Your password is set. Any earlier logins and tokens are revoked."))
             return redirect(_first_page("accounts.account"))
     return render_template("reset.html", name=name)
 
@@ -78,8 +79,10 @@ def change_password() -> ResponseReturnValue:
         logins.change_password(store(), page_account(), _typed("old"), _typed("password"))
         start_session(page_account())
         flash(
-            "Your password is changed. Other browsers are logged out and your API tokens are revoked, "
-            "so run arena login again. Bot tokens still work."
+            gettext(
+                "Your password is changed. Other browsers are logged out and your API tokens are revoked, "
+                "so run arena login again. Bot tokens still work."
+            )
         )
         return redirect(url_for("accounts.account"))
     return _account_page()
@@ -98,7 +101,7 @@ def new_token() -> str:
 @login_required
 def revoke_token(number: int) -> ResponseReturnValue:
     api_tokens.revoke_token(store(), page_account(), number)
-    flash("The token is revoked.")
+    flash(gettext("The token is revoked."))
     return redirect(url_for("accounts.account"))
 
 
@@ -109,4 +112,5 @@ def _first_page(endpoint: str) -> str:
 
 
 def _account_page(new_token: str | None = None) -> str:
+    g.page_path = url_for("accounts.account")
     return render_template("account.html", tokens=api_tokens.own_tokens(store(), page_account()), new_token=new_token)

@@ -1,8 +1,9 @@
 """Submitting bots, and looking after them."""
 
 from apiflask import APIBlueprint
-from flask import Response, flash, redirect, render_template, request, url_for
+from flask import Response, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 from flask_login import login_required
 
 from arena.bots import REVISIONS
@@ -12,6 +13,7 @@ from arena.hosting import bundle
 from arena.service.contests.reports import contest_info
 from arena.service.paging import Page
 from arena.service.submissions import reports
+from arena.service.submissions.bot_tokens import revoke_bot_token
 from arena.service.submissions.deletion import delete_version
 from arena.service.submissions.manage import change_bot
 from arena.service.submissions.submit import enrol_remote_bot
@@ -84,6 +86,14 @@ def enrol() -> str:
     return _submit_page()
 
 
+@blueprint.post("/bots/<owner>/<name>/token/revoke")
+@login_required
+def revoke_token(owner: str, name: str) -> ResponseReturnValue:
+    revoke_bot_token(store(), page_account(), f"{owner}/{name}", contest())
+    flash(gettext("The token is revoked."))
+    return redirect(bot_url(f"{owner}/{name}"))
+
+
 @blueprint.post("/bots/<owner>/<name>/challenges")
 @login_required
 def new_challenge(owner: str, name: str) -> ResponseReturnValue:
@@ -114,7 +124,7 @@ def change(owner: str, name: str) -> ResponseReturnValue:
             kind=_chosen_kind(),
             contest=contest(),
         )
-        flash("Saved.")
+        flash(gettext("Saved."))
         return redirect(bot_url(f"{owner}/{name}"))
     return bot(owner, name)
 
@@ -131,7 +141,7 @@ def delete(owner: str, name: str, number: int) -> ResponseReturnValue:
     with shown_on_the_form():
         require_tick()
         delete_version(store(), page_account(), f"{owner}/{name}", number, contest())
-        flash(f"The files of version {number} are deleted.")
+        flash(gettext("The files of version %(number)s are deleted.", number=number))
         return redirect(bot_url(f"{owner}/{name}"))
     return _version_page(f"{owner}/{name}", number)
 
@@ -157,6 +167,7 @@ def _version_page(name: str, number: int) -> str:
 
 
 def _submit_page() -> str:
+    g.page_path = url_for("bots.submit")
     team = contest_info(store(), page_account(), contest()).team
     own, more = (
         reports.page_of_bots(store(), page_account(), team, Page(1, PAGE_SIZE), contest()) if team else ([], False)

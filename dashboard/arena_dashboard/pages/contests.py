@@ -3,6 +3,7 @@
 from apiflask import APIBlueprint
 from flask import Response, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 from flask_login import login_required
 
 from arena.competition.ladder import DEFAULT_TARGET
@@ -14,6 +15,7 @@ from arena.service.marks import sheet
 from arena.service.tournaments.reports import page_of_tournaments
 from arena_dashboard.context import RECENT, contest, number, requested_page, requested_pool, store
 from arena_dashboard.errors import shown_on_the_form
+from arena_dashboard.pages.front import own_work
 from arena_dashboard.security import page_account, page_actor
 from arena_dashboard.transfers import marks_download
 
@@ -45,6 +47,7 @@ def create() -> ResponseReturnValue:
 def front() -> str:
     return render_template(
         "contest.html",
+        own_work=own_work(contest()),
         notices=notices.page_of_notices(store(), page_actor(), contest(), requested_page(_NOTICES, "notices")),
         summaries=page_of_tournaments(store(), page_actor(), RECENT, contest())[0],
     )
@@ -84,7 +87,7 @@ def change() -> ResponseReturnValue:
             review="no_review" not in form,
         )
         change_contest(store(), page_account(), contest(), changes)
-        flash("Saved.")
+        flash(gettext("Saved."))
         return redirect(url_for("contests.desk"))
     return _desk()
 
@@ -94,7 +97,7 @@ def change() -> ResponseReturnValue:
 def set_ladder() -> ResponseReturnValue:
     with shown_on_the_form():
         switch_the_chosen_ladder()
-        flash("Saved.")
+        flash(gettext("Saved."))
         return redirect(url_for("contests.desk"))
     return _desk()
 

@@ -1,12 +1,16 @@
 """Matches, replays, and the latest games one after another."""
 
+from typing import Any
+
 from apiflask import APIBlueprint
 from flask import g, render_template
 
+from arena.service.contests.reports import contest_info
 from arena.service.games import reports
 from arena_dashboard.api.schemas.games import Replay
 from arena_dashboard.context import contest, requested_page, store
 from arena_dashboard.security import page_actor
+from arena_dashboard.translations.wording import narrated, say
 
 blueprint = APIBlueprint("games", __name__, enable_openapi=False)
 
@@ -22,11 +26,21 @@ def match(number: int) -> str:
 def replay(table: int, deal: int, rotation: int) -> str:
     found = reports.replay_of(store(), page_actor(), table, deal, rotation)
     g.contest = found.contest
-    return render_template(
-        "replay.html", replay=found, data=Replay().dump(found), address_parts=(table, deal, rotation)
-    )
+    data = for_the_card_table(found)
+    return render_template("replay.html", replay=found, data=data, address_parts=(table, deal, rotation))
+
+
+@blueprint.get("/games/<int:table>/<int:deal>/<int:rotation>/frames")
+def frames(table: int, deal: int, rotation: int) -> dict[str, Any]:
+    """Give a script the game in the reader's language, which the API does not."""
+    return for_the_card_table(reports.replay_of(store(), page_actor(), table, deal, rotation))
 
 
 @blueprint.get("/watch")
 def watch() -> str:
-    return render_template("watch.html", any_games=bool(reports.recent_games(store(), page_actor(), 1, contest())))
+    contest_info(store(), page_actor(), contest())  # This refuses a contest that the reader cannot see.
+    return render_template("watch.html")
+
+
+def for_the_card_table(found: reports.Replay) -> dict[str, Any]:
+    return {**Replay().dump(found), "title": say(found.pool), "frames": narrated(found.frames)}

@@ -7,6 +7,7 @@ from flask import Response, render_template, send_file
 
 from arena.game.cards import parse_cards
 from arena.game.rules import Rules
+from arena.messages import Message
 from arena.service.accounts.registration import registration_mode
 from arena_dashboard.context import status, store
 from arena_dashboard.security import page_actor
@@ -15,11 +16,11 @@ blueprint = APIBlueprint("guides", __name__, enable_openapi=False)
 
 _CHART_LIBRARY = files("chartkick") / "django/static/chartkick/Chart.bundle.js"
 _ATTACKS = [
-    ("9 9", "5 5", "as many cards, and higher"),
-    ("12 12 X", "6 6 6", "a joker joins any number"),
-    ("X X", "13 13", "jokers alone outrank 13"),
-    ("8 8", "12 12", "it is lower"),
-    ("8 8", "3", "the number of cards differs"),
+    ("9 9", "5 5", Message("as many cards, and higher")),
+    ("12 12 X", "6 6 6", Message("a joker joins any number")),
+    ("X X", "13 13", Message("jokers alone outrank 13")),
+    ("8 8", "12 12", Message("it is lower")),
+    ("8 8", "3", Message("the number of cards differs")),
 ]
 
 

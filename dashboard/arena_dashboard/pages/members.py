@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
 from arena.errors import InputError
+from arena.messages import Message, sentences
 from arena.service.contests import class_list
 from arena.service.contests import members as membership
 from arena.service.contests.class_list import ListedPerson
@@ -18,6 +19,7 @@ from arena_dashboard.context import contest, requested_page, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.links import password_links
 from arena_dashboard.security import page_account
+from arena_dashboard.translations.wording import say
 
 blueprint = APIBlueprint("members", __name__, url_prefix="/contests/<contest>", enable_openapi=False)
 
@@ -37,7 +39,8 @@ def change() -> ResponseReturnValue:
     with shown_on_the_form():
         if "remove" in form:
             retired = membership.remove_member(store(), page_account(), contest(), form["remove"])
-            flash(f"Removed.{''.join(f' {bot} is retired, as its team is empty.' for bot in retired)}")
+            news = [Message("{bot} is retired, as its team is empty.", bot=bot) for bot in retired]
+            flash(say(sentences([Message("Removed."), *news])))
         else:
             name, team, role = (form.get(key, "").strip() or None for key in ("name", "team", "role"))
             person = ListedPerson(form.get("account", ""), name, team, role)
@@ -45,7 +48,7 @@ def change() -> ResponseReturnValue:
             if report.links:
                 report.not_listed.clear()
                 return _done(report)
-            flash(" ".join(report.changes) or "Nothing has changed.")
+            flash(say(sentences(report.changes or [Message("Nothing has changed.")])))
         return redirect(url_for("members.members"))
     return members_page()
 

@@ -3,6 +3,7 @@
 from apiflask import APIBlueprint
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 from flask_login import login_required
 
 from arena.errors import InputError
@@ -51,17 +52,19 @@ def change_account(name: str) -> ResponseReturnValue:
                 return render_template("erased.html", erasure=erase_account(store(), actor, name))
             case _:
                 raise InputError("the form names no action")
-        flash("Done.")
+        flash(gettext("Done."))
         # An organiser who has stepped down can no longer see this page.
         stepped_down = form["action"] == "dismiss" and name == actor.name
-        return redirect(url_for("rankings.home") if stepped_down else url_for("moderation.account", name=name))
+        return redirect(url_for("front.home") if stepped_down else url_for("moderation.account", name=name))
     return _account_page(name)
 
 
 @blueprint.post("/organiser/accounts/<name>/reset")
 def reset_link(name: str) -> str:
     link = address() + url_for("accounts.reset", token=new_reset_token(store(), page_account(), name))
-    explanation = f"The logins and tokens of {name} are revoked. This link sets a new password once, within a day."
+    explanation = gettext(
+        "The logins and tokens of %(name)s are revoked. This link sets a new password once, within a day.", name=name
+    )
     return _account_page(name, secret=(explanation, link))
 
 
@@ -71,7 +74,7 @@ def rename_team() -> ResponseReturnValue:
     with shown_on_the_form():
         old, new = form.get("old_name", ""), form.get("new_name", "")
         new = renaming.rename_team(store(), page_account(), old, new, contest(), lead_on="lead_on" in form)
-        flash(f"The team is now called {new}.")
+        flash(gettext("The team is now called %(name)s.", name=new))
         return redirect(url_for("members.members"))
     return members_page()
 
@@ -87,7 +90,7 @@ def change_bot(owner: str, name: str) -> ResponseReturnValue:
             )
         else:
             bar_bot(store(), page_account(), full_name, None if "unbar" in form else form.get("reason", ""), contest())
-        flash("Done.")
+        flash(gettext("Done."))
         return redirect(bot_url(full_name))
     return bot(owner, name)
 

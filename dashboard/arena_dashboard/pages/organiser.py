@@ -3,9 +3,11 @@
 from apiflask import APIBlueprint
 from flask import flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 from flask_login import login_required
 
 from arena.competition.ladder import DEFAULT_TARGET
+from arena.messages import Message, sentences
 from arena.service.accounts import registration
 from arena.service.admin.workload import workload
 from arena.service.games import quarantine
@@ -17,11 +19,12 @@ from arena_dashboard.context import RECENT, address, contest, requested_page, st
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.pages.contests import switch_the_chosen_ladder
 from arena_dashboard.security import page_account
+from arena_dashboard.translations.wording import say
 
 blueprint = APIBlueprint("organiser", __name__, url_prefix="/organiser", enable_openapi=False)
 _INVITE_WARNINGS = {
-    "open": "Registration is open, so anyone can register without this invite code.",
-    "closed": "Registration is closed, so this invite code admits nobody.",
+    "open": Message("Registration is open, so anyone can register without this invite code."),
+    "closed": Message("Registration is closed, so this invite code admits nobody."),
 }
 
 
@@ -39,7 +42,7 @@ def desk() -> str:
 @blueprint.post("/registration")
 def set_registration() -> ResponseReturnValue:
     registration.set_registration_mode(store(), page_account(), request.form.get("mode", ""))
-    flash("Saved.")
+    flash(gettext("Saved."))
     return redirect(url_for("organiser.desk"))
 
 
@@ -49,15 +52,17 @@ def new_invite() -> str:
         code = registration.new_invite(store(), page_account(), request.form.get("label", ""))
         link = address() + url_for("accounts.register", invite=code)
         if warning := _INVITE_WARNINGS.get(registration.registration_mode(store(), page_account())):
-            flash(f'{warning} Under "Who may register", choose "Those with an invite code".', "bad")
-        return _desk(secret=(f"The invite code is in this link, and lasts {registration.INVITE_DAYS} days.", link))
+            remedy = Message('Under "Who may register", choose "Those with an invite code".')
+            flash(say(sentences([warning, remedy])), "bad")
+        about = gettext("The invite code is in this link, and lasts %(days)s days.", days=registration.INVITE_DAYS)
+        return _desk(secret=(about, link))
     return _desk()
 
 
 @blueprint.post("/invites/<int:number>/revoke")
 def revoke_invite(number: int) -> ResponseReturnValue:
     registration.revoke_invite(store(), page_account(), number)
-    flash("The invite code is revoked.")
+    flash(gettext("The invite code is revoked."))
     return redirect(url_for("organiser.desk"))
 
 
@@ -65,7 +70,7 @@ def revoke_invite(number: int) -> ResponseReturnValue:
 def set_ladder() -> ResponseReturnValue:
     with shown_on_the_form():
         switch_the_chosen_ladder()
-        flash("Saved.")
+        flash(gettext("Saved."))
         return redirect(url_for("organiser.desk"))
     return _desk()
 
@@ -74,7 +79,7 @@ def set_ladder() -> ResponseReturnValue:
 def release() -> ResponseReturnValue:
     with shown_on_the_form():
         quarantine.release_from_quarantine(store(), page_account(), request.form.get("bot", ""), contest())
-        flash("It is released.")
+        flash(gettext("It is released from quarantine."))
         return redirect(url_for("organiser.desk"))
     return _desk()
 

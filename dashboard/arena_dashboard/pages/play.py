@@ -3,8 +3,9 @@
 from typing import Any
 
 from apiflask import APIBlueprint
-from flask import Response, jsonify, make_response, redirect, render_template, request, session, url_for
+from flask import Response, g, jsonify, make_response, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import MultiDict
 
 from arena.bots import REVISIONS
 from arena.competition.pool import DEFAULT_CONTEST
@@ -15,10 +16,12 @@ from arena.service.reviews import visitors
 from arena_dashboard.context import client_address, number, rate_limits, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import page_actor
+from arena_dashboard.translations.wording import narrated, say
 
 blueprint = APIBlueprint("play", __name__, url_prefix="/play", enable_openapi=False)
 
 _WORST_SHOWN = 3
+_CHOICES = ("rules", "players", "option", "opponent")
 
 
 @blueprint.route("", methods=["GET", "POST"])
@@ -27,13 +30,25 @@ def table() -> ResponseReturnValue:
     if request.method == "POST":
         with shown_on_the_form():
             form = request.form
-            rules = Rules.of(form.get("rules"), number("players", 2), form.getlist("option"))
+            players, options = number("players", 2), form.getlist("option")
+            # Only the classic game has more seats or options, so whoever asks for those means it.
+            rules = Rules.of("classic" if players > 2 or options else form.get("rules"), players, options)
             rate_limits().new_play(client_address())
             session["play"] = human_play.start_game(store(), page_actor(), rules, form.get("opponent", "greedy"), key)
             return redirect(url_for("play.table"))
     game = human_play.find_game(store(), page_actor(), key)
     advice = contest_info(store(), page_actor(), DEFAULT_CONTEST).review
-    return render_template("play.html", game=game, data=game and _as_json(game), house=REVISIONS, advice=advice)
+    asked_for = MultiDict((key, value) for key, value in request.args.items(multi=True) if key in _CHOICES)
+    if request.method == "GET":
+        g.filled_in = asked_for or (game and _choices_of(game))
+    return render_template(
+        "play.html",
+        game=game,
+        data=game and _as_json(game),
+        house=REVISIONS,
+        advice=advice,
+        asks_for_a_new_game=bool(asked_for) or request.method == "POST",
+    )
 
 
 @blueprint.post("/moves")
@@ -65,24 +80,34 @@ def review() -> str:
     record = found.record
     data = {
         "rules": record.rules.name,
-        "bots": [{"bot": name} for name in record.names],
+        "bots": [{"bot": say(name)} for name in record.names],
         "record": {"scores": record.scores, "places": record.places},
-        "frames": frames,
+        "frames": narrated(frames),
         "review": found.as_json(),
         "seat": seat,
+        "own_seat": seat,
     }
     marked = sorted((move for move in found.own_moves(seat) if move.mark), key=lambda move: -move.loss)
     worst = [move.as_json() for move in marked[:_WORST_SHOWN]]
     return render_template("play_review.html", rules=record.rules, data=data, balance=found.balance(seat), worst=worst)
 
 
+def _choices_of(game: human_play.HumanGame) -> MultiDict[str, str]:
+    """Return the form as it was filled in for this game."""
+    rules = game.rules
+    chosen = [("rules", rules.name), ("players", str(rules.players)), ("opponent", game.opponent)]
+    return MultiDict([*chosen, *(("option", option) for option in rules.options)])
+
+
 def _refuse_as_stale(error: human_play.StaleGameError) -> Response:
-    return make_response(jsonify(error=str(error), stale=True), 400)
+    return make_response(jsonify(error=say(error), stale=True), 400)
 
 
 def _as_json(game: human_play.HumanGame) -> dict[str, Any]:
     return {
-        **{key: getattr(game, key) for key in ("id", "seat", "names", "frames", "moves")},
+        **{key: getattr(game, key) for key in ("id", "seat", "moves")},
+        "names": [say(name) for name in game.names],
+        "frames": narrated(game.frames),
         "legal": [{"text": move.text, "kind": move.kind, "cards": move.cards} for move in game.legal],
         "outcome": game.outcome and game.outcome._asdict(),
     }

@@ -3,8 +3,9 @@
 from typing import Any, cast, get_args
 
 from apiflask import APIBlueprint
-from flask import g, redirect, render_template, request
+from flask import Response, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
+from flask_login import login_required
 
 from arena.bots import REVISIONS
 from arena.competition.terms import SECRET_NAME
@@ -15,15 +16,27 @@ from arena.service.rankings.history import rating_curve
 from arena.service.rankings.profile import bot_profile
 from arena.service.reviews.latest_games import bot_review
 from arena.service.submissions import reports
+from arena.service.submissions.bot_tokens import bot_token
 from arena.service.tournaments.reports import page_of_challenges
-from arena_dashboard.context import HISTORY_A_PAGE, contest, number, requested_page, requested_pool, store
+from arena_dashboard.context import (
+    HISTORY_A_PAGE,
+    contest,
+    number,
+    rate_limits,
+    requested_page,
+    requested_pool,
+    status,
+    store,
+)
 from arena_dashboard.current_contest import current_contest
 from arena_dashboard.links import bot_url, here
 from arena_dashboard.security import page_account, page_actor
+from arena_dashboard.transfers import streamed_download
 
 blueprint = APIBlueprint("profiles", __name__, enable_openapi=False)
 
 _ROWS = 10
+_GAMES_A_DOWNLOAD = 100
 
 
 @blueprint.get("/bots/<name>")
@@ -52,10 +65,31 @@ def bot(owner: str, name: str) -> ResponseReturnValue:
     if found.managed:
         private["benchings"] = reports.benchings(store(), page_account(), name, contest())
         private["latest"] = bot_games.latest_fault(store(), page_account(), name, contest())
+    if found.managed and found.remote:
+        private |= {"token": bot_token(store(), page_account(), name, contest()), "status": status(page_actor())}
     results = _results(name)
     if found.managed and (source := results["source"]) and (shown := current_contest()) and shown.review:
         private["review"] = bot_review(store(), page_account(), name, source.version, source.pool, contest())
+    private["games_a_download"] = _GAMES_A_DOWNLOAD
     return render_template("bot.html", name=name, bot=found, challenges=challenges, **private, **results)
+
+
+@blueprint.get("/bots/<owner>/<name>/games.jsonl")
+@login_required
+def download_games(owner: str, name: str) -> Response:
+    """Give a bot's team what `arena games` would: its latest games, with its own notes and faults."""
+    rate_limits().source_download(page_account())
+    opponent = request.args.get("opponent", "").strip() or None
+    records = bot_games.latest_records(
+        store(), page_account(), f"{owner}/{name}", _result_filter(), _GAMES_A_DOWNLOAD, opponent, contest()
+    )
+    return streamed_download((f"{record.to_json()}\n" for record in records), "application/jsonl", "games.jsonl")
+
+
+def _result_filter() -> ResultFilter | None:
+    if (result := request.args.get("result") or None) not in (None, *get_args(ResultFilter)):
+        raise InputError("result is one of {choices}", choices=", ".join(get_args(ResultFilter)))
+    return cast(ResultFilter | None, result)
 
 
 def _results(name: str) -> dict[str, Any]:
@@ -71,9 +105,7 @@ def _results(name: str) -> dict[str, Any]:
     source = bot_games.where_it_played(store(), page_actor(), name, pool, version or None, contest())
     if source is None:
         return {"profile": None, "source": None}
-    if (result := args.get("result") or None) not in (None, *get_args(ResultFilter)):
-        raise InputError(f"result is one of {', '.join(get_args(ResultFilter))}")
-    wanted = args.get("opponent", "").strip(), cast(ResultFilter | None, result), requested_page(_ROWS)
+    wanted = args.get("opponent", "").strip(), _result_filter(), requested_page(_ROWS)
     points = profile and rating_curve(store(), page_actor(), profile.pool, profile.standing, HISTORY_A_PAGE, contest())
     try:
         games, problem = (

@@ -3,6 +3,7 @@
 from apiflask import APIBlueprint
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 from flask_login import login_required
 
 from arena.errors import InputError
@@ -30,7 +31,7 @@ def change() -> ResponseReturnValue:
     with shown_on_the_form():
         changed = _carry_out(request.form.get("action"))
         for bot in changed.retired:
-            flash(f"{bot} is retired, since nobody is left in its team.")
+            flash(gettext("%(bot)s is retired, since nobody is left in its team.", bot=bot))
         return _team_page(changed) if changed.code else redirect(url_for("teams.team"))
     return _team_page(own_team.own_team(store(), page_account(), contest()))
 

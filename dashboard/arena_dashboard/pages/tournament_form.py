@@ -7,6 +7,7 @@ from typing import Any
 
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 from werkzeug.datastructures import MultiDict
 
 from arena.bots import QUICK
@@ -16,11 +17,11 @@ from arena.errors import InputError
 from arena.service.tournaments.announce import TournamentRequest, preview
 from arena.service.tournaments.changes.choices import Choices
 from arena.text import quote
-from arena_dashboard.context import number, requested_pool, store
+from arena_dashboard.context import half_width, number, requested_pool, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import page_account
 
-_TEXTS = ("name", "at", "cron", "repeat", "timezone", "deadline", "audience", "format")
+_TEXTS = ("at", "cron", "repeat", "timezone", "deadline", "audience", "format")
 _LISTS = ("bots", "challengers", "excluded")
 _TICKS = ("open", "remote")
 _PERCENTAGES = {"forfeit_limit": "forfeit_percent", "pass_mark": "pass_percent"}
@@ -39,8 +40,10 @@ def tournament_form(
                 return redirect(url_for("tournaments.tournament", number=carry_out(choices)))
             expected = preview(store(), page_account(), wanted)
             if "create" in request.form:
-                what = "saved" if edited else "created"
-                flash(f"Nothing was {what}, since the form has changed since its preview. Here is the new one.", "bad")
+                refusal = gettext(
+                    "Nothing was saved, since the form has changed since its preview. Here is the new one."
+                )
+                flash(refusal, "bad")
     return render_template(
         "new_tournament.html",
         preview=expected,
@@ -73,7 +76,8 @@ def _typed_choices() -> dict[str, Any]:
     }
     return {
         **requested_pool().as_json(),
-        **{key: form.get(key) or None for key in _TEXTS},
+        **{key: half_width(form.get(key, "")) or None for key in _TEXTS},
+        "name": form.get("name") or None,
         **{key: [name for line in form.get(key, "").splitlines() if (name := line.strip())] for key in _LISTS},
         **{key: key in form for key in _TICKS},
         **{key: _share(field) for key, field in _PERCENTAGES.items()},
@@ -85,8 +89,8 @@ def _typed_choices() -> dict[str, Any]:
 
 
 def _share(field: str) -> float | None:
-    if not (text := request.form.get(field, "").strip()):
+    if not (text := half_width(request.form.get(field, "")).strip()):
         return None
     if not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,4})?", text) or float(text) > 100:
-        raise InputError(f"{field} must be a percentage from 0 to 100, not {quote(text)}")
+        raise InputError("{field} must be a percentage from 0 to 100, not {text}", field=field, text=quote(text))
     return round(float(text) / 100, 6)

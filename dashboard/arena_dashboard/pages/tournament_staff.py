@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from apiflask import APIBlueprint
 from flask import Response, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 from flask_login import login_required
 
 from arena.competition.audience import parse_audience
@@ -20,9 +21,9 @@ from arena.service.tournaments.changes.release import release
 from arena.service.tournaments.finals.rounds import Round, game_to_present, rounds_to_present
 from arena.service.tournaments.milestones.extensions import extend
 from arena_dashboard import context
-from arena_dashboard.api.schemas.games import Replay
 from arena_dashboard.context import rate_limits, store
 from arena_dashboard.errors import require_tick, shown_on_the_form
+from arena_dashboard.pages.games import for_the_card_table
 from arena_dashboard.pages.tournament_form import as_form, tournament_form
 from arena_dashboard.pages.tournaments import tournament
 from arena_dashboard.security import page_account, page_actor
@@ -65,7 +66,7 @@ def release_results(number: int) -> ResponseReturnValue:
         require_tick()
         rounds = context.number("rounds", 0) if form.get("rounds") else None
         release(store(), page_account(), number, parse_audience(form.get("audience", "")), rounds)
-        flash("It is released.")
+        flash(gettext("It is released."))
         if "step" in form:
             return redirect(url_for("tournament_staff.present", number=number, step=context.number("step", 1)))
         return redirect(url_for("tournaments.tournament", number=number))
@@ -77,7 +78,7 @@ def release_results(number: int) -> ResponseReturnValue:
 def give_extension(number: int) -> ResponseReturnValue:
     with shown_on_the_form():
         extend(store(), page_account(), number, request.form.get("team", ""), request.form.get("until", ""))
-        flash("The extension is given.")
+        flash(gettext("The extension is given."))
         return redirect(url_for("tournaments.tournament", number=number))
     return tournament(number)
 
@@ -110,14 +111,14 @@ def present(number: int) -> str:
     rounds, report = rounds_to_present(store(), page_actor(), number), reports.report(store(), page_actor(), number)
     g.contest, steps, position = report.contest, _steps(rounds), context.number("step", 1)
     if position > len(steps):
-        raise NotFoundError(f"this final is shown in {len(steps)} steps")
+        raise NotFoundError("this final is shown in {count} steps", count=len(steps))
     step, game = steps[position - 1], None
     if step.shows == "game":
         pairing = rounds[step.round].pairings[step.pairing]
         winner, table = next((n for n, side in enumerate(pairing.bots) if side.won), 0), pairing.table or 0
         if found := game_to_present(store(), page_actor(), number, table, winner):
             address = url_for("games.replay", table=table, deal=found[0], rotation=found[1])
-            game = Replay().dump(replay_of(store(), page_actor(), table, *found)) | {"address": address}
+            game = for_the_card_table(replay_of(store(), page_actor(), table, *found)) | {"address": address}
     ends_its_round = position == len(steps) or steps[position].shows == "pairings"
     return render_template(
         "present.html",

@@ -7,6 +7,7 @@ from flask import flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import login_required
 
+from arena.messages import Message, sentences
 from arena.service.contests.reports import require_staff
 from arena.service.tournaments import control as tournament_control
 from arena.service.tournaments import reports
@@ -17,6 +18,7 @@ from arena_dashboard.context import STANDINGS_A_PAGE, contest, requested_page, s
 from arena_dashboard.errors import require_tick, shown_on_the_form
 from arena_dashboard.pages.tournament_form import tournament_form
 from arena_dashboard.security import page_account, page_actor
+from arena_dashboard.translations.wording import say
 
 blueprint = APIBlueprint("tournaments", __name__, url_prefix="/tournaments", enable_openapi=False)
 
@@ -49,14 +51,14 @@ def tournament(number: int) -> str:
 @blueprint.post("/<int:number>")
 @login_required
 def control(number: int) -> ResponseReturnValue:
-    form, news = request.form, "Done."
+    form, news = request.form, [Message("Done.")]
     with shown_on_the_form():
         if form.get("action") in ("cancel", "finish"):
             require_tick()
         if "series" in form:
-            news = "It will not recur."
+            news = [Message("It will not recur.")]
             if tournament_control.end_series(store(), page_account(), number) != number:
-                news += " This one had started or ended meanwhile, and is left as it is."
+                news.append(Message("This one had started or ended meanwhile, and is left as it is."))
         elif action := next((known for known in tournament_control.ACTIONS if known == form.get("action")), None):
             tournament_control.control(store(), page_account(), number, action)
         elif "sure" in form:
@@ -66,6 +68,6 @@ def control(number: int) -> ResponseReturnValue:
             summary = reports.summary(store(), page_account(), number)
             g.contest = summary.contest
             return render_template("disqualify.html", summary=summary, consequences=consequences)
-        flash(news)
+        flash(say(sentences(news)))
         return redirect(url_for("tournaments.tournament", number=number))
     return tournament(number)

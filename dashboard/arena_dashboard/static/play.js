@@ -2,21 +2,22 @@
 
 import { button, element, embedded, pause } from "./dom.js";
 import { percent } from "./review.js";
-import { card, drawTable, groupsOf, parseMove, result, spell } from "./table.js";
+import { card, drawTable, groupsOf, narration, parseMove, result, spell } from "./table.js";
+import { _ } from "./words.js";
 
 const JOKER = 14;
 const ATTEMPTS = 3;
-const UNREACHABLE = "the arena cannot be reached: try again";
+const UNREACHABLE = _("the arena cannot be reached: try again");
 const ANSWER_MS = 20_000;
 const STEP_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 800;
 const PROMPTS = {
-  play: "Your turn. Choose the cards of a set, and lay them.",
-  grab: "Your set beats a group of the NPC. Choose the one to grab.",
-  draw: "Draw from the display or the deck.",
-  "take-or-leave": "You have snatched a set. Take it into your hand, or leave it to its owner?",
-  "reclaim-or-discard": "Your set was snatched and left. Take it back, or discard it and draw as many cards?",
+  play: _("Your turn. Choose the cards of a set, and lay them."),
+  grab: _("Your set beats a group of the NPC. Choose the one to grab."),
+  draw: _("Draw from the display or the deck."),
+  "take-or-leave": _("You have snatched a set. Take it into your hand, or leave it to its owner?"),
+  "reclaim-or-discard": _("Your set was snatched and left. Take it back, or discard it and draw as many cards?"),
 };
-const WORDS = { take: "Take it", leave: "Leave it", reclaim: "Take it back", discard: "Discard it", pass: "Draw nothing" };
+const WORDS = { take: _("Take it"), leave: _("Leave it"), reclaim: _("Take it back"), discard: _("Discard it"), pass: _("Draw nothing") };
 
 const root = document.querySelector(".viewer");
 const [felt, log, prompt, buttons] = [".felt", ".log", ".prompt p", ".prompt .buttons"].map((s) => root.querySelector(s));
@@ -34,7 +35,7 @@ function draw(frame, interaction = {}) {
 }
 
 function tell(frame) {
-  log.append(element("li", "", frame.lines.join(" ") || "The cards are dealt."));
+  log.append(element("li", "", ...narration(frame, frame.lines)));
   log.scrollTop = log.scrollHeight;
 }
 
@@ -65,24 +66,26 @@ function offer() {
   draw(now(), {
     handOf: (seat) => (laying && seat === game.seat ? handButtons() : null),
     offer: (kind, cards) => legal(kind, cards) && (() => send(legal(kind, cards))),
-    advice: hint && { label: "hint", move: hint.best },
+    advice: hint && { label: _("hint"), move: hint.best },
   });
   if (game.outcome) {
-    const { scores, places } = game.outcome;
+    const { places } = game.outcome;
     const shared = places.filter((place) => place === 1).length > 1;
-    const verdict = places[game.seat] > 1 ? "The game is over." : shared ? "You share first place." : "You win!";
-    prompt.textContent = `${verdict} ${result(game.names, scores, places)}`;
-    buttons.replaceChildren(Object.assign(element("a", "", "Play again"), { href: "#new-game" }));
-    if (root.dataset.reviewUrl) buttons.prepend(Object.assign(element("a", "button", "Review the game"), { href: root.dataset.reviewUrl }));
+    const verdict = places[game.seat] > 1 ? _("The game is over.") : shared ? _("You share first place.") : _("You win!");
+    prompt.textContent = `${verdict} ${result(game.names, game.outcome, now())}`;
+    buttons.replaceChildren(button("second", _("Play again"), () => document.querySelector("#new-game form").requestSubmit()));
+    if (root.dataset.reviewUrl) buttons.prepend(Object.assign(element("a", "button", _("Review the game")), { href: root.dataset.reviewUrl }));
     return;
   }
-  prompt.textContent = hint ? `The champion would choose “${hint.best}”, and gives you a ${percent(hint.chance)} chance of winning.` : PROMPTS[now().phase];
+  prompt.textContent = hint
+    ? _("The champion would choose “{move}”, and gives you a {chance} chance of winning.", { move: hint.best, chance: percent(hint.chance) })
+    : PROMPTS[now().phase];
   buttons.replaceChildren(...game.legal.filter(({ kind }) => WORDS[kind]).map((move) => button("", WORDS[move.kind], () => send(move))));
   if (laying) {
-    const move = legal("play", myHand().filter((_, index) => chosen.has(index)));
-    buttons.append(Object.assign(button("", move ? `Lay ${spell(move.cards)}` : "Lay", () => send(move)), { disabled: !move }));
+    const move = legal("play", myHand().filter((number, index) => chosen.has(index)));
+    buttons.append(Object.assign(button("", move ? _("Lay {cards}", { cards: spell(move.cards) }) : _("Lay"), () => send(move)), { disabled: !move }));
   }
-  if (root.dataset.hintUrl && !hint) buttons.append(button("second", "Hint", askForHint));
+  if (root.dataset.hintUrl && !hint) buttons.append(button("second", _("Hint"), askForHint));
 }
 
 async function askForHint() {
@@ -93,7 +96,7 @@ async function askForHint() {
   // A move may have been sent meanwhile.
   if (game !== asked || !buttons.children.length) return;
   if (answer.error) {
-    prompt.textContent = `There is no hint, because ${answer.error}.`;
+    prompt.textContent = _("There is no hint, because {error}.", answer);
     return;
   }
   hint = answer;
@@ -123,8 +126,8 @@ async function send(move) {
   const body = new URLSearchParams({ csrf_token: token, game: game.id, number: game.moves, move: move.text });
   const answer = await post(body);
   if (answer.stale) {
-    prompt.textContent = "That move was not made, because the game has moved on or was replaced.";
-    buttons.append(button("", "Show the present game", () => location.assign(location.pathname)));
+    prompt.textContent = _("That move was not made, because the game has moved on or was replaced.");
+    buttons.append(button("", _("Show the present game"), () => location.assign(location.pathname)));
     return;
   }
   if (!answer.error) {
@@ -137,8 +140,8 @@ async function send(move) {
     }
   }
   offer();
-  if (answer.error) prompt.textContent = `That did not work, because ${answer.error}.`;
-  root.querySelector("button:enabled, .buttons a")?.focus({ preventScroll: true });
+  if (answer.error) prompt.textContent = _("That did not work, because {error}.", answer);
+  root.querySelector(".buttons a, button:enabled")?.focus({ preventScroll: true });
 }
 
 game.frames.forEach(tell);

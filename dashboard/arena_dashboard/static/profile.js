@@ -3,7 +3,7 @@
 import { barChart, historyChart } from "./charts.js";
 
 for (const canvas of document.querySelectorAll("canvas")) {
-  const { bars, across, history } = canvas.dataset;
-  if (bars) barChart(canvas, JSON.parse(bars), across);
+  const { labels, counts, across, history } = canvas.dataset;
+  if (labels) barChart(canvas, JSON.parse(labels), JSON.parse(counts), across);
   else historyChart(canvas, JSON.parse(history));
 }

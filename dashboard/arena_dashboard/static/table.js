@@ -1,10 +1,11 @@
 // Draws one frame as a card table. It knows no rules: the server says what lies where.
 
 import { button, element } from "./dom.js";
+import { _ } from "./words.js";
 
 const JOKER = 14;
 
-export const spell = (cards) => cards.map((card) => (card === JOKER ? "joker" : card)).join(" ");
+export const spell = (cards) => cards.map((card) => (card === JOKER ? _("joker") : card)).join(" ");
 
 export function card(number) {
   return number ? element("span", `card n${number}`, number === JOKER ? "X" : String(number)) : element("span", "card back");
@@ -43,7 +44,7 @@ function pointOut(felt, text) {
 function hand(seat, open) {
   const shown = open ? seat.hand : seat.known;
   const hidden = seat.held - shown.length;
-  const backs = hidden ? picture("set hidden-cards", `${hidden} hidden`, ...Array.from({ length: hidden }, () => card())) : null;
+  const backs = hidden ? picture("set hidden-cards", _("{count} hidden", { count: hidden }), ...Array.from({ length: hidden }, () => card())) : null;
   return [...groupsOf(shown).map((group) => set(group)), backs];
 }
 
@@ -51,17 +52,17 @@ function seatPanel(frame, number, { names, viewer, handOf, advice }) {
   const seat = frame.seats[number];
   const robbed = frame.victim === number;
   const stack = seat.stack.map((cards, index) => set(cards, index === seat.stack.length - 1 && !robbed ? "top" : "covered"));
-  if (robbed) stack.push(element("span", "snatch", set(frame.snatched, "snatched"), `snatched by ${names[frame.turn]}`));
+  if (robbed) stack.push(element("span", "snatch", set(frame.snatched, "snatched"), _("snatched by {name}", { name: names[frame.turn] })));
   const heading = element(
     "div", "who",
     element("strong", "name", names[number]),
-    frame.to_move === number && element("span", "tag good", "to move"),
+    frame.to_move === number && element("span", "tag good", _("to move")),
     frame.to_move === number && advice && element("span", "tag advice", `${advice.label}: ${advice.move}`),
-    element("span", "score", `score ${seat.score}`),
+    element("span", "score", _("score {score}", seat)),
   );
   const cards = handOf?.(number) ?? hand(seat, viewer === null || viewer === number);
   const classes = `seat ${frame.to_move === number ? "to-move" : ""}`;
-  return element("div", classes, heading, area("Stack", "stack", ...stack), area(`Hand ${seat.held}`, "hand", ...cards));
+  return element("div", classes, heading, area(_("Stack"), "stack", ...stack), area(_("Hand {held}", seat), "hand", ...cards));
 }
 
 function middle(frame, { duel, offer }) {
@@ -70,15 +71,15 @@ function middle(frame, { duel, offer }) {
     const choose = offer?.(kind, cards);
     return choose ? button("choice", label, choose, drawn) : drawn;
   };
-  const deck = frame.deck_size ? picture("set", `${frame.deck_size} cards`, card()) : null;
-  const slots = frame.display.map((slot) => choosable("draw", slot, set(slot, slot[1] ? "pair" : ""), `Draw ${spell(slot)}`));
-  const groups = groupsOf(frame.npc).map((group) => choosable("grab", [group[0]], set(group), `Grab ${spell(group)}`));
+  const deck = frame.deck_size ? picture("set", _("{deck_size} cards", frame), card()) : null;
+  const slots = frame.display.map((slot) => choosable("draw", slot, set(slot, slot[1] ? "pair" : ""), _("Draw {cards}", { cards: spell(slot) })));
+  const groups = groupsOf(frame.npc).map((group) => choosable("grab", [group[0]], set(group), _("Grab {cards}", { cards: spell(group) })));
   return element(
     "div", "middle",
-    area(`Deck ${frame.deck_size}`, "deck", deck && choosable("draw", [], deck, "Draw from the deck")),
-    area("Display", "display", ...slots),
+    area(_("Deck {deck_size}", frame), "deck", deck && choosable("draw", [], deck, _("Draw from the deck"))),
+    area(_("Display"), "display", ...slots),
     duel && area("NPC", "npc", ...groups),
-    frame.discards.length > 0 && area("Out of the game", "discards", ...groupsOf(frame.discards).map((group) => set(group, "covered"))),
+    frame.discards.length > 0 && area(_("Out of the game"), "discards", ...groupsOf(frame.discards).map((group) => set(group, "covered"))),
   );
 }
 
@@ -87,13 +88,25 @@ function middle(frame, { duel, offer }) {
 export function drawTable(felt, frame, options) {
   const seats = frame.seats.length;
   const bottom = options.viewer ?? 0;
-  const others = Array.from({ length: seats - 1 }, (_, step) => seatPanel(frame, (bottom + step + 1) % seats, options));
+  const others = Array.from({ length: seats - 1 }, (unused, step) => seatPanel(frame, (bottom + step + 1) % seats, options));
   const far = element("div", seats > 2 ? "others several" : "others", ...others);
   felt.replaceChildren(far, middle(frame, options), seatPanel(frame, bottom, options));
   if (options.advice) pointOut(felt, options.advice.move);
 }
 
-export function result(names, scores, places) {
-  const order = names.map((_, seat) => seat).sort((a, b) => places[a] - places[b]);
-  return order.map((seat) => `${places[seat]}. ${names[seat]}, ${scores[seat]} points`).join(" · ");
+// A move may end in a snatch by another seat than the one that made it, so a snatch has a line of its own.
+export function narration(frame, lines) {
+  if (!lines.length) return [_("The cards are dealt.")];
+  if (frame.phase !== "take-or-leave") return [lines.join(" ")];
+  return [`${lines.slice(0, -1).join(" ")} `, element("span", "own-line", lines.at(-1))];
+}
+
+// `frame` is the last one, whose hands decide between equal scores.
+export function result(names, { scores, places }, frame) {
+  const order = names.map((name, seat) => seat).sort((a, b) => places[a] - places[b]);
+  const list = order.map((seat) => _("{place}. {name}, {score} points", { place: places[seat], name: names[seat], score: scores[seat] }));
+  const held = (seat) => frame.seats[seat].held;
+  const ties = order.slice(1).map((lower, index) => [order[index], lower]).filter(([a, b]) => scores[a] === scores[b] && held(a) < held(b));
+  const why = ties.map(([a, b]) => _("On equal points, the smaller hand wins: {few} to {many}.", { few: held(a), many: held(b) }));
+  return [list.join(" · "), ...why].join(" · ");
 }

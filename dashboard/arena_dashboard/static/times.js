@@ -1,6 +1,8 @@
 // Shows times in the reader's own zone. What the server wrote stays as the tooltip.
 
-const format = new Intl.DateTimeFormat(undefined, {
+import { LOCALE } from "./words.js";
+
+const format = new Intl.DateTimeFormat(LOCALE, {
   year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
 });
 

@@ -2,56 +2,63 @@
 
 import { chanceChart, scoreChart } from "./charts.js";
 import { element } from "./dom.js";
-import { MARKS, balance, verdict } from "./review.js";
-import { drawTable, result } from "./table.js";
+import { MARKS, balance, markInWords, verdict } from "./review.js";
+import { drawTable, narration, result } from "./table.js";
+import { _ } from "./words.js";
 
 const STEP_MS = 1100;
 const KEYS = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last", " ": "play" };
+const SMALLEST_FIT = 0.5;
 
 export class Viewer {
-  onEnd = () => {};
   onMove = () => {};
   #parts;
   #game;
   #names;
   #address;
-  #mark;
+  #mark = () => {};
   #markChance = () => {};
   #review = null;
   #timer = null;
   #move = 0;
   #seat = null;
+  #fit = 1;
 
-  constructor(root) {
+  // Keys steer the game wherever they are pressed inside `keyboard`. The charts and the list of moves may be missing.
+  constructor(root, keyboard = document) {
     const part = (selector) => root.querySelector(selector);
     this.#parts = {
-      felt: part(".felt"), slider: part("[type=range]"), counter: part(".counter"), seats: part("select"), log: part(".log"),
+      root, felt: part(".felt"), slider: part("[type=range]"), counter: part(".counter"), seats: part("select"), log: part(".log"),
       commentary: part(".commentary"), canvas: part(".scores"), link: part(".permalink"), play: part("[data-go=play]"),
       chances: part(".chances"), opinion: part(".verdict p"), nextMistake: part("[data-go=mistake]"),
     };
     const { slider, seats, log } = this.#parts;
     root.querySelectorAll("[data-go]").forEach((control) => control.addEventListener("click", () => this.#go(control.dataset.go)));
     slider.addEventListener("input", () => this.#seek(Number(slider.value)));
-    log.addEventListener("click", ({ target }) => {
+    log?.addEventListener("click", ({ target }) => {
       // A mark leads to the position before its move, where the better one can be shown.
-      if (target.matches("li, .mark")) this.#seek(target.closest("li").value - Number(target.matches(".mark")));
+      if (target.closest("li")) this.#seek(target.closest("li").value - Number(target.matches(".mark")));
     });
     seats.addEventListener("change", () => this.#watchFrom(seats.value === "" ? null : Number(seats.value)));
-    document.addEventListener("keydown", (event) => {
-      const ownKey = event.target.matches("input, select") || (event.key === " " && event.target.matches("button"));
+    keyboard.addEventListener("keydown", (event) => {
+      // The list of seats keeps the keys up and down, and Space opens it.
+      const ownKey = event.target.matches("input") || (event.key === " " && event.target.matches("button, select"));
       if (!this.#game || !KEYS[event.key] || ownKey || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       this.#go(KEYS[event.key]);
     });
+    addEventListener("resize", () => this.#game && this.#shrinkToFit(1));
   }
 
   load(game, address, move = 0, seat = null) {
     const { slider, seats, canvas } = this.#parts;
     [this.#game, this.#address, this.#names] = [game, address, game.bots.map(({ bot }) => bot)];
+    [this.#move, this.#fit] = [move, 1];
     slider.max = game.frames.length - 1;
-    seats.replaceChildren(new Option("All cards open", ""), ...this.#names.map((name, n) => new Option(`As ${name === "You" ? "you" : name} saw it`, n)));
-    this.#mark = scoreChart(canvas, game.frames, this.#names, (wanted) => this.#seek(wanted));
-    this.#move = move;
+    const label = (name, number) => (number === game.own_seat ? _("As you saw it") : _("As {name} saw it", { name }));
+    seats.replaceChildren(new Option(_("All cards open"), ""), ...this.#names.map((name, number) => new Option(label(name, number), number)));
+    this.#parts.felt.replaceChildren();
+    if (canvas) this.#mark = scoreChart(canvas, game.frames, this.#names, (wanted) => this.#seek(wanted));
     this.#watchFrom(this.#names[seat] ? seat : null);
   }
 
@@ -59,13 +66,13 @@ export class Viewer {
   showReview(review) {
     this.#review = review;
     if (review) this.#watchFrom(this.#seat);
-    else this.#parts.opinion.textContent = "The review could not be fetched. Reload the page in a minute.";
+    else this.#parts.opinion.textContent = _("The review could not be fetched. Reload the page in a minute.");
   }
 
   play(on = true) {
     clearInterval(this.#timer);
     this.#timer = on ? setInterval(() => this.#tick(), STEP_MS) : null;
-    this.#parts.play.textContent = on ? "Pause" : "Play";
+    this.#parts.play.textContent = on ? _("Pause") : _("Play");
     // A screen reader could not keep up.
     this.#parts.commentary.ariaLive = on ? "off" : "polite";
   }
@@ -80,10 +87,9 @@ export class Viewer {
   }
 
   #tick() {
+    if (document.hidden) return;
     this.#show(this.#move + 1);
-    if (this.#move < this.#last) return;
-    this.play(false);
-    this.onEnd();
+    if (this.#move === this.#last) this.play(false);
   }
 
   #go(where) {
@@ -104,12 +110,12 @@ export class Viewer {
   #watchFrom(seat) {
     this.#seat = seat;
     this.#parts.seats.value = seat ?? "";
-    const items = this.#game.frames.map((frame, value) => Object.assign(element("li", "", this.#told(frame)), { value }));
-    this.#parts.log.replaceChildren(...items);
+    const items = this.#game.frames.map((frame, value) => Object.assign(element("li", "", ...this.#told(frame)), { value }));
+    this.#parts.log?.replaceChildren(...items);
     if (this.#review) {
       const marked = this.#reviewed.filter(({ mark }) => mark);
       for (const { move, mark } of marked) {
-        items[move + 1].prepend(Object.assign(element("span", `mark ${mark}`, MARKS[mark]), { role: "img", ariaLabel: mark, title: mark }));
+        items[move + 1].prepend(Object.assign(element("span", `mark ${mark}`, MARKS[mark]), { role: "img", ariaLabel: markInWords(mark), title: markInWords(mark) }));
       }
       this.#parts.nextMistake.disabled = !marked.length;
       this.#markChance = chanceChart(this.#parts.chances, this.#reviewed, this.#last, this.#names, (wanted) => this.#seek(wanted));
@@ -122,16 +128,15 @@ export class Viewer {
   }
 
   #told(frame) {
-    if (frame.mover === null) return "The cards are dealt.";
-    const fault = frame.fault ? `${this.#names[frame.mover]} forfeits (${frame.fault.kind}), and a stand-in plays on. ` : "";
-    return fault + (this.#knows(frame) ? frame.lines : frame.public_lines).join(" ");
+    const fault = frame.fault && _("{name} forfeits ({kind}), and a stand-in plays on.", { name: this.#names[frame.mover], kind: frame.fault.kind });
+    return [fault ? `${fault} ` : "", ...narration(frame, this.#knows(frame) ? frame.lines : frame.public_lines)];
   }
 
   #giveVerdict(reviewed) {
     const { opinion } = this.#parts;
     opinion.parentElement.dataset.mark = reviewed?.mark ?? "";
     if (this.#move < this.#last) {
-      opinion.textContent = reviewed ? verdict(this.#names[reviewed.seat], reviewed) : "Another seat or the stand-in is to move.";
+      opinion.textContent = reviewed ? verdict(this.#names[reviewed.seat], reviewed) : _("Another seat or the stand-in is to move.");
       return;
     }
     const shown = (parts, seat) => parts && (this.#seat ?? seat) === seat && element("span", "", balance(this.#names[seat], parts));
@@ -143,26 +148,36 @@ export class Viewer {
     const move = (this.#move = Math.min(Math.max(wanted || 0, 0), this.#last));
     const frame = this.#game.frames[move];
     const reviewed = this.#reviewed.find((candidate) => candidate.move === move);
-    const advice = reviewed?.loss >= 0.01 ? { label: "better", move: reviewed.best } : null;
+    const advice = reviewed?.loss >= 0.01 ? { label: _("better"), move: reviewed.best } : null;
     drawTable(felt, frame, { names: this.#names, viewer: this.#seat, duel: this.#game.rules === "duel", advice });
     if (this.#review) this.#giveVerdict(reviewed);
     slider.value = move;
-    counter.textContent = `${move} of ${this.#last}`;
+    counter.textContent = _("{move} of {last}", { move, last: this.#last });
 
-    const words = this.#knows(frame) && [frame.fault?.reason, frame.fault?.output, frame.note && `Note: ${frame.note}`];
-    const { scores, places } = this.#game.record;
+    const words = this.#knows(frame) && [frame.fault?.reason, frame.fault?.output, frame.note && _("Note: {note}", frame)];
     commentary.replaceChildren(
-      this.#told(frame),
+      ...this.#told(frame),
       ...(words || []).filter(Boolean).map((text) => element("span", "own-words", text)),
-      move === this.#last ? element("strong", "result", result(this.#names, scores, places)) : "",
+      move === this.#last ? element("strong", "result", result(this.#names, this.#game.record, frame)) : "",
     );
-    log.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    const item = log.children[move];
-    item.ariaCurrent = "step";
-    log.scrollTop = item.offsetTop - log.clientHeight / 2;
+    this.#shrinkToFit(this.#fit);
+    const address = `${this.#address}?${new URLSearchParams({ move, ...(this.#seat === null ? {} : { seat: this.#seat }) })}`;
+    if (log) {
+      log.querySelector("[aria-current]")?.removeAttribute("aria-current");
+      log.children[move].ariaCurrent = "step";
+      log.scrollTop = log.children[move].offsetTop - log.clientHeight / 2;
+      link.href = address;
+    }
     this.#mark(move);
     this.#markChance(move);
-    link.href = `${this.#address}?${new URLSearchParams({ move, ...(this.#seat === null ? {} : { seat: this.#seat }) })}`;
-    this.onMove(link.href);
+    this.onMove(address, move === this.#last);
+  }
+
+  // Within one game the cards never grow again, so that the table does not jitter.
+  #shrinkToFit(largest) {
+    const { root, felt } = this.#parts;
+    if (!root.matches(".fitted")) return;
+    felt.style.setProperty("--fit", (this.#fit = largest));
+    while (felt.scrollHeight > felt.clientHeight && this.#fit > SMALLEST_FIT) felt.style.setProperty("--fit", (this.#fit -= 0.04));
   }
 }

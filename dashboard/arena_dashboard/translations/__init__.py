@@ -1,0 +1,1 @@
+"""The pages in other languages than English. Each has one gettext catalogue in this folder."""
