@@ -16,6 +16,7 @@ pytest_plugins = [
     "tests.support.sandboxes",
     "tests.support.site",
     "tests.support.course",
+    "tests.support.showcase",
     "tests.support.gateways",
     "tests.support.examples",
 ]

@@ -9,7 +9,7 @@ from arena.settings import Settings
 from tests.support.examples import require
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "benchmarks/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "benchmarks/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/bots.md", "docs/improving.md", "docs/learning.md"])
@@ -38,6 +38,15 @@ def test_the_tutorial_works_as_written(user, sandbox):
         else:
             assert block in printed
     assert "note: merit" in user.run("replay", "lost.jsonl").stdout
+
+
+@pytest.mark.parametrize("page", ["README", "docs/tutorial"])
+def test_the_japanese_page_has_the_same_code_commands_and_output_as_the_english(page):
+    def blocks_and_files(text):
+        blocks = [re.sub(" +# .*", "", block) for block in re.findall(r"```.*?```", text, re.DOTALL)]
+        return blocks, re.findall(r"(?:this as|次を) `(.*?)`", text)
+
+    assert blocks_and_files((ROOT / f"{page}.ja.md").read_text()) == blocks_and_files((ROOT / f"{page}.md").read_text())
 
 
 @pytest.mark.slow

@@ -1,20 +1,59 @@
+import re
+import shlex
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
+from arena.settings import Settings
+from arena.store.database import Store
 from tests.support.bots import bot_text
+from tests.support.stores import new_tournament, play_everything
 
 pytestmark = pytest.mark.slow
 
 
-def test_the_rankings_fill_in_without_a_reload_and_lead_to_a_cross_table(user, page):
+def test_the_front_page_fills_in_without_a_reload_and_leads_to_a_cross_table(user, page):
+    page.set_viewport_size({"width": 1280, "height": 800})
     page.goto(user.serve().address)
     page.evaluate("window.neverReloaded = true")
     expect(page.get_by_role("rowheader", name="rusher")).to_have_count(2)
-    assert page.evaluate("window.neverReloaded")
+    expect(page.locator(".commentary")).to_contain_text("lays")
+    assert page.evaluate("window.neverReloaded && document.documentElement.scrollHeight <= innerHeight")
     expect(page.get_by_role("row").filter(has_text="greedy").first).to_contain_text("1500")
+    page.get_by_role("link", name="All tournaments").click()
     page.get_by_role("link", name="House duel", exact=True).click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     expect(page.locator(".cross td", has_text="%")).to_have_count(20)
+
+
+def test_the_watch_page_starts_by_itself_with_the_first_game(user, page):
+    user.skip_first_tournaments()
+    page.goto(f"{user.serve('dashboard').address}/watch")
+    expect(page.locator(".felt")).to_contain_text("as soon as one has finished")
+    with closing(Store.open(Settings(data=user.folder / "arena-data"))) as store:
+        new_tournament(store, deals=1)
+        play_everything(store)
+    expect(page.locator("h1")).to_have_text("greedy v random")
+
+
+def test_a_remote_bots_page_notices_its_connection_and_can_end_it(user, page):
+    user.skip_first_tournaments()
+    page.goto(f"{user.serve().address}/register")
+    page.get_by_label("Name").fill("ada")
+    page.get_by_label("Password").fill("correct horse")
+    page.get_by_label("Password").press("Enter")
+    page.get_by_label("Remote bot").fill("far")
+    page.get_by_role("button", name="Get a bot token").click()
+    command = shlex.split(page.locator("pre.wrapped").inner_text())
+    page.get_by_role("link", name="Its page").click()
+    expect(page.locator("#connection")).to_contain_text(
+        re.compile("It is offline.*arena connect.*which ada made", re.DOTALL)
+    )
+    user.start(*command[1:])
+    expect(page.locator("h1")).to_contain_text("remote, online")
+    page.get_by_role("button", name="Revoke").click()
+    expect(page.locator("#connection")).to_contain_text(re.compile("It is offline.*It has no token", re.DOTALL))
 
 
 def test_an_author_registers_and_sees_a_failed_and_then_a_passed_validation(user, page, sandbox):

@@ -1,14 +1,13 @@
-"""Replays, watching and playing, and every page's accessibility, in a real browser against one real `arena up`."""
+"""Replays, watching and playing in a real browser against one real `arena up`."""
 
-import json
 import re
 from urllib.parse import quote
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.bots import bot_text
+from tests.support.browser import assert_accessible
 from tests.support.site import PASSWORD
 from tests.support.user import User
 
@@ -30,11 +29,6 @@ def arena(tmp_path_factory):
     arena.user = user
     yield arena
     user.leave()
-
-
-def assert_accessible(page):
-    serious = [v for v in Axe().run(page).response["violations"] if v["impact"] in ("serious", "critical")]
-    assert not serious, (page.url, json.dumps([(v["id"], v["nodes"][0]["html"]) for v in serious]))
 
 
 def open_first_game(arena, page, rules):
@@ -115,11 +109,62 @@ def test_a_link_leads_to_a_move_from_one_seat_and_autoplay_goes_on_from_there(ar
 def test_the_watch_page_goes_on_to_another_game(arena, page):
     page.goto(f"{arena.address}/watch")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
-    first = page.locator("h1").inner_text()
+    first = page.locator(".permalink").get_attribute("href").partition("?")[0]
     page.get_by_label("Last move").click()
-    page.get_by_label("Back").click()
-    page.get_by_role("button", name="Play").click()
-    expect(page.locator("h1")).not_to_have_text(first)
+    expect(page.locator(".permalink")).not_to_have_attribute("href", re.compile(first))
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+
+
+@pytest.mark.parametrize("rules", TOURNAMENTS)
+def test_the_watch_page_fits_a_projector_at_every_move(arena, page, rules):
+    open_first_game(arena, page, rules)
+    table = re.search("/games/([0-9]+)", page.url)[1]
+    page.route(
+        "**/games/recent", lambda route: route.fulfill(json={"games": [{"table": table, "deal": 0, "rotation": 0}]})
+    )
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    page.goto(f"{arena.address}/watch")
+    expect(page.locator(".seat").first).to_be_visible()
+    overruns = """() => Array.from({ length: document.querySelector("[type=range]").max }, () => {
+      document.querySelector("[data-go=next]").click();
+      return [...document.querySelectorAll("html, .felt")].some((box) => box.scrollHeight > box.clientHeight);
+    })"""
+    assert set(page.evaluate(overruns)) == {False}
+
+
+def test_on_a_phone_the_controls_and_the_chosen_seat_show_together_and_every_card_can_be_read(arena, page):
+    page.set_viewport_size({"width": 390, "height": 844})
+    record = open_first_game(arena, page, "classic")
+    page.get_by_label("Whose cards").select_option("2")
+    page.get_by_label("Move", exact=True).fill(str(len(record["moves"]) // 2))
+    for part in (page.locator(".steering"), page.locator(".seat", has_text=record["bots"][2]).last):
+        expect(part).to_be_in_viewport(ratio=1)
+    assert page.locator(".covered .card").count()
+    assert (
+        min(page.locator(".card").evaluate_all("all => all.map(card => parseFloat(getComputedStyle(card).fontSize))"))
+        >= 11
+    )
+
+
+def test_after_a_seat_is_chosen_the_arrow_keys_still_change_the_move(arena, page):
+    open_first_game(arena, page, "classic")
+    seats = page.get_by_label("Whose cards")
+    seats.select_option("1")
+    for key in ("ArrowRight", "ArrowRight", "ArrowLeft"):
+        seats.press(key)
+    assert (page.locator(".counter").inner_text().split()[0], seats.input_value()) == ("1", "1")
+    seats.press("ArrowDown")
+    assert (page.locator(".counter").inner_text().split()[0], seats.input_value()) == ("1", "2")
+
+
+def test_a_tie_on_points_says_that_the_smaller_hand_won(arena, page):
+    open_first_game(arena, page, "duel")
+    result = """async ([places, held]) => (await import("/static/table.js"))
+      .result(["a", "b"], { scores: [7, 7], places }, { seats: held.map((held) => ({ held })) })"""
+    assert page.evaluate(result, [[2, 1], [3, 0]]).endswith(
+        "a, 7 points · On equal points, the smaller hand wins: 0 to 3."
+    )
+    assert "smaller hand" not in page.evaluate(result, [[1, 1], [2, 2]])
 
 
 @pytest.mark.parametrize(("rules", "seats", "opponent"), [("duel", 2, "champion"), ("classic", 3, "greedy")])
@@ -129,13 +174,13 @@ def test_a_visitor_plays_a_whole_game_that_survives_a_reload(arena, page, rules,
 
     page.emulate_media(reduced_motion="reduce")
     page.goto(f"{arena.address}/play")
-    page.get_by_label("Rules").select_option(rules)
     page.get_by_label("Seats").fill(str(seats))
+    expect(page.get_by_label("Rules")).to_have_value(rules)
     page.get_by_label("Against").select_option(opponent)
     page.get_by_role("button", name="Deal").click()
     choices, over = (
-        page.locator(".viewer button:enabled:not(:text-is('Hint'))"),
-        page.get_by_role("link", name="Play again"),
+        page.locator(".viewer button:enabled:not(:text-is('Hint'), :text-is('Play again'))"),
+        page.get_by_role("button", name="Play again"),
     )
     for turn in range(1000):
         expect(choices.first.or_(over)).to_be_visible()
@@ -159,6 +204,10 @@ def test_a_visitor_plays_a_whole_game_that_survives_a_reload(arena, page, rules,
     page.locator("section li a").first.click()
     expect(page.locator(".verdict")).to_contain_text(re.compile("You: .* a (mistake|blunder)"))
     assert_accessible(page)
+    page.goto(f"{arena.address}/play")
+    over.click()
+    expect(choices.first).to_be_visible()
+    assert (page.locator(".seat").count(), opponent in page.locator(".felt").inner_text()) == (seats, True)
 
 
 def deal(arena, page):
@@ -220,7 +269,7 @@ def test_markup_in_names_notes_and_faults_stays_text(arena, page):
     page.locator(".log li", has_text="forfeits").click()
     expect(page.locator(".own-words")).to_contain_text([f"KeyError: '{MARKUP}'"])
     assert MARKUP in page.evaluate("Object.values(Chart.instances)[0].legend.legendItems.map(item => item.text)")
-    for path in (page.url.removeprefix(arena.address), "/", "/tournaments/5", bot, "/bots/greedy"):
+    for path in (page.url.removeprefix(arena.address), "/", "/rankings", "/tournaments/5", bot, "/bots/greedy"):
         page.goto(arena.address + path)
         expect(page.locator("main")).to_contain_text(MARKUP)
         assert page.locator("main img").count() == 0
@@ -230,26 +279,3 @@ def test_times_are_in_the_readers_zone(arena, page):
     page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Kolkata"})
     page.goto(f"{arena.address}/tournaments")
     expect(page.locator("time").first).to_contain_text("5:30")
-
-
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
-def test_axe_finds_nothing_serious_and_no_page_is_wider_than_the_screen(arena, page, scheme, width):
-    as_organiser(arena, page)
-    page.emulate_media(color_scheme=scheme)
-    page.set_viewport_size({"width": width, "height": 800})
-    page.goto(f"{arena.address}/play")
-    page.get_by_role("button", name="Deal").click()
-    expect(page.locator(".felt .seat")).to_have_count(2)
-    page.goto(f"{arena.address}/submit")
-    page.locator("[type=file]").set_input_files(arena.user.folder / "mybot.py")
-    page.get_by_role("button", name="Upload").click()
-    game = arena.get("/api/v1/games/recent")["games"][0]
-    paths = """/ /rankings /tournaments /tournaments/5 /tournaments/new /matches/1 /watch /play /rules /bots
-        /bots/greedy /bots/boss/mybot /bots/boss/mybot/versions/1 /submit /account /organiser /login /register
-        /write-a-bot"""
-    for path in (*paths.split(), f"/games/{game['table']}/0/0?move=20"):
-        assert page.goto(arena.address + path, wait_until="load").ok
-        if page.locator("[data-review-url]:not(.playing)").count():
-            expect(page.locator(".verdict p")).not_to_be_empty()
-        assert_accessible(page)
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, path

@@ -10,6 +10,7 @@ from arena.game import replay
 from arena.game.engine import Game
 from arena.store.models import HumanGameRow, MatchRow
 from arena_dashboard import rate_limits
+from tests.support.pages import form_with
 from tests.support.site import embedded_game
 from tests.support.stores import change, rows
 
@@ -92,3 +93,27 @@ def test_games_and_moves_are_rate_limited_and_old_games_are_cleared_away(site, m
     assert len(rows(site.store, HumanGameRow.key)) == 1
     game = embedded_game(visitor.get("/play"))
     assert [move(visitor, game).status_code for _ in range(2)] == [200, 429]
+
+
+def chosen_in_the_form(page):
+    return dict(form_with("Deal", page.text, "/play").fields).items()
+
+
+def test_more_seats_mean_classic_and_the_form_remembers_the_game(site):
+    visitor = site.visitor()
+    assert visitor.post("/play", rules="duel", players=4, opponent="rusher", option="jokers13").status_code == 302
+    page = visitor.get("/play")
+    assert embedded_game(page)["names"].count("rusher 3") == 1
+    assert (
+        chosen_in_the_form(page)
+        >= {"rules": "classic", "players": "4", "opponent": "rusher", "option": "jokers13"}.items()
+    )
+
+
+def test_a_link_to_an_opponent_offers_that_game_above_the_open_one_and_does_not_end_it(site):
+    visitor = site.visitor()
+    visitor.post("/play", rules="duel", opponent="random")
+    open_game, page = embedded_game(visitor.get("/play")), visitor.get("/play?opponent=counter&rules=classic&players=3")
+    assert chosen_in_the_form(page) >= {"rules": "classic", "players": "3", "opponent": "counter"}.items()
+    assert page.text.index('id="new-game"') < page.text.index('class="viewer')
+    assert embedded_game(page) == open_game

@@ -135,7 +135,7 @@ def test_an_unreachable_database_gives_503_and_a_page_that_says_so(tmp_path):
 
 
 def names_on(response):
-    return re.findall(r'<a href="/bots/([^"]+)">', response.text.split('class="standings"')[1].split("</table>")[0])
+    return re.findall(r'<a href="/bots/([^"?]+)', response.text.split('class="standings"')[1].split("</table>")[0])
 
 
 def test_a_ranking_is_sorted_searched_and_paged_and_keeps_its_ranks(client, monkeypatch):

@@ -79,6 +79,7 @@ def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(si
     twice("/account", "Revoke")
     twice("/play", "Deal")
     twice("/submit", "Get a bot token", remote_name="far")
+    twice("/bots/boss/far", "Revoke")
     twice("/submit", "Upload")
     twice("/bots/boss/mybot", "Upload a new version")
     for number in (1, 2):
@@ -172,7 +173,7 @@ def test_a_refused_form_can_be_sent_again_once_its_cause_is_gone(site):
 def test_create_it_creates_nothing_but_what_was_previewed(site):
     boss = site.member("boss", organiser=True)
     changed = press(boss, press(boss, "/tournaments/new", "Preview", deals="2"), "Create it", deals="2000")
-    assert ("Nothing was created" in changed.text, "40,000 games" in changed.text) == (True, True)
+    assert ("Nothing was saved" in changed.text, "40,000 games" in changed.text) == (True, True)
     assert rows(site.store, TournamentRow.id) == []
     press(boss, changed, "Create it")
     assert rows(site.store, TournamentRow.games) == [(40_000,)]

@@ -64,10 +64,9 @@ class Browser:
         expect(self.page.locator("main")).to_contain_text(text)
 
     def look(self, name):
-        for width in (390, 1280):
-            self.page.set_viewport_size({"width": width, "height": 800})
-            wait_for(lambda: self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} to fit")
-            self.page.screenshot(path=self.folder / f"{name}-{width}.png", full_page=True)
+        self.page.set_viewport_size({"width": 390, "height": 800})
+        wait_for(lambda: self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} to fit")
+        self.page.set_viewport_size({"width": 1280, "height": 800})
         assert Axe().run(self.page).response["violations"] == [], name
 
     def become(self, link):

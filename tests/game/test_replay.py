@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from arena import Game, Rules
+from arena import Game, Rules, position
 from arena.errors import InputError
+from arena.game.narration import narrate
 from arena.game.records import Record
 from arena.game.replay import Illegal, IllegalRecordError, game_before, redacted_for, replay, replay_positions
 from tests.support.positions import random_record
@@ -64,3 +65,12 @@ def test_the_game_before_a_move_needs_only_the_earlier_moves_to_be_legal():
 def test_a_seat_is_told_only_the_notes_on_its_own_moves():
     record = replace(unshuffled("play 1", "play 3", "take"), notes={0: "bait", 2: "mine", 3: "after the last move"})
     assert [redacted_for(record, seats).notes for seats in ([], [0], [1])] == [{}, {0: "bait"}, {2: "mine"}]
+
+
+def test_a_turns_second_snatch_is_told_as_the_attackers_and_not_as_part_of_the_draw_before_it():
+    game, told = position(hands=["9 1", "4", "4"], stacks=["", "5", "6"]), []
+    for move in ("play 9", "take", "draw deck"):
+        before = len(game.events)
+        game.apply(move)
+        told.append(narrate(game.events[before:], ["a", "b", "c"])[-1])
+    assert told == ["That snatches 5 from b.", "a takes 5.", "a snatches 6 from c."]

@@ -109,6 +109,8 @@ QUERIES = {
     f"/api/v1{BOT}/review": ["version", "players"],
     f"{BOT}/review": ["version"],
     "/play/hint": ["game", "number"],
+    "/play": ["rules", "players", "option", "opponent", "lang"],
+    f"{BOT}/games.jsonl": ["opponent", "result"],
 }
 REAL = {"owner": "ada", "name": "mybot", "number": 1, "table": 1, "deal": 0, "rotation": 0, "action": "pause"}
 REAL |= {"contest": "cup", "kind": "csv"}

@@ -77,4 +77,5 @@ def test_the_installed_wheel_runs_a_tournament_and_serves_pages_with_their_asset
             assets = re.findall(r'(?:src|href)="(/static/[^"]+|/chart\.js)', answer.text)
             modules = [f"/static/{name}" for name in re.findall(r'from "\./([\w.]+)"', answer.text)]
             waiting += {*assets, *modules} - seen
+        assert "アブルクセンの遊び方" in browser.get("/rules?lang=ja").text
     assert {"/static/arena.css", "/static/table.js", "/static/icon.svg", "/chart.js"} <= seen

@@ -38,13 +38,14 @@ from arena.service.permissions import OPERATOR, VISITOR, Right
 from arena.service.rankings import history, profile
 from arena.service.rankings import reports as rankings
 from arena.service.reviews import latest_games, one_game, visitors
-from arena.service.submissions import deletion, manage, submit
+from arena.service.submissions import bot_tokens, deletion, manage, submit
 from arena.service.submissions import reports as submissions
 from arena.service.tournaments import announce, challenge, control, disqualification, export, first_tournaments, holdups
 from arena.service.tournaments import reports as tournaments
 from arena.service.tournaments.changes import editing, release
 from arena.service.tournaments.finals import rounds
 from arena.service.tournaments.milestones import extensions
+from arena.service.tournaments.selections import agenda, highlights
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import QuarantineRow
@@ -103,6 +104,12 @@ USE_CASES = [
     (profile.bot_profile, EVERYONE, "greedy", POOL, None, PAGE),
     (games.replay_of, EVERYONE, 1, 0, 0),
     (games.recent_games, EVERYONE, 3),
+    (games.game_summary, EVERYONE, 1, 0, 0, "default"),
+    (agenda.on_now, EVERYONE, 3),
+    (agenda.next_deadline, EVERYONE),
+    (highlights.highlights, EVERYONE, FINISHED, 3),
+    (bot_tokens.bot_token, READERS, BOT),
+    (bot_tokens.revoke_bot_token, MANAGERS, BOT),
     (games.match_report, EVERYONE, 1, PAGE),
     (bot_games.page_of_games, EVERYONE, "greedy", 1, POOL, None, None, PAGE),
     (bot_games.where_it_played, EVERYONE, "greedy", None, None),

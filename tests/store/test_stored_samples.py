@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -27,9 +28,15 @@ from tests.support.stores import new_tournament, play_everything, rows
 each_sample = pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda folder: folder.name)
 
 
+def without_who_snatches(answered):
+    """Narration is worded when it is read, and a turn's second snatch now names its seat in place of "That"."""
+    return json.loads(re.sub(r'"[^"]+ snatches ', '"snatches ', json.dumps(answered)))
+
+
 def assert_whole(site, sample):
     then = json.loads((sample / "answers.json").read_text())
-    assert as_far_as(then["answers"], answers(site, then["token"], then["answers"])) == then["answers"]
+    now = as_far_as(then["answers"], answers(site, then["token"], then["answers"]))
+    assert without_who_snatches(now) == without_who_snatches(then["answers"])
     assert records(site, 1) == (sample / "games.jsonl").read_text()
     assert site.visitor().post("/login", name="ada", password=PASSWORD).status_code == 302
     source = Person(site.app, then["token"]).api("GET", "/bots/boss/zoë/versions/1/source").data

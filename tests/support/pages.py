@@ -63,3 +63,30 @@ def commands_in(text):
     """Return the lines of the page's preformatted blocks that call `arena`."""
     blocks = map(html.unescape, re.findall(r"<pre[^>]*>(.*?)</pre>", text, re.DOTALL))
     return [line for block in blocks for line in block.splitlines() if line.startswith("arena ")]
+
+
+class _WordsParser(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.texts, self.skipped = [], []
+
+    def handle_starttag(self, tag, attributes):
+        found = dict(attributes)
+        if tag in ("script", "code", "pre") or "hreflang" in found:
+            self.skipped.append(tag)
+        self.texts += [found[key] for key in ("aria-label", "placeholder", "title", "alt") if found.get(key)]
+
+    def handle_endtag(self, tag):
+        if self.skipped[-1:] == [tag]:
+            self.skipped.pop()
+
+    def handle_data(self, text):
+        if not self.skipped:
+            self.texts.append(text)
+
+
+def latin_words_in(page):
+    """Return the words in Latin letters that a reader meets on a page, apart from code and the switch of languages."""
+    parser = _WordsParser()
+    parser.feed(page)
+    return set(re.findall("[A-Za-z]{2,}", " ".join(parser.texts)))

@@ -3,8 +3,11 @@
 import io
 import json
 import re
+import tempfile
+from functools import cache
 
 import pytest
+from jinja2 import FileSystemBytecodeCache
 
 from arena.lab.validate import Verdict
 from arena.reasons import Code, Reason
@@ -19,6 +22,12 @@ from arena_dashboard.repeated_forms import new_form_key
 from tests.support.bots import BIGGEST
 
 PASSWORD = "correct horse"
+
+
+@cache
+def _compiled_templates():
+    """Each test has an app of its own, and compiling the templates again would take longer than most tests do."""
+    return FileSystemBytecodeCache(tempfile.mkdtemp(prefix="templates-"))
 
 
 class Person:
@@ -51,6 +60,7 @@ class Site:
     def __init__(self, settings, store):
         self.settings, self.store = settings, store
         self.app = create_app(settings, store)
+        self.app.jinja_env.bytecode_cache = _compiled_templates()
 
     def visitor(self):
         return Person(self.app)

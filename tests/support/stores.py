@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+from argon2 import PasswordHasher
 from sqlalchemy import select, update
 
 from arena.competition.pool import Pool
@@ -31,15 +32,23 @@ from arena.store.database import Store
 from arena.store.engines import SQLITE_FILE
 from arena.store.models import Base, TableParticipantRow, ValidationRow
 from tests.support.bots import DUEL
-from tests.support.servers import database_name, empty_database, run_sql
+from tests.support.servers import database_name, empty_database
 
 OFFER = {"packages": ["numpy 2"], "toolchains": ["g++"], "sandbox_problem": Reason(Code.BUBBLEWRAP_MISSING).as_json()}
+_QUICK_HASHER = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
+# On SQLite, these tests start a process for each house bot. All others are about what is stored, and can save that.
+_ABOUT_PLAYING = tuple(f"tests/service/{feature}/" for feature in ("games", "scheduler", "submissions", "admin"))
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def settings(request, tmp_path):
-    url = request.getfixturevalue("postgresql_url") if request.param == "postgresql" else None
-    return Settings(data=tmp_path / "arena-data", database_url=url)
+    if request.param == "sqlite":
+        yield Settings(data=tmp_path / "arena-data")
+        return
+    # A test that asks for a store gets a copy of a migrated database, and any other an empty one.
+    template = request.getfixturevalue("postgresql_template") if "store" in request.fixturenames else "template1"
+    with empty_database(request.getfixturevalue("postgresql_server"), f"TEMPLATE {template}") as url:
+        yield Settings(data=tmp_path / "arena-data", database_url=url)
 
 
 on_sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
@@ -72,15 +81,11 @@ def store(request, settings, monkeypatch):
     # What one round of the scheduler does must not depend on how busy the machine is.
     monkeypatch.setattr(staleness, "_SLOW_FIT_SECONDS", inf)
     monkeypatch.setattr("arena.service.scheduler.round._PLANNING_SECONDS", inf)
-    if settings.database_url:
-        # The same test on SQLite starts a process for each house bot. This run is about the SQL, and can save them.
+    monkeypatch.setattr("arena.service.accounts.passwords._hasher", _QUICK_HASHER)
+    if settings.database_url or not request.node.nodeid.startswith(_ABOUT_PLAYING):
         monkeypatch.setattr(
             HostedBot, "house", lambda name, house_name: InProcessBot(name, load_bot(f"arena.bots.{house_name}"))
         )
-        server, template = map(request.getfixturevalue, ("postgresql_server", "postgresql_template"))
-        name = database_name(settings.database_url)
-        run_sql(server, f"DROP DATABASE {name}")
-        run_sql(server, f"CREATE DATABASE {name} TEMPLATE {template}")
     with closing(Store.open(settings) if settings.database_url else open_sqlite_store(settings)) as store:
         yield store
 

@@ -11,7 +11,7 @@ import pytest
 import arena_dashboard
 from benchmarks.support.waiting import wait_for
 from tests.support import web
-from tests.support.bots import bot_text
+from tests.support.bots import BIGGEST, bot_text
 from tests.support.pages import commands_in, form_with
 from tests.support.site import PASSWORD
 
@@ -56,6 +56,7 @@ def test_every_command_that_a_page_prints_does_what_the_page_says(user, sandbox)
         assert commands_in(browser.get("/write-a-bot").text)[3] == f"arena login {address} --name ada --insecure"
         run_commands(browser.get("/submit"))
         run_commands(press("/submit", "Get a bot token", remote_name="-it's far"))
+        run_commands(browser.get("/bots/ada/-it's far"))
 
         challenge = browser.get("/tournaments/5")
         user.write("tournament-5.jsonl", browser.get("/api/v1/tournaments/5/records").content)
@@ -70,6 +71,10 @@ def test_every_command_that_a_page_prints_does_what_the_page_says(user, sandbox)
         press("/bots/ada/mybot", "Make active")
         press("/bots/ada/mybot", "Challenge", deals="1")
         run_commands(wait_for(lambda: commands_in((page := browser.get("/bots/ada/mybot")).text) and page, "a fault"))
+
+        user.write("mybot.py", BIGGEST)
+        press(review := "/bots/ada/mybot/review?version=1", "Review its latest 200 games")
+        run_commands(wait_for(lambda: commands_in((page := browser.get(review)).text) and page, "a review"))
 
     in_templates = [line for path in TEMPLATES.iterdir() for line in commands_in(path.read_text())]
     assert sorted(line.split()[1] for line in ran) == sorted(line.split()[1] for line in in_templates)
