@@ -210,7 +210,7 @@ def review(
     as_json: o.Json = False,
 ) -> None:
     """Show which moves and habits lose a bot's games. Exits 1 if something had to be left out."""
-    from arena.cli.output.faults import LeftOut
+    from arena.cli.output.left_out import LeftOut
     from arena.cli.output.progress import live_line
     from arena.cli.output.review import print_overview, print_review
     from arena.lab.review.files import review_file

@@ -137,7 +137,7 @@ def rate(
     by_code: Annotated[bool, typer.Option("--by-code", help="Rate different code of one name apart.")] = False,
 ) -> None:
     """Rate the bots in a file of records. Exits 1 if some lines had to be left out."""
-    from arena.cli.output.faults import LeftOut
+    from arena.cli.output.left_out import LeftOut
     from arena.cli.output.standings import print_standings
     from arena.lab.rate import rate_file
 

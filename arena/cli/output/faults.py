@@ -1,7 +1,6 @@
 """Printing what went wrong with a bot: a validation's verdict, and the commands that show a fault."""
 
 import os
-import sys
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -58,14 +57,3 @@ def _save_in_cache(record: Record) -> str:
     with tempfile.NamedTemporaryFile("w", prefix="fault-", suffix=".jsonl", dir=folder, delete=False) as file:
         file.write(record.to_json() + "\n")
     return file.name
-
-
-class LeftOut:
-    """Reports each part of a file that a command has to skip, and counts them for its exit status."""
-
-    def __init__(self) -> None:
-        self.count = 0
-
-    def __call__(self, problem: str) -> None:
-        self.count += 1
-        print(f"left out {problem}", file=sys.stderr)
