@@ -26,7 +26,7 @@ STANDINGS_A_PAGE = 30
 HISTORY_A_PAGE = 500
 RECENT = Page(1, 5)
 _HALF_WIDTH = {0x3000: 0x20} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}
-_POOL_KEYS = ("rules", "players", "option", "clock")
+POOL_KEYS = ("rules", "players", "option", "clock")
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,8 @@ def status(actor: Actor) -> ArenaStatus:
 
 def requested_pool() -> Pool:
     values = request.values
-    for key in request.args.keys() - _POOL_KEYS:
-        for meant in get_close_matches(key, _POOL_KEYS, n=1, cutoff=0.8):
+    for key in request.args.keys() - POOL_KEYS:
+        for meant in get_close_matches(key, POOL_KEYS, n=1, cutoff=0.8):
             raise InputError("unknown parameter {key}: did you mean {meant}?", key=quote(key), meant=meant)
     rules = Rules.of(values.get("rules") or None, number("players", 2), values.getlist("option"))
     # A plus that was typed into an address arrives as a space.
@@ -92,7 +92,7 @@ def requested_pool() -> Pool:
 
 
 def names_a_pool() -> bool:
-    return not request.args.keys().isdisjoint(_POOL_KEYS)
+    return not request.args.keys().isdisjoint(POOL_KEYS)
 
 
 def insecure_flag(gateway: Endpoint | None = None) -> str:

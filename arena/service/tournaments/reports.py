@@ -284,11 +284,15 @@ def _seed_is_spent(session: Session, row: TournamentRow) -> bool:
     )
 
 
+def in_the_contest(access: Access) -> ColumnElement[bool]:
+    """Return the condition that a tournament or a challenge is in the contest."""
+    return TournamentRow.pool_id.in_(select(PoolRow.id).where(PoolRow.contest_id == access.contest.id))
+
+
 def _page_of_summaries(
     session: Session, access: Access, which: ColumnElement[bool], page: Page
 ) -> tuple[list[TournamentSummary], bool]:
-    here = TournamentRow.pool_id.in_(select(PoolRow.id).where(PoolRow.contest_id == access.contest.id))
-    newest_first = select(TournamentRow).where(here, which).order_by(TournamentRow.id.desc())
+    newest_first = select(TournamentRow).where(in_the_contest(access), which).order_by(TournamentRow.id.desc())
     rows, more = page.cut(session.scalars(newest_first.limit(page.limit).offset(page.offset)).all())
     return [summary_of(session, row, access) for row in rows], more
 

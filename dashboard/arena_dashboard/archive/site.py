@@ -15,21 +15,20 @@ from werkzeug.utils import secure_filename
 from arena.errors import ArenaError
 from arena.service.rankings.reports import all_rankings
 from arena_dashboard.archive.contents import Contents
-from arena_dashboard.context import store, visitor
+from arena_dashboard.context import POOL_KEYS, store, visitor
 from arena_dashboard.links import LANGUAGE_PARAMETER
 
 _INDEX = "/index"
 _BEST = 10
-_POOL = ("rules", "players", "option", "clock")
 # The routes that are copied, with the ending of their files and the parameters that their addresses may have.
 _COPIED = {
     "archive_index": (".html", ()),
     "guides.rules": (".html", ()),
-    "rankings.ranking": (".html", (*_POOL, "page")),
+    "rankings.ranking": (".html", (*POOL_KEYS, "page")),
     "tournaments.tournament": (".html", ("page",)),
     "games.replay": (".html", ()),
-    "rankings_api.ranking_csv": (".csv", _POOL),
-    "rankings_api.ranking": (".json", _POOL),
+    "rankings_api.ranking_csv": (".csv", POOL_KEYS),
+    "rankings_api.ranking": (".json", POOL_KEYS),
     "tournaments_api.standings": (".csv", ("unplaced",)),
     "tournaments_api.tournament": (".json", ()),
     "tournaments_api.games": (".jsonl", ()),

@@ -6,9 +6,9 @@ from sqlalchemy import Select, case, select
 
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.service.permissions import Access, Actor, access_to
-from arena.service.tournaments.reports import TournamentSummary, summary_of
+from arena.service.tournaments.reports import TournamentSummary, in_the_contest, summary_of
 from arena.store.database import Store
-from arena.store.models import ExtensionRow, PoolRow, TournamentRow
+from arena.store.models import ExtensionRow, TournamentRow
 from arena.store.now import now
 
 
@@ -50,8 +50,7 @@ def next_deadline(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST) ->
 
 
 def _tournaments(access: Access) -> Select[TournamentRow]:
-    here = TournamentRow.pool_id.in_(select(PoolRow.id).where(PoolRow.contest_id == access.contest.id))
-    return select(TournamentRow).where(here, TournamentRow.challenger_id.is_(None))
+    return select(TournamentRow).where(in_the_contest(access), TournamentRow.challenger_id.is_(None))
 
 
 def _takes_uploads(access: Access, row: TournamentRow) -> bool:
