@@ -3,11 +3,7 @@ import json
 import pytest
 
 from arena.errors import InputError
-from arena.reasons import WORDING, Code, Reason, reason_of
-
-
-def test_every_code_has_its_words():
-    assert set(WORDING) == set(Code)
+from arena.reasons import Code, Reason, reason_of
 
 
 def test_a_reason_is_stored_as_its_code_and_parameters_and_comes_back_equal():
@@ -23,7 +19,7 @@ def test_a_reason_is_stored_as_its_code_and_parameters_and_comes_back_equal():
 
 def test_a_stored_reason_follows_a_change_of_wording_and_still_compares_equal(monkeypatch):
     stored = Reason(Code.WORKER_LOST).as_json()
-    monkeypatch.setitem(WORDING, Code.WORKER_LOST, "its worker has gone")
+    monkeypatch.setattr(Code.WORKER_LOST, "template", "its worker has gone")
     assert (str(Reason.from_json(stored)), Reason.from_json(stored)) == (
         "its worker has gone",
         Reason(Code.WORKER_LOST),

@@ -11,6 +11,7 @@ import typer
 
 from arena.cli import options as o
 from arena.competition.pool import DEFAULT_CONTEST
+from arena.competition.round_robin import round_robin_size
 from arena.competition.terms import DEFAULT_DEALS, Terms
 from arena.competition.timetable import Timetable, format_time
 from arena.errors import InputError, NotFoundError
@@ -202,7 +203,7 @@ def _prepare_bots(arguments: list[str], round_robin: Terms | None, seats: int, c
     except NotFoundError as error:
         raise NotFoundError(f"{error} Name a submitted bot in full, as OWNER/NAME.") from None
     if round_robin:
-        round_robin.table_count(len(arguments), 0, seats)  # Refuses an impossible size before any bot is built.
+        round_robin_size(len(arguments), seats, round_robin.deals)  # Refuses an impossible size before any build.
     ready = iter(build_and_check(sources, for_workers=True))
     return [next(ready) if argument in local else argument for argument in arguments]
 

@@ -125,7 +125,7 @@ def release(
     """Release a tournament's results to a wider audience, or a bot from quarantine."""
     from arena.cli.open_arena import as_operator
     from arena.service.games import quarantine
-    from arena.service.tournaments.changes import release as audiences
+    from arena.service.tournaments import release as audiences
 
     with as_operator() as operator:
         if audience is None and rounds is None:

@@ -41,9 +41,8 @@ def _add_command(verb: str, explanation: str) -> None:
         include: Annotated[list[str] | None, typer.Option(metavar="OWNER/NAME", help="No longer exclude it.")] = None,
     ) -> None:
         from arena.cli.open_arena import as_operator
-        from arena.service.tournaments import reports
+        from arena.service.tournaments import editing, reports
         from arena.service.tournaments.announce import announce
-        from arena.service.tournaments.changes import editing
 
         given: dict[str, Any] = {
             "name": name,

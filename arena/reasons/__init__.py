@@ -1,63 +1,101 @@
 """Reasons as data: a code with parameters, which is stored and compared, and put into words only to be shown."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from string import Formatter
-from typing import Any
+from typing import Any, TypeAlias
 
 from arena.errors import ArenaError
-from arena.messages import Message
-from arena.reasons.codes import Code
-from arena.reasons.wording import WORDING
+from arena.messages import Message, joined
+from arena.reasons.competing import CompetingCodes
+from arena.reasons.failures import FailureCodes
+from arena.reasons.named import Named
+from arena.reasons.staff_acts import StaffActCodes
+from arena.reasons.wording import CODES, Wording
 
-__all__ = ["WORDING", "Code", "Reason", "reason_of"]
+__all__ = ["CODES", "Code", "Named", "Parameter", "Reason", "reason_of", "typed_text"]
+
+Parameter: TypeAlias = "str | float | Named | Reason | tuple[Parameter, ...]"
+
+
+class Code(FailureCodes, CompetingCodes, StaffActCodes):
+    """All the codes."""
+
+    TEXT = Wording("{text}")
+    """Free text, such as a person has typed."""
 
 
 @dataclass(frozen=True, init=False)
 class Reason:
-    """Why something happened. A parameter is a number, a piece of text or another reason.
+    """Why something happened.
 
-    >>> str(Reason(Code.CANNOT_PLAY, bot="ada/bot", why=Reason(Code.RETIRED)))
-    'ada/bot cannot play: it is retired'
+    >>> str(Reason(Code.CANNOT_PLAY, bot="greedy", why=Reason(Code.RETIRED)))
+    'greedy cannot play: it is retired'
     """
 
-    code: Code
-    parameters: Mapping[str, "str | float | Reason"]
+    code: Wording
+    parameters: Mapping[str, Parameter]
 
-    def __init__(self, code: Code, /, **parameters: "str | float | Reason") -> None:
-        needed = {name for _, name, _, _ in Formatter().parse(WORDING[code]) if name}
+    def __init__(self, code: Wording, /, **parameters: Parameter) -> None:
+        needed = {name for _, name, _, _ in Formatter().parse(code.template) if name}
         if missing := needed - parameters.keys():
             raise TypeError(f"the reason {code} needs the parameters {sorted(missing)}")
         object.__setattr__(self, "code", code)
         object.__setattr__(self, "parameters", parameters)
 
     def __str__(self) -> str:
-        return Message(WORDING[self.code], **self.parameters)
+        return Message(self.code.template, **{name: _shown(value) for name, value in self.parameters.items()})
 
-    def reworded(self, change: Callable[[str], str]) -> "Reason":
-        """Return the reason with `change` applied to all the text in its parameters."""
-        parameters = dict(self.parameters)
-        for name, value in self.parameters.items():
-            if isinstance(value, str | Reason):
-                parameters[name] = change(value) if isinstance(value, str) else value.reworded(change)
-        return Reason(self.code, **parameters)
+    def parts(self) -> Iterator[Parameter]:
+        """Yield every parameter, with those inside other reasons and lists."""
+        waiting = list(self.parameters.values())
+        while waiting:
+            yield (part := waiting.pop())
+            waiting += part.parameters.values() if isinstance(part, Reason) else part if isinstance(part, tuple) else ()
+
+    def changed(self, change: Callable[[Parameter], Parameter]) -> "Reason":
+        """Return the reason with `change` applied to each of its `parts`, the innermost first."""
+
+        def apply(part: Parameter) -> Parameter:
+            if isinstance(part, tuple):
+                return tuple(map(apply, part))
+            return change(part.changed(change) if isinstance(part, Reason) else part)
+
+        return Reason(self.code, **{name: apply(value) for name, value in self.parameters.items()})
 
     def as_json(self) -> dict[str, Any]:
-        parameters = {
-            name: value.as_json() if isinstance(value, Reason) else value for name, value in self.parameters.items()
-        }
-        return {"code": self.code.value, "parameters": parameters}
+        return {"code": self.code.name, "parameters": {name: _as_json(each) for name, each in self.parameters.items()}}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Reason":
-        parameters = {
-            name: cls.from_json(value) if isinstance(value, dict) else value
-            for name, value in stored["parameters"].items()
-        }
-        return cls(Code(stored["code"]), **parameters)
+        return cls(CODES[stored["code"]], **{name: _from_json(each) for name, each in stored["parameters"].items()})
+
+
+def typed_text(text: str) -> Reason:
+    return Reason(Code.TEXT, text=text)
 
 
 def reason_of(error: ArenaError) -> Reason:
     """Return the reason that the error was raised with, as in `InputError(Reason(...))`, or else its message."""
     cause = error.args[0]
-    return cause if isinstance(cause, Reason) else Reason(Code.TEXT, text=str(error))
+    return cause if isinstance(cause, Reason) else typed_text(str(error))
+
+
+def _shown(value: Parameter) -> object:
+    if isinstance(value, tuple):
+        return joined([str(each) for each in value] or ["—"], Message("{first}, {second}"))
+    return value
+
+
+def _as_json(value: Parameter) -> Any:
+    if isinstance(value, Named):
+        return {"kind": value.kind, "id": value.id, "suffix": value.suffix}
+    if isinstance(value, tuple):
+        return list(map(_as_json, value))
+    return value.as_json() if isinstance(value, Reason) else value
+
+
+def _from_json(stored: Any) -> Any:
+    if isinstance(stored, dict):
+        return Reason.from_json(stored) if "code" in stored else Named(**stored)
+    return tuple(map(_from_json, stored)) if isinstance(stored, list) else stored

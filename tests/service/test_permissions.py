@@ -40,12 +40,22 @@ from arena.service.rankings import reports as rankings
 from arena.service.reviews import latest_games, one_game, visitors
 from arena.service.submissions import bot_tokens, deletion, manage, submit
 from arena.service.submissions import reports as submissions
-from arena.service.tournaments import announce, challenge, control, disqualification, export, first_tournaments, holdups
+from arena.service.tournaments import (
+    agenda,
+    announce,
+    challenge,
+    control,
+    disqualification,
+    editing,
+    export,
+    first_tournaments,
+    highlights,
+    holdups,
+    release,
+)
 from arena.service.tournaments import reports as tournaments
-from arena.service.tournaments.changes import editing, release
 from arena.service.tournaments.finals import rounds
 from arena.service.tournaments.milestones import extensions
-from arena.service.tournaments.selections import agenda, highlights
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import QuarantineRow

@@ -37,7 +37,9 @@ def main() -> None:
     }
     service = Service(settings.service_name, "worker", settings.workers, sandboxed=not problem, details=offer)
     # The pool's processes read their settings anew.
-    os.environ.update(ARENA_SERVICE_NAME=settings.service_name, ARENA_SANDBOX_PROBLEM=problem.code if problem else "")
+    os.environ.update(
+        ARENA_SERVICE_NAME=settings.service_name, ARENA_SANDBOX_PROBLEM=problem.code.name if problem else ""
+    )
     from arena_worker.tasks import app
 
     # Celery warns root about pickled messages, and this app accepts only JSON.

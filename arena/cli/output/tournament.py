@@ -43,7 +43,7 @@ def follow(
     if log.file or any(standing.forfeits for standing in report.standings):
         log.add(full_records(store, OPERATOR, number))
     log.print_faults(sources)
-    if not report.rated and report.terms.can_be_rated:
+    if not report.rated and report.can_be_rated:
         _say("This seed was used before, so these games do not count in the pool's ranking.")
     if report.audience != "everyone":
         _say(f"Its audience is {report.audience}. To widen that: arena organise release {number} --audience everyone")

@@ -12,8 +12,8 @@ from arena.reasons import Code, Reason
 from arena.service import staff_log
 from arena.service.permissions import Actor, Right, access_to, require
 from arena.service.staff_log import as_setting
-from arena.service.tournaments.changes.release import show_games
 from arena.service.tournaments.progress import NOT_OVER
+from arena.service.tournaments.release import show_games
 from arena.store.database import Store
 from arena.store.models import DEFAULT_CONTEST_ID, ContestRow, ExtensionRow, PoolRow, TournamentRow
 from arena.text import one_line, printable, quote

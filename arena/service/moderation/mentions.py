@@ -110,5 +110,9 @@ def _forgetting(names: _Names, pseudonym: str) -> Reword:
 def _reword(session: Session, column: InstrumentedAttribute[Any], where: ColumnElement[bool], forget: Reword) -> None:
     """Apply `forget` to a column of texts or of reasons."""
     for row_id, value in session.execute(select(column.class_.id, column).where(where, column.is_not(None))).all():
-        if (changed := value.reworded(forget) if isinstance(value, Reason) else forget(value)) != value:
+        if (
+            changed := value.changed(lambda part: forget(part) if isinstance(part, str) else part)
+            if isinstance(value, Reason)
+            else forget(value)
+        ) != value:
             session.execute(update(column.class_).filter_by(id=row_id).values({column: changed}))

@@ -106,7 +106,10 @@ def rewrite_tournaments(session: Session, pool_ids: Select[int], in_bots: Reword
             "listed": listed,
             **excluded,
         }
-        row.name, row.notes = in_texts(row.name), [note.reworded(in_texts) for note in row.notes]
+        row.name, row.notes = (
+            in_texts(row.name),
+            [note.changed(lambda part: in_texts(part) if isinstance(part, str) else part) for note in row.notes],
+        )
         row.in_doubt = row.in_doubt and [list(map(in_bots, group)) for group in row.in_doubt]
     names = select(ParticipantRow.tournament_id, ParticipantRow.name, ParticipantRow.disqualified).join(TournamentRow)
     for tournament_id, name, why in session.execute(names.where(own)).all():
@@ -117,7 +120,7 @@ def rewrite_tournaments(session: Session, pool_ids: Select[int], in_bots: Reword
 
 
 def reworded(reason: Reason | None, reword: Reword) -> Reason | None:
-    return reason.reworded(reword) if reason else None
+    return reason.changed(lambda part: reword(part) if isinstance(part, str) else part) if reason else None
 
 
 def _rewrite_games(
@@ -151,12 +154,14 @@ def _rewrite_games(
 def _rewrite_findings(session: Session, version_ids: Select[int], table_ids: Select[int], reword: Reword) -> None:
     for row in session.scalars(select(ValidationRow).where(ValidationRow.version_id.in_(version_ids))):
         row.summary, row.position = reworded(row.summary, reword), reword(row.position)
-        row.notes = [note.reworded(reword) for note in row.notes or ()]
+        row.notes = [
+            note.changed(lambda part: reword(part) if isinstance(part, str) else part) for note in row.notes or ()
+        ]
         if row.record:
             record = Record.from_json(row.record)
             row.record = replace(record, bots=tuple(map(reword, record.names))).to_json()
     for strike in session.scalars(select(StrikeRow).where(StrikeRow.version_id.in_(version_ids))):
-        strike.reason = strike.reason.reworded(reword)
+        strike.reason = strike.reason.changed(lambda part: reword(part) if isinstance(part, str) else part)
     for job in session.scalars(
         select(JobRow).where(JobRow.id.in_(tables.job_ids(table_ids)), JobRow.error.is_not(None))
     ):

@@ -127,6 +127,14 @@ class TournamentReport(TournamentSummary):
     """What the actor can do to the tournament now."""
 
     @property
+    def can_be_rated(self) -> bool:
+        return self.terms.can_be_rated
+
+    @property
+    def win_rule(self) -> str:
+        return self.terms.win_rule
+
+    @property
     def winner(self) -> str | None:
         """The one bot that has won, or None if nobody has or first place is shared."""
         return self.winners[0] if len(self.winners) == 1 else None

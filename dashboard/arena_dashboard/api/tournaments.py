@@ -9,14 +9,13 @@ from arena.service.contests.reports import require_staff
 from arena.service.marks.sources import check_sources
 from arena.service.paging import Page
 from arena.service.tournaments import control as tournament_control
-from arena.service.tournaments import disqualification, reports
+from arena.service.tournaments import disqualification, editing, reports
 from arena.service.tournaments.announce import TournamentRequest, announce, preview
 from arena.service.tournaments.challenge import challenge
-from arena.service.tournaments.changes import editing
-from arena.service.tournaments.changes.choices import request_from
-from arena.service.tournaments.changes.release import release
+from arena.service.tournaments.choices import request_from
 from arena.service.tournaments.export import export_games, results_csv
 from arena.service.tournaments.milestones.extensions import extend
+from arena.service.tournaments.release import release
 from arena_dashboard.api.schemas import tournaments as schemas
 from arena_dashboard.api.schemas.common import PageQuery, chosen_rules
 from arena_dashboard.api.schemas.rankings import meeting_rows
@@ -196,6 +195,6 @@ def _report(number: int) -> dict[str, object]:
     report = reports.report(store(), api_actor(), number)
     derived = {
         key: getattr(report, key)
-        for key in ("finished", "provisional", "bots", "winner", "too_close_to_call", "settled")
+        for key in ("finished", "provisional", "bots", "winner", "too_close_to_call", "settled", "win_rule")
     }
     return vars(report) | derived | {"head_to_head": meeting_rows(report.meetings)}

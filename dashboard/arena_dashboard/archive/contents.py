@@ -10,8 +10,8 @@ from arena.errors import InputError, NotFoundError
 from arena.service.games.reports import GameSummary, game_summary
 from arena.service.paging import Page
 from arena.service.permissions import Visitor
+from arena.service.tournaments.highlights import highlights
 from arena.service.tournaments.reports import TournamentSummary, page_of_tournaments
-from arena.service.tournaments.selections.highlights import highlights
 from arena.store.database import Store
 from arena.text import quote
 

@@ -11,7 +11,7 @@ from arena.service.contests.reports import ContestInfo, contest_info, usual_cont
 from arena.service.paging import Page
 from arena.service.rankings.reports import all_rankings
 from arena.service.submissions.reports import BotInfo, page_of_bots
-from arena.service.tournaments.selections.agenda import Deadline, next_deadline, on_now
+from arena.service.tournaments.agenda import Deadline, next_deadline, on_now
 from arena_dashboard.context import PAGE_SIZE, contest, store
 from arena_dashboard.security import logged_in_account, page_actor
 

@@ -15,7 +15,7 @@ from arena.competition.terms import DEFAULT_DEALS, Terms
 from arena.competition.timetable import zone_names
 from arena.errors import InputError
 from arena.service.tournaments.announce import TournamentRequest, preview
-from arena.service.tournaments.changes.choices import Choices
+from arena.service.tournaments.choices import Choices
 from arena.text import quote
 from arena_dashboard.context import half_width, number, requested_pool, store
 from arena_dashboard.errors import shown_on_the_form

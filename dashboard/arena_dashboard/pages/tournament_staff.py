@@ -13,13 +13,12 @@ from arena.competition.audience import parse_audience
 from arena.errors import NotFoundError
 from arena.service.games.reports import replay_of
 from arena.service.marks.sources import check_sources
-from arena.service.tournaments import reports
+from arena.service.tournaments import editing, reports
 from arena.service.tournaments.announce import announce
-from arena.service.tournaments.changes import editing
-from arena.service.tournaments.changes.choices import Choices
-from arena.service.tournaments.changes.release import release
+from arena.service.tournaments.choices import Choices
 from arena.service.tournaments.finals.rounds import Round, game_to_present, rounds_to_present
 from arena.service.tournaments.milestones.extensions import extend
+from arena.service.tournaments.release import release
 from arena_dashboard import context
 from arena_dashboard.context import rate_limits, store
 from arena_dashboard.errors import require_tick, shown_on_the_form

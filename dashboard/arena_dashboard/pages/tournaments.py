@@ -12,7 +12,7 @@ from arena.service.contests.reports import require_staff
 from arena.service.tournaments import control as tournament_control
 from arena.service.tournaments import reports
 from arena.service.tournaments.announce import announce
-from arena.service.tournaments.changes.choices import request_from
+from arena.service.tournaments.choices import request_from
 from arena.service.tournaments.disqualification import disqualify, preview_disqualification
 from arena_dashboard.context import STANDINGS_A_PAGE, contest, requested_page, store
 from arena_dashboard.errors import require_tick, shown_on_the_form

@@ -11,7 +11,7 @@ from babel.messages.extract import extract_from_file
 
 import arena
 import arena_dashboard
-from arena.reasons import WORDING
+from arena.reasons import CODES
 from arena_dashboard.translations.vocabulary import VOCABULARIES
 
 # An error of these files can reach a page. Those of all others are only for commands, which stay English.
@@ -38,8 +38,8 @@ def texts_in_the_source() -> Catalog:
     for name, path in _source_files():
         for text, context in _texts_in_python(name, path) if path.suffix == ".py" else _texts_in_markup_or_script(path):
             found.add(text, locations=[(name, 0)], context=context)
-    for text in WORDING.values():
-        found.add(text, locations=[("arena/reasons/wording.py", 0)])
+    for wording in CODES.values():
+        found.add(wording.template, locations=[("arena/reasons/wording.py", 0)])
     for vocabulary, codes in VOCABULARIES.items():
         for code in codes:
             found.add(code, locations=[("arena_dashboard/translations/vocabulary.py", 0)], context=vocabulary)

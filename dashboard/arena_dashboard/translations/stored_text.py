@@ -12,7 +12,7 @@ from string import Formatter
 from arena.competition import usual_names
 from arena.competition.pool import WITH_CLOCK
 from arena.messages import Message
-from arena.reasons import WORDING, Code
+from arena.reasons import Code
 from arena_dashboard.translations.catalogues import catalogue
 
 OWN_WORDS = {
@@ -48,7 +48,7 @@ def _own_phrases(language: str) -> list[tuple[re.Pattern[str], str]]:
     own = (entry for entry in catalogue(language) if any(path.startswith("arena/") for path, _ in entry.locations))
     worded = [entry.id for entry in own if isinstance(entry.id, str) and re.search(r"[a-z]{2}", _fixed_part(entry.id))]
     # These endings are cut off first, or the phrase before one would take it for a part of its last value.
-    endings = WORDING[Code.ADVISED], WITH_CLOCK
+    endings = Code.ADVISED.template, WITH_CLOCK
     return _patterns([*endings, *sorted(worded, key=lambda template: -len(_fixed_part(template)))])
 
 

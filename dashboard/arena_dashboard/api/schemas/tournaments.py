@@ -7,7 +7,7 @@ from apiflask.validators import OneOf
 from arena.competition.audience import AUDIENCES
 from arena.competition.terms import DEFAULT_DEALS, Terms
 from arena.competition.timetable import REPEATS
-from arena.service.tournaments.changes.choices import FORMATS
+from arena.service.tournaments.choices import FORMATS
 from arena_dashboard.api.schemas.common import GameChoice, InPool, PoolChoice, about
 from arena_dashboard.api.schemas.rankings import Meetings, Standing
 
@@ -190,7 +190,7 @@ class Tournament(TournamentSummary):
     )
     bracket = List(Nested(Round), metadata=about("A knockout's rounds, as far as they are released."))
     rounds_released = Integer()
-    win_rule = String(attribute="terms.win_rule")
+    win_rule = String()
     too_close_to_call = Boolean(metadata=about("Whether first place, or the places to settle, are in doubt."))
     settled = Boolean(allow_none=True, metadata=about("Whether it has finished with the places to settle sure."))
     in_doubt = List(List(String()), allow_none=True, metadata=about("The groups of bots that leave those in doubt."))

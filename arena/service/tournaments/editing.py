@@ -1,19 +1,22 @@
 """Editing a scheduled tournament, and copying any."""
 
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from arena.competition.audience import Audience, is_wider
+from arena.competition.terms import ListedBot
+from arena.competition.timetable import time_zone
 from arena.errors import InputError
 from arena.reasons import Code, Reason
 from arena.service import staff_log
 from arena.service.permissions import Actor, Right
 from arena.service.staff_log import as_setting
 from arena.service.tournaments.announce import TournamentRequest, carry_out, plan_of
-from arena.service.tournaments.changes.choices import Choices, choices_of, request_from, typed_name, with_changes
+from arena.service.tournaments.choices import PLAIN_TERMS, Choices, request_from, with_changes
 from arena.service.tournaments.progress import open_tournament
 from arena.store.database import Store
 from arena.store.models import ExtensionRow, TournamentRow
@@ -81,3 +84,30 @@ def _changed_request(row: TournamentRow, changes: Choices) -> TournamentRequest:
 def _differences(before: Choices, after: Choices) -> str:
     changed = (key for key in before if before[key] != after[key])
     return "; ".join(f"{key} {as_setting(before[key])} → {as_setting(after[key])}" for key in changed)
+
+
+def choices_of(row: TournamentRow) -> dict[str, Any]:
+    """Return what would announce the tournament again. Of one that has started, the times are left out."""
+    terms, timetable, scheduled = row.terms, row.terms.timetable, row.state == "scheduled"
+
+    def typed(seconds: float) -> str:
+        return f"{datetime.fromtimestamp(seconds, time_zone(timetable.timezone)):%Y-%m-%d %H:%M:%S}".removesuffix(":00")
+
+    return {
+        **row.pool.pool.as_json(),
+        **{key: getattr(terms, key) for key in ("name", "open", *PLAIN_TERMS)},
+        "format": "round-robin" if terms.format == "gauntlet" else terms.format,
+        "bots": [typed_name(listed) for listed in terms.listed if not listed.challenger],
+        "challengers": [typed_name(listed) for listed in terms.listed if listed.challenger],
+        "excluded": list(terms.excluded),
+        "audience": "own" if terms.format == "milestone" and row.audience != "staff" else row.audience,
+        "at": typed(row.starts_at) if timetable.repeat or (timetable.at and scheduled) else None,
+        "deadline": typed(row.deadline) if terms.deadline and scheduled else None,
+        "cron": None if timetable.repeat else timetable.cron,
+        "repeat": timetable.repeat,
+        "timezone": timetable.timezone,
+    }
+
+
+def typed_name(listed: ListedBot) -> str:
+    return listed.bot if listed.secret else listed.name

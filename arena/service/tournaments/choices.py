@@ -1,26 +1,24 @@
 """A tournament's request as flat keys, which are those of `POST /api/v1/tournaments`, so that some can be changed."""
 
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any
 
 from arena.bots import QUICK
 from arena.competition.audience import parse_audience
 from arena.competition.pool import Pool
-from arena.competition.terms import ListedBot, Terms
-from arena.competition.timetable import Timetable, time_zone
+from arena.competition.terms import Terms
+from arena.competition.timetable import Timetable
 from arena.errors import InputError
 from arena.game.rules import Rules
 from arena.referee.clock import DEFAULT_CLOCK, parse_clock
 from arena.service.tournaments.announce import TournamentRequest
-from arena.store.models import TournamentRow
 from arena.text import quote
 
 Choices = Mapping[str, Any]
 """A key that is missing or None has its default."""
 
 FORMATS = ("round-robin", "gauntlet", "milestone", "knockout")
-_PLAIN_TERMS = (
+PLAIN_TERMS = (
     *("deals", "bots_per_account", "remote", "wait_minutes", "forfeit_limit", "settle", "max_games", "deadline"),
     *("pass_mark", "final_of", "finalists"),
 )
@@ -46,7 +44,7 @@ def request_from(choices: Choices, contest: str) -> TournamentRequest:
         open=chosen_format == "milestone" or given.get("open", "bots" not in given and not final),
         excluded=tuple(given.get("excluded", ())),
         timetable=Timetable(given.get("at"), given.get("cron"), given.get("timezone", "UTC"), given.get("repeat")),
-        **{key: given[key] for key in _PLAIN_TERMS if key in given},
+        **{key: given[key] for key in PLAIN_TERMS if key in given},
     )
     rules = Rules.of(given.get("rules"), given.get("players", 2), given.get("options", ()))
     return TournamentRequest(
@@ -57,29 +55,6 @@ def request_from(choices: Choices, contest: str) -> TournamentRequest:
         audience=parse_audience(given["audience"]) if "audience" in given else None,
         contest=contest,
     )
-
-
-def choices_of(row: TournamentRow) -> dict[str, Any]:
-    """Return what would announce the tournament again. Of one that has started, the times are left out."""
-    terms, timetable, scheduled = row.terms, row.terms.timetable, row.state == "scheduled"
-
-    def typed(seconds: float) -> str:
-        return f"{datetime.fromtimestamp(seconds, time_zone(timetable.timezone)):%Y-%m-%d %H:%M:%S}".removesuffix(":00")
-
-    return {
-        **row.pool.pool.as_json(),
-        **{key: getattr(terms, key) for key in ("name", "open", *_PLAIN_TERMS)},
-        "format": "round-robin" if terms.format == "gauntlet" else terms.format,
-        "bots": [typed_name(listed) for listed in terms.listed if not listed.challenger],
-        "challengers": [typed_name(listed) for listed in terms.listed if listed.challenger],
-        "excluded": list(terms.excluded),
-        "audience": "own" if terms.format == "milestone" and row.audience != "staff" else row.audience,
-        "at": typed(row.starts_at) if timetable.repeat or (timetable.at and scheduled) else None,
-        "deadline": typed(row.deadline) if terms.deadline and scheduled else None,
-        "cron": None if timetable.repeat else timetable.cron,
-        "repeat": timetable.repeat,
-        "timezone": timetable.timezone,
-    }
 
 
 def with_changes(choices: Choices, changes: Choices) -> dict[str, Any]:
@@ -95,7 +70,3 @@ def with_changes(choices: Choices, changes: Choices) -> dict[str, Any]:
     if "players" in changes and changes["players"] != choices["players"] and choices["rules"] == "duel":
         dropped += ["rules"]
     return {**choices, **dict.fromkeys(dropped), **{key: None if new == "" else new for key, new in changes.items()}}
-
-
-def typed_name(listed: ListedBot) -> str:
-    return listed.bot if listed.secret else listed.name

@@ -1,0 +1,87 @@
+"""The reasons why a bot, a build, a job or a sandbox has failed, and what can be done about that."""
+
+from arena.reasons.wording import Wording
+
+
+class FailureCodes:
+    # How a process ended.
+    EXITED = Wording("exited with status {status}")
+    KILLED = Wording("was killed by {signal}")
+    OUT_OF_MEMORY = Wording("used more than its {mib} MiB of memory")
+    TOO_MANY_SCRATCH_FILES = Wording("made more than its {files:,} scratch files")
+    OUT_OF_SCRATCH_SPACE = Wording("used more than its {mib} MiB of scratch space")
+    TIMED_OUT = Wording("took more than {seconds} seconds")
+
+    # A validation's verdict.
+    VALIDATION_PASSED = Wording("It played {games} games without a fault, and enters {entered}.")
+    VALIDATION_BUILD_FAILED = Wording("It failed to build: {why}.")
+    VALIDATION_START_FAILED = Wording("It could not start: the bot {how}.")
+    VALIDATION_MODULE_MISSING = Wording(
+        "It could not start: the bot {how}. Modules of your own need a folder with a bot.toml."
+    )
+    VALIDATION_FORFEITED = Wording("It forfeited a test game ({rules}) {fault}")
+    BUILD_ENDED = Wording("the build {how}")
+    BUILD_OUTPUT_REFUSED = Wording("after the build, {why}")
+    WITH_NOTE = Wording("{verdict}\n{note}")
+    GAMES_AT_ONCE = Wording(
+        "It takes about {mib} MiB of memory for each game, so within the limit of {limit} MiB it will play {games} "
+        "at once, whatever its max_games says."
+    )
+    ZIP_NAMES_GUESSED = Wording(
+        "The zip does not say how its names are encoded, so some may be garbled, such as {name}. Make the zip "
+        "again with UTF-8 names, or use only ASCII in them."
+    )
+    NEW_BOT = Wording(
+        "This upload made a new bot. If it was meant as a version of {similar}, upload it again under that name."
+    )
+    BUILD_OVER_QUOTA = Wording(
+        "It was not kept, since what its build made would take your versions over your {mib} MiB."
+    )
+
+    # A bot's fault in a game.
+    FAULT = Wording("at move {move}: {detail}.")
+    FAULT_ERROR = Wording("at move {move}: it raised an error.\n{traceback}")
+
+    # What an author can do about a failure.
+    FLUSH_STDOUT = Wording("if it has written its line, it must also flush stdout")
+    DECLARE_STDIO = Wording('if it speaks JSON lines, its bot.toml needs protocol = "stdio"')
+    WRITE_TO_SCRATCH = Wording("a bot's own folder is read-only: write to {folder}, or print to stderr")
+    LOWER_MAX_GAMES = Wording(
+        "a bot has {mib} MiB of memory for all its open games together: lower its max_games, or keep less"
+    )
+    GIVE_THE_FOLDER = Wording(
+        "{name} lies beside the bot, but a single file runs without its neighbours: give the whole folder, with a "
+        'bot.toml that says run = "{file}"'
+    )
+    PACKAGES_ON_OFFER = Wording("the packages on offer are arena, {packages}")
+    REQUIREMENTS_NOT_INSTALLED = Wording(
+        "requirements.txt is not installed, and the packages on offer are arena, {packages}"
+    )
+    REQUIREMENTS_NOT_INSTALLED_HERE = Wording(
+        "requirements.txt is not installed: install its packages beside the arena"
+    )
+    TOOLCHAINS_ON_OFFER = Wording("the toolchains on offer are {toolchains}")
+    ADVISED = Wording("{what} ({advice})")
+
+    # Why a job failed, through no fault of a bot.
+    WORKER_LOST = Wording("its worker stopped answering")
+    VERSION_QUARANTINED = Wording("{bot} version {version} is quarantined")
+    DATABASE_FAILED = Wording("the database failed: {detail}")
+    NO_GATEWAY = Wording("no gateway is running")
+    GATEWAY_FAILED = Wording("the gateway at {address} failed: {detail}")
+    SANDBOX_DID_NOT_START = Wording("the sandbox did not start: {output}")
+    HOUSE_BOT_FAILED = Wording("the house bot {bot} {how}: {output}")
+    NO_BOT_CAN_START = Wording("not even a house bot can start on this worker: {output}")
+    MACHINE_OUT_OF_MEMORY = Wording("the worker's machine ran out of memory, and killed {bot}")
+    UNEXPECTED_ERROR = Wording("{kind}: {detail}")
+
+    # Why a worker has no sandbox.
+    SANDBOX_NEEDS_LINUX = Wording("run a worker on a Linux machine with bubblewrap, since the sandbox needs Linux.")
+    BUBBLEWRAP_MISSING = Wording(
+        "install bubblewrap (on Debian and Ubuntu: apt install bubblewrap) and restart the worker."
+    )
+    BUBBLEWRAP_TOO_OLD = Wording("install bubblewrap {needed} or newer, and restart the worker.")
+    LIBSECCOMP_MISSING = Wording(
+        "install libseccomp (on Debian and Ubuntu: apt install libseccomp2) and restart the worker."
+    )
+    SANDBOX_TEST_FAILED = Wording("see docs/sandbox.md in the arena's source, as bubblewrap failed its test: {output}")

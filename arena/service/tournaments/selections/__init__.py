@@ -1,1 +1,0 @@
-"""Picking a few tournaments or games to put before a reader."""
