@@ -1,9 +1,13 @@
-"""Cutting a long list into pages."""
+"""Cutting a long list into pages. Each function returns a page's items, and whether another page follows."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar, TypeVarTuple
+
+from sqlalchemy import Row, Select
+from sqlalchemy.orm import Session
 
 T = TypeVar("T")
+Columns = TypeVarTuple("Columns")
 
 
 class Page(NamedTuple):
@@ -13,19 +17,25 @@ class Page(NamedTuple):
     size: int
 
     @property
-    def limit(self) -> int:
-        """How many rows to query: one more than the page holds, which tells whether another page follows."""
-        return self.size + 1
-
-    @property
     def offset(self) -> int:
         return (self.number - 1) * self.size
 
+    def of(self, items: Sequence[T]) -> tuple[Sequence[T], bool]:
+        return items[self.offset : self.offset + self.size], len(items) > self.offset + self.size
+
     def cut(self, rows: Sequence[T]) -> tuple[Sequence[T], bool]:
-        """Split what was queried with `limit` and `offset` into the page's rows and whether another page follows."""
         return rows[: self.size], len(rows) > self.size
 
 
-def page_or_all(page: Page | None, query: Callable[[int | None, int], Sequence[T]]) -> tuple[Sequence[T], bool]:
-    """Call `query` with a limit and an offset, and return as `Page.cut` does. Without a page, return all the rows."""
-    return page.cut(query(page.limit, page.offset)) if page else (query(None, 0), False)
+def paged_rows(session: Session, query: Select[*Columns], page: Page | None) -> tuple[Sequence[Row[*Columns]], bool]:
+    """Run a query for one page. Without a page, return all its rows."""
+    if page is None:
+        return session.execute(query).all(), False
+    rows = session.execute(query.limit(page.size + 1).offset(page.offset)).all()
+    return rows[: page.size], len(rows) > page.size
+
+
+def paged(session: Session, query: Select[T], page: Page | None) -> tuple[list[T], bool]:
+    """Do what `paged_rows` does, for a query of one model or one column."""
+    rows, more = paged_rows(session, query, page)
+    return [item for (item,) in rows], more

@@ -4,6 +4,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import Pool
+from arena.store.database import Locked
 from arena.store.models import PoolRow
 
 
@@ -11,8 +12,8 @@ def find(session: Session, pool: Pool, contest_id: int) -> PoolRow | None:
     return session.scalar(select(PoolRow).filter_by(contest_id=contest_id, **_columns(pool)))
 
 
-def ensure(session: Session, pool: Pool, contest_id: int) -> PoolRow:
-    """Return the pool's row, which is made if it is new. This needs an exclusive transaction."""
+def ensure(session: Locked, pool: Pool, contest_id: int) -> PoolRow:
+    """Return the pool's row, which is made if it is new."""
     row = find(session, pool, contest_id) or PoolRow(contest_id=contest_id, **_columns(pool))
     session.add(row)
     session.flush()

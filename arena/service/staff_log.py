@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.reasons import Code, Reason
-from arena.service.paging import Page
+from arena.service.paging import Page, paged
 from arena.service.permissions import Access, Account, Actor, Right, access_to
 from arena.store.database import Store
 from arena.store.models import DEFAULT_CONTEST_ID, AccountRow, StaffActRow
@@ -39,7 +39,7 @@ def page_of_acts(store: Store, actor: Actor, page: Page, contest: str = DEFAULT_
         if access.contest.id == DEFAULT_CONTEST_ID and access.may(Right.ORGANISE):
             wanted |= StaffActRow.contest_id.is_(None)
         newest_first = select(StaffActRow).where(wanted).order_by(StaffActRow.id.desc())
-        rows, more = page.cut(session.scalars(newest_first.limit(page.limit).offset(page.offset)).all())
+        rows, more = paged(session, newest_first, page)
         return [StaffAct(at=row.at, by=row.actor.name if row.actor else None, act=row.act) for row in rows], more
 
 

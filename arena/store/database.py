@@ -4,9 +4,10 @@ import fcntl
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from math import inf
 from pathlib import Path
+from typing import Literal, NewType, overload
 
 from sqlalchemy import Connection, Engine, event, func, select, text
 from sqlalchemy.engine import ExceptionContext
@@ -22,6 +23,9 @@ _POSTGRESQL_LOCK = 0xAB1_0000
 _LEAST_IDLE_SECONDS = 10
 _FULL_BELOW_BYTES = 256 << 10
 _FULL_FOR_SECONDS = 30
+
+Locked = NewType("Locked", Session)
+"""A transaction that holds the write lock. A function that decides from what it reads, and then writes, takes this."""
 
 
 class Store:
@@ -57,11 +61,13 @@ class Store:
             self._prepare(session, patient)
             yield session
 
-    @contextmanager
-    def write(self, *, exclusive: bool = False, patient: bool = False) -> Iterator[Session]:
+    @overload
+    def write(self, *, exclusive: Literal[True], patient: bool = False) -> AbstractContextManager[Locked]: ...
+    @overload
+    def write(self, *, patient: bool = False) -> AbstractContextManager[Session]: ...
+    def write(self, *, exclusive: bool = False, patient: bool = False) -> AbstractContextManager[Session]:
         """Open a transaction. Exclusive ones run one after another, so they may decide from what they read."""
-        with self._transaction(self._writing, exclusive, patient) as session:
-            yield session
+        return self._transaction(self._writing, exclusive, patient)
 
     @contextmanager
     def migrating(self) -> Iterator[Session]:

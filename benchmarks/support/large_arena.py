@@ -34,7 +34,7 @@ from arena.service.teams.membership import enrol
 from arena.service.tournaments import progress
 from arena.service.tournaments.announce import TournamentRequest, create
 from arena.service.tournaments.standings import participants_by_name, refit_pools_and_tournaments
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import (
     AccountRow,
     BotRow,
@@ -94,7 +94,7 @@ def _finish(session: Session, row: TournamentRow) -> None:
     row.state, row.finished_at = "finished", now(session)
 
 
-def _submitted(session: Session, contest_id: int, number: int) -> VersionRow:
+def _submitted(session: Locked, contest_id: int, number: int) -> VersionRow:
     account = find_account(session, f"team{number}") or AccountRow(
         name=f"team{number}", password_hash="", organiser=False
     )

@@ -17,7 +17,7 @@ from arena.service.permissions import Account, Actor, Right, require
 from arena.service.teams import membership
 from arena.service.teams.names import TakenNames, checked_account_name
 from arena.store import config
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import DEFAULT_CONTEST_ID, AccountRow, ContestRow
 
 RegistrationMode = Literal["open", "invite", "closed"]
@@ -63,7 +63,7 @@ def new_invite(store: Store, actor: Actor, label: str) -> str:
 def page_of_invites(store: Store, actor: Actor, page: Page) -> tuple[Sequence[TokenInfo], bool]:
     require(actor, Right.ORGANISE)
     with store.read() as session:
-        return page.cut(tokens.listed(session, ["invite"], account_id=None)[page.offset :])
+        return page.of(tokens.listed(session, ["invite"], account_id=None))
 
 
 def revoke_invite(store: Store, actor: Actor, invite_id: int) -> None:
@@ -106,7 +106,7 @@ def _has_organiser(session: Session) -> bool:
     return bool(session.scalar(select(exists().where(AccountRow.organiser))))
 
 
-def _create_account(session: Session, typed_name: str, password_hash: str, *, organiser: bool) -> Account:
+def _create_account(session: Locked, typed_name: str, password_hash: str, *, organiser: bool) -> Account:
     name = TakenNames(session).claim(checked_account_name(typed_name))
     row = AccountRow(name=name, organiser=organiser, password_hash=password_hash)
     session.add(row)

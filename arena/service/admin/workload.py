@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from arena.reasons import Reason
 from arena.service.games.reports import match_summaries
 from arena.service.jobs import heartbeats, leases
-from arena.service.paging import Page
+from arena.service.paging import Page, paged
 from arena.service.permissions import Actor, Right, require
 from arena.store.database import Store
 from arena.store.models import JobKind, JobRow, JobState, MatchRow, ReviewRow, ValidationRow
@@ -61,8 +61,7 @@ def workload(store: Store, actor: Actor, page_of_failures: Page) -> Workload:
             for row in sorted(heartbeats.alive(session, "worker"), key=lambda row: row.name)
         ]
         failed = select(JobRow).where(JobRow.state == "failed").order_by(JobRow.id.desc())
-        on_page = failed.limit(page_of_failures.limit).offset(page_of_failures.offset)
-        jobs, more = page_of_failures.cut(session.scalars(on_page).all())
+        jobs, more = paged(session, failed, page_of_failures)
         return Workload(
             workers=workers,
             schedulers=len(heartbeats.alive(session, "scheduler")),

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from arena.bots import QUICK
 from arena.game.rules import Rules
 from arena.referee.pace import Pace
+from arena.store.database import Locked
 from arena.store.models import PaceRow
 
 # These hold until a house bot has been measured on the arena's own workers.
@@ -27,8 +28,8 @@ def of_versions(session: Session, rules: Rules, version_ids: Mapping[str, int]) 
     return {name: pace for name, pace in known.items() if pace}
 
 
-def record(session: Session, rules: Rules, paces: Mapping[int, Pace]) -> None:
-    """Replace the paces of these versions under these rules. This needs an exclusive transaction."""
+def record(session: Locked, rules: Rules, paces: Mapping[int, Pace]) -> None:
+    """Replace the paces of these versions under these rules."""
     kind = {"rules": rules.name, "players": rules.players}
     if paces:
         session.execute(delete(PaceRow).filter_by(**kind).where(PaceRow.version_id.in_(paces)))

@@ -10,6 +10,7 @@ from arena.hosting.bot_source import BotSource
 from arena.hosting.bundle import Files
 from arena.service import pools
 from arena.service.bots.lookup import bot_named
+from arena.store.database import Locked
 from arena.store.models import DEFAULT_CONTEST_ID, LARGEST_ID, BotRow, FileRow, JobRow, ValidationRow, VersionRow
 
 
@@ -53,9 +54,9 @@ def awaiting_verdicts(session: Session, which: ColumnElement[bool]) -> Sequence[
 
 
 def add(
-    session: Session, bot: BotRow, source: BotSource, uploader_id: int | None = None, message: str | None = None
+    session: Locked, bot: BotRow, source: BotSource, uploader_id: int | None = None, message: str | None = None
 ) -> VersionRow:
-    """Store the bot's next version, without making it active. This needs an exclusive transaction."""
+    """Store the bot's next version, without making it active."""
     session.add(bot)
     session.flush()
     latest = newest_first(session, bot.id, limit=1)
@@ -73,10 +74,10 @@ def add(
     return row
 
 
-def ensure_ownerless(session: Session, name: str, source: BotSource, contest_id: int) -> VersionRow:
+def ensure_ownerless(session: Locked, name: str, source: BotSource, contest_id: int) -> VersionRow:
     """Return the active version of a house bot or of an operator's file, after storing `source` if it has changed.
 
-    Such bots are not validated. This needs an exclusive transaction.
+    Such bots are not validated.
     """
     house = source.house_name is not None
     bot = bot_named(session, name, contest_id) or BotRow(
@@ -90,8 +91,8 @@ def ensure_ownerless(session: Session, name: str, source: BotSource, contest_id:
     return row
 
 
-def ensure_house_bot(session: Session, name: str) -> VersionRow:
-    """Return the version of a house bot that this release has. This needs an exclusive transaction."""
+def ensure_house_bot(session: Locked, name: str) -> VersionRow:
+    """Return the version of a house bot that this release has."""
     return ensure_ownerless(session, name, BotSource(name, house_name=name), DEFAULT_CONTEST_ID)
 
 

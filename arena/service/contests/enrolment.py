@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, get_args
 from unicodedata import normalize
 
-from sqlalchemy.orm import Session
-
 from arena.errors import InputError
 from arena.messages import Message, joined
 from arena.reasons import Code, Reason
@@ -19,7 +17,7 @@ from arena.service.contests.class_list import ListedPerson, bad_rows, read_class
 from arena.service.permissions import Access, Actor, Right, access_to, may_look_after
 from arena.service.teams import membership
 from arena.service.teams.names import TakenNames, checked_account_name, checked_team_name, normal_team_name
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import AccountRow, MemberRole, MemberRow, TeamRow
 from arena.text import one_line, quote
 
@@ -88,7 +86,7 @@ def enrol_people(
 
 
 class _Import:
-    def __init__(self, session: Session, access: Access, options: ImportOptions) -> None:
+    def __init__(self, session: Locked, access: Access, options: ImportOptions) -> None:
         self._session, self._access, self._options, self._contest_id = session, access, options, access.contest.id
         self._names, self._report = TakenNames(session), ImportReport()
         self._members = {member.account.name: member for member in membership.all_members(session, self._contest_id)}

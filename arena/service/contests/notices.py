@@ -10,7 +10,7 @@ from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.service import staff_log
 from arena.service.contests.settings import checked_markdown
-from arena.service.paging import Page
+from arena.service.paging import Page, paged
 from arena.service.permissions import Actor, Right, access_to
 from arena.store.database import Store
 from arena.store.models import LARGEST_ID, NoticeRow
@@ -52,9 +52,7 @@ def delete_notice(store: Store, actor: Actor, contest: str, notice_id: int) -> N
 def page_of_notices(store: Store, actor: Actor, contest: str, page: Page) -> tuple[list[Notice], bool]:
     with store.read() as session:
         own = select(NoticeRow).where(NoticeRow.contest_id == access_to(session, actor, contest).contest.id)
-        rows, more = page.cut(
-            session.scalars(own.order_by(NoticeRow.id.desc()).limit(page.limit).offset(page.offset)).all()
-        )
+        rows, more = paged(session, own.order_by(NoticeRow.id.desc()), page)
         return list(map(_notice, rows)), more
 
 

@@ -10,7 +10,7 @@ from arena.service.contests import moves
 from arena.service.permissions import Access, Actor, access_to, require_account
 from arena.service.teams import entries, membership
 from arena.service.teams.names import TakenNames, checked_team_name
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import BotRow, MemberRow, TeamRow
 
 CODE_DAYS = 30
@@ -96,7 +96,7 @@ def leave_team(store: Store, actor: Actor, contest: str) -> OwnTeam:
         return _report(session, alone, retired=[] if alone is member.team else _move(session, member, alone))
 
 
-def _free_to_choose(session: Session, access: Access) -> MemberRow:
+def _free_to_choose(session: Locked, access: Access) -> MemberRow:
     member = membership.own_membership(session, access)
     if access.contest.team_size < 2:
         raise ForbiddenError("in this contest, only its staff form and change teams")

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import DEFAULT_CONTEST
-from arena.service.paging import Page
+from arena.service.paging import Page, paged
 from arena.service.permissions import Access, Account, Actor, Right, access_to, may, require
 from arena.service.teams.membership import role_of
 from arena.store.database import Store
@@ -52,7 +52,7 @@ def page_of_contests(store: Store, actor: Actor, page: Page) -> tuple[list[Conte
         visible = select(ContestRow).order_by(ContestRow.archived, ContestRow.id.desc())
         if not may(actor, Right.ORGANISE):
             visible = visible.where(ContestRow.public | ContestRow.id.in_(own))
-        rows, more = page.cut(session.scalars(visible.limit(page.limit).offset(page.offset)).all())
+        rows, more = paged(session, visible, page)
         return [_info(Access(actor, row, own.get(row.id))) for row in rows], more
 
 

@@ -14,7 +14,7 @@ from arena.service.permissions import Actor, Right, access_to, require
 from arena.service.staff_log import as_setting
 from arena.service.tournaments.progress import NOT_OVER
 from arena.service.tournaments.release import show_games
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import DEFAULT_CONTEST_ID, ContestRow, ExtensionRow, PoolRow, TournamentRow
 from arena.text import one_line, printable, quote
 
@@ -76,7 +76,7 @@ def checked_markdown(typed: str, what: str) -> str:
     return text
 
 
-def _apply(session: Session, row: ContestRow, changes: ContestChanges) -> list[str]:
+def _apply(session: Locked, row: ContestRow, changes: ContestChanges) -> list[str]:
     """Return the names of what has changed."""
     values = {key: value for key, value in asdict(changes).items() if value is not None}
     if changes.title is not None:
@@ -97,7 +97,7 @@ def _apply(session: Session, row: ContestRow, changes: ContestChanges) -> list[s
     return changed
 
 
-def _follow_the_members(session: Session, row: ContestRow) -> None:
+def _follow_the_members(session: Locked, row: ContestRow) -> None:
     """While a contest is members-only, what its members see is in its rankings. That cannot be hidden again."""
     for_members = select(TournamentRow).join(PoolRow).where(PoolRow.contest_id == row.id)
     for tournament in session.scalars(for_members.where(TournamentRow.audience == "members")).all():

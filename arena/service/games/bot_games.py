@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, func, literal, select, true
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, literal, select, true
 from sqlalchemy.orm import Session, aliased
 
 from arena.competition.pool import DEFAULT_CONTEST, Pool
@@ -17,7 +17,7 @@ from arena.service.bots.lookup import any_bot, managed_bot
 from arena.service.games import tables
 from arena.service.games.records import records_of
 from arena.service.games.reports import GameSummary, game_summaries
-from arena.service.paging import Page
+from arena.service.paging import Page, paged_rows
 from arena.service.permissions import Access, Actor, access_to
 from arena.store.database import Store
 from arena.store.models import GameRow, PoolRow, TableParticipantRow, TableRow, VersionRow
@@ -84,9 +84,8 @@ def page_of_games(
             any_bot(session, access, opponent or name)  # A misspelt opponent is refused whether or not there are games.
             return [], False
         opponent_id = _opponent_id(session, access, opponent)
-        found = _games_of(session, [row.id], result, page.limit, page.offset, opponent_id, pool_row.id)
-        games, more = page.cut(list(found))
-        return game_summaries(session, games), more
+        found, more = paged_rows(session, _games_of([row.id], result, opponent_id, pool_row.id), page)
+        return game_summaries(session, [game for game, _ in found]), more
 
 
 def latest_fault(store: Store, actor: Actor, name: str, contest: str = DEFAULT_CONTEST) -> LatestFault | None:
@@ -94,10 +93,10 @@ def latest_fault(store: Store, actor: Actor, name: str, contest: str = DEFAULT_C
     with store.read() as session:
         access = access_to(session, actor, contest)
         active = versions.active(session, managed_bot(session, access, name))
-        forfeited = _games_of(session, [active.id], "forfeited", limit=1) if active else {}
+        forfeited = session.execute(_games_of([active.id], "forfeited").limit(1)).first() if active else None
         if not forfeited:
             return None
-        ((game, position),) = forfeited.items()
+        game, position = forfeited
         (record,) = records_of(session, [game])
         seat = record.names.index(session.get_one(TableParticipantRow, (game.table_id, position)).name)
         fault = next(fault for fault in record.faults if fault.seat == seat)
@@ -117,9 +116,8 @@ def latest_records(
     with store.read() as session:
         access = access_to(session, actor, contest)
         version_ids = [version.id for version in versions.newest_first(session, managed_bot(session, access, name).id)]
-        games = list(
-            _games_of(session, version_ids, result, limit, opponent_id=_opponent_id(session, access, opponent))
-        )
+        wanted = _games_of(version_ids, result, _opponent_id(session, access, opponent))
+        games = list(dict.fromkeys(session.scalars(wanted.limit(limit))))  # Two copies of it may both have lost.
         tables_by_id = tables.with_participants(session, [game.table_id for game in games])
         records = []
         for game, record in zip(games, records_of(session, games), strict=True):
@@ -130,7 +128,7 @@ def latest_records(
 
 def latest_games(session: Session, version_id: int, pool_id: int, limit: int) -> dict[GameRow, int]:
     """Return a version's latest released games in one pool, each with the version's position at its table."""
-    return _games_of(session, [version_id], None, limit, pool_id=pool_id)
+    return dict(session.execute(_games_of([version_id], None, pool_id=pool_id).limit(limit)).all())
 
 
 def _opponent_id(session: Session, access: Access, name: str | None) -> int | None:
@@ -138,15 +136,9 @@ def _opponent_id(session: Session, access: Access, name: str | None) -> int | No
 
 
 def _games_of(
-    session: Session,
-    version_ids: Sequence[int],
-    result: ResultFilter | None,
-    limit: int,
-    offset: int = 0,
-    opponent_id: int | None = None,
-    pool_id: int | None = None,
-) -> dict[GameRow, int]:
-    """Return released games of these versions, from the newest table back, each with the version's position there."""
+    version_ids: Sequence[int], result: ResultFilter | None, opponent_id: int | None = None, pool_id: int | None = None
+) -> Select[GameRow, int]:
+    """Select released games of these versions, from the newest table back, each with the version's position there."""
     own = TableParticipantRow
     games = select(GameRow, own.position).join(own, own.table_id == GameRow.table_id)
     released = select(TableRow.id).where(TableRow.id == own.table_id, TableRow.audience == "everyone")
@@ -166,7 +158,7 @@ def _games_of(
         own_bit = GameRow.forfeited.bitwise_and(literal(1).bitwise_lshift(own.position))
         games = games.where(own.forfeits > 0, own_bit != 0)
     newest_first = own.table_id.desc(), own.position.desc(), GameRow.deal.desc(), GameRow.rotation.desc()
-    return dict(session.execute(games.order_by(*newest_first).limit(limit).offset(offset)).all())
+    return games.order_by(*newest_first)
 
 
 def _place_of(position: SQLColumnExpression[int]) -> ColumnElement[str]:

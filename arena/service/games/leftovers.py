@@ -10,6 +10,7 @@ from arena.referee.live_match import LiveMatch
 from arena.referee.pace import Pace
 from arena.service.games import matches
 from arena.service.games.stored_heat import StoredHeat
+from arena.store.database import Locked
 from arena.store.models import MatchRow
 from arena.store.parking import pack_progress
 
@@ -52,8 +53,8 @@ class Leftovers:
             left = OpenTable(len(self._pieces), tuple(match.names), len(deals) - finished / seats, remote)
             self._pieces.append(_Piece(match_id, deals, pack_progress(progress), finished, left, match.must_be_alone))
 
-    def park(self, session: Session, rows: Mapping[int, MatchRow]) -> None:
-        """Store the pieces of these matches, by id, under new jobs. This needs an exclusive transaction."""
+    def park(self, session: Locked, rows: Mapping[int, MatchRow]) -> None:
+        """Store the pieces of these matches, by id, under new jobs."""
         pieces = [piece for piece in self._pieces if piece.match_id in rows]
         if not pieces:
             return

@@ -11,11 +11,12 @@ from sqlalchemy.orm import Session, contains_eager
 
 from arena.competition.audience import Audience
 from arena.service.jobs import leases
+from arena.store.database import Locked
 from arena.store.models import BotRow, JobRow, MatchRow, TableParticipantRow, TableRow, VersionRow
 
 
-def plan_heat(session: Session, deals_by_table: dict[int, int]) -> JobRow:
-    """Make a match of each table's next deals, and the job that plays them. This needs an exclusive transaction."""
+def plan_heat(session: Locked, deals_by_table: dict[int, int]) -> JobRow:
+    """Make a match of each table's next deals, and the job that plays them."""
     tables = session.scalars(select(TableRow).where(TableRow.id.in_(deals_by_table)).order_by(TableRow.id)).all()
     first, needs_sandbox = tables[0], any(table.needs_sandbox for table in tables)
     job = JobRow(kind=first.kind, priority=first.priority, team_id=first.team_id, needs_sandbox=needs_sandbox)
@@ -87,14 +88,10 @@ def ids_of_job(session: Session, job_id: int) -> Sequence[int]:
     return session.scalars(select(MatchRow.id).where(MatchRow.job_id == job_id).order_by(MatchRow.id)).all()
 
 
-def of_tournament(
-    session: Session, tournament_id: int, audiences: Sequence[Audience], limit: int, offset: int = 0
-) -> Sequence[MatchRow]:
-    """Return some of those of a tournament's matches that have one of these audiences, newest first."""
-    own = (
-        select(MatchRow).join(TableRow).where(MatchRow.tournament_id == tournament_id, TableRow.audience.in_(audiences))
-    )
-    return session.scalars(own.order_by(MatchRow.id.desc()).limit(limit).offset(offset)).all()
+def of_tournament(tournament_id: int, audiences: Sequence[Audience]) -> Select[MatchRow]:
+    """Select those of a tournament's matches that have one of these audiences, newest first."""
+    own = select(MatchRow).join(TableRow).where(MatchRow.tournament_id == tournament_id)
+    return own.where(TableRow.audience.in_(audiences)).order_by(MatchRow.id.desc())
 
 
 def remote_bots_under_way() -> Select[int]:

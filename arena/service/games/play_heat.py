@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
-from sqlalchemy.orm import Session
-
 from arena.hosting.sandbox.setup import require_that_bots_can_start
 from arena.native.game import NativeGame
 from arena.rating.match_statistics import MatchStatistics
@@ -24,11 +22,12 @@ from arena.service.games.stored_heat import HeatBot, StoredHeat
 from arena.service.games.walkouts import excuse_walkouts
 from arena.service.jobs.held_lease import HeldLease
 from arena.service.jobs.worker_memory import machine_is_short_of_memory
+from arena.store.database import Locked
 from arena.store.models import VersionRow
 
 _log = logging.getLogger(__name__)
 
-OnStored = Callable[[Session, Sequence[StoredMatch]], None]
+OnStored = Callable[[Locked, Sequence[StoredMatch]], None]
 
 
 def play_heat(held: HeldLease, on_stored: OnStored) -> None:
@@ -93,7 +92,7 @@ class _PlayedHeat:
             else:
                 self.results[match_id] = MatchResult(match, self._statistics[match], heat.versions_of(match))
 
-    def store(self, session: Session, on_stored: OnStored) -> None:
+    def store(self, session: Locked, on_stored: OnStored) -> None:
         heat, rows = self._heat, {row.id: row for row in matches.of_job(session, self._held.lease.job_id)}
         self._held.require_lease(session)
         excused = excuse_walkouts(session, {bot_id for match_id in rows for bot_id in self._walkouts(match_id)})

@@ -17,7 +17,7 @@ from arena.service.bots.lookup import any_bot
 from arena.service.games import blame, matches, tables
 from arena.service.jobs import leases
 from arena.service.permissions import Actor, Right, access_to, require
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import ContestRow, JobRow, MatchRow, QuarantineRow, TableRow, VersionRow
 from arena.store.now import Now
 
@@ -73,8 +73,8 @@ def quarantined_ids(session: Session) -> set[int]:
     return set(session.scalars(select(QuarantineRow.version_id)))
 
 
-def quarantine_culprits(session: Session) -> None:
-    """Quarantine each version that is to blame for recently lost matches. This needs an exclusive transaction."""
+def quarantine_culprits(session: Locked) -> None:
+    """Quarantine each version that is to blame for recently lost matches."""
     lost = _lost_matches(session)
     while culprit := blame.find_culprit(lost, quarantined_ids(session), partial(_count_finished, session)):
         session.add(QuarantineRow(version_id=culprit.version_id, matches=culprit.lost_matches))
@@ -82,7 +82,7 @@ def quarantine_culprits(session: Session) -> None:
         _log.warning("quarantined %s version %d", version.bot.name, version.number)
 
 
-def fail_quarantined_matches(session: Session) -> None:
+def fail_quarantined_matches(session: Locked) -> None:
     """Mark all that quarantined versions have left to play as failed, so that no tournament waits for them."""
     for row in _quarantines(session):
         table_ids = tables.of_version(row.version_id)

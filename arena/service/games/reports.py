@@ -14,7 +14,7 @@ from arena.game.records import Record
 from arena.game.replay import redacted_for
 from arena.service.games import matches, tables
 from arena.service.games.records import records_of
-from arena.service.paging import Page
+from arena.service.paging import Page, paged
 from arena.service.permissions import Access, Actor, Right, access_by_id, access_to
 from arena.store.database import Store
 from arena.store.models import (
@@ -149,8 +149,7 @@ def match_report(store: Store, actor: Actor, match_id: int, page: Page) -> tuple
             raise NotFoundError("there is no such match")
         deals = match.deal_numbers
         own = select(GameRow).where(GameRow.table_id == match.table_id, GameRow.deal.between(deals[0], deals[-1]))
-        ordered = own.order_by(GameRow.deal, GameRow.rotation).limit(page.limit).offset(page.offset)
-        games, more = page.cut(session.scalars(ordered).all())
+        games, more = paged(session, own.order_by(GameRow.deal, GameRow.rotation), page)
         return match_summaries(session, [match])[0], game_summaries(session, games), more
 
 

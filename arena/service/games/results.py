@@ -20,6 +20,7 @@ from arena.service.games.records import CHUNK_CODEC, compress_chunk
 from arena.service.jobs import counters
 from arena.service.rankings import totals
 from arena.service.rankings.profile import add_style_counts
+from arena.store.database import Locked
 from arena.store.models import ChunkRow, GameRow, MatchRow, TableRow
 from arena.store.packing import pack_sums
 
@@ -71,8 +72,8 @@ class StoredMatch(NamedTuple):
     statistics: MatchStatistics
 
 
-def save_results(session: Session, results: Sequence[tuple[MatchRow, MatchResult]]) -> list[StoredMatch]:
-    """Store matches of one heat. This belongs in the exclusive transaction that has just marked their job as done."""
+def save_results(session: Locked, results: Sequence[tuple[MatchRow, MatchResult]]) -> list[StoredMatch]:
+    """Store matches of one heat. This belongs in the transaction that has just marked their job as done."""
     tables_by_id = tables.with_participants(session, [match.table_id for match, _ in results])
     stored = [StoredMatch(tables_by_id[match.table_id], result.statistics) for match, result in results]
     _insert_games(session, results)

@@ -6,14 +6,15 @@ from typing import Literal
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from arena.store.database import Locked
 from arena.store.models import CounterRow
 
 Name = Literal["games", "faults", "hidden_games", "hidden_faults", "failures"]
 """Games and faults that visitors could not see when they were stored are counted apart."""
 
 
-def add(session: Session, name: Name, by_label: Mapping[str, int]) -> None:
-    """Raise the totals of these labels. This needs an exclusive transaction."""
+def add(session: Locked, name: Name, by_label: Mapping[str, int]) -> None:
+    """Raise the totals of these labels."""
     for label, amount in by_label.items():
         row = session.get(CounterRow, (name, label)) or CounterRow(name=name, label=label, value=0)
         row.value += amount

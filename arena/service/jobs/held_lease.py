@@ -13,7 +13,7 @@ from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.reasons import Reason
 from arena.service.jobs import counters, leases
 from arena.settings import Settings
-from arena.store.database import Store, cause_of
+from arena.store.database import Locked, Store, cause_of
 
 _log = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ class HeldLease:
             self._log_outage(error)
         self._renewal_due = time.monotonic() + RENEW_SECONDS
 
-    def commit(self, store_results: Callable[[Session], None]) -> None:
+    def commit(self, store_results: Callable[[Locked], None]) -> None:
         """Call `store_results` in an exclusive transaction, and again after an outage. It must call `finish` first."""
         deadline = time.monotonic() + OUTAGE_SECONDS
         while True:
@@ -96,7 +96,7 @@ class HeldLease:
     def fail(self, error: Reason) -> None:
         """Record that this attempt failed through the arena's own fault, unless the lease is lost by now."""
 
-        def record_failure(session: Session) -> None:
+        def record_failure(session: Locked) -> None:
             if leases.holds(session, self.lease):
                 leases.fail(session, self.lease, error)
                 counters.add(session, "failures", {"error": 1})

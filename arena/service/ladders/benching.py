@@ -13,6 +13,7 @@ from arena.lab.validate import fault_reason
 from arena.rating.match_statistics import MatchStatistics
 from arena.reasons import Code, Reason
 from arena.service.games.results import StoredMatch
+from arena.store.database import Locked
 from arena.store.models import StrikeRow, TableParticipantRow
 
 FAULTY_SHARE = 0.1
@@ -39,8 +40,8 @@ def wipe_strikes(session: Session, version_id: int, pool_id: int | None = None) 
     session.execute(strikes if pool_id is None else strikes.where(StrikeRow.pool_id == pool_id))
 
 
-def count_strikes(session: Session, stored: Sequence[StoredMatch]) -> None:
-    """Add or wipe the strikes for a heat's matches. This needs an exclusive transaction."""
+def count_strikes(session: Locked, stored: Sequence[StoredMatch]) -> None:
+    """Add or wipe the strikes for a heat's matches."""
     pool_id = stored[0].table.pool_id
     with_strikes = set(session.scalars(select(StrikeRow.version_id).where(StrikeRow.pool_id == pool_id)))
     for table, statistics in stored:

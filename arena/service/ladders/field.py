@@ -16,6 +16,7 @@ from arena.service.games.quarantine import quarantined_ids
 from arena.service.jobs import heartbeats, leases
 from arena.service.jobs.kinds import SHARE_WINDOW_SECONDS
 from arena.service.ladders.benching import benched_ids
+from arena.store.database import Locked
 from arena.store.models import (
     BotRow,
     JobRow,
@@ -37,7 +38,7 @@ _PAUSE_AFTER_FAILURE_SECONDS = 3600
 class Field:
     """The bots of one pool's ladder, as one exclusive transaction finds them."""
 
-    def __init__(self, session: Session, pool: PoolRow) -> None:
+    def __init__(self, session: Locked, pool: PoolRow) -> None:
         assert pool.ladder_target is not None
         self._session, self.pool, self.target = session, pool, pool.ladder_target
         self.versions = {version.id: version for version in _versions_on_ladder(session, pool)}
@@ -111,7 +112,7 @@ def being_served(session: Session, pool_id: int) -> set[int]:
     return set(session.scalars(own.where(*of_ladders, leases.UNDER_WAY | waiting | failed)))
 
 
-def _versions_on_ladder(session: Session, pool: PoolRow) -> list[VersionRow]:
+def _versions_on_ladder(session: Locked, pool: PoolRow) -> list[VersionRow]:
     """Return the house bots, and the active versions that enter these rules and are not benched or quarantined."""
     excluded, rules = benched_ids(session, pool.id) | quarantined_ids(session), pool.pool.rules
     house = [versions.ensure_house_bot(session, name) for name in REVISIONS]

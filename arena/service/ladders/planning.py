@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
-from sqlalchemy.orm import Session
 
 from arena.competition.heats import SHORT_HEAT_SECONDS, Heat, HeatLimits, OpenTable
 from arena.competition.ladder import Member, next_table
@@ -16,6 +15,7 @@ from arena.referee.deals import new_secret
 from arena.service.games import matches, tables
 from arena.service.jobs.worker_memory import heat_memory_mib
 from arena.service.ladders.field import Field
+from arena.store.database import Locked
 from arena.store.models import JobRow, PoolRow
 from arena.store.now import Now, now
 
@@ -31,12 +31,9 @@ _T = TypeVar("_T")
 
 
 class LadderPlanner:
-    """Plans the ladders' heats of one round of the scheduler, for which it reads each ladder only once.
+    """Plans the ladders' heats of one round of the scheduler, for which it reads each ladder only once."""
 
-    This needs an exclusive transaction.
-    """
-
-    def __init__(self, session: Session, slots: int) -> None:
+    def __init__(self, session: Locked, slots: int) -> None:
         self._session, self._slots = session, slots
         self._fields: list[Field] | None = None
 

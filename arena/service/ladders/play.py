@@ -10,6 +10,7 @@ from arena.service.games.play_heat import play_heat
 from arena.service.games.results import StoredMatch
 from arena.service.jobs.held_lease import HeldLease
 from arena.service.ladders.benching import count_strikes
+from arena.store.database import Locked
 from arena.store.models import LadderTimeRow
 from arena.store.now import now
 
@@ -18,7 +19,7 @@ def play_ladder_heat(held: HeldLease) -> None:
     play_heat(held, on_stored=_count_on_the_ladder)
 
 
-def _count_on_the_ladder(session: Session, stored: Sequence[StoredMatch]) -> None:
+def _count_on_the_ladder(session: Locked, stored: Sequence[StoredMatch]) -> None:
     count_strikes(session, stored)
     _book_time(session, stored)
 

@@ -73,7 +73,7 @@ def marks(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST, page: Page
         ]
         only = None
         if page:
-            members = members[page.offset : page.offset + page.limit]
+            members = members[page.offset : page.offset + page.size + 1]
             only = membership.past_and_present_teams(session, [member.account_id for member in members])
         results = [TeamResults(session, row, only) for row in rows]
         joined_at = membership.times_of_joining(session, contest_id)

@@ -12,7 +12,7 @@ from arena.service import staff_log
 from arena.service.accounts import tokens
 from arena.service.accounts.logins import account_in_care
 from arena.service.moderation.bars import MAX_REASON, set_bar
-from arena.service.paging import Page
+from arena.service.paging import Page, paged
 from arena.service.permissions import Actor, Right, may_look_after, require
 from arena.service.teams import membership
 from arena.service.teams.names import normal_name
@@ -35,9 +35,9 @@ class AccountInfo:
 def page_of_accounts(store: Store, actor: Actor, page: Page, search: str = "") -> tuple[list[AccountInfo], bool]:
     require(actor, Right.ORGANISE)
     wanted = ~AccountRow.erased, AccountRow.name.contains(printable(normal_name(search)), autoescape=True)
-    by_name = select(AccountRow).where(*wanted).order_by(AccountRow.name).limit(page.limit).offset(page.offset)
+    by_name = select(AccountRow).where(*wanted).order_by(AccountRow.name)
     with store.read() as session:
-        rows, more = page.cut(session.scalars(by_name).all())
+        rows, more = paged(session, by_name, page)
         return [_info(session, actor, row) for row in rows], more
 
 

@@ -12,7 +12,7 @@ from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.rating.standing import ANCHORED, PROVISIONAL_MARGIN, Rating
 from arena.service import pools
 from arena.service.bots.lookup import any_bot
-from arena.service.paging import Page
+from arena.service.paging import Page, paged_rows
 from arena.service.permissions import Actor, access_to
 from arena.service.rankings.reports import VersionStanding
 from arena.store.database import Store
@@ -48,7 +48,7 @@ def rating_history(
             return [], False
         own = select(VersionRow.number, HistoryRow).join(VersionRow, VersionRow.id == HistoryRow.version_id)
         own = own.where(VersionRow.bot_id == bot.id, HistoryRow.pool_id == pool_row.id).order_by(HistoryRow.id.desc())
-        rows, more = page.cut(session.execute(own.limit(page.limit).offset(page.offset)).all())
+        rows, more = paged_rows(session, own, page)
         points = [
             HistoryPoint(
                 version=number,

@@ -15,7 +15,7 @@ from arena.service.bots.lookup import any_bot
 from arena.service.paging import Page
 from arena.service.permissions import Actor, access_to
 from arena.service.rankings.reports import VersionStanding
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import PoolRow, RatingRow, StyleRow, VersionRow
 from arena.store.packing import unpack_meetings
 
@@ -76,9 +76,9 @@ def bot_profile(
 
 
 def add_style_counts(
-    session: Session, pool_id: int, by_version: Mapping[int, Counter[str]], clocks: Mapping[int, ClockUse]
+    session: Locked, pool_id: int, by_version: Mapping[int, Counter[str]], clocks: Mapping[int, ClockUse]
 ) -> None:
-    """Add what was counted in rated matches to the versions' totals. This needs an exclusive transaction."""
+    """Add what was counted in rated matches to the versions' totals."""
     stored = select(StyleRow).where(StyleRow.pool_id == pool_id, StyleRow.version_id.in_(by_version))
     rows = {row.version_id: row for row in session.scalars(stored)}
     for version_id, counts in by_version.items():
@@ -91,7 +91,7 @@ def add_style_counts(
 
 def _page_of_opponents(session: Session, row: RatingRow, page: Page) -> tuple[list[Opponent], bool]:
     met = unpack_meetings(row.meetings)
-    shown, more = page.cut(sorted(met, key=lambda version_id: -met[version_id].games)[page.offset :])
+    shown, more = page.of(sorted(met, key=lambda version_id: -met[version_id].games))
     by_id = {version.id: version for version in versions.with_ids(session, shown)}
     opponents = [
         Opponent(bot=by_id[key].bot.name, version=by_id[key].number, games=met[key].games, wins=met[key].wins)

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, Literal
 from unicodedata import normalize
 
-from sqlalchemy import exists, select
-from sqlalchemy.orm import Session, contains_eager
+from sqlalchemy import Select, exists, select
+from sqlalchemy.orm import Session, contains_eager, undefer
 
 from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.competition.terms import SECRET_NAME
@@ -15,7 +14,7 @@ from arena.errors import NotFoundError
 from arena.rating.standing import PROVISIONAL_MARGIN, SURE, Meetings, Standing
 from arena.service import pools
 from arena.service.jobs import leases
-from arena.service.paging import Page, page_or_all
+from arena.service.paging import Page, paged
 from arena.service.permissions import Access, Actor, access_to
 from arena.store.database import Store
 from arena.store.models import (
@@ -139,7 +138,8 @@ def head_to_head(
     with store.read() as session:
         access = access_to(session, actor, contest)
         row = pools.find(session, pool, access.contest.id)
-        listed = _listed_ratings(session, row.id, CROSS_TABLE_BOTS if bot is None else None) if row else []
+        best = _listed_ratings(row.id if row else 0).limit(CROSS_TABLE_BOTS if bot is None else None)
+        listed = session.scalars(best if bot else best.options(undefer(RatingRow.meetings))).all()
         wanted = [rating for rating in listed if bot is None or rating.version.bot.name == normalize("NFC", bot)]
         if bot is not None and not wanted:
             guess = did_you_mean(bot, (rating.version.bot.name for rating in listed))
@@ -171,8 +171,7 @@ def _pools_with_rankings(session: Session, access: Access) -> Sequence[PoolRow]:
 def _ranking(
     session: Session, pool: PoolRow, page: Page | None, search: str = "", order: Order = "elo", descending: bool = True
 ) -> Ranking:
-    query = partial(_listed_ratings, session, pool.id, search=search, order=order, descending=descending)
-    rows, more = page_or_all(page, query)
+    rows, more = paged(session, _listed_ratings(pool.id, search, order, descending), page)
     return Ranking(
         pool=pool.pool,
         games=pool.games_fitted,
@@ -183,15 +182,7 @@ def _ranking(
     )
 
 
-def _listed_ratings(
-    session: Session,
-    pool_id: int,
-    limit: int | None = None,
-    offset: int = 0,
-    search: str = "",
-    order: Order = "elo",
-    descending: bool = True,
-) -> Sequence[RatingRow]:
+def _listed_ratings(pool_id: int, search: str = "", order: Order = "elo", descending: bool = True) -> Select[RatingRow]:
     rows = select(RatingRow).where(RatingRow.pool_id == pool_id, RatingRow.rank.is_not(None))
     if search or order == "bot":
         rows = rows.join(VersionRow).join(BotRow).where(BotRow.name.icontains(search, autoescape=True))
@@ -199,4 +190,4 @@ def _listed_ratings(
     key = _SORT_COLUMNS[order].desc() if descending else _SORT_COLUMNS[order].asc()
     # The usual order is asked for by rank alone, which an index serves.
     keys = [RatingRow.rank] if (order, descending) == ("elo", True) else [key.nulls_last(), RatingRow.rank]
-    return session.scalars(rows.order_by(*keys, RatingRow.version_id).limit(limit).offset(offset)).all()
+    return rows.order_by(*keys, RatingRow.version_id)

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from arena.rating.sums import Sums
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import MatchRow, PoolRow, TotalsRow, TournamentRow
 from arena.store.packing import MatchSums, pack_totals, unpack_totals
 
@@ -34,7 +34,7 @@ class Totals(NamedTuple):
     worth_storing: bool
 
 
-def next_serial(session: Session) -> int:
+def next_serial(session: Locked) -> int:
     """Return the serial number for the matches that this exclusive transaction stores."""
     return _latest_serial(session) + 1
 
@@ -65,8 +65,8 @@ def store_if_worthwhile(store: Store, totals: Totals) -> None:
             session.add(row)
 
 
-def reset(session: Session, owner: PoolRow | TournamentRow) -> None:
-    """Have the totals made again, since some matches no longer count. This needs an exclusive transaction."""
+def reset(session: Locked, owner: PoolRow | TournamentRow) -> None:
+    """Have the totals made again, since some matches no longer count."""
     row = session.get(TotalsRow, _key(owner)) or TotalsRow(key=_key(owner), resets=0)
     row.sums, row.serial, row.resets = None, 0, row.resets + 1
     session.add(row)

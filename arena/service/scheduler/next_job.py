@@ -1,13 +1,13 @@
 """Which job the workers get next: one that is waiting, a new heat of a tournament, or a ladder's heat.
 
-Everything here needs an exclusive transaction. arena/service/jobs/kinds.py has the priorities and the shares.
+arena/service/jobs/kinds.py has the priorities and the shares.
 """
 
 from math import inf
 from typing import Any
 
 from sqlalchemy import ColumnElement, SQLColumnExpression, and_, case, func, literal, select, true
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import aliased
 
 from arena.service.games import matches, tables
 from arena.service.jobs import heartbeats, leases
@@ -15,6 +15,7 @@ from arena.service.jobs.kinds import IDLE_PRIORITY, PERSONAL_KINDS, PRIORITIES, 
 from arena.service.ladders.planning import LadderPlanner
 from arena.service.tournaments.isolation import isolated
 from arena.service.tournaments.planning import TournamentPlanner
+from arena.store.database import Locked
 from arena.store.models import BotRow, JobRow, MatchRow, TableRow, TournamentRow
 from arena.store.now import Now
 
@@ -25,7 +26,7 @@ _TeamId = SQLColumnExpression[int | None]
 class JobPlanner:
     """Chooses the jobs of one round of the scheduler. `slots` is how many jobs the workers run at once."""
 
-    def __init__(self, session: Session, only_tournament: int | None, slots: int) -> None:
+    def __init__(self, session: Locked, only_tournament: int | None, slots: int) -> None:
         self._session, self._only_tournament, self._slots = session, only_tournament, slots
         self._ladders = LadderPlanner(session, slots)
         self._tournaments: dict[int, TournamentPlanner] = {}

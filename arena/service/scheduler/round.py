@@ -19,7 +19,7 @@ from arena.service.tournaments.isolation import isolated
 from arena.service.tournaments.milestones.extensions import apply_ended_extensions
 from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.service.tournaments.start import start_due
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import JobRow
 from arena.store.now import now
 
@@ -78,7 +78,7 @@ def run_round(
                         conclude(session, row)
 
 
-def _take_back_lost_jobs(session: Session) -> None:
+def _take_back_lost_jobs(session: Locked) -> None:
     expired = leases.reclaim_expired(session)
     for job_id in expired:
         _log.warning("%s", Reason(Code.WORKER_LOST), extra=matches.log_fields(session, job_id))
@@ -87,7 +87,7 @@ def _take_back_lost_jobs(session: Session) -> None:
         quarantine.quarantine_culprits(session)
 
 
-def _fill_queue(session: Session, only_tournament: int | None) -> list[int]:
+def _fill_queue(session: Locked, only_tournament: int | None) -> list[int]:
     """Queue one job more than the workers can start, and one more for every ten slots. Return the jobs' ids.
 
     So no worker waits for the next round, and everything else waits in the database, where urgent work can overtake it.

@@ -17,7 +17,7 @@ from arena.service.bots import versions
 from arena.service.bots.lookup import any_bot, managed_bot, submitted_bot
 from arena.service.jobs import heartbeats
 from arena.service.ladders.benching import benchings_of
-from arena.service.paging import Page
+from arena.service.paging import Page, paged
 from arena.service.permissions import Access, Account, Actor, Right, access_to
 from arena.service.submissions.outlook import Outlook, Ranked, VersionRating, outlook_of, rankings_of, ratings_of
 from arena.service.submissions.validation import ValidationState, state_of
@@ -119,7 +119,7 @@ def page_of_bots(
         owned = select(BotRow).where(
             BotRow.owner_id == team.id if team else BotRow.owner_id.is_not(None), access.knows_of_bot
         )
-        rows, more = page.cut(session.scalars(owned.order_by(BotRow.name).limit(page.limit).offset(page.offset)).all())
+        rows, more = paged(session, owned.order_by(BotRow.name), page)
         return [_bot_info(session, access, row, Page(1, 1)) for row in rows], more
 
 
@@ -237,7 +237,7 @@ def _version_info(row: ValidationRow, managed: bool) -> VersionInfo:
 
 
 def _bot_info(session: Session, access: Access, bot: BotRow, page: Page) -> BotInfo:
-    rows, more = page.cut([] if bot.remote else versions.newest_first(session, bot.id, page.limit, page.offset))
+    rows, more = page.cut([] if bot.remote else versions.newest_first(session, bot.id, page.size + 1, page.offset))
     active, managed = versions.active(session, bot), access.may(Right.READ_BOT, bot.owner_id)
     return BotInfo(
         name=bot.name,

@@ -17,6 +17,7 @@ from arena.service.jobs.held_lease import HeldLease
 from arena.service.jobs.kinds import PRIORITIES
 from arena.service.submissions.activation import activate_if_newest
 from arena.service.submissions.quotas import make_room_for
+from arena.store.database import Locked
 from arena.store.models import JobRow, ValidationRow, VersionRow
 
 _log = logging.getLogger(__name__)
@@ -71,7 +72,7 @@ def validate_upload(held: HeldLease) -> None:
     except _PostponedError as postponed:
         outcome = postponed.interim
 
-    def store_results(session: Session) -> None:
+    def store_results(session: Locked) -> None:
         held.finish(session)
         row = session.get_one(ValidationRow, version.id)
         if isinstance(outcome, Verdict):
@@ -84,7 +85,7 @@ def validate_upload(held: HeldLease) -> None:
         _log.info("%s version %d %s", source.name, version.number, "passed" if outcome.passed else "failed")
 
 
-def store_verdict(session: Session, row: ValidationRow, verdict: Verdict) -> None:
+def store_verdict(session: Locked, row: ValidationRow, verdict: Verdict) -> None:
     if _store_findings(session, row, verdict):
         row.passed, row.summary, row.record = verdict.passed, verdict.summary, verdict.record
         row.position, row.output = verdict.position, verdict.output
@@ -92,7 +93,7 @@ def store_verdict(session: Session, row: ValidationRow, verdict: Verdict) -> Non
             activate_if_newest(session, row)
 
 
-def _store_findings(session: Session, row: ValidationRow, found: Verdict | Interim) -> bool:
+def _store_findings(session: Locked, row: ValidationRow, found: Verdict | Interim) -> bool:
     """Store the measurements and what the build made, so that no worker has to build it again.
 
     Returns False, after failing the version, if that is more than its team has room for.

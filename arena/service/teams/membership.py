@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session, joinedload
 from arena.errors import ForbiddenError, NotFoundError
 from arena.service.permissions import Access, Right, require_account
 from arena.service.teams.names import normal_team_name
+from arena.store.database import Locked
 from arena.store.models import (
     DEFAULT_CONTEST_ID,
     AccountRow,
@@ -22,8 +23,8 @@ from arena.store.models import (
 from arena.text import did_you_mean, quote
 
 
-def enrol(session: Session, contest_id: int, account: AccountRow, team: TeamRow | None = None) -> MemberRow:
-    """Make the account a contestant, in this team or else alone. This needs an exclusive transaction."""
+def enrol(session: Locked, contest_id: int, account: AccountRow, team: TeamRow | None = None) -> MemberRow:
+    """Make the account a contestant, in this team or else alone."""
     team = team or team_of_one(session, contest_id, account)
     member = MemberRow(contest_id=contest_id, account=account, role="contestant", team=team, real_name="")
     session.add_all([member, TeamChangeRow(account_id=account.id, team_id=team.id)])
@@ -31,7 +32,7 @@ def enrol(session: Session, contest_id: int, account: AccountRow, team: TeamRow 
     return member
 
 
-def own_membership(session: Session, access: Access, *, on_purpose: bool = False) -> MemberRow:
+def own_membership(session: Locked, access: Access, *, on_purpose: bool = False) -> MemberRow:
     """Return the actor's membership, after enrolling them if the contest admits them. This is for entering things."""
     account = session.get_one(AccountRow, require_account(access.actor).id)
     access.require_not_archived()

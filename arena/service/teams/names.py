@@ -60,10 +60,7 @@ class _Holder(NamedTuple):
 
 
 class TakenNames:
-    """All the names in use, but for those of an account or a team that is being renamed.
-
-    This needs an exclusive transaction.
-    """
+    """All the names in use, but for those of an account or a team that is being renamed."""
 
     def __init__(self, session: Session, but: AccountRow | TeamRow | None = None) -> None:
         accounts, teams = select(AccountRow.name), select(TeamRow.name, TeamRow.contest_id)

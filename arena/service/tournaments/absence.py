@@ -15,12 +15,13 @@ from arena.service.tournaments import progress
 from arena.service.tournaments.disqualification import remove_participant
 from arena.service.tournaments.isolation import isolated
 from arena.service.tournaments.standings import participants_by_name
+from arena.store.database import Locked
 from arena.store.models import BotRow, ParticipantRow, TournamentRow, VersionRow
 
 _LEAST_WAIT_SECONDS = 60
 
 
-def count_missed_games(session: Session, row: TournamentRow, missed: Mapping[str, int]) -> None:
+def count_missed_games(session: Locked, row: TournamentRow, missed: Mapping[str, int]) -> None:
     """Add to the games that these participants have missed, and disqualify any that is now over the limit.
 
     What such a bot did play stays in the pool's ranking, or leaving would wipe out a bad tournament.
@@ -38,7 +39,7 @@ def offline_with_games_left(session: Session, row: TournamentRow) -> list[Partic
     return [bot for bot in _remote(session, row) if not bot.version.bot.online and _games_left(session, row, bot)]
 
 
-def enforce_deadlines(session: Session, moment: float) -> None:
+def enforce_deadlines(session: Locked, moment: float) -> None:
     """Run the waits for offline bots, and call off the tables of each bot whose wait is over.
 
     A wait runs only while the tournament has nothing left to play but the tables of offline bots.
@@ -49,9 +50,7 @@ def enforce_deadlines(session: Session, moment: float) -> None:
                 _enforce_deadlines_of(session, row, remote, moment)
 
 
-def _enforce_deadlines_of(
-    session: Session, row: TournamentRow, remote: Sequence[ParticipantRow], moment: float
-) -> None:
+def _enforce_deadlines_of(session: Locked, row: TournamentRow, remote: Sequence[ParticipantRow], moment: float) -> None:
     can_go_on = progress.has_games_left(session, row.id, ~tables.has_an_offline_bot() | tables.under_way())
     waited_for = [] if can_go_on else offline_with_games_left(session, row)
     gateways = [gateway.name for gateway in heartbeats.alive(session, "gateway")]

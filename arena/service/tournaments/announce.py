@@ -30,7 +30,7 @@ from arena.service.tournaments.lineup import Lineup, lineup_of
 from arena.service.tournaments.progress import open_tournament
 from arena.service.tournaments.schedule import audience_of_games
 from arena.service.tournaments.start import awaits_verdicts, start
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import BotRow, PoolRow, TournamentRow, ValidationRow, VersionRow
 from arena.store.now import now
 
@@ -96,13 +96,13 @@ def preview(store: Store, actor: Actor, request: TournamentRequest, slots_if_no_
 
 
 def create(
-    session: Session,
+    session: Locked,
     access: Access,
     request: TournamentRequest,
     priority: int = PRIORITIES["tournament"],
     challenger_id: int | None = None,
 ) -> TournamentRow:
-    """Store a tournament, or with a `challenger_id` that team's challenge. This needs an exclusive transaction."""
+    """Store a tournament, or with a `challenger_id` that team's challenge."""
     plan, secret = plan_of(session, access, request), request.seed or new_secret()
     _unrate_others_with_the_seed(session, secret)
     row = TournamentRow(secret=secret, priority=priority, challenger_id=challenger_id, state="scheduled")
@@ -125,8 +125,8 @@ def carry_out(session: Session, row: TournamentRow, plan: Plan) -> None:
         start(session, row, plan.lineup)
 
 
-def plan_of(session: Session, access: Access, request: TournamentRequest) -> Plan:
-    """Check the request, and work out who would play. Raises InputError. This needs an exclusive transaction."""
+def plan_of(session: Locked, access: Access, request: TournamentRequest) -> Plan:
+    """Check the request, and work out who would play. Raises InputError."""
     access.require_not_archived()
     moment, seats = now(session), request.pool.rules.players
     starts_at = request.terms.timetable.first_start(moment)
@@ -174,7 +174,7 @@ def _access_for(session: Session, actor: Actor, request: TournamentRequest) -> A
     return access
 
 
-def _completed_terms(session: Session, access: Access, request: TournamentRequest) -> Terms:
+def _completed_terms(session: Locked, access: Access, request: TournamentRequest) -> Terms:
     terms, listed = request.terms, _list_bots(session, access, request)
     if terms.final_of and (listed or terms.open):
         raise InputError("a final takes its bots from the earlier tournament, so it lists none and is not open")
@@ -204,7 +204,7 @@ def _checked_qualifier(session: Session, access: Access, terms: Terms, audience:
     return qualifier
 
 
-def _list_bots(session: Session, access: Access, request: TournamentRequest) -> tuple[ListedBot, ...]:
+def _list_bots(session: Locked, access: Access, request: TournamentRequest) -> tuple[ListedBot, ...]:
     if len(request.bots) + len(request.challengers) + len(request.terms.excluded) > MAX_LISTED:
         raise InputError("a tournament lists at most {limit:,} bots", limit=MAX_LISTED)
     challengers = [_list_bot(session, access, bot)._replace(challenger=True) for bot in request.challengers]
@@ -218,7 +218,7 @@ def _list_bots(session: Session, access: Access, request: TournamentRequest) -> 
     return tuple(bot._replace(name=claim_name(SECRET_NAME, taken)) if bot.secret else bot for bot in listed)
 
 
-def _list_bot(session: Session, access: Access, bot: RequestedBot) -> ListedBot:
+def _list_bot(session: Locked, access: Access, bot: RequestedBot) -> ListedBot:
     """Find the bot, or store it if it is a house bot or a file that the arena does not have yet."""
     if isinstance(bot, str) and (pinned := pinned_version(session, access, bot)):
         row = pinned.bot

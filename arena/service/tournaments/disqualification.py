@@ -17,7 +17,7 @@ from arena.service.teams.membership import team_meant_by
 from arena.service.tournaments import progress
 from arena.service.tournaments.schedule import audience_of_games
 from arena.service.tournaments.standings import participants_by_name, refit_pools_and_tournaments
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import MatchRow, ParticipantRow, TableParticipantRow, TableRow, TournamentRow
 from arena.store.now import now
 from arena.text import did_you_mean, quote
@@ -82,7 +82,7 @@ def disqualify(store: Store, actor: Actor, tournament_id: int, name: str, reason
     refit_pools_and_tournaments(store, at_once=True)
 
 
-def remove_participant(session: Session, row: TournamentRow, participant: ParticipantRow, reason: Reason) -> None:
+def remove_participant(session: Locked, row: TournamentRow, participant: ParticipantRow, reason: Reason) -> None:
     """Void all of its tables, since at three or more seats it has shaped the others' results against each other too."""
     participant.disqualified = reason
     tables.void(session, tables.of_tournament(row.id, participant.name))
@@ -105,7 +105,7 @@ def _participant(session: Session, access: Access, row: TournamentRow, name: str
     )
 
 
-def _take_out_of_the_ranking(session: Session, row: TournamentRow, participant: ParticipantRow) -> None:
+def _take_out_of_the_ranking(session: Locked, row: TournamentRow, participant: ParticipantRow) -> None:
     seated = select(TableParticipantRow.table_id).join(TableRow)
     own = seated.where(TableRow.tournament_id == row.id, TableParticipantRow.name == participant.name)
     if audience_of_games(row) != "everyone":

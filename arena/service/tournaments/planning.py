@@ -12,6 +12,7 @@ from arena.service.games import matches
 from arena.service.jobs import leases
 from arena.service.jobs.kinds import IDLE_PRIORITY
 from arena.service.jobs.worker_memory import heat_memory_mib
+from arena.store.database import Locked
 from arena.store.models import JobRow, MatchRow, ParticipantRow, TableParticipantRow, TableRow, TournamentRow
 
 # With 300 bots, this many tables in their order still hold the largest heat that is allowed.
@@ -22,10 +23,10 @@ _FIRST_HEAT_SECONDS = 1.5
 class TournamentPlanner:
     """Plans one tournament's heats, from those tables that are `ready`. It reads them once for several heats.
 
-    `slots` is how many jobs the workers run at once. This needs an exclusive transaction, and lasts only as long.
+    `slots` is how many jobs the workers run at once. It lasts only as long as its transaction.
     """
 
-    def __init__(self, session: Session, row: TournamentRow, ready: ColumnElement[bool], slots: int) -> None:
+    def __init__(self, session: Locked, row: TournamentRow, ready: ColumnElement[bool], slots: int) -> None:
         self._session, self._row, self._ready, self._slots = session, row, ready, slots
         self._costs, self._memory_mib = costs_of(session, row), heat_memory_mib(session)
         self._tables: list[OpenTable] = []

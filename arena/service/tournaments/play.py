@@ -11,6 +11,7 @@ from arena.service.jobs.held_lease import HeldLease
 from arena.service.tournaments import progress
 from arena.service.tournaments.absence import count_missed_games
 from arena.service.tournaments.standings import participants_by_name
+from arena.store.database import Locked
 from arena.store.models import TournamentRow
 
 
@@ -18,7 +19,7 @@ def play_tournament_heat(held: HeldLease) -> None:
     play_heat(held, on_stored=_count_in_their_tournament)
 
 
-def _count_in_their_tournament(session: Session, stored: Sequence[StoredMatch]) -> None:
+def _count_in_their_tournament(session: Locked, stored: Sequence[StoredMatch]) -> None:
     row = session.get_one(TournamentRow, stored[0].table.tournament_id)
     row.games_stored += sum(match.statistics.tally.games for match in stored)
     progress.mark_changed(session, row.id)

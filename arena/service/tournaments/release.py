@@ -15,7 +15,7 @@ from arena.service.rankings.profile import add_style_counts
 from arena.service.tournaments import progress
 from arena.service.tournaments.schedule import audience_of_games
 from arena.service.tournaments.standings import participants_by_name, refit_pools_and_tournaments
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import MatchRow, TableParticipantRow, TableRow, TournamentRow
 
 
@@ -50,7 +50,7 @@ def release(store: Store, actor: Actor, tournament_id: int, audience: Audience, 
     refit_pools_and_tournaments(store, at_once=True)
 
 
-def show_games(session: Session, row: TournamentRow) -> None:
+def show_games(session: Locked, row: TournamentRow) -> None:
     """Give the tables their tournament's present audience. Once that is everyone, their games join the ranking."""
     audience, own = audience_of_games(row), TableRow.tournament_id == row.id
     widened = update(TableRow).where(own, TableRow.audience != "everyone").values(audience=audience)
@@ -85,7 +85,7 @@ def _check_that_the_deals_are_spent(session: Session, row: TournamentRow) -> Non
         )
 
 
-def _rate(session: Session, row: TournamentRow) -> None:
+def _rate(session: Locked, row: TournamentRow) -> None:
     """As in a tournament that was never hidden, the tables of a bot that staff have disqualified stay out."""
     participants = participants_by_name(session, row.id).values()
     struck = [bot.name for bot in participants if bot.disqualified and bot.disqualified.code == Code.TEXT]

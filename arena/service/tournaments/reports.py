@@ -14,7 +14,7 @@ from arena.referee.deals import seed_hash
 from arena.service.bots.lookup import submitted_bot
 from arena.service.games import matches
 from arena.service.games.reports import MatchSummary, Participant, match_summaries
-from arena.service.paging import Page, page_or_all
+from arena.service.paging import Page, paged
 from arena.service.permissions import Access, Actor, Right, access_to
 from arena.service.rankings.reports import CROSS_TABLE_BOTS, VersionStanding
 from arena.service.teams import membership
@@ -194,7 +194,7 @@ def page_of_challenges(
 def page_of_matches(store: Store, actor: Actor, tournament_id: int, page: Page) -> tuple[list[MatchSummary], bool]:
     with store.read() as session:
         row, access = open_tournament(session, actor, tournament_id)
-        rows, more = page.cut(matches.of_tournament(session, row.id, access.audiences, page.limit, page.offset))
+        rows, more = paged(session, matches.of_tournament(row.id, access.audiences), page)
         return match_summaries(session, rows), more
 
 
@@ -224,7 +224,7 @@ def _with_results(
     session: Session, row: TournamentRow, access: Access, announcement: TournamentReport, page: Page | None
 ) -> TournamentReport:
     ranked, terms = best_first(row.id), announcement.terms
-    shown, more = page_or_all(page, lambda limit, offset: session.scalars(ranked.limit(limit).offset(offset)).all())
+    shown, more = paged(session, ranked, page)
     absent = ranked.where(ParticipantRow.disqualified.is_not(None) | (ParticipantRow.games_missed > 0))
     expected = None
     if row.state == "scheduled":
@@ -301,7 +301,7 @@ def _page_of_summaries(
     session: Session, access: Access, which: ColumnElement[bool], page: Page
 ) -> tuple[list[TournamentSummary], bool]:
     newest_first = select(TournamentRow).where(in_the_contest(access), which).order_by(TournamentRow.id.desc())
-    rows, more = page.cut(session.scalars(newest_first.limit(page.limit).offset(page.offset)).all())
+    rows, more = paged(session, newest_first, page)
     return [summary_of(session, row, access) for row in rows], more
 
 

@@ -17,6 +17,7 @@ from arena.service.tournaments.finals.qualifiers import awaits_qualifier, requir
 from arena.service.tournaments.isolation import isolated
 from arena.service.tournaments.lineup import Lineup, lineup_of
 from arena.service.tournaments.schedule import add_knockout_round, add_milestone_tables, add_tables
+from arena.store.database import Locked
 from arena.store.models import BotRow, PoolRow, TournamentRow, VersionRow
 
 VERDICT_WAIT_SECONDS = 15 * 60
@@ -24,10 +25,10 @@ VERDICT_WAIT_SECONDS = 15 * 60
 MAX_RUNNING_OF_A_SERIES = 3
 
 
-def start_due(session: Session, now: float) -> None:
+def start_due(session: Locked, now: float) -> None:
     """Start the scheduled tournaments whose time has come, or cancel those that cannot start.
 
-    This needs an exclusive transaction. The same one stores the next of a series, so each slot fires once.
+    The same transaction stores the next of a series, so each slot fires once.
     """
     due = select(TournamentRow).where(TournamentRow.state == "scheduled", TournamentRow.starts_at <= now)
     for row in session.scalars(due.order_by(TournamentRow.starts_at, TournamentRow.id)).all():
@@ -49,7 +50,7 @@ def _must_wait(session: Session, row: TournamentRow, now: float) -> bool:
     return row.series_id is not None and len(progress.running(session, row.series_id)) >= MAX_RUNNING_OF_A_SERIES
 
 
-def _start_or_cancel(session: Session, row: TournamentRow, now: float) -> None:
+def _start_or_cancel(session: Locked, row: TournamentRow, now: float) -> None:
     for listed in row.terms.listed:
         if listed.bot in REVISIONS:
             versions.ensure_house_bot(session, listed.bot)

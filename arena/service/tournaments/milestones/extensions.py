@@ -1,7 +1,6 @@
 """Extending a milestone's deadline for one team, and playing that team's tables when its extension ends."""
 
 from sqlalchemy import Select, select
-from sqlalchemy.orm import Session
 
 from arena.competition.audience import is_wider
 from arena.competition.timetable import MAX_DAYS_AHEAD, format_time, parse_deadline
@@ -18,7 +17,7 @@ from arena.service.tournaments.lineup import entry_of_team
 from arena.service.tournaments.schedule import add_milestone_tables
 from arena.service.tournaments.standings import participants_by_number
 from arena.service.tournaments.start import VERDICT_WAIT_SECONDS, awaits_verdicts
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import ExtensionRow, TeamRow, TournamentRow
 from arena.store.now import Now, now
 
@@ -63,8 +62,8 @@ def ended_extensions() -> Select[ExtensionRow]:
     return started.where(~ExtensionRow.applied, ExtensionRow.deadline <= Now())
 
 
-def apply_ended_extensions(session: Session, moment: float) -> None:
-    """This needs an exclusive transaction. As at a start, an upload that was in time may first get its verdict."""
+def apply_ended_extensions(session: Locked, moment: float) -> None:
+    """As at a start, an upload that was in time may first get its verdict."""
     for extension in session.scalars(ended_extensions()).all():
         row = session.get_one(TournamentRow, extension.tournament_id)
         may_wait = moment < extension.deadline + VERDICT_WAIT_SECONDS
@@ -76,7 +75,7 @@ def apply_ended_extensions(session: Session, moment: float) -> None:
                 _replay(session, row, extension)
 
 
-def _replay(session: Session, row: TournamentRow, extension: ExtensionRow) -> None:
+def _replay(session: Locked, row: TournamentRow, extension: ExtensionRow) -> None:
     """Replace the team's tables, if it has another entry by now. If it has none that can play, its result stands."""
     participants = participants_by_number(session, row.id)
     old = next((bot for bot in participants if bot.challenger and bot.version.bot.owner_id == extension.team_id), None)
