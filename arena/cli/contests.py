@@ -181,7 +181,7 @@ def remove(slug: Slug, account: Account) -> None:
     from arena.service.contests.members import remove_member
 
     with as_operator() as operator:
-        retired = remove_member(*operator, slug, account)
+        retired = remove_member(*operator, slug, account).resting_bots
     print(f"Removed.{''.join(f' {bot} is retired, as its team is empty.' for bot in retired)}")
 
 

@@ -14,7 +14,7 @@ from arena.errors import InputError
 from arena.referee.clock import DEFAULT_CLOCK
 
 if TYPE_CHECKING:
-    from arena.service.tournaments.control import Action
+    from arena.service.tournaments.lifecycle import Action
 
 app = typer.Typer(
     help="Steer and export tournaments, switch ladders, and look after accounts and bots.", no_args_is_help=True

@@ -90,8 +90,8 @@ def extend(
 ) -> None:
     """Give one team a later deadline in a milestone."""
     from arena.cli.open_arena import as_operator
-    from arena.service.tournaments.milestones import extensions
+    from arena.service.tournaments.milestones import corrections
 
     with as_operator() as operator:
-        extensions.extend(*operator, number, team, until)
+        corrections.extend(*operator, number, team, until)
     print("The extension is given. Once it has ended, the team's tables are played, while `arena up` runs.")

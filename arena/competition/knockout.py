@@ -88,6 +88,13 @@ def decide(pairing: Pairing, showings: Mapping[int, Showing], disqualified: Coll
     return replace(pairing, decided_by=decider, winner=winner, wins=(better.wins, worse.wins))
 
 
+def with_the_final_corrected(bracket: Bracket, disqualified: Collection[int]) -> Bracket:
+    """Return the bracket in which the final of a winner that was disqualified later goes to its opponent."""
+    if not bracket or len(bracket[-1]) > 1 or (final := bracket[-1][0]).winner not in disqualified:
+        return bracket
+    return [*bracket[:-1], [decide(replace(final, wins=()), {}, disqualified)]]
+
+
 def places(bracket: Bracket, disqualified: Collection[int]) -> dict[int, int]:
     """Return the places by seed, once the final is decided. Those that went out in one round share a place.
 

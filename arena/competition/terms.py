@@ -1,16 +1,14 @@
 """A tournament's terms: the format, the bots, the number of deals and the other choices that it is announced with."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
-from arena.competition.gauntlet import gauntlet, gauntlet_size
-from arena.competition.knockout import TIE_RULE
-from arena.competition.round_robin import MAX_GAMES, check_size, round_robin, round_robin_size
-from arena.competition.settling import MAX_PLACES, USUAL_BUDGET_IN_WORDS, usual_budget
+from arena.competition.round_robin import MAX_GAMES
+from arena.competition.settling import MAX_PLACES
 from arena.competition.timetable import Timetable
 from arena.errors import InputError
-from arena.messages import Message, counted, sentences
-from arena.rating.standing import MAX_SETTLING_ROUNDS, SURE
+from arena.messages import Message
 
 Format = Literal["round-robin", "gauntlet", "challenge", "milestone", "knockout"]
 
@@ -23,14 +21,16 @@ MAX_FINALISTS = 64
 SECRET_NAME = "secret"
 """What a secret bot is called in tournaments and records. A second one is secret#2."""
 
+NEEDS_A_QUALIFIER = Message("a final or a knockout takes the best of an earlier tournament: give that one's number")
+
 
 class ListedBot(NamedTuple):
-    """A bot that is entered by name."""
+    """A bot that the terms list. It is stored by its keys, and reports have names in their place."""
 
     name: str
-    """Its name in the tournament, where it is unique."""
+    """What it is called in the tournament, where that is unique."""
     bot: str
-    """Its name in the arena."""
+    """What it is called in the arena."""
     challenger: bool = False
     version: int | None = None
     """The version that plays. None stands for the one that is active when the tournament starts."""
@@ -39,6 +39,8 @@ class ListedBot(NamedTuple):
 
 @dataclass(frozen=True)
 class Terms:
+    """The terms of every format. Each class in arena/service/tournaments/formats says which are its own."""
+
     deals: int = DEFAULT_DEALS
     """How many deals each table plays."""
     name: str = ""
@@ -85,8 +87,6 @@ class Terms:
             raise InputError(
                 "a tournament settles up to {limit} places, not {settle:,}", limit=MAX_PLACES, settle=self.settle
             )
-        if self.settle and self.format != "round-robin":
-            raise InputError("only a round-robin can settle its podium")
         if self.max_games is not None and not self.settle:
             raise InputError("the most games is a budget for settling the podium: also say how many places to settle")
         if self.max_games is not None and not 1 <= self.max_games <= MAX_GAMES:
@@ -95,84 +95,22 @@ class Terms:
             )
         if self.excluded and not self.open:
             raise InputError("only an open tournament excludes bots: in any other, take the bot off its list")
-        if self.timetable.cron and (self.deadline or self.final_of or self.format == "milestone"):
+        if self.timetable.cron and (self.deadline or self.final_of or self.pass_mark is not None):
             raise InputError("a milestone, a final or a tournament with a deadline of its own cannot recur")
-        self._check_milestone()
-        self._check_final()
-
-    def _check_milestone(self) -> None:
-        if (self.format == "milestone") != (self.pass_mark is not None):
-            raise InputError("a milestone needs a pass mark, and no other format has one")
         if self.pass_mark is not None and not 0 <= self.pass_mark <= 1:
             raise InputError("the pass mark is a share of wins from 0 to 1, such as 0.6 for 60%")
-
-    def _check_final(self) -> None:
-        if self.final_of is None and (self.finalists or self.format == "knockout"):
-            raise InputError("a final or a knockout takes the best of an earlier tournament: give that one's number")
-        if self.final_of is not None and self.format not in ("round-robin", "knockout"):
-            raise InputError("a final is a round-robin or a knockout")
+        if self.final_of is None and self.finalists:
+            raise InputError(NEEDS_A_QUALIFIER)
         if self.final_of is not None and not 2 <= self.finalists <= MAX_FINALISTS:
             raise InputError("say how many finalists it takes, from 2 to {limit}", limit=MAX_FINALISTS)
 
-    @property
-    def can_be_rated(self) -> bool:
-        """Whether such games belong in a ranking. A milestone repeats its deals, and a secret bot has no Elo."""
-        return self.format not in ("challenge", "milestone") and not any(listed.secret for listed in self.listed)
+    def keys_of_bots(self) -> list[str]:
+        return [*(key for listed in self.listed for key in (listed.name, listed.bot)), *self.excluded]
 
-    def most_games(self, bots: int, seats: int) -> int:
-        """Return how many games a round-robin of this many bots may have in all, with those that settle its podium."""
-        return self.max_games or usual_budget(self.table_count(bots, 0, seats) * self.deals * seats)
-
-    def table_count(self, bots: int, challengers: int, seats: int) -> int:
-        """Return the number of tables. Raises InputError if a tournament of this size is impossible."""
-        if self.format == "milestone":
-            each = gauntlet_size(1, bots - challengers, seats, self.deals)
-            return check_size(bots, seats, challengers * each, self.deals)
-        if self.format == "knockout":
-            if seats != 2:
-                raise InputError("a knockout is played at two seats: at more, make the final a round-robin")
-            round_robin_size(min(bots, 2), seats, self.deals)
-            return check_size(bots, seats, bots - 1, self.deals)
-        if self.format == "gauntlet":
-            return gauntlet_size(challengers, bots - challengers, seats, self.deals)
-        return round_robin_size(bots, seats, self.deals)
-
-    def tables(self, bots: int, challengers: int, seats: int) -> list[tuple[int, ...]]:
-        """Return a round-robin's or a gauntlet's tables, each as the numbers of its bots. Challengers come first."""
-        if self.format == "gauntlet":
-            return gauntlet(challengers, bots - challengers, seats, self.deals)
-        return round_robin(bots, seats, self.deals)
-
-    @property
-    def win_rule(self) -> str:
-        """The text that tells people how the winner is decided."""
-        if self.pass_mark is not None:
-            return Message(
-                "A team passes if it wins at least {percent:g}% of its games. A shared first place is split. All teams "
-                "get the same deals.",
-                percent=100 * self.pass_mark,
-            )
-        if self.format == "knockout":
-            return sentences([Message("The best seed meets the worst, and any byes go to the best seeds."), TIE_RULE])
-        if self.format == "gauntlet" and sum(listed.challenger for listed in self.listed) == 1:
-            return Message("Nobody wins: the games measure the one challenger against the field.")
-        parts = [
-            Message("The challenger with the highest Elo from these games wins.")
-            if self.format == "gauntlet"
-            else Message("The bot with the highest Elo from these games wins."),
-            Message("A tie, to a tenth of a point, goes to the lower fault rate, then to the higher mean score."),
-        ]
-        return sentences([*parts, self._settling_rule()] if self.settle else parts)
-
-    def _settling_rule(self) -> str:
-        return Message(
-            "After the round-robin, the bots that leave {places} in doubt play on among themselves until that is "
-            "{sure:.0%} sure, or the tournament has {budget}, in at most {rounds} rounds.",
-            places=counted("first place", "the first {count} places", self.settle),
-            sure=SURE,
-            budget=Message("{games:,} games", games=self.max_games) if self.max_games else USUAL_BUDGET_IN_WORDS,
-            rounds=MAX_SETTLING_ROUNDS,
-        )
+    def with_names(self, names: Mapping[str, str]) -> "Terms":
+        """Return the terms as they are shown, with these names in place of the keys of their bots."""
+        listed = tuple(bot._replace(name=names[bot.name], bot=names[bot.bot]) for bot in self.listed)
+        return replace(self, listed=listed, excluded=tuple(names[key] for key in self.excluded))
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {"listed": [listed._asdict() for listed in self.listed]}
@@ -180,6 +118,6 @@ class Terms:
     @classmethod
     def from_json(cls, keys: dict[str, Any]) -> "Terms":
         listed = tuple(ListedBot(**entry) for entry in keys["listed"])
-        excluded, timetable = tuple(keys.get("excluded", ())), Timetable(**keys["timetable"])
+        excluded, timetable = tuple(keys["excluded"]), Timetable(**keys["timetable"])
         nested: dict[str, Any] = {"listed": listed, "excluded": excluded, "timetable": timetable}
         return cls(**keys | nested)

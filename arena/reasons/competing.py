@@ -16,6 +16,22 @@ class CompetingCodes:
     NO_SANDBOX = Wording("no worker has a sandbox: {remedy}")
     OFFLINE = Wording("it is offline")
     TOO_MANY_OF_ONE_ACCOUNT = Wording("an account may enter {limit}, and its newest go first")
+    TEAM_HAS_NO_MEMBERS = Wording("its team has no members")
+
+    # The titles that the arena gives to tournaments.
+    TITLE_ROUND_ROBIN = Wording("Round-robin")
+    TITLE_GAUNTLET = Wording("Gauntlet")
+    TITLE_MILESTONE = Wording("Milestone")
+    TITLE_KNOCKOUT = Wording("Knockout")
+    TITLE_FINAL = Wording("Final")
+    TITLE_ROUND_ROBIN_OF = Wording("Round-robin of {whom}")
+    TITLE_GAUNTLET_OF = Wording("Gauntlet of {whom}")
+    TITLE_KNOCKOUT_OF = Wording("Knockout of {whom}")
+    TITLE_CHALLENGE = Wording("{challenger} challenges {opponent}")
+    TITLE_HOUSE_DUEL = Wording("House duel")
+    TITLE_HOUSE_CLASSIC = Wording("House classic")
+    TITLE_CHAMPION_JOINS = Wording("{what}: champion joins")
+    SO_MANY_BOTS = Wording("{count} bots")
 
     # Why a tournament does not start.
     COULD_NOT_START = Wording("it could not start: {why}")
@@ -76,6 +92,13 @@ class CompetingCodes:
     LADDER_TIME_SPENT = Wording("The ladder ({ladder}) has spent all the time that it gives to one version.")
     PLAYS_IN_TOURNAMENT = Wording("It plays in tournament {number} ({name}), which is {state}.")
     MAY_PLAY_IN_TOURNAMENT = Wording("Tournament {number} ({name}) admits it, and starts at {start}.")
+    LEFT_OUT_OF_TOURNAMENT = Wording("As things stand, tournament {number} ({name}) leaves it out: {why}.")
+    OTHER_VERSION_PLAYS = Wording("Tournament {number} ({name}) takes its version {version}.")
+    PLAYS_AFTER_DEADLINE = Wording("Tournament {number} ({name}) admits it, and plays it after {deadline}.")
+    PLAYS_FOR_TEAM = Wording("As things stand, version {version} of {bot} plays in tournament {number} ({name}).")
+    NOTHING_PLAYS_FOR_TEAM = Wording("As things stand, no bot of the team plays in tournament {number} ({name}).")
+    BENCHED_ON_LADDER = Wording("The ladder ({ladder}) has benched it for its forfeits.")
+    RESTS_WITHOUT_MEMBERS = Wording("It rests, since its team has no members.")
     NOTHING_WILL_PLAY = Wording(
         "Nothing is due to play it, since no ladder or tournament takes it. Ask {whom} to switch on a ladder or to "
         "start a tournament."
@@ -95,5 +118,9 @@ class CompetingCodes:
     NOT_PLAYED_YET = Wording("it has games yet to play")
     NOT_RELEASED = Wording("its results have not been released")
     EXTENSION_RUNS = Wording("its extension ends at {at}")
+    DEADLINE_AHEAD = Wording("the deadline is at {at}")
+    AWAITS_ITS_VERDICT = Wording("an upload that was in time has no verdict yet")
+    NO_GAME_COMPLETED = Wording("none of its games could be played")
+    OPPONENT_ERASED = Wording("the code of an opponent has been erased")
     FINAL_WITHOUT_QUALIFIER = Wording("tournament {number}, from which it takes its finalists, is {state}")
     AWAITS_QUALIFIER = Wording("tournament {number} to finish, with any extensions")

@@ -4,7 +4,6 @@ from arena.reasons.wording import Wording
 
 
 class StaffActCodes:
-    # What staff have done, for the log.
     MADE_ORGANISER = Wording("made {account} an organiser")
     DISMISSED_ORGANISER = Wording("dismissed {account} as an organiser")
     SUSPENDED = Wording("suspended {account}: {why}")
@@ -35,3 +34,14 @@ class StaffActCodes:
     RELEASED = Wording("released tournament {number} to the audience {audience}")
     RELEASED_ROUNDS = Wording("released tournament {number} up to round {rounds}")
     EXTENDED = Wording("gave {team} until {at} in tournament {number}")
+    WITHDREW_EXTENSION = Wording("withdrew the extension of {team} in tournament {number}")
+    MOVED_DEADLINE = Wording("moved the deadline of tournament {number} from {old} to {at}")
+    STRUCK_MILESTONE = Wording("struck tournament {number} from the marks")
+    RESTORED_MILESTONE = Wording("put tournament {number} back into the marks")
+    REQUALIFIED = Wording("took back the disqualification of {bot} from tournament {number}")
+    BACKDATED_MEMBER = Wording("let {account} count as a member of the team {team} from {at}")
+    STRUCK_OUT_LINE = Wording("struck out the free text of line {line} of the log")
+
+    # Parts of lines.
+    CHANGED_SETTING = Wording("{key} {old} → {new}")
+    STRUCK_OUT = Wording("[struck out]")

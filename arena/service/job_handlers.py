@@ -16,6 +16,7 @@ from arena.service.submissions.validation import validate_upload
 from arena.service.tournaments.play import play_tournament_heat
 from arena.store.database import cause_of
 from arena.store.models import JobKind
+from arena.store.names import bot_of_key
 
 _log = logging.getLogger(__name__)
 
@@ -57,7 +58,10 @@ def _attempt(held: HeldLease) -> None:
 
 def _reason_for(error: Exception) -> Reason:
     if isinstance(error, ArenaFailedError):
-        return reason_of(error)
+        # The referee knows a bot only by its key.
+        reason = reason_of(error)
+        key = reason.parameters.get("bot")
+        return Reason(reason.code, **{**reason.parameters, "bot": bot_of_key(key)}) if isinstance(key, str) else reason
     if isinstance(error, DBAPIError):
         return Reason(Code.DATABASE_FAILED, detail=cause_of(error)[:_MAX_DETAIL_CHARACTERS])
     return Reason(Code.UNEXPECTED_ERROR, kind=type(error).__name__, detail=str(error)[:_MAX_DETAIL_CHARACTERS])

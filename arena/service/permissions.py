@@ -4,6 +4,7 @@ Every use case takes the store and then an `Actor`. Before it changes or returns
 right in the whole arena, or gets an `Access` for the rights in one contest.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -216,7 +217,9 @@ def access_by_id(session: Session, actor: Actor, contest_id: int) -> Access | No
     return access if access.sees_contest else None
 
 
-def may_look_after(session: Session, actor: Actor, account: AccountRow, right: Right) -> bool:
+def may_look_after(
+    session: Session, actor: Actor, account: AccountRow, right: Right, memberships: Sequence[MemberRow] | None = None
+) -> bool:
     """Say whether the actor may act on a whole account, as by suspending it.
 
     Organisers may. So may those with the `right` in the contest that made the account, while it is in no other. Only
@@ -226,7 +229,8 @@ def may_look_after(session: Session, actor: Actor, account: AccountRow, right: R
         return True
     if account.organiser or account.home_contest_id is None:
         return False
-    memberships = session.scalars(select(MemberRow).where(MemberRow.account_id == account.id)).all()
+    if memberships is None:
+        memberships = session.scalars(select(MemberRow).where(MemberRow.account_id == account.id)).all()
     if any(member.contest_id != account.home_contest_id for member in memberships):
         return False
     is_staff = any(member.role != "contestant" for member in memberships)

@@ -1,24 +1,32 @@
-"""The log of what staff have done. Lines are added and read, and no use case changes or removes one."""
+"""The log of what staff have done. It holds ids and no names, and only its free text can ever be struck out."""
 
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import JSON, ColumnElement, Select, select, type_coerce
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import DEFAULT_CONTEST
-from arena.reasons import Code, Reason
+from arena.errors import NotFoundError
+from arena.reasons import Code, Parameter, Reason
+from arena.reasons.wording import Wording
 from arena.service.paging import Page, paged
 from arena.service.permissions import Access, Account, Actor, Right, access_to
 from arena.store.database import Store
-from arena.store.models import DEFAULT_CONTEST_ID, AccountRow, StaffActRow
+from arena.store.models import DEFAULT_CONTEST_ID, LARGEST_ID, AccountRow, StaffActRow
+from arena.store.names import with_names
 
 
 @dataclass(frozen=True)
 class StaffAct:
+    id: int
     at: float
     by: str | None
     """The account's name, or None for the operator."""
     act: Reason
+
+    @property
+    def has_free_text(self) -> bool:
+        return bool(free_text(self.act))
 
 
 def record(session: Session, access: Access, act: Reason, about: AccountRow | None = None) -> None:
@@ -32,21 +40,56 @@ def record_for_arena(session: Session, actor: Actor, act: Reason, about: Account
 
 
 def page_of_acts(store: Store, actor: Actor, page: Page, contest: str = DEFAULT_CONTEST) -> tuple[list[StaffAct], bool]:
-    """Return a page of a contest's log, newest first. The default contest's also has the arena's, for organisers."""
+    """Return a page of a contest's log, newest first."""
     with store.read() as session:
-        access = access_to(session, actor, contest, Right.RUN_CONTEST)
-        wanted = StaffActRow.contest_id == access.contest.id
-        if access.contest.id == DEFAULT_CONTEST_ID and access.may(Right.ORGANISE):
-            wanted |= StaffActRow.contest_id.is_(None)
-        newest_first = select(StaffActRow).where(wanted).order_by(StaffActRow.id.desc())
-        rows, more = paged(session, newest_first, page)
-        return [StaffAct(at=row.at, by=row.actor.name if row.actor else None, act=row.act) for row in rows], more
+        lines = lines_of(access_to(session, actor, contest, Right.RUN_CONTEST))
+        rows, more = paged(session, lines.order_by(StaffActRow.id.desc()), page)
+        acts = zip(rows, with_names(session, [row.act for row in rows]), strict=True)
+        return [StaffAct(row.id, row.at, row.actor.name if row.actor else None, act) for row, act in acts], more
+
+
+def strike_out(store: Store, actor: Actor, line: int, contest: str = DEFAULT_CONTEST) -> None:
+    """Strike out a line's free text for good, and log that. Nothing happens if it has none left."""
+    with store.write(exclusive=True) as session:
+        access = access_to(session, actor, contest, Right.OWN_CONTEST)
+        row = session.scalar(lines_of(access).where(StaffActRow.id == line)) if 0 < line <= LARGEST_ID else None
+        if row is None:
+            raise NotFoundError("the log has no such line")
+        if free_text(row.act):
+            row.act = without_free_text(row.act)
+            _add(session, actor, row.contest_id, Reason(Code.STRUCK_OUT_LINE, line=line), None)
+
+
+def lines_of(access: Access) -> Select[StaffActRow]:
+    """Select a contest's log. The default contest's also has the arena's, for organisers."""
+    wanted = StaffActRow.contest_id == access.contest.id
+    if access.contest.id == DEFAULT_CONTEST_ID and access.may(Right.ORGANISE):
+        wanted |= StaffActRow.contest_id.is_(None)
+    return select(StaffActRow).where(wanted)
+
+
+def with_code(code: Wording) -> ColumnElement[bool]:
+    return type_coerce(StaffActRow.act, JSON)["code"].as_string() == code.name  # type: ignore[no-any-return]
 
 
 def renamings(session: Session, contest_id: int) -> dict[str, str]:
     """Return the new names that staff have given in this contest, by the old ones."""
-    acts = session.scalars(select(StaffActRow.act).filter_by(contest_id=contest_id).order_by(StaffActRow.id))
-    return {str(act.parameters["old"]): str(act.parameters["new"]) for act in acts if act.code == Code.RENAMED}
+    own = select(StaffActRow.act).where(StaffActRow.contest_id == contest_id, with_code(Code.RENAMED))
+    acts = session.scalars(own.order_by(StaffActRow.id))
+    return {str(act.parameters["old"]): str(act.parameters["new"]) for act in acts}
+
+
+def free_text(act: Reason) -> list[str]:
+    """Return what people have typed in this line."""
+    return [text for part in act.parts() if _is_free_text(part) and (text := str(part))]
+
+
+def without_free_text(act: Reason) -> Reason:
+    return act.changed(lambda part: Reason(Code.STRUCK_OUT) if _is_free_text(part) else part)
+
+
+def _is_free_text(part: Parameter) -> bool:
+    return isinstance(part, Reason) and part.code == Code.TEXT
 
 
 def _add(session: Session, actor: Actor, contest_id: int | None, act: Reason, about: AccountRow | None) -> None:

@@ -31,9 +31,10 @@ from arena.service.games import tables
 from arena.service.permissions import OPERATOR, access_to
 from arena.service.submissions.validation import request_validation, store_verdict
 from arena.service.teams.membership import enrol
-from arena.service.tournaments import progress
+from arena.service.tournaments import lifecycle, progress
 from arena.service.tournaments.announce import TournamentRequest, create
-from arena.service.tournaments.standings import participants_by_name, refit_pools_and_tournaments
+from arena.service.tournaments.participants import participants_by_number
+from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.store.database import Locked, Store
 from arena.store.models import (
     AccountRow,
@@ -68,7 +69,7 @@ def fill(store: Store, bot_count: int, games: int, in_tournament: int, contest: 
             TournamentRequest(POOL, Terms(DEALS, "Cup"), [v.bot.name for v in versions[:in_tournament]]),
         )
         pairs = (rng.choice(bot_count, 2, replace=False) for _ in range((games - cup.games) // (2 * DEALS)))
-        seats = [[(versions[n].bot.name, versions[n]) for n in pair] for pair in pairs]
+        seats = [[(versions[n].bot.key, versions[n]) for n in pair] for pair in pairs]
         tables.create(session, "ladder", seats, DEALS, pool_id=pool_id, secret="bench", rated=True)
         _play(session, versions, pool_id, rng)
         _finish(session, cup)
@@ -81,7 +82,7 @@ def add_milestones(store: Store, count: int) -> list[int]:
     with store.write(exclusive=True) as session:
         access, terms = access_to(session, OPERATOR, DEFAULT_CONTEST), Terms(DEALS, format="milestone", pass_mark=0.5)
         rows = [create(session, access, TournamentRequest(POOL, terms, ["greedy"])) for _ in range(count)]
-        seated = participants_by_name(session, rows[0].id).values()
+        seated = participants_by_number(session, rows[0].id)
         _play(session, [bot.version for bot in seated], None, np.random.default_rng(2))
         for row in rows:
             _finish(session, row)
@@ -91,7 +92,7 @@ def add_milestones(store: Store, count: int) -> list[int]:
 
 def _finish(session: Session, row: TournamentRow) -> None:
     progress.recount(session, row)
-    row.state, row.finished_at = "finished", now(session)
+    lifecycle.report_event(session, row, "played_out")
 
 
 def _submitted(session: Locked, contest_id: int, number: int) -> VersionRow:
@@ -114,7 +115,7 @@ def _submitted(session: Locked, contest_id: int, number: int) -> VersionRow:
 
 def _play(session: Session, versions: Sequence[VersionRow], pool_id: int | None, rng: np.random.Generator) -> None:
     """Store games for all tables that have none. Without a `pool_id`, they count for no style."""
-    elos = {version.bot.name: rng.normal(0, 200) for version in versions}
+    elos = {version.id: rng.normal(0, 200) for version in versions}
     players = [InProcessBot(name, Greedy) for name in ("FIRST", "SECOND")]
     with Referee(Dealer(POOL.rules, "bench", 0), players, None) as referee:
         records = [record for deal in referee.play(range(DEALS)) for record in deal]
@@ -125,14 +126,21 @@ def _play(session: Session, versions: Sequence[VersionRow], pool_id: int | None,
     unplayed = session.scalars(select(TableRow.id).where(TableRow.deals_unplanned > 0)).all()
     shared_chunk, began = bz2.compress(text.encode()), now(session)
     for number, table in enumerate(tables.with_participants(session, unplayed).values(), 1):
-        names, ids = zip(*((row.name, row.version_id) for row in table.participants), strict=True)
+        names, ids = zip(*((row.key, row.version_id) for row in table.participants), strict=True)
         job = {"kind": table.kind, "priority": 0, "needs_sandbox": False, "state": "done"}
         played = {"games_played": 2 * DEALS, "seconds": 1, "worked_at": began + number}
         job_id = session.scalars(insert(JobRow).returning(JobRow.id), [job | played]).one()
         match = {"job_id": job_id, "table_id": table.id, "tournament_id": table.tournament_id, "rated": table.rated}
-        deals = {"first_deal": 0, "deals": DEALS, "sums": pack_sums(ids, simulated_match(names, elos, DEALS, rng))}
+        deals = {
+            "first_deal": 0,
+            "serial": number,
+            "deals": DEALS,
+            "sums": pack_sums(
+                ids, simulated_match(names, {key: elos[id_] for key, id_ in zip(names, ids, strict=True)}, DEALS, rng)
+            ),
+        }
         match_id = session.scalars(insert(MatchRow).returning(MatchRow.id), [match | deals]).one()
-        # Only the first is replayed, and so needs its own bots' names.
+        # Only the first is replayed, and so needs its own bots' keys.
         named = text.replace('"FIRST"', json.dumps(names[0])).replace('"SECOND"', json.dumps(names[1]))
         data = bz2.compress(named.encode()) if number == 1 else shared_chunk
         chunk = {"match_id": match_id, "codec": "jsonl+bz2", "data": data}

@@ -55,7 +55,6 @@ from arena.service.tournaments import (
 )
 from arena.service.tournaments import reports as tournaments
 from arena.service.tournaments.finals import rounds
-from arena.service.tournaments.milestones import extensions
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import QuarantineRow
@@ -171,7 +170,7 @@ USE_CASES = [
     (editing.changed_request, STAFF, MILESTONE, {}),
     (editing.edit, STAFF, MILESTONE, {"name": "Renamed"}),
     (release.release, OWNERS, FINAL, "everyone"),
-    (extensions.extend, STAFF, MILESTONE, "owner", lambda world: world.later),
+    (corrections.extend, STAFF, MILESTONE, "owner", lambda world: world.later),
     (rounds.rounds_to_present, STAFF, FINAL),
     (rounds.game_to_present, STAFF, FINAL, 2, 0),
     (export.export_games, STAFF, FINAL),

@@ -33,9 +33,17 @@ def without_who_snatches(answered):
     return json.loads(re.sub(r'"[^"]+ snatches ', '"snatches ', json.dumps(answered)))
 
 
+def with_present_names(log):
+    """The log holds ids, so its lines from before the team blue was renamed now call it navy."""
+    acts = [act | {"act": re.sub("(team|gave) blue", r"\1 navy", act["act"])} for act in log["acts"]]
+    return log | {"acts": acts}
+
+
 def assert_whole(site, sample):
     then = json.loads((sample / "answers.json").read_text())
     now = as_far_as(then["answers"], answers(site, then["token"], then["answers"]))
+    if log := then["answers"].get("/contests/course/log"):
+        then["answers"]["/contests/course/log"] = with_present_names(log)
     assert without_who_snatches(now) == without_who_snatches(then["answers"])
     assert records(site, 1) == (sample / "games.jsonl").read_text()
     assert site.visitor().post("/login", name="ada", password=PASSWORD).status_code == 302

@@ -15,7 +15,7 @@ from arena.service.admin.await_tournament import await_tournament
 from arena.service.permissions import OPERATOR
 from arena.service.tournaments import reports
 from arena.service.tournaments.export import full_records
-from arena.service.tournaments.milestones.results import TeamResult
+from arena.service.tournaments.team_results import TeamResult
 from arena.settings import Settings
 from arena.store.database import Store
 

@@ -88,7 +88,7 @@ def new_reset_token(store: Store, actor: Actor, name: str) -> str:
     """
     with store.write(exclusive=True) as session:
         row = account_in_care(session, actor, name, Right.OWN_CONTEST)
-        staff_log.record_for_arena(session, actor, Reason(Code.MADE_RESET_LINK, account=row.name), about=row)
+        staff_log.record_for_arena(session, actor, Reason(Code.MADE_RESET_LINK, account=row.named), about=row)
         tokens.revoke(session, account_id=row.id)
         return tokens.issue(session, "reset", seconds=tokens.LINK_SECONDS, account_id=row.id)
 

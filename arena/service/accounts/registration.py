@@ -7,7 +7,7 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from arena.errors import ForbiddenError, InputError
-from arena.reasons import Code, Reason
+from arena.reasons import Code, Reason, typed_text
 from arena.service import staff_log
 from arena.service.accounts import tokens
 from arena.service.accounts.passwords import hash_password
@@ -56,7 +56,7 @@ def new_invite(store: Store, actor: Actor, label: str) -> str:
     require(actor, Right.ORGANISE)
     with store.write() as session:
         label = tokens.checked_label(label)
-        staff_log.record_for_arena(session, actor, Reason(Code.MADE_INVITE, label=label))
+        staff_log.record_for_arena(session, actor, Reason(Code.MADE_INVITE, label=typed_text(label)))
         return tokens.issue(session, "invite", label, seconds=INVITE_DAYS * 24 * 3600)
 
 
@@ -73,7 +73,7 @@ def revoke_invite(store: Store, actor: Actor, invite_id: int) -> None:
         for invite in tokens.listed(session, ["invite"], account_id=None):
             if invite.id == invite_id:
                 tokens.revoke(session, id=invite_id)
-                staff_log.record_for_arena(session, actor, Reason(Code.REVOKED_INVITE, label=invite.label))
+                staff_log.record_for_arena(session, actor, Reason(Code.REVOKED_INVITE, label=typed_text(invite.label)))
 
 
 def has_organiser(store: Store, actor: Actor) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from arena.reasons import Reason
 from arena.service.games.reports import match_summaries
@@ -14,6 +14,7 @@ from arena.service.paging import Page, paged
 from arena.service.permissions import Actor, Right, require
 from arena.store.database import Store
 from arena.store.models import JobKind, JobRow, JobState, MatchRow, ReviewRow, ValidationRow
+from arena.store.names import with_names
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,15 @@ def _describe_failures(session: Session, jobs: Sequence[JobRow]) -> list[FailedJ
     job_ids = [job.id for job in jobs]
     matches = session.scalars(select(MatchRow).where(MatchRow.job_id.in_(job_ids))).all()
     match_of = {row.job_id: match for row, match in zip(matches, match_summaries(session, matches), strict=True)}
-    uploads = session.scalars(select(ValidationRow).where(ValidationRow.job_id.in_(job_ids)))
-    reviews = session.scalars(select(ReviewRow).where(ReviewRow.job_id.in_(job_ids)))
+    uploads = session.scalars(
+        select(ValidationRow).options(joinedload(ValidationRow.version)).where(ValidationRow.job_id.in_(job_ids))
+    )
+    reviews = session.scalars(
+        select(ReviewRow).options(joinedload(ReviewRow.version)).where(ReviewRow.job_id.in_(job_ids))
+    )
     lone_bots = {row.job_id: [row.version.bot.name] for rows in (uploads, reviews) for row in rows}
+    failed = [job for job in jobs if job.error]
+    errors = dict(zip(failed, with_names(session, [job.error for job in failed if job.error]), strict=True))
     failures = []
     for job in jobs:
         match = match_of.get(job.id)
@@ -89,7 +96,7 @@ def _describe_failures(session: Session, jobs: Sequence[JobRow]) -> list[FailedJ
                 bots=[bot.bot for bot in match.bots] if match else lone_bots.get(job.id, []),
                 counts=match.counts if match else True,
                 at=job.worked_at,
-                error=job.error,
+                error=errors.get(job),
             )
         )
     return failures

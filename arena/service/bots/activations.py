@@ -1,6 +1,6 @@
 """The history of what each submitted bot has entered, by which a deadline is judged."""
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.service.bots import versions
@@ -13,13 +13,6 @@ def record(session: Session, bot: BotRow, since: float | None = None) -> None:
     version = None if bot.retired else versions.active(session, bot)
     moment = now(session) if since is None else since
     session.add(ActivationRow(bot_id=bot.id, since=moment, version=version, rules=bot.rules, players=bot.players))
-
-
-def as_of(session: Session, contest_id: int, moment: float) -> dict[int, ActivationRow]:
-    """Return, by their ids, what a contest's submitted bots entered at that moment."""
-    latest = select(func.max(ActivationRow.id)).join(BotRow).where(BotRow.contest_id == contest_id)
-    latest = latest.where(ActivationRow.since <= moment).group_by(ActivationRow.bot_id)
-    return {row.bot_id: row for row in session.scalars(select(ActivationRow).where(ActivationRow.id.in_(latest)))}
 
 
 def retired_since(session: Session, bot: BotRow, moment: float) -> bool:

@@ -1,5 +1,6 @@
 """Finding a stored bot by the name that someone typed."""
 
+from collections.abc import Collection
 from unicodedata import normalize
 
 from sqlalchemy import select
@@ -7,9 +8,11 @@ from sqlalchemy.orm import Session
 
 from arena.bots import REVISIONS
 from arena.errors import NotFoundError
+from arena.reasons import Named
 from arena.service.permissions import Access, Right
 from arena.service.teams.membership import team_meant_by
 from arena.store.models import DEFAULT_CONTEST_ID, BotRow, FormerNameRow
+from arena.store.names import bot_of_key
 from arena.text import did_you_mean, quote
 
 
@@ -22,6 +25,14 @@ def bot_named(session: Session, name: str, contest_id: int = DEFAULT_CONTEST_ID)
         return bot
     former = session.get(FormerNameRow, (contest_id, name))
     return session.get(BotRow, former.bot_id) if former and former.bot_id else None
+
+
+def bots_with_keys(session: Session, keys: Collection[str], contest_id: int) -> dict[str, BotRow]:
+    """Return those of these bots that are stored, by their keys."""
+    ids = [bot.id for bot in map(bot_of_key, keys) if isinstance(bot, Named)]
+    here = BotRow.house | (BotRow.contest_id == contest_id)
+    wanted = BotRow.id.in_(ids) | (BotRow.owner_id.is_(None) & BotRow.name.in_(keys))
+    return {bot.key: bot for bot in session.scalars(select(BotRow).where(here, wanted))}
 
 
 def any_bot(session: Session, access: Access, name: str) -> BotRow:

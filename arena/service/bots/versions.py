@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, delete, insert, select
+from sqlalchemy import ColumnElement, delete, func, insert, select
 from sqlalchemy.orm import Session
 
+from arena.competition.entered_games import EnteredGames
 from arena.hosting.bot_source import BotSource
 from arena.hosting.bundle import Files
 from arena.service import pools
@@ -35,12 +36,12 @@ def all_active(session: Session, contest_id: int) -> Sequence[VersionRow]:
     """Return the active version of each of a contest's submitted bots that can play in the open, by the bot's name."""
     current = select(VersionRow).join(BotRow).where(VersionRow.number == BotRow.active_version, ~VersionRow.deleted)
     current = current.where(BotRow.contest_id == contest_id, BotRow.owner_id.is_not(None), BotRow.kind != "secret")
-    return session.scalars(current.where(~BotRow.retired, BotRow.barred.is_(None)).order_by(BotRow.name)).all()
+    return [version for version in session.scalars(current.order_by(BotRow.name)) if not version.bot.withdrawn]
 
 
-def newest_first(session: Session, bot_id: int, limit: int | None = None, offset: int = 0) -> Sequence[VersionRow]:
+def newest_first(session: Session, bot_id: int, limit: int | None = None) -> Sequence[VersionRow]:
     ordered = select(VersionRow).where(VersionRow.bot_id == bot_id).order_by(VersionRow.number.desc())
-    return session.scalars(ordered.limit(limit).offset(offset)).all()
+    return session.scalars(ordered.limit(limit)).all()
 
 
 def with_ids(session: Session, version_ids: Collection[int]) -> Sequence[VersionRow]:
@@ -89,6 +90,19 @@ def ensure_ownerless(session: Locked, name: str, source: BotSource, contest_id: 
         bot.active_version = row.number
         pools.mark_changed(session)
     return row
+
+
+def number_of_ownerless(session: Session, name: str, source: BotSource, contest_id: int) -> int | None:
+    """Return the number of the latest version of an operator's file that has this source, if it is stored."""
+    own = select(func.max(VersionRow.number)).join(BotRow).where(BotRow.name == name, BotRow.contest_id == contest_id)
+    return session.scalar(own.where(VersionRow.digest == source.digest))
+
+
+def unsaved(name: str) -> VersionRow:
+    """Return a stand-in for a house bot or an operator's file, which a preview must not store."""
+    bot = BotRow(id=0, name=name, kind="contestant", active_version=1)
+    bot.entered_games = EnteredGames()
+    return VersionRow(id=0, number=1, bot=bot)
 
 
 def ensure_house_bot(session: Locked, name: str) -> VersionRow:

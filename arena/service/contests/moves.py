@@ -1,42 +1,39 @@
-"""Moving a member between teams, and what becomes of a team that is left empty."""
+"""Moving members between teams, and out of a contest. A team that is left empty keeps its bots, which rest."""
 
-from sqlalchemy import delete, select
+from collections.abc import Collection
+
+from sqlalchemy import delete, select, tuple_
 from sqlalchemy.orm import Session
 
-from arena.service.accounts import tokens
-from arena.service.submissions.manage import retire
 from arena.service.teams import membership
+from arena.store.database import Locked
 from arena.store.models import BotRow, MemberRow, TeamChangeRow, TeamRow, TokenRow
 
 
-def move(session: Session, member: MemberRow, team: TeamRow, *, by_staff: bool = False) -> None:
-    """Put the member into another team. Afterwards, call `retire_if_empty` for the one that they have left."""
-    _take_back_keys(session, member)
-    member.team = team
-    session.add(TeamChangeRow(account_id=member.account_id, team_id=team.id, by_staff=by_staff))
-    session.flush()
+def move(session: Locked, member: MemberRow, team: TeamRow) -> None:
+    """Put the member into another team, by their own choice."""
+    take_back_keys(session, [member])
+    left_id, member.team = member.team_id, team
+    session.add(TeamChangeRow(account_id=member.account_id, team_id=team.id))
+    membership.note_changed_teams(session, member.contest_id, [left_id, team.id])
 
 
-def remove(session: Session, member: MemberRow) -> None:
-    """Take the member out of the contest. Afterwards, call `retire_if_empty` for their team."""
-    _take_back_keys(session, member)
+def remove(session: Locked, member: MemberRow) -> None:
+    """Take the member out of the contest. Their history stays, so listing them again gives them their marks back."""
+    take_back_keys(session, [member])
     session.delete(member)
-    session.flush()
+    membership.note_changed_teams(session, member.contest_id, [member.team_id])
 
 
-def retire_if_empty(session: Session, team: TeamRow) -> list[str]:
-    """Retire the bots of a team without members, or one person would have two entries. Returns their names."""
-    if membership.members_of_team(session, team.id):
-        return []
-    own = select(BotRow).where(BotRow.owner_id == team.id, BotRow.kind == "contestant", ~BotRow.retired)
-    bots = session.scalars(own.order_by(BotRow.name)).all()
-    for bot in bots:
-        retire(session, bot)
-    return [bot.name for bot in bots]
+def bots_that_would_rest(session: Session, team_ids: Collection[int]) -> list[BotRow]:
+    """Return the bots that stop playing if these teams have no members."""
+    own = select(BotRow).where(BotRow.owner_id.in_(team_ids), BotRow.kind == "contestant", ~BotRow.retired)
+    return list(session.scalars(own.order_by(BotRow.name)))
 
 
-def _take_back_keys(session: Session, member: MemberRow) -> None:
+def take_back_keys(session: Session, leaving: Collection[MemberRow]) -> None:
     """Someone who leaves must not come back with the team's code, or go on playing as its remote bot."""
-    tokens.revoke(session, team_id=member.team_id)
-    teams_bots = select(BotRow.id).where(BotRow.owner_id == member.team_id)
-    session.execute(delete(TokenRow).where(TokenRow.account_id == member.account_id, TokenRow.bot_id.in_(teams_bots)))
+    session.execute(delete(TokenRow).where(TokenRow.team_id.in_({member.team_id for member in leaving})))
+    pairs = {(member.account_id, member.team_id) for member in leaving}
+    of_the_teams_bots = select(TokenRow.id).join(BotRow).where(tuple_(TokenRow.account_id, BotRow.owner_id).in_(pairs))
+    session.execute(delete(TokenRow).where(TokenRow.id.in_(of_the_teams_bots.correlate(None))))

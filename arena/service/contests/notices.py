@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from arena.errors import InputError
 from arena.messages import Message
-from arena.reasons import Code, Reason
+from arena.reasons import Code, Reason, typed_text
 from arena.service import staff_log
 from arena.service.contests.settings import checked_markdown
 from arena.service.paging import Page, paged
@@ -32,7 +32,7 @@ def post_notice(store: Store, actor: Actor, contest: str, text: str) -> Notice:
         if not (text := checked_markdown(text, Message("a notice"))):
             raise InputError("the notice is empty")
         session.add(row := NoticeRow(contest_id=access.contest.id, text=text))
-        staff_log.record(session, access, Reason(Code.POSTED_NOTICE, text=shorten(text, _CHARACTERS_IN_THE_LOG)))
+        staff_log.record(session, access, Reason(Code.POSTED_NOTICE, text=_for_the_log(text)))
         session.flush()
         return _notice(row)
 
@@ -44,9 +44,7 @@ def delete_notice(store: Store, actor: Actor, contest: str, notice_id: int) -> N
         row = session.get(NoticeRow, notice_id) if 0 < notice_id <= LARGEST_ID else None
         if row and row.contest_id == access.contest.id:
             session.delete(row)
-            staff_log.record(
-                session, access, Reason(Code.DELETED_NOTICE, text=shorten(row.text, _CHARACTERS_IN_THE_LOG))
-            )
+            staff_log.record(session, access, Reason(Code.DELETED_NOTICE, text=_for_the_log(row.text)))
 
 
 def page_of_notices(store: Store, actor: Actor, contest: str, page: Page) -> tuple[list[Notice], bool]:
@@ -54,6 +52,10 @@ def page_of_notices(store: Store, actor: Actor, contest: str, page: Page) -> tup
         own = select(NoticeRow).where(NoticeRow.contest_id == access_to(session, actor, contest).contest.id)
         rows, more = paged(session, own.order_by(NoticeRow.id.desc()), page)
         return list(map(_notice, rows)), more
+
+
+def _for_the_log(text: str) -> Reason:
+    return typed_text(shorten(text, _CHARACTERS_IN_THE_LOG))
 
 
 def _notice(row: NoticeRow) -> Notice:

@@ -1,13 +1,15 @@
 """What people do for themselves: entering a contest, and forming, joining and leaving a team."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy.orm import Session
 
 from arena.errors import ForbiddenError, InputError, NotFoundError
+from arena.reasons import Reason
 from arena.service.accounts import tokens
 from arena.service.contests import moves
 from arena.service.permissions import Access, Actor, access_to, require_account
+from arena.service.submissions.outlook import what_plays_for
 from arena.service.teams import entries, membership
 from arena.service.teams.names import TakenNames, checked_team_name
 from arena.store.database import Locked, Store
@@ -23,18 +25,24 @@ class OwnTeam:
     alone: bool
     """Whether it is the actor's team of one, which nobody can join."""
     entry: str | None
+    plans: list[Reason] = field(default_factory=list, kw_only=True)
+    """What plays for it in each tournament that is ahead, as things stand. Only `own_team` says."""
     code: str | None = None
     """A join code that has just been made. It is shown only this once."""
     retired: list[str] = field(default_factory=list)
-    """The bots that have just been retired, since the actor left their team empty."""
+    """The bots that rest from now on, since the actor has just left their team empty."""
 
 
 def own_team(store: Store, actor: Actor, contest: str) -> OwnTeam | None:
     """Return the actor's team, or None if they are not a member."""
     require_account(actor)
     with store.read() as session:
-        member = access_to(session, actor, contest).member
-        return _report(session, member.team) if member else None
+        access = access_to(session, actor, contest)
+        if access.member is None:
+            return None
+        return replace(
+            _report(session, access.member.team), plans=what_plays_for(session, access, access.member.team_id)
+        )
 
 
 def enter_contest(store: Store, actor: Actor, contest: str) -> OwnTeam:
@@ -108,10 +116,10 @@ def _require_alone(member: MemberRow) -> None:
         raise InputError("you are in the team {name}: leave that first", name=member.team.name)
 
 
-def _move(session: Session, member: MemberRow, team: TeamRow) -> list[str]:
+def _move(session: Locked, member: MemberRow, team: TeamRow) -> list[str]:
     left = member.team
     moves.move(session, member, team)
-    return moves.retire_if_empty(session, left)
+    return [] if left.has_members else [bot.name for bot in moves.bots_that_would_rest(session, [left.id])]
 
 
 def _new_code(session: Session, team: TeamRow) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.service.paging import Page, paged
@@ -67,7 +67,9 @@ def usual_contest(store: Store, actor: Actor) -> str:
 def _memberships(session: Session, actor: Actor) -> dict[int, MemberRow]:
     if not isinstance(actor, Account):
         return {}
-    return {row.contest_id: row for row in session.scalars(select(MemberRow).where(MemberRow.account_id == actor.id))}
+    own = select(MemberRow).where(MemberRow.account_id == actor.id)
+    rows = session.scalars(own.options(joinedload(MemberRow.team), joinedload(MemberRow.contest)))
+    return {row.contest_id: row for row in rows}
 
 
 def _info(access: Access) -> ContestInfo:

@@ -8,14 +8,15 @@ from sqlalchemy.orm import Session
 
 from arena.errors import InputError
 from arena.messages import Message
-from arena.reasons import Code, Reason
+from arena.reasons import Code, Reason, typed_text
 from arena.service import staff_log
 from arena.service.permissions import Actor, Right, access_to, require
 from arena.service.staff_log import as_setting
-from arena.service.tournaments.progress import NOT_OVER
+from arena.service.tournaments.formats import format_of
+from arena.service.tournaments.progress import MAY_STILL_PLAY
 from arena.service.tournaments.release import show_games
 from arena.store.database import Locked, Store
-from arena.store.models import DEFAULT_CONTEST_ID, ContestRow, ExtensionRow, PoolRow, TournamentRow
+from arena.store.models import DEFAULT_CONTEST_ID, ContestRow, PoolRow, TournamentRow
 from arena.text import one_line, printable, quote
 
 MAX_TITLE = 80
@@ -61,7 +62,7 @@ def change_contest(store: Store, actor: Actor, contest: str, changes: ContestCha
         access = access_to(session, actor, contest, Right.OWN_CONTEST)
         if changed := _apply(session, access.contest, changes):
             words = (key if key == "text" else f"{key} → {as_setting(getattr(access.contest, key))}" for key in changed)
-            staff_log.record(session, access, Reason(Code.CHANGED_CONTEST, changes=", ".join(words)))
+            staff_log.record(session, access, Reason(Code.CHANGED_CONTEST, changes=typed_text(", ".join(words))))
 
 
 def checked_markdown(typed: str, what: str) -> str:
@@ -107,10 +108,11 @@ def _follow_the_members(session: Locked, row: ContestRow) -> None:
 
 
 def _come_to_rest(session: Session, row: ContestRow) -> None:
-    extended = TournamentRow.id.in_(select(ExtensionRow.tournament_id).where(~ExtensionRow.applied))
-    own = select(TournamentRow.id).join(PoolRow).where(PoolRow.contest_id == row.id)
-    if number := session.scalar(own.where(NOT_OVER | (extended & (TournamentRow.state != "cancelled"))).limit(1)):
-        raise InputError(
-            "tournament {number} is not over: wait for it or cancel it, and then archive the contest", number=number
-        )
+    own = select(TournamentRow).join(PoolRow).where(PoolRow.contest_id == row.id, MAY_STILL_PLAY)
+    for tournament in session.scalars(own):
+        if not format_of(tournament).is_final(session):
+            raise InputError(
+                "tournament {number} is not over: wait for it or cancel it, and then archive the contest",
+                number=tournament.id,
+            )
     session.execute(update(PoolRow).where(PoolRow.contest_id == row.id).values(ladder_target=None))

@@ -37,9 +37,10 @@ class QuarantinedVersion:
 def quarantined_versions(store: Store, actor: Actor) -> list[QuarantinedVersion]:
     require(actor, Right.ORGANISE)
     with store.read() as session:
+        slugs = dict(session.execute(select(ContestRow.id, ContestRow.slug)).all())
         return [
             QuarantinedVersion(
-                contest=session.get_one(ContestRow, row.version.bot.contest_id).slug,
+                contest=slugs[row.version.bot.contest_id or 0],
                 bot=row.version.bot.name,
                 version=row.version.number,
                 matches=row.matches,
@@ -65,7 +66,8 @@ def release_from_quarantine(store: Store, actor: Actor, name: str, contest: str 
             )
             session.delete(row)
         pools.wake_ladders(session)
-        staff_log.record(session, access, Reason(Code.ENDED_QUARANTINE, bot=bot.name))
+        pools.recheck_milestones(session, access.contest.id)
+        staff_log.record(session, access, Reason(Code.ENDED_QUARANTINE, bot=bot.named))
 
 
 def quarantined_ids(session: Session) -> set[int]:
@@ -91,7 +93,7 @@ def fail_quarantined_matches(session: Locked) -> None:
             while table.deals_unplanned:
                 matches.plan_heat(session, {table.id: min(table.deals_unplanned, MAX_MATCH_DEALS)})
         matches.set_apart(session, MatchRow.table_id.in_(table_ids), one_by_one=True)
-        reason = Reason(Code.VERSION_QUARANTINED, bot=row.version.bot.name, version=row.version.number)
+        reason = Reason(Code.VERSION_QUARANTINED, bot=row.version.bot.named, version=row.version.number)
         leases.give_up(session, tables.job_ids(table_ids), reason)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import false, or_, select
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import DEFAULT_CONTEST, Pool
@@ -137,8 +137,10 @@ def recent_games(store: Store, actor: Actor, count: int, contest: str = DEFAULT_
         released = tables.released_in(access_to(session, actor, contest).contest.id)
         stored = stored.where(select(TableRow.id).where(TableRow.id == MatchRow.table_id, released).exists())
         latest = session.scalars(stored.order_by(JobRow.worked_at.desc()).limit(count)).all()
-        firsts = [session.get(GameRow, (match.table_id, match.first_deal, 0)) for match in latest]
-        return game_summaries(session, [game for game in firsts if game])
+        keys = [(match.table_id, match.first_deal) for match in latest]
+        wanted = or_(false(), *((GameRow.table_id == table_id) & (GameRow.deal == deal) for table_id, deal in keys))
+        firsts = session.scalars(select(GameRow).where(wanted, GameRow.rotation == 0))
+        return game_summaries(session, sorted(firsts, key=lambda game: keys.index((game.table_id, game.deal))))
 
 
 def match_report(store: Store, actor: Actor, match_id: int, page: Page) -> tuple[MatchSummary, list[GameSummary], bool]:

@@ -16,7 +16,7 @@ from arena.rating.tally import Placing
 from arena.referee.live_match import LiveMatch
 from arena.service import pools
 from arena.service.games import tables
-from arena.service.games.records import CHUNK_CODEC, compress_chunk
+from arena.service.games.records import CHUNK_CODEC, compress_chunk, possible_writers
 from arena.service.jobs import counters
 from arena.service.rankings import totals
 from arena.service.rankings.profile import add_style_counts
@@ -29,6 +29,7 @@ CHUNK_DEALS = 64
 
 class _Chunk(NamedTuple):
     data: bytes
+    writers: int
     game_rows: list[dict[str, object]]
 
 
@@ -50,6 +51,7 @@ class MatchResult:
 
     def _add_chunk(self, deals: Sequence[tuple[int, Sequence[Record]]]) -> None:
         lines, game_rows = [], list[dict[str, object]]()
+        writers = {key for _, records in deals for record in records for key in possible_writers(record)}
         for deal, records in deals:
             self.statistics.add_deal(records)
             for rotation, record in enumerate(records):
@@ -64,7 +66,9 @@ class MatchResult:
                         "forfeited": sum(flag << position for position, flag in enumerate(placing.forfeited)),
                     }
                 )
-        self.chunks.append(_Chunk(compress_chunk(lines), game_rows))
+        self.chunks.append(
+            _Chunk(compress_chunk(lines), sum(1 << self.statistics.names.index(key) for key in writers), game_rows)
+        )
 
 
 class StoredMatch(NamedTuple):
@@ -84,11 +88,11 @@ def save_results(session: Locked, results: Sequence[tuple[MatchRow, MatchResult]
         changes.append({"id": match.id, "sums": sums, "serial": serial, "progress": None, "games_parked": 0})
         faults += statistics.faults_by_kind
         for participant in table.participants:
-            participant.forfeits += statistics.forfeits[participant.name]
+            participant.forfeits += statistics.forfeits[participant.key]
             if match.rated:
-                styles[participant.version_id] += statistics.styles[participant.name]
+                styles[participant.version_id] += statistics.styles[participant.key]
                 clocks[participant.version_id] = clocks[participant.version_id].joined(
-                    statistics.clock_use[participant.name]
+                    statistics.clock_use[participant.key]
                 )
     session.execute(update(MatchRow), changes)
     first = stored[0].table
@@ -107,7 +111,10 @@ def save_results(session: Locked, results: Sequence[tuple[MatchRow, MatchResult]
 
 def _insert_games(session: Session, results: Sequence[tuple[MatchRow, MatchResult]]) -> None:
     chunks = [(match, chunk) for match, result in results for chunk in result.chunks]
-    rows = [{"match_id": match.id, "codec": CHUNK_CODEC, "data": chunk.data} for match, chunk in chunks]
+    rows = [
+        {"match_id": match.id, "codec": CHUNK_CODEC, "data": chunk.data, "writers": chunk.writers}
+        for match, chunk in chunks
+    ]
     chunk_ids = session.scalars(insert(ChunkRow).returning(ChunkRow.id, sort_by_parameter_order=True), rows).all()
     games = [
         game | {"table_id": match.table_id, "chunk_id": chunk_id}

@@ -34,7 +34,7 @@ class HeatBot:
 class StoredHeat:
     pool: Pool
     bots: dict[str, HeatBot]
-    """The bots, by the names that they have at their tables."""
+    """The bots, by the keys that they have at their tables."""
     paces: dict[str, Pace]
     matches: dict[int, LiveMatch]
     """The matches, by their ids."""
@@ -46,7 +46,7 @@ class StoredHeat:
         own = select(MatchRow).where(MatchRow.job_id == lease.job_id).options(undefer(MatchRow.progress))
         rows = session.scalars(own.order_by(MatchRow.id)).all()
         tables_by_id = tables.with_participants(session, [row.table_id for row in rows])
-        seated = {row.name: row.version for table in tables_by_id.values() for row in table.participants}
+        seated = {row.key: row.version for table in tables_by_id.values() for row in table.participants}
         pool = tables_by_id[rows[0].table_id].pool.pool
         return cls(
             pool=pool,
@@ -89,4 +89,4 @@ def _live_match(row: MatchRow, table: TableRow, pool: Pool, attempt: int) -> Liv
         conduct.repeats_itself &= not participant.version.bot.remote
     deal_set = table.number if table.deal_set is None else table.deal_set
     dealer = Dealer(pool.rules, table.secret, deal_set, attempt=attempts if table.remote else None)
-    return LiveMatch(dealer, row.deal_numbers, [participant.name for participant in table.participants], progress)
+    return LiveMatch(dealer, row.deal_numbers, [participant.key for participant in table.participants], progress)

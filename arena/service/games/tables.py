@@ -22,7 +22,7 @@ def create(
 ) -> Sequence[int]:
     """Store a table for each group of `participants`, and return their ids. All of them get the same `columns`.
 
-    A participant is given as its name in the table's records, and its version.
+    A participant is given as its key in the table's records, and its version.
     """
     rows = [
         {
@@ -39,9 +39,9 @@ def create(
     ]
     ids = session.scalars(insert(TableRow).returning(TableRow.id, sort_by_parameter_order=True), rows).all()
     seated = [
-        {"table_id": table_id, "position": position, "name": name, "version_id": version.id}
+        {"table_id": table_id, "position": position, "key": key, "version_id": version.id}
         for table_id, group in zip(ids, participants, strict=True)
-        for position, (name, version) in enumerate(group)
+        for position, (key, version) in enumerate(group)
     ]
     session.execute(insert(TableParticipantRow), seated)
     return ids
@@ -53,10 +53,10 @@ def with_participants(session: Session, table_ids: Sequence[int]) -> dict[int, T
     return {row.id: row for row in session.scalars(select(TableRow).where(TableRow.id.in_(table_ids)).options(*loaded))}
 
 
-def of_tournament(tournament_id: int, participant: str | None = None) -> Select[int]:
+def of_tournament(tournament_id: int, key: str | None = None) -> Select[int]:
     """Select the ids of the tables that count in a tournament: all of them, or those of one participant."""
     ids = select(TableRow.id).where(TableRow.tournament_id == tournament_id, ~TableRow.void).correlate(None)
-    return ids if participant is None else ids.where(TableRow.participants.any(TableParticipantRow.name == participant))
+    return ids if key is None else ids.where(TableRow.participants.any(TableParticipantRow.key == key))
 
 
 def of_version(version_id: int) -> Select[int]:
@@ -73,7 +73,9 @@ def call_off(session: Session, table_ids: Select[int]) -> None:
     """Cancel all that these tables have not played yet. What they have played stays."""
     matches.set_apart(session, MatchRow.table_id.in_(table_ids))
     leases.cancel(session, job_ids(table_ids))
-    session.execute(update(TableRow).where(TableRow.id.in_(table_ids)).values(deals_unplanned=0))
+    session.execute(
+        update(TableRow).where(TableRow.id.in_(table_ids), TableRow.deals_unplanned > 0).values(deals_unplanned=0)
+    )
 
 
 def void(session: Session, table_ids: Select[int]) -> None:

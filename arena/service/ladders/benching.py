@@ -28,6 +28,11 @@ def benched_ids(session: Session, pool_id: int) -> set[int]:
     return set(session.scalars(select(StrikeRow.version_id).where(StrikeRow.pool_id == pool_id, _BENCHED)))
 
 
+def benched_among(session: Session, version_ids: Sequence[int]) -> set[int]:
+    """Return the ids of those of these versions that any ladder has benched."""
+    return set(session.scalars(select(StrikeRow.version_id).where(StrikeRow.version_id.in_(version_ids), _BENCHED)))
+
+
 def benchings_of(session: Session, version_id: int) -> Sequence[StrikeRow]:
     """Return a row for each ladder that has benched this version."""
     benched = select(StrikeRow).where(StrikeRow.version_id == version_id, _BENCHED)
@@ -46,7 +51,7 @@ def count_strikes(session: Locked, stored: Sequence[StoredMatch]) -> None:
     with_strikes = set(session.scalars(select(StrikeRow.version_id).where(StrikeRow.pool_id == pool_id)))
     for table, statistics in stored:
         for participant in table.participants:
-            if statistics.forfeits[participant.name] > FAULTY_SHARE * statistics.tally.games:
+            if statistics.forfeits[participant.key] > FAULTY_SHARE * statistics.tally.games:
                 if participant.version.bot.owner_id:
                     _add_strike(session, participant, pool_id, statistics)
                     with_strikes.add(participant.version_id)
@@ -57,14 +62,14 @@ def count_strikes(session: Locked, stored: Sequence[StoredMatch]) -> None:
 def _add_strike(session: Session, participant: TableParticipantRow, pool_id: int, statistics: MatchStatistics) -> None:
     row = session.get(StrikeRow, (participant.version_id, pool_id))
     row = row or StrikeRow(version_id=participant.version_id, pool_id=pool_id, matches=0)
-    fault = statistics.first_faults[participant.name]
+    fault = statistics.first_faults[participant.key]
     row.matches += 1
     row.output = fault.output
     row.reason = Reason(
         Code.TOO_MANY_FAULTS,
         share=FAULTY_SHARE,
         matches=STRIKES_TO_BENCH,
-        forfeits=statistics.forfeits[participant.name],
+        forfeits=statistics.forfeits[participant.key],
         games=statistics.tally.games,
         fault=fault_reason(fault),
     )

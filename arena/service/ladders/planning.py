@@ -93,7 +93,7 @@ class LadderPlanner:
             (table_id,) = tables.create(
                 self._session,
                 "ladder",
-                [[(version.bot.name, version) for version in versions]],
+                [[(version.bot.key, version) for version in versions]],
                 deals,
                 pool_id=field.pool.id,
                 secret=new_secret(),

@@ -27,7 +27,7 @@ def _count_on_the_ladder(session: Locked, stored: Sequence[StoredMatch]) -> None
 def _book_time(session: Session, stored: Sequence[StoredMatch]) -> None:
     """Charge each match to the version that it was for, at the paces that its heat has just measured."""
     pool, moment = stored[0].table.pool, now(session)
-    seated = {row.name: row.version_id for match in stored for row in match.table.participants}
+    seated = {row.key: row.version_id for match in stored for row in match.table.participants}
     costs = Costs(pool.pool.rules, paces.of_versions(session, pool.pool.rules, seated))
     for table, statistics in stored:
         key = {"version_id": table.participants[0].version_id, "pool_id": pool.id}

@@ -14,13 +14,13 @@ from arena.messages import Message, joined
 from arena.reasons import Code, Reason
 from arena.service import pools, staff_log
 from arena.service.permissions import Actor, Right, access_to, require
-from arena.service.rankings.reports import ladder_is_playing
+from arena.service.rankings.reports import pools_with_a_playing_ladder
 from arena.store import config
 from arena.store.database import Store
 from arena.store.models import DEFAULT_CONTEST_ID, PoolRow
 
 FIRST_LADDERS = Rules("duel", 2), Rules("classic", 4)
-# Under this key, the config says "kept" if the arena is from before new ones had ladders, and else "chosen".
+# The config has this key once the default contest's ladders have been chosen, by anyone.
 _KEY = "first_ladders"
 
 
@@ -76,10 +76,9 @@ def ladders_were_kept_off(store: Store, actor: Actor) -> bool:
 
 def all_ladders(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST) -> list[Ladder]:
     with store.read() as session:
-        access = access_to(session, actor, contest)
+        access, playing = access_to(session, actor, contest), pools_with_a_playing_ladder(session)
         return [
-            Ladder(row.pool, row.ladder_target, ladder_is_playing(session, row.id))
-            for row in _switched_on(session, access.contest.id)
+            Ladder(row.pool, row.ladder_target, row.id in playing) for row in _switched_on(session, access.contest.id)
         ]
 
 

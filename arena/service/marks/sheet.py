@@ -1,9 +1,9 @@
 """The marks: a row for every contestant, with their team's result in each milestone."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import DEFAULT_CONTEST
@@ -12,9 +12,13 @@ from arena.service.paging import Page
 from arena.service.permissions import Actor, Right, access_to, require_account
 from arena.service.spreadsheets import as_csv, as_xlsx
 from arena.service.teams import membership
-from arena.service.tournaments.milestones.results import TeamResult, TeamResults
+from arena.service.teams.roster import Roster
+from arena.service.tournaments.milestones.changed_marks import milestones_of
+from arena.service.tournaments.milestones.marking import Facts, Marking
+from arena.service.tournaments.team_results import TeamResult, TeamResults
 from arena.store.database import Store
-from arena.store.models import PoolRow, TournamentRow
+from arena.store.models import TournamentRow
+from arena.store.names import with_names
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ class MemberMarks:
 class Marks:
     milestones: list[Milestone]
     members: list[MemberMarks]
+    more: bool = False
+    """Whether another page of members follows."""
 
     def as_csv(self) -> str:
         return as_csv(*self._table())
@@ -64,31 +70,29 @@ class Marks:
 
 
 def marks(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST, page: Page | None = None) -> Marks:
-    """With a `page`, it holds only the members that `Page.cut` needs."""
+    """Return the marks of one page of the contestants, or of all."""
     with store.read() as session:
         contest_id = access_to(session, actor, contest, Right.RUN_CONTEST).contest.id
-        rows = _milestones(session, contest_id)
-        members = [
-            each for each in membership.all_members(session, contest_id) if membership.role_of(each) == "contestant"
+        rows, roster = milestones_of(session, contest_id), Roster.read(session, contest_id)
+        everyone = [
+            each for each in membership.all_members(session, contest_id) if each.account_id in roster.contestants
         ]
-        only = None
-        if page:
-            members = members[page.offset : page.offset + page.size + 1]
-            only = membership.past_and_present_teams(session, [member.account_id for member in members])
-        results = [TeamResults(session, row, only) for row in rows]
-        joined_at = membership.times_of_joining(session, contest_id)
+        members, more = page.of(everyone) if page else (everyone, False)
+        roster = roster.only([member.account_id for member in members])
+        results = [_results(session, row, roster) for row in rows]
         return Marks(
-            milestones=list(map(_milestone, rows)),
+            milestones=_milestones(session, rows),
             members=[
                 MemberMarks(
                     account=member.account.name,
                     name=member.real_name,
                     team=member.team.name,
-                    joined_at=joined_at[member.account_id],
-                    results=[each.by_team[each.team_of_account[member.account_id].id] for each in results],
+                    joined_at=roster.stays[member.account_id][0].since,
+                    results=[each.by_team[each.team_of_account[member.account_id]] for each in results],
                 )
                 for member in members
             ],
+            more=more,
         )
 
 
@@ -96,26 +100,23 @@ def own_marks(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST) -> lis
     """Return the actor's own result in each milestone. One that only staff may see is pending."""
     account = require_account(actor)
     with store.read() as session:
-        access, found = access_to(session, actor, contest), []
-        own_teams = membership.past_and_present_teams(session, [account.id])
-        for row in _milestones(session, access.contest.id) if access.member else ():
-            results = TeamResults(session, row, only=own_teams)
-            if team := results.team_of_account.get(account.id):
-                result = results.by_team[team.id]
+        contest_id, found = access_to(session, actor, contest).contest.id, []
+        rows, roster = milestones_of(session, contest_id), Roster.read(session, contest_id, account.id)
+        for row, milestone in zip(rows, _milestones(session, rows), strict=True):
+            if result := _results(session, row, roster).of_account(account.id):
                 if row.audience == "staff":
-                    result = TeamResult(team.name, "pending", Reason(Code.NOT_RELEASED), result.extended_until)
-                found.append((_milestone(row), result))
+                    result = TeamResult(result.team, "pending", Reason(Code.NOT_RELEASED), result.extended_until)
+                found.append((milestone, result))
         return found
 
 
-def _milestones(session: Session, contest_id: int) -> list[TournamentRow]:
-    """Return those that are not cancelled, in the order of their deadlines."""
-    own = (
-        select(TournamentRow).join(PoolRow).where(PoolRow.contest_id == contest_id, TournamentRow.state != "cancelled")
-    )
-    rows = session.scalars(own.where(TournamentRow.stored_terms["format"].as_string() == "milestone"))
-    return sorted(rows, key=lambda row: (row.deadline, row.id))
+def _results(session: Session, row: TournamentRow, roster: Roster) -> TeamResults:
+    return Marking(session, row, Facts.read(session, row, roster), only_its_members=True).results()
 
 
-def _milestone(row: TournamentRow) -> Milestone:
-    return Milestone(id=row.id, name=row.name, deadline=row.deadline, pass_mark=row.terms.pass_mark or 0)
+def _milestones(session: Session, rows: Sequence[TournamentRow]) -> list[Milestone]:
+    titles = with_names(session, [row.title for row in rows])
+    return [
+        Milestone(id=row.id, name=str(title), deadline=row.deadline, pass_mark=row.terms.pass_mark or 0)
+        for row, title in zip(rows, titles, strict=True)
+    ]

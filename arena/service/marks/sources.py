@@ -17,8 +17,8 @@ from arena.hosting.bundle import Files
 from arena.service.bots import versions
 from arena.service.permissions import Actor, Right
 from arena.service.spreadsheets import as_csv
+from arena.service.tournaments.participants import participants_by_number
 from arena.service.tournaments.progress import open_tournament
-from arena.service.tournaments.standings import participants_by_name
 from arena.store.database import Store
 
 _CODE_SUFFIXES = {".py", ".c", ".cc", ".cpp", ".h", ".hpp", ".js", ".mjs", ".ts", ".java", ".kt", ".go", ".rs", ".cs"}
@@ -93,7 +93,7 @@ def _entries(store: Store, actor: Actor, tournament_id: int) -> Iterator[_Entry]
     """Yield the contestants' pinned versions one at a time, since all together may not fit into memory."""
     with store.read(patient=True) as session:
         row, _ = open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)
-        for participant in participants_by_name(session, row.id).values():
+        for participant in sorted(participants_by_number(session, row.id), key=lambda bot: bot.name):
             version, bot = participant.version, participant.version.bot
             if bot.owner and bot.kind == "contestant":
                 yield _Entry(

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from arena.errors import InputError
 from arena.messages import Message
-from arena.reasons import Code, Reason
+from arena.reasons import Code, Reason, typed_text
 from arena.service import staff_log
 from arena.service.accounts import tokens
 from arena.service.accounts.logins import account_in_care
@@ -67,7 +67,7 @@ def set_organiser(store: Store, actor: Actor, name: str, organiser: bool) -> Non
                 )
             tokens.revoke(session, kind="reset", account_id=row.id)
         row.organiser = organiser
-        act = Reason(Code.MADE_ORGANISER if organiser else Code.DISMISSED_ORGANISER, account=row.name)
+        act = Reason(Code.MADE_ORGANISER if organiser else Code.DISMISSED_ORGANISER, account=row.named)
         staff_log.record_for_arena(session, actor, act, about=row)
 
 
@@ -75,7 +75,7 @@ def suspend(store: Store, actor: Actor, name: str, reason: str) -> None:
     """Lock an account out, and bar the bots of each team that it leaves with no other member. It is told the reason."""
     with store.write(exclusive=True) as session:
         row = account_in_care(session, actor, name, Right.RUN_CONTEST)
-        why = Reason(Code.TEXT, text=one_line(reason, Message("a reason"), MAX_REASON))
+        why = typed_text(one_line(reason, Message("a reason"), MAX_REASON))
         if row.organiser:
             raise InputError("{name} is an organiser: dismiss them first", name=row.name)
         if row.suspended == why:
@@ -87,7 +87,7 @@ def suspend(store: Store, actor: Actor, name: str, reason: str) -> None:
                 tokens.revoke(session, team_id=team_id)
                 for bot in _bots_of(session, team_id):
                     set_bar(session, bot, bot.barred or _BY_SUSPENSION)
-        staff_log.record_for_arena(session, actor, Reason(Code.SUSPENDED, account=row.name, why=why), about=row)
+        staff_log.record_for_arena(session, actor, Reason(Code.SUSPENDED, account=row.named, why=why), about=row)
 
 
 def reinstate(store: Store, actor: Actor, name: str) -> None:
@@ -101,7 +101,7 @@ def reinstate(store: Store, actor: Actor, name: str) -> None:
             for bot in _bots_of(session, team_id):
                 if bot.barred == _BY_SUSPENSION:
                     set_bar(session, bot, None)
-        staff_log.record_for_arena(session, actor, Reason(Code.REINSTATED, account=row.name), about=row)
+        staff_log.record_for_arena(session, actor, Reason(Code.REINSTATED, account=row.named), about=row)
 
 
 def _team_ids(session: Session, row: AccountRow) -> list[int]:

@@ -8,7 +8,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from arena.errors import InputError
-from arena.reasons import Code, Reason
+from arena.reasons import Code, Named, Reason
 from arena.service import staff_log
 from arena.service.accounts import tokens
 from arena.service.accounts.logins import account_in_care
@@ -16,21 +16,22 @@ from arena.service.bots import versions
 from arena.service.contests import moves
 from arena.service.games import tables
 from arena.service.jobs import leases
-from arena.service.moderation.mentions import erase_mentions, names_by_contest
-from arena.service.moderation.stored_names import rename_bots
-from arena.service.permissions import Actor, Right, may
-from arena.service.tournaments.progress import NOT_OVER
+from arena.service.moderation.mentions import Mention, lines_with_names, mentions_of, names_of
+from arena.service.moderation.wiping import wipe_what_erased_bots_wrote
+from arena.service.permissions import Actor, Right
+from arena.service.tournaments.formats import format_of
+from arena.service.tournaments.progress import MAY_STILL_PLAY
 from arena.store.database import Store
 from arena.store.models import (
     AccountRow,
     BotRow,
-    ExtensionRow,
     FormerNameRow,
     JobRow,
+    MatchRow,
     MemberRow,
     ParticipantRow,
-    PoolRow,
     StrikeRow,
+    TableParticipantRow,
     TeamChangeRow,
     TeamRow,
     TournamentRow,
@@ -44,33 +45,33 @@ class Erasure:
     pseudonym: str
     shared_teams: list[str]
     """The teams that it has shared with others. They keep their names and their code, which may mention it."""
+    mentions: list[Mention]
+    """What staff have typed that may name it. That is theirs to mend, and is listed only this once."""
 
 
 def erase_account(store: Store, actor: Actor, name: str) -> Erasure:
     """Erase an account for good. Its bots keep their ratings and their places, and never play again."""
-    with store.write(exclusive=True, patient=True) as session:
+    with store.write(exclusive=True) as session:
         account = account_in_care(session, actor, name, Right.OWN_CONTEST)
         if account.organiser:
             raise InputError("{name} is an organiser: dismiss them first", name=account.name)
         pseudonym, (own_teams, shared_teams) = f"erased-{secrets.token_hex(4)}", _teams_of(session, account)
         _refuse_while_it_plays(session, own_teams)
-        memberships = session.scalars(select(MemberRow).where(MemberRow.account_id == account.id)).all()
-        names = names_by_contest(session, account, own_teams, everywhere=may(actor, Right.ORGANISE))
-
-        for member in memberships:
-            team = member.team
+        names, erased = names_of(session, account, own_teams), [account.named]
+        for member in session.scalars(select(MemberRow).where(MemberRow.account_id == account.id)).all():
             moves.remove(session, member)
-            if team not in own_teams:
-                moves.retire_if_empty(session, team)
         for team in own_teams:
-            _erase_team(session, team, pseudonym if team.account_id else f"{pseudonym}-{team.id}")
+            erased += _erase_team(session, team, pseudonym if team.account_id else f"{pseudonym}-{team.id}")
         tokens.revoke(session, account_id=account.id)
         session.execute(update(VersionRow).filter_by(uploader_id=account.id).values(message=None))
         account.name, account.password_hash, account.suspended, account.erased = pseudonym, "", None, True
-        erase_mentions(session, account, names)
+        for line in lines_with_names(session, erased):
+            line.act = staff_log.without_free_text(line.act)
         staff_log.record_for_arena(session, actor, Reason(Code.ERASED, pseudonym=pseudonym), about=account)
+    wipe_what_erased_bots_wrote(store)
     store.wipe_free_space()
-    return Erasure(pseudonym, sorted(team.name for team in shared_teams))
+    with store.read() as reading:
+        return Erasure(pseudonym, sorted(team.name for team in shared_teams), mentions_of(reading, actor, names))
 
 
 def _teams_of(session: Session, account: AccountRow) -> tuple[list[TeamRow], list[TeamRow]]:
@@ -83,37 +84,47 @@ def _teams_of(session: Session, account: AccountRow) -> tuple[list[TeamRow], lis
 
 def _refuse_while_it_plays(session: Session, teams: Sequence[TeamRow]) -> None:
     team_ids = [team.id for team in teams]
-    playing = select(TournamentRow.id).join(ParticipantRow).join(VersionRow).join(BotRow)
+    playing = select(TournamentRow, ParticipantRow.challenger).join(ParticipantRow).join(VersionRow).join(BotRow)
     playing = playing.where(BotRow.owner_id.in_(team_ids), ParticipantRow.disqualified.is_(None))
-    extended = TournamentRow.id.in_(select(ExtensionRow.tournament_id).where(~ExtensionRow.applied))
-    still_needed = NOT_OVER | (extended & ~ParticipantRow.challenger & (TournamentRow.state != "cancelled"))
-    if number := session.scalar(playing.where(still_needed, TournamentRow.challenger_id.is_(None)).limit(1)):
-        raise InputError(
-            "its bot plays in tournament {number}, which is not over: wait for that, or disqualify it", number=number
-        )
-    for bot in session.scalars(select(BotRow).where(BotRow.owner_id.in_(team_ids), BotRow.kind != "contestant")):
-        scheduled = select(TournamentRow).join(PoolRow).where(PoolRow.contest_id == bot.contest_id)
-        for row in session.scalars(scheduled.where(TournamentRow.state == "scheduled")):
-            if row.terms.format == "milestone" and any(listed.bot == bot.name for listed in row.terms.listed):
-                raise InputError(
-                    "its bot is an opponent in milestone {number}: give that another opponent first", number=row.id
-                )
+    for row, is_an_entry in session.execute(playing.where(MAY_STILL_PLAY, TournamentRow.challenger_id.is_(None))).all():
+        # Others' extensions need a milestone's opponents, and not its entries.
+        if not (row.over if is_an_entry else format_of(row).is_final(session)):
+            raise InputError(
+                "its bot plays in tournament {number}, which is not over: wait for that, or disqualify it",
+                number=row.id,
+            )
+    staff_bots = select(BotRow).where(BotRow.owner_id.in_(team_ids), BotRow.kind != "contestant")
+    keys = {bot.key for bot in session.scalars(staff_bots)}
+    for row in session.scalars(select(TournamentRow).filter_by(state="scheduled")):
+        if format_of(row).gives_marks and any(listed.bot in keys for listed in row.terms.listed):
+            raise InputError(
+                "its bot is an opponent in milestone {number}: give that another opponent first", number=row.id
+            )
 
 
-def _erase_team(session: Session, team: TeamRow, pseudonym: str) -> None:
+def _erase_team(session: Session, team: TeamRow, pseudonym: str) -> list[Named]:
+    """Return the team and its bots."""
     bots = session.scalars(select(BotRow).where(BotRow.owner_id == team.id).order_by(BotRow.id)).all()
-    for version in (version for bot in bots for version in versions.newest_first(session, bot.id)):
-        tables.call_off(session, tables.of_version(version.id).correlate(None))
+    own_versions = select(VersionRow).join(BotRow).where(BotRow.owner_id == team.id)
+    version_ids = own_versions.with_only_columns(VersionRow.id).correlate(None)
+    table_ids = (
+        select(TableParticipantRow.table_id).where(TableParticipantRow.version_id.in_(version_ids)).correlate(None)
+    )
+    tables.call_off(session, table_ids)
+    # A parked match holds what its bots have printed.
+    parked = update(MatchRow).where(MatchRow.table_id.in_(table_ids), MatchRow.progress.is_not(None))
+    session.execute(parked.values(progress=None).execution_options(synchronize_session=False))
+    session.execute(delete(StrikeRow).where(StrikeRow.version_id.in_(version_ids)))
+    for version in session.scalars(own_versions).all():
         versions.delete_files(session, version)
-        session.execute(delete(StrikeRow).where(StrikeRow.version_id == version.id))
         if row := session.get(ValidationRow, version.id):
             leases.cancel(session, select(JobRow.id).where(JobRow.id == row.job_id))
             row.passed, row.summary, row.notes = bool(row.passed), Reason(Code.VERSION_DELETED), []
             row.position = row.output = row.build_log = row.record = ""
-    # A bot's own name may give its author away too.
-    rename_bots(session, team, {bot: f"{pseudonym}/bot-{n}" for n, bot in enumerate(bots, 1)}, silence=True)
-    for bot in bots:
+    for number, bot in enumerate(bots, 1):
         tokens.revoke(session, bot_id=bot.id)
+        bot.name = f"{pseudonym}/bot-{number}"  # A bot's own name may give its author away too.
         bot.barred = bot.barred and Reason(Code.BARRED)
     session.execute(delete(FormerNameRow).where(FormerNameRow.team_id == team.id))
-    team.name = pseudonym
+    team.name, team.erased = pseudonym, True
+    return [team.named, *(bot.named for bot in bots)]

@@ -1,118 +1,97 @@
-"""Finding the names of an account that is being erased in what others have typed, and in the staff log."""
+"""Finding what staff have typed about an account that is being erased. It is listed for them, and never changed."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
 from urllib.parse import quote
 
-from sqlalchemy import ColumnElement, select, true, update
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
-from arena.reasons import Code, Reason
-from arena.service.moderation.stored_names import Reword, rewrite_tournaments, whole_names
+from arena.reasons import Code, Named, Reason
+from arena.service import staff_log
+from arena.service.permissions import Access, Actor, Right, access_by_id
 from arena.store.models import (
+    DEFAULT_CONTEST_ID,
     AccountRow,
     BotRow,
     ContestRow,
-    JobRow,
-    MemberRow,
     NoticeRow,
+    ParticipantRow,
     PoolRow,
     StaffActRow,
-    TeamChangeRow,
     TeamRow,
     TokenRow,
+    TournamentRow,
 )
 
-
-class _Names(NamedTuple):
-    forgotten: set[str]
-    kept: set[str]
-    """Other people's names that have one of the forgotten ones in them."""
+Place = Literal["contest", "notice", "tournament", "disqualification", "bar", "suspension", "invite", "log"]
+CODES_WITH_NAMES = (Code.RENAMED, Code.SET_MEMBER)
+"""The free text of such lines of the log is a former name or a real name, and no prose."""
 
 
-NamesByContest = Mapping[int | None, _Names]
-"""The names to forget in each contest, by its id. Under None are those for what belongs to the whole arena."""
+@dataclass(frozen=True)
+class Mention:
+    contest: str
+    place: Place
+    which: str
+    """The number of the notice, tournament or line, or the name of the bot or account."""
+    text: str
 
 
-def names_by_contest(
-    session: Session, account: AccountRow, own_teams: Sequence[TeamRow], *, everywhere: bool
-) -> NamesByContest:
-    """Return the account's present and earlier names, its real names and its own teams', where each stands for it.
+def lines_with_names(session: Session, subjects: Collection[Named]) -> list[StaffActRow]:
+    """Return the lines of the log that hold a former or a real name of these accounts, teams and bots."""
+    account_ids = [subject.id for subject in subjects if subject.kind == "account"]
+    wanted = StaffActRow.subject_id.in_(account_ids) | staff_log.with_code(Code.RENAMED)
+    lines = [line for line in session.scalars(select(StaffActRow).where(wanted)) if line.act.code in CODES_WITH_NAMES]
+    return [line for line in lines if line.subject_id in account_ids or line.act.parameters.get("what") in subjects]
 
-    A team's name and a real name mean something else in other contests. So may the account's own name, which is looked
-    for outside its contests only with `everywhere`: otherwise an owner could rewrite any word in any contest.
-    """
-    log = select(StaffActRow.contest_id, StaffActRow.subject_id, StaffActRow.act).order_by(StaffActRow.id.desc())
-    handles, names = {account.name}, defaultdict[int | None, set[str]](set)
-    for team in own_teams:
-        names[team.contest_id].add(team.name)
-    for contest_id, subject_id, act in session.execute(log):
-        if subject_id == account.id and act.code == Code.RENAMED:
-            handles.add(str(act.parameters["old"]))
-        elif subject_id == account.id and act.code == Code.SET_MEMBER:
-            real_name = str(act.parameters["real_name"])
-            names[contest_id] |= {real_name, real_name.replace(" ", "")}
-        elif not subject_id and act.code == Code.RENAMED and act.parameters["new"] in names.get(contest_id, ()):
-            names[contest_id].add(str(act.parameters["old"]))
-    own_contests = select(TeamRow.contest_id).join(TeamChangeRow).where(TeamChangeRow.account_id == account.id)
-    reach = [None, *session.scalars(select(ContestRow.id))] if everywhere else session.scalars(own_contests).all()
-    return {
-        contest_id: _unless_taken(session, contest_id, handles | names[contest_id], account, own_teams)
-        for contest_id in reach
+
+def names_of(session: Session, account: AccountRow, own_teams: Sequence[TeamRow]) -> set[str]:
+    """Return the present, former and real names of the account and of its own teams."""
+    names = {account.name, *(team.name for team in own_teams)}
+    for line in lines_with_names(session, [account.named, *(team.named for team in own_teams)]):
+        names.update(staff_log.free_text(line.act))
+    return names
+
+
+def mentions_of(session: Session, actor: Actor, names: Collection[str]) -> list[Mention]:
+    """Return the typed texts that have one of these names, in the contests whose staff the actor is."""
+    spellings = {spelling for name in names for spelling in (name, name.replace(" ", ""), quote(name))}
+    # Only Latin letters make a name part of a longer word, since some scripts put no space around one.
+    pattern = re.compile(f"(?<![a-z0-9])(?:{'|'.join(map(re.escape, spellings))})(?![a-z0-9])", re.IGNORECASE)
+
+    found = []
+    for contest_id in session.scalars(select(ContestRow.id).order_by(ContestRow.id)).all():
+        if (access := access_by_id(session, actor, contest_id)) and access.may(Right.RUN_CONTEST):
+            texts = [(place, str(which), str(text)) for place, which, text in _typed_texts(session, access)]
+            found += [Mention(access.contest.slug, *each) for each in texts if pattern.search(each[2])]
+    return found
+
+
+def _typed_texts(session: Session, access: Access) -> Iterator[tuple[Place, object, str | Reason]]:
+    contest = access.contest
+    has_the_arenas = contest.id == DEFAULT_CONTEST_ID and access.may(Right.ORGANISE)
+    yield from (("contest", contest.slug, text) for text in (contest.title, contest.text))
+
+    tournaments = select(TournamentRow.id, TournamentRow.title).join(PoolRow).filter_by(contest_id=contest.id)
+    for number, title in session.execute(tournaments):
+        if title.code == Code.TEXT:
+            yield "tournament", number, title
+    reasons = select(TournamentRow.id, ParticipantRow.disqualified).join(ParticipantRow).join(PoolRow)
+    at_home = AccountRow.home_contest_id == contest.id
+    if has_the_arenas:
+        at_home |= AccountRow.home_contest_id.is_(None)
+    queries: dict[Place, Any] = {
+        "notice": select(NoticeRow.id, NoticeRow.text).filter_by(contest_id=contest.id),
+        "disqualification": reasons.where(PoolRow.contest_id == contest.id, ParticipantRow.disqualified_by_staff),
+        "bar": select(BotRow.name, BotRow.barred).where(BotRow.contest_id == contest.id, BotRow.barred.is_not(None)),
+        "suspension": select(AccountRow.name, AccountRow.suspended).where(at_home, AccountRow.suspended.is_not(None)),
     }
-
-
-def erase_mentions(session: Session, account: AccountRow, names: NamesByContest) -> None:
-    """Put the account's pseudonym in place of these in titles, notices, reasons and the log."""
-    for line in session.scalars(select(StaffActRow).where(StaffActRow.subject_id == account.id)):
-        if line.act.code == Code.SET_MEMBER:  # Its real name goes even if another member has the same.
-            line.act = Reason(Code.SET_MEMBER, **{**line.act.parameters, "real_name": ""})
-    for contest_id, names_there in names.items():
-        forget = _forgetting(names_there, account.name)
-        _reword(session, StaffActRow.act, StaffActRow.contest_id == contest_id, forget)
-        if contest_id is None:
-            for column in (AccountRow.suspended, TokenRow.label, JobRow.error):
-                _reword(session, column, true(), forget)
-            continue
-        rewrite_tournaments(session, select(PoolRow.id).filter_by(contest_id=contest_id), in_bots=str, in_texts=forget)
-        _reword(session, ContestRow.title, ContestRow.id == contest_id, forget)
-        _reword(session, ContestRow.text, ContestRow.id == contest_id, forget)
-        _reword(session, NoticeRow.text, NoticeRow.contest_id == contest_id, forget)
-        _reword(session, BotRow.barred, BotRow.contest_id == contest_id, forget)
-        _reword(session, AccountRow.suspended, AccountRow.home_contest_id == contest_id, forget)
-
-
-def _unless_taken(
-    session: Session, contest_id: int | None, names: set[str], account: AccountRow, own_teams: Sequence[TeamRow]
-) -> _Names:
-    """Leave out the names that someone else has now, as after a renaming, or when two students are called alike."""
-    others = [
-        select(AccountRow.name).where(AccountRow.id != account.id),
-        select(TeamRow.name).where(
-            TeamRow.contest_id == contest_id, TeamRow.id.not_in([team.id for team in own_teams])
-        ),
-        select(MemberRow.real_name).where(MemberRow.contest_id == contest_id, MemberRow.account_id != account.id),
-    ]
-    taken = {name.lower() for query in others for name in session.scalars(query)} - {account.name}
-    forgotten = {name for name in names if name and name.lower() not in taken}
-    return _Names(forgotten, {other for other in taken if any(name.lower() in other for name in forgotten)})
-
-
-def _forgetting(names: _Names, pseudonym: str) -> Reword:
-    """Return a function that replaces these names in any letter case and in links, with any bot's name after one."""
-    any_name = whole_names({*names.forgotten, *map(quote, names.forgotten), *names.kept}, in_prose=True)
-    pattern = re.compile(rf"({any_name})(?:/[^\s,:;)?、。]+)?", re.IGNORECASE)
-    return lambda text: pattern.sub(lambda found: found[0] if found[1].lower() in names.kept else pseudonym, text)
-
-
-def _reword(session: Session, column: InstrumentedAttribute[Any], where: ColumnElement[bool], forget: Reword) -> None:
-    """Apply `forget` to a column of texts or of reasons."""
-    for row_id, value in session.execute(select(column.class_.id, column).where(where, column.is_not(None))).all():
-        if (
-            changed := value.changed(lambda part: forget(part) if isinstance(part, str) else part)
-            if isinstance(value, Reason)
-            else forget(value)
-        ) != value:
-            session.execute(update(column.class_).filter_by(id=row_id).values({column: changed}))
+    if has_the_arenas:
+        queries["invite"] = select(TokenRow.id, TokenRow.label).filter_by(kind="invite")
+    for place, query in queries.items():
+        yield from ((place, which, text) for which, text in session.execute(query))
+    for line in session.scalars(staff_log.lines_of(access).order_by(StaffActRow.id)):
+        yield from (("log", line.id, text) for text in staff_log.free_text(line.act))

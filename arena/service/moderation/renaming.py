@@ -6,11 +6,10 @@ from sqlalchemy.orm import Session
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.errors import InputError
 from arena.hosting.bot_names import checked_bot_name
-from arena.reasons import Code, Reason
+from arena.reasons import Code, Named, Reason, typed_text
 from arena.service import staff_log
 from arena.service.accounts.logins import account_in_care
 from arena.service.bots.lookup import bot_named, submitted_bot
-from arena.service.moderation.stored_names import rename_bots
 from arena.service.permissions import Actor, Right, access_to
 from arena.service.teams.membership import named_team
 from arena.service.teams.names import TakenNames, checked_account_name, checked_team_name
@@ -20,21 +19,21 @@ from arena.store.models import BotRow, FormerNameRow, TeamRow
 
 def rename_account(store: Store, actor: Actor, name: str, new_name: str, *, lead_on: bool = False) -> str:
     """Rename an account, with its teams of one and their bots, and return the new name. It logs in under that."""
-    with store.write(exclusive=True, patient=True) as session:
+    with store.write(exclusive=True) as session:
         row = account_in_care(session, actor, name, Right.RUN_CONTEST)
         old, new = row.name, TakenNames(session, but=row).claim(checked_account_name(new_name))
         if new != old:
             row.name = new
             for team in session.scalars(select(TeamRow).where(TeamRow.account_id == row.id)).all():
                 _rename_team(session, team, new, lead_on)
-            staff_log.record_for_arena(session, actor, Reason(Code.RENAMED, old=old, new=new), about=row)
+            staff_log.record_for_arena(session, actor, _renamed(row.named, old, new), about=row)
     return new
 
 
 def rename_team(
     store: Store, actor: Actor, name: str, new_name: str, contest: str = DEFAULT_CONTEST, *, lead_on: bool = False
 ) -> str:
-    with store.write(exclusive=True, patient=True) as session:
+    with store.write(exclusive=True) as session:
         access = access_to(session, actor, contest, Right.RUN_CONTEST)
         team = named_team(session, access, name)
         if team.account_id:
@@ -44,7 +43,7 @@ def rename_team(
         old, new = team.name, TakenNames(session, but=team).claim(checked_team_name(new_name), team.contest_id)
         if new != old:
             _rename_team(session, team, new, lead_on)
-            staff_log.record(session, access, Reason(Code.RENAMED, old=old, new=new))
+            staff_log.record(session, access, _renamed(team.named, old, new))
     return new
 
 
@@ -52,7 +51,7 @@ def rename_bot(
     store: Store, actor: Actor, name: str, new_name: str, contest: str = DEFAULT_CONTEST, *, lead_on: bool = False
 ) -> str:
     """Change the part of a bot's name that follows its owner's, and return the whole new name."""
-    with store.write(exclusive=True, patient=True) as session:
+    with store.write(exclusive=True) as session:
         access = access_to(session, actor, contest, Right.RUN_CONTEST)
         bot = submitted_bot(session, access, name)
         assert bot.owner is not None
@@ -61,19 +60,22 @@ def rename_bot(
             raise InputError("the name {name} is taken", name=new)
         if new != old:
             _note_the_former_name(session, bot.owner, bot, old, new, lead_on)
-            rename_bots(session, bot.owner, {bot: new})
-            staff_log.record(session, access, Reason(Code.RENAMED, old=old, new=new))
+            bot.name = new
+            staff_log.record(session, access, _renamed(bot.named, old, new))
     return new
 
 
+def _renamed(what: Named, old: str, new: str) -> Reason:
+    """The two names are free text, which an erasure of `what` strikes out."""
+    return Reason(Code.RENAMED, what=what, old=typed_text(old), new=typed_text(new))
+
+
 def _rename_team(session: Session, team: TeamRow, new: str, lead_on: bool) -> None:
-    bots = session.scalars(select(BotRow).where(BotRow.owner_id == team.id))
-    new_names = {bot: f"{new}/{bot.name.partition('/')[2]}" for bot in bots}
     _note_the_former_name(session, team, None, team.name, new, lead_on)
-    for bot, name in new_names.items():
-        _note_the_former_name(session, team, bot, bot.name, name, lead_on)
     team.name = new
-    rename_bots(session, team, new_names)
+    for bot in session.scalars(select(BotRow).where(BotRow.owner_id == team.id)).all():
+        old, bot.name = bot.name, f"{new}/{bot.name.partition('/')[2]}"
+        _note_the_former_name(session, team, bot, old, bot.name, lead_on)
 
 
 def _note_the_former_name(

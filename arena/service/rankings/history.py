@@ -33,8 +33,8 @@ class HistoryPoint:
     low: float
     high: float
     games: int
-    anchored: bool | None
-    """Whether a chain of games connected the bot with the anchor. Early releases did not store that."""
+    anchored: bool
+    """Whether a chain of games connected the bot with the anchor."""
 
 
 def rating_history(
@@ -57,7 +57,7 @@ def rating_history(
                 low=row.low,
                 high=row.high,
                 games=row.games,
-                anchored=None if row.scale is None else row.scale == ANCHORED,
+                anchored=row.scale == ANCHORED,
             )
             for number, row in rows
         ]
@@ -72,8 +72,8 @@ def rating_curve(
     Once a bot is on the anchor's scale, its points from before are left out.
     """
     newest_first, _ = rating_history(store, actor, pool, standing.arena_name, Page(1, most), contest)
-    anchored = newest_first[0].anchored if newest_first else None
-    newest_first = [point for point in newest_first if not anchored or point.anchored is not False]
+    anchored = bool(newest_first) and newest_first[0].anchored
+    newest_first = [point for point in newest_first if point.anchored or not anchored]
     present = HistoryPoint(
         version=standing.version,
         at=time(),
@@ -116,7 +116,7 @@ def trends(
     Only firm ratings on the present scale are compared with. A bot that had none a day ago is compared with its first.
     """
 
-    def firm_elos(pick: Any, *conditions: ColumnElement[bool]) -> dict[tuple[int, str | None], float]:
+    def firm_elos(pick: Any, *conditions: ColumnElement[bool]) -> dict[tuple[int, str], float]:
         firm = HistoryRow.pool_id == pool_id, HistoryRow.high - HistoryRow.low <= 2 * PROVISIONAL_MARGIN
         ids = select(pick(HistoryRow.id)).join(VersionRow).where(*firm, *conditions)
         ids = ids.where(HistoryRow.scale.in_(set(scales.values()))).group_by(VersionRow.bot_id, HistoryRow.scale)
@@ -141,7 +141,7 @@ def age_trends(store: Store) -> None:
 
 
 def _differs_enough(rating: Rating, anchored: bool, moment: float, last_point: list[float]) -> bool:
-    then, elo, games, *was_anchored = last_point  # Early releases stored only the first three.
-    if anchored and not any(was_anchored):
+    then, elo, games, was_anchored = last_point
+    if anchored and not was_anchored:
         return True
     return rating.games >= _GAMES_GROWTH * games or (moment >= then + _POINT_SECONDS and abs(rating.elo - elo) >= 1)

@@ -115,14 +115,21 @@ def ranking(
         row = pools.find(session, pool, access.contest.id)
         if row is None or not search.isprintable():
             return Ranking(pool)
-        return _ranking(session, row, page, normalize("NFC", search.strip()), order, descending)
+        listed = _listed_ratings(row.id, normalize("NFC", search.strip()), order, descending)
+        return _ranking(row, *paged(session, listed, page), pools_with_a_playing_ladder(session))
 
 
 def all_rankings(store: Store, actor: Actor, best: int, contest: str = DEFAULT_CONTEST) -> list[Ranking]:
     """Return the ranking of each pool that has one, with only its `best` few standings."""
     with store.read() as session:
-        access = access_to(session, actor, contest)
-        return [_ranking(session, row, Page(1, best)) for row in _pools_with_rankings(session, access)]
+        rows = _pools_with_rankings(session, access_to(session, actor, contest))
+        top = select(RatingRow).where(RatingRow.pool_id.in_([row.id for row in rows]), RatingRow.rank <= best + 1)
+        ratings = session.scalars(top.order_by(RatingRow.rank, RatingRow.version_id)).all()
+        playing = pools_with_a_playing_ladder(session)
+        return [
+            _ranking(row, *Page(1, best).of([each for each in ratings if each.pool_id == row.id]), playing)
+            for row in rows
+        ]
 
 
 def ranked_pools(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST) -> list[Pool]:
@@ -152,10 +159,10 @@ def head_to_head(
         }
 
 
-def ladder_is_playing(session: Session, pool_id: int) -> bool:
-    """Say whether a match of the pool's ladder is under way."""
-    under_way = select(JobRow.id).join(MatchRow).join(TableRow).where(JobRow.kind == "ladder", leases.UNDER_WAY)
-    return session.scalar(under_way.where(TableRow.pool_id == pool_id).limit(1)) is not None
+def pools_with_a_playing_ladder(session: Session) -> set[int]:
+    """Return the ids of the pools in which a match of the ladder is under way."""
+    under_way = select(TableRow.pool_id).select_from(JobRow).join(MatchRow).join(TableRow)
+    return set(session.scalars(under_way.where(JobRow.kind == "ladder", leases.UNDER_WAY)))
 
 
 def _pools_with_rankings(session: Session, access: Access) -> Sequence[PoolRow]:
@@ -168,17 +175,14 @@ def _pools_with_rankings(session: Session, access: Access) -> Sequence[PoolRow]:
     ).all()
 
 
-def _ranking(
-    session: Session, pool: PoolRow, page: Page | None, search: str = "", order: Order = "elo", descending: bool = True
-) -> Ranking:
-    rows, more = paged(session, _listed_ratings(pool.id, search, order, descending), page)
+def _ranking(pool: PoolRow, rows: Sequence[RatingRow], more: bool, playing: set[int]) -> Ranking:
     return Ranking(
         pool=pool.pool,
         games=pool.games_fitted,
         standings=[VersionStanding.of(row) for row in rows],
         more=more,
         ladder_target=pool.ladder_target,
-        ladder_playing=pool.ladder_target is not None and ladder_is_playing(session, pool.id),
+        ladder_playing=pool.ladder_target is not None and pool.id in playing,
     )
 
 

@@ -1,6 +1,7 @@
 """Standings as CSV, for spreadsheets."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 from arena.service.rankings.reports import VersionStanding
@@ -22,7 +23,22 @@ class Unplaced(NamedTuple):
     reason: str
 
 
-def standings_csv(standings: Sequence[VersionStanding], seats: int, unplaced: Sequence[Unplaced] | None = None) -> str:
+class Unrated(NamedTuple):
+    """A finalist who has a place but no games that count, since all its opponents were disqualified."""
+
+    place: int
+    bot: str
+    version: int
+    owner: str | None
+    games: int = 0
+
+
+def standings_csv(
+    standings: Sequence[VersionStanding],
+    seats: int,
+    unplaced: Sequence[Unplaced] | None = None,
+    unrated: Sequence[Unrated] = (),
+) -> str:
     """With `unplaced`, each of those gets a last row, and there are columns for their status and its reason."""
     headings = ["place", *_COLUMNS, *(f"win_rate_seat_{seat}" for seat in range(seats)), *_LAST_COLUMNS]
     rows = [
@@ -34,6 +50,9 @@ def standings_csv(standings: Sequence[VersionStanding], seats: int, unplaced: Se
         ]
         for standing in standings
     ]
+    if unrated:
+        rows += [[bot._asdict().get(heading) for heading in headings] for bot in unrated]
+        rows.sort(key=lambda row: row[0] or inf)
     if unplaced is not None:
         headings += ["status", "reason"]
         rows = [[*row, "played", None] for row in rows]

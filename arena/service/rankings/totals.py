@@ -42,8 +42,7 @@ def next_serial(session: Locked) -> int:
 def read(session: Session, owner: PoolRow | TournamentRow, seats: int, read_matches: ReadMatches) -> Totals:
     row = session.get(TotalsRow, _key(owner))
     stored = unpack_totals(row.sums, seats) if row and row.sums else None
-    # Matches from before there were serial numbers have none.
-    new = read_matches(MatchRow.serial > row.serial if row and stored else MatchRow.sums.is_not(None))
+    new = read_matches(MatchRow.serial > (row.serial if row and stored else 0))
     parts = [part for part in (stored, new) if part and len(part.numbers)]
     sums = None
     if parts:

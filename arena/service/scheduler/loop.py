@@ -15,7 +15,6 @@ from arena.service.jobs.heartbeats import Service, heartbeat
 from arena.service.jobs.kinds import KINDS_WITHOUT_MATCHES
 from arena.service.rankings.history import age_trends
 from arena.service.scheduler.round import run_round
-from arena.service.tournaments.milestones.extensions import ended_extensions
 from arena.store.database import Store, cause_of
 from arena.store.models import JobRow, MatchRow, PoolRow, TableRow, TournamentRow
 from arena.store.now import Now
@@ -45,7 +44,7 @@ _ANYTHING_TO_DO = select(
         _LADDERS_WAITING.where(~tables.has_an_offline_bot()).exists(),
         exists().where(TournamentRow.state == "running"),
         exists().where(TournamentRow.state == "scheduled", TournamentRow.starts_at <= Now()),
-        ended_extensions().exists(),
+        exists().where(TournamentRow.recheck_at <= Now()),
         exists().where(PoolRow.ladder_target.is_not(None), PoolRow.ladder_rests_until <= Now()),
         *(exists().where(model.changes != model.changes_fitted) for model in (PoolRow, TournamentRow)),
     )

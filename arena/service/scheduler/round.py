@@ -14,9 +14,8 @@ from arena.service.jobs import counters, heartbeats, leases
 from arena.service.jobs.kinds import KINDS_WITHOUT_MATCHES
 from arena.service.scheduler.next_job import JobPlanner
 from arena.service.tournaments.absence import enforce_deadlines, restart_waits
-from arena.service.tournaments.control import conclude, played_out
-from arena.service.tournaments.isolation import isolated
-from arena.service.tournaments.milestones.extensions import apply_ended_extensions
+from arena.service.tournaments.control import conclude_those_played_out, played_out
+from arena.service.tournaments.milestones.corrections import recheck_due_milestones
 from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.service.tournaments.start import start_due
 from arena.store.database import Locked, Store
@@ -57,7 +56,7 @@ def run_round(
         moment = now(session)
         if only_tournament is None:
             start_due(session, moment)
-            apply_ended_extensions(session, moment)
+            recheck_due_milestones(session, moment)
         enforce_deadlines(session, moment)
         quarantine.fail_quarantined_matches(session)
         matches.split_failed_heats(session)
@@ -69,13 +68,7 @@ def run_round(
     for job_id in job_ids:
         send(job_id)
     if complete:
-        # Whoever sees that a tournament is finished must also see its games in the rankings.
-        refit_pools_and_tournaments(store, at_once=True)
-        with store.write(exclusive=True) as session:
-            for row in played_out(session):
-                if row.id in complete and row.changes == row.changes_fitted:
-                    with isolated(session, row):
-                        conclude(session, row)
+        conclude_those_played_out(store, complete)
 
 
 def _take_back_lost_jobs(session: Locked) -> None:

@@ -3,12 +3,14 @@
 from sqlalchemy.orm import Session
 
 from arena.errors import InputError
+from arena.service import pools
 from arena.service.bots import activations, versions
 from arena.service.rankings.refit import relist_bot
+from arena.store.database import Locked
 from arena.store.models import BotRow, ValidationRow
 
 
-def activate_if_newest(session: Session, validation: ValidationRow) -> None:
+def activate_if_newest(session: Locked, validation: ValidationRow) -> None:
     """Make a version that has just passed the active one, unless a later version already is.
 
     The bot then enters the games that this version was tested in, and comes back if it was retired at the upload.
@@ -20,6 +22,7 @@ def activate_if_newest(session: Session, validation: ValidationRow) -> None:
         if not bot.retired:
             # An upload that was in time for a deadline counts, however long it waited for its verdict.
             activations.record(session, bot, since=version.created_at)
+            pools.recheck_milestones(session, bot.contest_id or 0, since=version.created_at)
         relist_bot(session, bot.id)
 
 

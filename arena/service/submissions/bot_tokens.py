@@ -33,4 +33,4 @@ def revoke_bot_token(store: Store, actor: Actor, name: str, contest: str = DEFAU
         bot = managed_bot(session, access, name, Right.MANAGE_BOT)
         tokens.revoke(session, bot_id=bot.id)
         if bot.owner_id != access.team_id:
-            staff_log.record(session, access, Reason(Code.CHANGED_BOT, bot=bot.name))
+            staff_log.record(session, access, Reason(Code.CHANGED_BOT, bot=bot.named))

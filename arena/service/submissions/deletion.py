@@ -8,13 +8,14 @@ from arena.errors import InputError, NotFoundError
 from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.service import staff_log
-from arena.service.bots import activations, versions
+from arena.service.bots import versions
 from arena.service.bots.lookup import managed_bot
 from arena.service.games import tables
 from arena.service.permissions import Actor, Right, access_to
-from arena.service.tournaments.progress import NOT_OVER
+from arena.service.tournaments.formats import format_of
+from arena.service.tournaments.progress import MAY_STILL_PLAY, NOT_OVER
 from arena.store.database import Store
-from arena.store.models import ExtensionRow, ParticipantRow, PoolRow, TableRow, TournamentRow, VersionRow
+from arena.store.models import PoolRow, TableRow, TournamentRow, VersionRow
 
 
 def delete_version(store: Store, actor: Actor, name: str, number: int, contest: str = DEFAULT_CONTEST) -> None:
@@ -36,7 +37,7 @@ def delete_version(store: Store, actor: Actor, name: str, number: int, contest: 
         tables.call_off(session, on_ladders.correlate(None))
         versions.delete_files(session, version)
         if bot.owner_id != access.team_id:
-            staff_log.record(session, access, Reason(Code.DELETED_VERSION, bot=bot.name, version=number))
+            staff_log.record(session, access, Reason(Code.DELETED_VERSION, bot=bot.named, version=number))
 
 
 def _what_needs(session: Session, version: VersionRow, contest_id: int) -> str | None:
@@ -47,20 +48,18 @@ def _what_needs(session: Session, version: VersionRow, contest_id: int) -> str |
         return Message("the bot is barred, and staff may need to read it")
     if versions.awaiting_verdicts(session, VersionRow.id == version.id):
         return Message("it is still being validated")
-    pinned = select(TournamentRow.id).join(ParticipantRow).where(ParticipantRow.version_id == version.id)
-    if session.scalar(pinned.where(TournamentRow.challenger_id.is_(None) | NOT_OVER).limit(1)):
+    seated = select(TableRow.id).join(TournamentRow).where(TableRow.id.in_(tables.of_version(version.id)))
+    if session.scalar(seated.where(TournamentRow.challenger_id.is_(None) | NOT_OVER).limit(1)):
         return Message("it has played in a tournament, whose result must stay open to checking, or is playing now")
-    scheduled = (
-        select(TournamentRow).join(PoolRow).filter_by(contest_id=contest_id).where(TournamentRow.state == "scheduled")
-    )
-    for row in session.scalars(scheduled):
-        if any((listed.bot, listed.version) == (bot.name, version.number) for listed in row.terms.listed):
+    for row in session.scalars(
+        select(TournamentRow).join(PoolRow).filter_by(contest_id=contest_id).where(MAY_STILL_PLAY)
+    ):
+        if (
+            any((listed.bot, listed.version) == (bot.key, version.number) for listed in row.terms.listed)
+            and not row.over
+        ):
             return Message("tournament {number} is to play it", number=row.id)
-    due = select(TournamentRow.early_deadline, TournamentRow.starts_at).join(PoolRow).filter_by(contest_id=contest_id)
-    deadlines = [early or start for early, start in session.execute(due.where(TournamentRow.state == "scheduled"))]
-    deadlines += session.scalars(select(ExtensionRow.deadline).filter_by(team_id=bot.owner_id, applied=False))
-    for deadline in deadlines:
-        entered = activations.as_of(session, contest_id, deadline).get(bot.id)
-        if entered and entered.version_id == version.id:
+        # Retiring a bot keeps it out of some tournaments, but it may be brought back.
+        if any(each.version is version for each in format_of(row).prospects(session, bot.owner_id or 0)):
             return Message("it was active at the deadline of a tournament that is yet to be played")
     return None

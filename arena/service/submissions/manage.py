@@ -19,7 +19,7 @@ from arena.service.submissions.activation import activate_chosen
 from arena.service.submissions.quotas import check_room_for_a_bot
 from arena.service.teams import entries
 from arena.settings import Settings
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import BotRow
 
 
@@ -45,7 +45,7 @@ def change_bot(
         assert bot.owner_id is not None
         access.require_not_archived()
         if bot.owner_id != access.team_id:
-            staff_log.record(session, access, Reason(Code.CHANGED_BOT, bot=bot.name))
+            staff_log.record(session, access, Reason(Code.CHANGED_BOT, bot=bot.named))
         if retired is False or entry:
             refuse_if_barred(bot)
         change_kind(session, access, bot, kind)
@@ -56,6 +56,7 @@ def change_bot(
         if active_version is not None and active_version != bot.active_version:
             activate_chosen(session, bot, active_version)
         if bot.retired and retired is False:
+            _require_code(session, bot)
             check_room_for_a_bot(session, settings, actor, bot.owner_id, bot)
         if retired is not None:
             bot.retired = retired
@@ -69,11 +70,13 @@ def change_bot(
             relist_bot(session, bot.id)
 
 
-def retire(session: Session, bot: BotRow) -> None:
-    bot.retired = True
-    tokens.revoke(session, bot_id=bot.id)
-    activations.record(session, bot)
-    relist_bot(session, bot.id)
+def _require_code(session: Session, bot: BotRow) -> None:
+    if (active := versions.active(session, bot)) and active.deleted:
+        raise InputError(
+            "the files of version {number} of {bot} are deleted: make another version active, or upload a new one",
+            number=active.number,
+            bot=bot.name,
+        )
 
 
 def refuse_if_barred(bot: BotRow) -> None:
@@ -83,7 +86,7 @@ def refuse_if_barred(bot: BotRow) -> None:
         )
 
 
-def change_kind(session: Session, access: Access, bot: BotRow, kind: BotKind | None) -> None:
+def change_kind(session: Locked, access: Access, bot: BotRow, kind: BotKind | None) -> None:
     """Make a bot a staff bot or a contestant. None leaves it as it is."""
     if kind in (None, bot.kind):
         return
@@ -92,5 +95,6 @@ def change_kind(session: Session, access: Access, bot: BotRow, kind: BotKind | N
         raise InputError("{bot} is known already, so it cannot become secret: upload it under a new name", bot=bot.name)
     assert kind is not None
     bot.kind = kind
-    staff_log.record(session, access, Reason(Code.CHANGED_KIND, bot=bot.name, kind=kind))
+    staff_log.record(session, access, Reason(Code.CHANGED_KIND, bot=bot.named, kind=kind))
     relist_bot(session, bot.id)
+    pools.recheck_milestones(session, access.contest.id)

@@ -1,24 +1,28 @@
 """Where a version stands in the rankings, and what will play it next."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from arena.competition.ladder import needs_games
 from arena.competition.pool import Pool
 from arena.competition.timetable import format_time
 from arena.messages import Message
-from arena.reasons import Code, Reason
+from arena.reasons import Code, Parameter, Reason
 from arena.service.games.quarantine import quarantined_ids
 from arena.service.jobs import heartbeats
 from arena.service.jobs.kinds import PRIORITIES
 from arena.service.ladders.benching import benched_ids
 from arena.service.ladders.field import being_served, members_of
 from arena.service.permissions import Access, Right
-from arena.service.tournaments.progress import NOT_OVER
-from arena.store.models import AccountRow, ParticipantRow, PoolRow, RatingRow, TournamentRow, VersionRow
+from arena.service.tournaments.admission import Admission
+from arena.service.tournaments.formats import format_of
+from arena.service.tournaments.progress import MAY_STILL_PLAY, NOT_OVER
+from arena.service.tournaments.reports import in_the_contest
+from arena.store.models import AccountRow, BotRow, ParticipantRow, PoolRow, RatingRow, TournamentRow, VersionRow
+from arena.store.names import one_with_names, with_names
 
 _MOST_ORGANISERS = 3
 _MOST_TOURNAMENTS = 3
@@ -57,21 +61,19 @@ class Outlook:
     """Whether a ladder is about to give it a first rating."""
 
 
-def rankings_of(session: Session, bot_id: int, number: int | None = None) -> list[Ranked]:
-    """Return the bot's places in the rankings that list it, or only those that list its version of this `number`."""
+def rankings_of(session: Session, bot_ids: Collection[int]) -> dict[int, list[Ranked]]:
+    """Return each bot's places in the rankings that list it, by the bot's id."""
     listed = select(RatingRow, PoolRow).join(PoolRow).join(VersionRow).where(RatingRow.rank.is_not(None))
-    rows = session.execute(listed.where(VersionRow.bot_id == bot_id).order_by(PoolRow.players, PoolRow.id)).all()
-    return [
-        Ranked(
-            pool=pool.pool,
-            version=row.version.number,
-            rank=row.rank or 0,
-            bots=session.scalar(select(func.count(RatingRow.rank)).where(RatingRow.pool_id == pool.id)) or 0,
-            **{key: getattr(row.rating, key) for key in ("elo", "low", "high", "games")},
+    rows = session.execute(listed.where(VersionRow.bot_id.in_(bot_ids)).order_by(PoolRow.players, PoolRow.id)).all()
+    counts = select(RatingRow.pool_id, func.count(RatingRow.rank)).group_by(RatingRow.pool_id)
+    sizes = dict(session.execute(counts.where(RatingRow.pool_id.in_({pool.id for _, pool in rows}))).all())
+    places: dict[int, list[Ranked]] = {bot_id: [] for bot_id in bot_ids}
+    for row, pool in rows:
+        figures = {key: getattr(row.rating, key) for key in ("elo", "low", "high", "games")}
+        places[row.version.bot_id].append(
+            Ranked(pool.pool, row.version.number, row.rank or 0, sizes[pool.id], **figures)
         )
-        for row, pool in rows
-        if number in (None, row.version.number)
-    ]
+    return places
 
 
 def ratings_of(session: Session, bot_id: int, numbers: Sequence[int]) -> dict[int, list[VersionRating]]:
@@ -85,33 +87,50 @@ def ratings_of(session: Session, bot_id: int, numbers: Sequence[int]) -> dict[in
 
 
 def outlook_of(
-    session: Session, access: Access, version: VersionRow | None, *, name_organisers: bool = True
+    session: Session, access: Access, bot: BotRow, version: VersionRow | None, *, name_organisers: bool = True
 ) -> Outlook:
-    """Say what will play a bot's active version. Only those who manage the bot are told the organisers' names."""
-    if version is None or version.deleted or version.bot.withdrawn or version.id in quarantined_ids(session):
-        return Outlook([])
+    """Say what will play this version of the bot. Only those who manage it are told the organisers' names."""
+    in_tournaments = list(_in_tournaments(session, access, bot, version))[:_MOST_TOURNAMENTS]
+    if version is None or not is_in_play(session, version):
+        return Outlook([Reason(Code.RESTS_WITHOUT_MEMBERS), *in_tournaments] if bot.abandoned else in_tournaments)
     with_ladders = select(PoolRow).where(PoolRow.ladder_target.is_not(None)).order_by(PoolRow.players, PoolRow.id)
     here = session.scalars(with_ladders.where(PoolRow.contest_id == access.contest.id)).all()
-    entered = [
-        pool for pool in here if version.bot.kind != "secret" and version.bot.entered_games.admits(pool.pool.rules)
-    ]
-    ladders = [plan for pool in entered if (plan := _on_the_ladder(session, pool, version))]
-    plans = [reason for reason, _ in ladders] + _in_tournaments(session, access, version)
-    if not plans and version.bot.kind == "contestant":
+    entered = [pool for pool in here if bot.kind != "secret" and bot.entered_games.admits(pool.pool.rules)]
+    ladders = [_on_the_ladder(session, pool, version) for pool in entered]
+    plans = [reason for reason, _ in ladders] + in_tournaments
+    if not plans and bot.kind == "contestant":
         organisers = select(AccountRow.name).where(AccountRow.organiser).order_by(AccountRow.id).limit(_MOST_ORGANISERS)
-        may_be_told = name_organisers and access.may(Right.READ_BOT, version.bot.owner_id)
+        may_be_told = name_organisers and access.may(Right.READ_BOT, bot.owner_id)
         names = session.scalars(organisers).all() if may_be_told else []
         whom = Message("an organiser ({names})", names=", ".join(names)) if names else Message("an organiser")
         plans = [Reason(Code.NOTHING_WILL_PLAY, whom=whom)]
     return Outlook(plans, rating_soon=any(soon for _, soon in ladders))
 
 
-def _on_the_ladder(session: Session, pool: PoolRow, version: VersionRow) -> tuple[Reason, bool] | None:
+def is_in_play(session: Session, version: VersionRow) -> bool:
+    """Say whether ladders and new tournaments can take this version."""
+    is_active = version.number == version.bot.active_version and not version.deleted
+    return is_active and not version.bot.withdrawn and version.id not in quarantined_ids(session)
+
+
+def what_plays_for(session: Session, access: Access, team_id: int) -> list[Reason]:
+    """Say which versions play for a team in each tournament that is yet to admit them, as things stand."""
+    plans = []
+    for row, title, admissions in _prospects(session, access, team_id):
+        about: dict[str, Parameter] = {"number": row.id, "name": title}
+        playing = [each.plays for each in admissions if each.plays]
+        plans += [Reason(Code.PLAYS_FOR_TEAM, bot=each.bot.named, version=each.number, **about) for each in playing]
+        if not playing and (admissions or (row.terms.open and row.state == "scheduled")):
+            plans.append(Reason(Code.NOTHING_PLAYS_FOR_TEAM, **about))
+    return plans
+
+
+def _on_the_ladder(session: Session, pool: PoolRow, version: VersionRow) -> tuple[Reason, bool]:
     """Return what this ladder will do with the version, and whether that is to give it a first rating soon."""
     assert pool.ladder_target is not None
-    if version.id in benched_ids(session, pool.id):
-        return None
     (member,), ladder = members_of(session, pool, [version]), str(pool.pool)
+    if version.id in benched_ids(session, pool.id):
+        return Reason(Code.BENCHED_ON_LADDER, ladder=ladder), False
     if not needs_games(member, pool.ladder_target):
         return Reason(Code.LADDER_IS_DONE if member.seconds_left > 0 else Code.LADDER_TIME_SPENT, ladder=ladder), False
     if version.bot.remote and not version.bot.online:
@@ -128,22 +147,43 @@ def _on_the_ladder(session: Session, pool: PoolRow, version: VersionRow) -> tupl
     return Reason(Code.LADDER_WILL_PLAY, ladder=ladder), not member.games
 
 
-def _in_tournaments(session: Session, access: Access, version: VersionRow) -> list[Reason]:
-    bot, plans = version.bot, []
-    seated = select(ParticipantRow.tournament_id).filter_by(version_id=version.id, disqualified=None)
-    ahead = select(TournamentRow).where(NOT_OVER, TournamentRow.challenger_id.is_(None))
-    ahead = ahead.where(TournamentRow.pool_id.in_(select(PoolRow.id).filter_by(contest_id=access.contest.id)))
-    playing = TournamentRow.id.in_(seated) & TournamentRow.audience.in_(access.audiences)
-    concerned = ahead.where((TournamentRow.state == "scheduled") | playing)
-    for row in session.scalars(concerned.order_by(TournamentRow.starts_at)):
-        terms = row.terms
-        admitted = terms.open and bot.kind == "contestant" and bot.name not in terms.excluded
-        invited = admitted or any(listed.bot == bot.name for listed in terms.listed)
-        if row.state != "scheduled":
-            plans.append(Reason(Code.PLAYS_IN_TOURNAMENT, number=row.id, name=row.name, state=row.state))
-        elif row.deadline < version.created_at and bot.kind == "contestant":
+def _in_tournaments(session: Session, access: Access, bot: BotRow, version: VersionRow | None) -> Iterator[Reason]:
+    if version:
+        seated = select(ParticipantRow.tournament_id).filter_by(version_id=version.id, disqualified=None)
+        playing = _tournaments(access).where(NOT_OVER, TournamentRow.id.in_(seated))
+        for row in session.scalars(playing.where(TournamentRow.audience.in_(access.audiences))).all():
+            title = one_with_names(session, row.title)
+            yield Reason(Code.PLAYS_IN_TOURNAMENT, number=row.id, name=title, state=row.state)
+    for row, title, admissions in _prospects(session, access, bot.owner_id or 0):
+        about: dict[str, Parameter] = {"number": row.id, "name": title}
+        own = [each for each in admissions if each.bot is bot]
+        playing_versions = [each.plays for each in own if each.plays]
+        zone = row.terms.timetable.timezone
+        if version in playing_versions and row.state == "scheduled":
+            yield Reason(Code.MAY_PLAY_IN_TOURNAMENT, start=format_time(row.starts_at, zone), **about)
+        elif version in playing_versions:
+            deadline = format_of(row).deadline_of(session, bot.owner_id)
+            yield Reason(Code.PLAYS_AFTER_DEADLINE, deadline=format_time(deadline, zone), **about)
+        elif playing_versions:
+            yield Reason(Code.OTHER_VERSION_PLAYS, version=playing_versions[0].number, **about)
+        elif own and (why := own[0].objection) and not own[0].passed_over:
+            yield Reason(Code.LEFT_OUT_OF_TOURNAMENT, why=why, **about)
+
+
+def _prospects(
+    session: Session, access: Access, team_id: int
+) -> Iterator[tuple[TournamentRow, Reason, list[Admission]]]:
+    """Yield each tournament that may yet admit bots, with its title and what it would do with those of this team."""
+    rows = session.scalars(_tournaments(access).where(MAY_STILL_PLAY)).all()
+    for row, title in zip(rows, with_names(session, [row.title for row in rows]), strict=True):
+        # Who is in a final, or that a late upload is being played, would give hidden results away.
+        is_hidden = row.audience not in access.audiences
+        if is_hidden and (row.terms.final_of or (row.state != "scheduled" and not access.may(Right.READ_BOT, team_id))):
             continue
-        elif invited and bot.entered_games.admits(row.pool.pool.rules) and (terms.remote or not bot.remote):
-            start = format_time(row.starts_at, terms.timetable.timezone)
-            plans.append(Reason(Code.MAY_PLAY_IN_TOURNAMENT, number=row.id, name=row.name, start=start))
-    return plans[:_MOST_TOURNAMENTS]
+        admissions = format_of(row).prospects(session, team_id)
+        yield row, title, [each for each in admissions if each.bot.kind != "secret" or access.may(Right.RUN_CONTEST)]
+
+
+def _tournaments(access: Access) -> Select[TournamentRow]:
+    own = select(TournamentRow).where(in_the_contest(access), TournamentRow.challenger_id.is_(None))
+    return own.order_by(TournamentRow.starts_at, TournamentRow.id)

@@ -1,9 +1,10 @@
 """Reading submitted bots: what anyone may see, and the verdicts and files that only those who manage one may see."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session, contains_eager
 
 from arena.competition.bot_kind import BotKind
 from arena.competition.entered_games import EnteredGames
@@ -15,16 +16,27 @@ from arena.lab.validate import with_notes
 from arena.reasons import Code, Reason
 from arena.service.bots import versions
 from arena.service.bots.lookup import any_bot, managed_bot, submitted_bot
+from arena.service.games.quarantine import quarantined_ids
+from arena.service.games.records import named_line
 from arena.service.jobs import heartbeats
-from arena.service.ladders.benching import benchings_of
+from arena.service.ladders.benching import benched_among, benchings_of
 from arena.service.paging import Page, paged
 from arena.service.permissions import Access, Account, Actor, Right, access_to
-from arena.service.submissions.outlook import Outlook, Ranked, VersionRating, outlook_of, rankings_of, ratings_of
+from arena.service.submissions.outlook import (
+    Outlook,
+    Ranked,
+    VersionRating,
+    is_in_play,
+    outlook_of,
+    rankings_of,
+    ratings_of,
+)
 from arena.service.submissions.validation import ValidationState, state_of
 from arena.service.teams import entries
 from arena.service.teams.membership import find_team, team_meant_by
 from arena.store.database import Store
-from arena.store.models import BotRow, QuarantineRow, ValidationRow
+from arena.store.models import BotRow, ValidationRow, VersionRow
+from arena.store.names import one_with_names
 
 
 @dataclass(frozen=True)
@@ -50,6 +62,8 @@ class VersionReport(VersionInfo):
 
     bot: str
     active_version: int | None
+    in_play: bool
+    """Whether ladders and new tournaments can take it."""
     summary: Reason
     position: str
     output: str
@@ -57,7 +71,7 @@ class VersionReport(VersionInfo):
     record: str
     rankings: list[Ranked]
     outlook: Outlook
-    """What will play it, if it is the active version."""
+    """What will play it."""
 
     @property
     def stuck(self) -> bool:
@@ -80,6 +94,8 @@ class BotInfo:
     remote: bool
     online: bool
     retired: bool
+    abandoned: bool
+    """Whether it rests, since its team has no members."""
     kind: BotKind
     barred: bool
     barred_for: Reason | None
@@ -120,7 +136,7 @@ def page_of_bots(
             BotRow.owner_id == team.id if team else BotRow.owner_id.is_not(None), access.knows_of_bot
         )
         rows, more = paged(session, owned.order_by(BotRow.name), page)
-        return [_bot_info(session, access, row, Page(1, 1)) for row in rows], more
+        return _bot_infos(session, access, rows, _newest_validations(session, rows)), more
 
 
 def bot_info(
@@ -135,10 +151,12 @@ def bot_info(
     with store.read() as session:
         access = access_to(session, actor, contest)
         bot = submitted_bot(session, access, name)
-        outlook = outlook_of(session, access, versions.active(session, bot), name_organisers=name_organisers)
+        outlook = outlook_of(session, access, bot, versions.active(session, bot), name_organisers=name_organisers)
         siblings = select(BotRow.id).filter_by(owner_id=bot.owner_id, kind="contestant").where(BotRow.id != bot.id)
         has_siblings = session.scalar(siblings.limit(1)) is not None
-        info = _bot_info(session, access, bot, page_of_versions)
+        newest_first = _validations().where(VersionRow.bot_id == bot.id).order_by(VersionRow.number.desc())
+        shown, _ = paged(session, newest_first, page_of_versions)
+        (info,) = _bot_infos(session, access, [bot], shown)
         ratings = ratings_of(session, bot.id, [version.number for version in info.versions])
         rated = [replace(version, ratings=ratings[version.number]) for version in info.versions]
         return replace(info, versions=rated, outlook=outlook, has_siblings=has_siblings)
@@ -158,17 +176,19 @@ def version_report(store: Store, actor: Actor, name: str, number: int, contest: 
         row = _validation_of(session, access, name, number)
         if isinstance(actor, Account) and actor.upload_only and row.version.bot.owner_id != access.team_id:
             raise ForbiddenError("a token for uploading reads only the verdicts of its own team")
+        bot = row.version.bot
         return VersionReport(
             **vars(_version_info(row, managed=True)),
-            bot=row.version.bot.name,
-            active_version=row.version.bot.active_version,
-            summary=_summary(session, row, store.disk_is_full()),
+            bot=bot.name,
+            active_version=bot.active_version,
+            in_play=is_in_play(session, row.version),
+            summary=one_with_names(session, _summary(session, row, store.disk_is_full())),
             position=row.position,
             output=row.output,
             build_log=row.build_log,
-            record=row.record,
-            rankings=rankings_of(session, row.version.bot_id, number),
-            outlook=outlook_of(session, access, row.version if number == row.version.bot.active_version else None),
+            record=row.record and named_line(row.record, {bot.key: bot.name}),
+            rankings=[place for place in rankings_of(session, [bot.id])[bot.id] if place.version == number],
+            outlook=outlook_of(session, access, bot, row.version) if row.passed else Outlook([]),
         )
 
 
@@ -236,28 +256,53 @@ def _version_info(row: ValidationRow, managed: bool) -> VersionInfo:
     )
 
 
-def _bot_info(session: Session, access: Access, bot: BotRow, page: Page) -> BotInfo:
-    rows, more = page.cut([] if bot.remote else versions.newest_first(session, bot.id, page.size + 1, page.offset))
-    active, managed = versions.active(session, bot), access.may(Right.READ_BOT, bot.owner_id)
-    return BotInfo(
-        name=bot.name,
-        remote=bot.remote,
-        online=bot.online,
-        retired=bot.retired,
-        kind=bot.kind,
-        barred=bot.barred is not None,
-        barred_for=bot.barred if managed else None,
-        entry=entries.present_bot_id(session, bot.owner_id) == bot.id,
-        entered_games=bot.entered_games,
-        active_version=bot.active_version,
-        versions=[
-            _version_info(validation, managed) for row in rows if (validation := session.get(ValidationRow, row.id))
-        ],
-        more_versions=more,
-        managed=managed,
-        changeable=access.may(Right.MANAGE_BOT, bot.owner_id) and not access.contest.archived,
-        own=bot.owner_id == access.team_id,
-        benched=active is not None and bool(benchings_of(session, active.id)),
-        quarantined=active is not None and session.get(QuarantineRow, active.id) is not None,
-        rankings=rankings_of(session, bot.id),
+def _validations() -> Select[ValidationRow]:
+    loaded = contains_eager(ValidationRow.version).joinedload(VersionRow.uploader)
+    return select(ValidationRow).join(ValidationRow.version).options(loaded)
+
+
+def _newest_validations(session: Session, bots: Sequence[BotRow]) -> Sequence[ValidationRow]:
+    newest = select(func.max(VersionRow.id)).where(VersionRow.bot_id.in_([bot.id for bot in bots]))
+    return session.scalars(
+        _validations().where(VersionRow.id.in_(newest.group_by(VersionRow.bot_id).correlate(None)))
+    ).all()
+
+
+def _bot_infos(
+    session: Session, access: Access, bots: Sequence[BotRow], validations: Sequence[ValidationRow]
+) -> list[BotInfo]:
+    """Describe the bots, each with those of these versions that are its own, in a fixed number of queries."""
+    bot_ids = [bot.id for bot in bots]
+    current = select(VersionRow.bot_id, VersionRow.id).join(BotRow).where(VersionRow.number == BotRow.active_version)
+    active_ids = dict(session.execute(current.where(BotRow.id.in_(bot_ids))).all())
+    benched, quarantined = benched_among(session, list(active_ids.values())), quarantined_ids(session)
+    entry_ids, rankings = (
+        entries.present_bot_ids(session, {bot.owner_id for bot in bots}),
+        rankings_of(session, bot_ids),
     )
+
+    def describe(bot: BotRow) -> BotInfo:
+        managed, own = access.may(Right.READ_BOT, bot.owner_id), [row for row in validations if row.version.bot is bot]
+        return BotInfo(
+            name=bot.name,
+            remote=bot.remote,
+            online=bot.online,
+            retired=bot.retired,
+            abandoned=bot.abandoned,
+            kind=bot.kind,
+            barred=bot.barred is not None,
+            barred_for=bot.barred if managed else None,
+            entry=bot.id in entry_ids.values(),
+            entered_games=bot.entered_games,
+            active_version=bot.active_version,
+            versions=[_version_info(row, managed) for row in own],
+            more_versions=bool(own) and own[-1].version.number > 1,
+            managed=managed,
+            changeable=access.may(Right.MANAGE_BOT, bot.owner_id) and not access.contest.archived,
+            own=bot.owner_id == access.team_id,
+            benched=active_ids.get(bot.id) in benched,
+            quarantined=active_ids.get(bot.id) in quarantined,
+            rankings=rankings[bot.id],
+        )
+
+    return list(map(describe, bots))

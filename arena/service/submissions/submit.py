@@ -27,7 +27,7 @@ from arena.service.submissions.manage import change_kind, refuse_if_barred
 from arena.service.submissions.validation import request_validation, state_of
 from arena.service.teams.membership import own_membership
 from arena.settings import Settings
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import DEFAULT_CONTEST_ID, BotRow, TeamRow, ValidationRow, VersionRow
 
 MAX_MESSAGE = 500
@@ -81,8 +81,8 @@ def submit_bot(
         version = versions.add(session, bot, source, account.id, message)
         validation = request_validation(session, version, entered)
         validation.quota_mib, validation.notes = quota_mib, notes
-        if version.number == 1 and (similar := _similar_name(session, bot)):
-            validation.notes = [*notes, Reason(Code.NEW_BOT, similar=similar)]
+        if version.number == 1 and (similar := _similar_bot(session, bot)):
+            validation.notes = [*notes, Reason(Code.NEW_BOT, similar=similar.named)]
         return Submitted(bot.name, version.number, unchanged=False)
 
 
@@ -109,7 +109,7 @@ def enrol_remote_bot(
             activations.record(session, bot)
             relist_bot(session, bot.id)
         tokens.revoke(session, bot_id=bot.id)
-        return bot.name, tokens.issue(session, "bot", bot.name, account_id=account.id, bot_id=bot.id)
+        return bot.name, tokens.issue(session, "bot", account_id=account.id, bot_id=bot.id)
 
 
 def _checked_message(typed: str) -> str | None:
@@ -130,7 +130,7 @@ def _unchanged_version(session: Session, bot: BotRow, source: BotSource, entered
 
 
 def _own_bot(
-    session: Session,
+    session: Locked,
     settings: Settings,
     access: Access,
     team: TeamRow,
@@ -160,13 +160,10 @@ def _own_bot(
     return bot
 
 
-def _similar_name(session: Session, bot: BotRow) -> str | None:
-    """Return the name of the owner's uploaded bot that this one may have been meant for, as "mybot (1)" for "mybot"."""
-    others = select(BotRow.name).where(BotRow.owner_id == bot.owner_id, BotRow.id != bot.id, ~BotRow.remote)
-    others = others.where(BotRow.kind == bot.kind)
-    own, names = (
-        bot.name.partition("/")[2].lower(),
-        {name.partition("/")[2].lower(): name for name in session.scalars(others)},
-    )
-    near = get_close_matches(own, names, n=1, cutoff=0.8) or [name for name in names if own.startswith(name)]
-    return names[near[0]] if near else None
+def _similar_bot(session: Session, bot: BotRow) -> BotRow | None:
+    """Return the owner's uploaded bot that this one may have been meant for, as "mybot (1)" for "mybot"."""
+    others = select(BotRow).filter_by(owner_id=bot.owner_id, remote=False, kind=bot.kind).where(BotRow.id != bot.id)
+    by_name = {other.name.partition("/")[2].lower(): other for other in session.scalars(others)}
+    own = bot.name.partition("/")[2].lower()
+    near = get_close_matches(own, by_name, n=1, cutoff=0.8) or [name for name in by_name if own.startswith(name)]
+    return by_name[near[0]] if near else None

@@ -57,7 +57,7 @@ def validate_upload(held: HeldLease) -> None:
     with held.worker.store.read(patient=True) as session:
         row = session.scalars(select(ValidationRow).where(ValidationRow.job_id == held.lease.job_id)).one()
         version, entered, secret = row.version, row.entered_games, row.secret
-        source = versions.source_of(session, version, version.bot.name)
+        source = versions.source_of(session, version, version.bot.key)
     memory = MemoryNeed(row.base_mib or 0, row.game_mib or 0)
     so_far = None if row.kinds_passed is None else Interim(row.build_log, source.built, row.kinds_passed, memory)
     deadline = time.monotonic() + POSTPONE_AFTER_SECONDS
@@ -82,7 +82,7 @@ def validate_upload(held: HeldLease) -> None:
 
     held.commit(store_results)
     if isinstance(outcome, Verdict):
-        _log.info("%s version %d %s", source.name, version.number, "passed" if outcome.passed else "failed")
+        _log.info("%s version %d %s", version.bot.name, version.number, "passed" if outcome.passed else "failed")
 
 
 def store_verdict(session: Locked, row: ValidationRow, verdict: Verdict) -> None:

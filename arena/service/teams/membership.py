@@ -1,11 +1,12 @@
 """Who is a member of a contest, and in which team. Every member is in exactly one, if only a team of one."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy import select
+from sqlalchemy.orm import Session, contains_eager, joinedload
 
 from arena.errors import ForbiddenError, NotFoundError
+from arena.service import pools
 from arena.service.permissions import Access, Right, require_account
 from arena.service.teams.names import normal_team_name
 from arena.store.database import Locked
@@ -18,18 +19,26 @@ from arena.store.models import (
     MemberRow,
     TeamChangeRow,
     TeamRow,
-    VersionRow,
 )
 from arena.text import did_you_mean, quote
 
 
-def enrol(session: Locked, contest_id: int, account: AccountRow, team: TeamRow | None = None) -> MemberRow:
-    """Make the account a contestant, in this team or else alone."""
-    team = team or team_of_one(session, contest_id, account)
+def enrol(session: Locked, contest_id: int, account: AccountRow) -> MemberRow:
+    """Make the account a contestant, in a team of one."""
+    team = team_of_one(session, contest_id, account)
     member = MemberRow(contest_id=contest_id, account=account, role="contestant", team=team, real_name="")
     session.add_all([member, TeamChangeRow(account_id=account.id, team_id=team.id)])
-    session.flush()
+    note_changed_teams(session, contest_id, [team.id])
     return member
+
+
+def note_changed_teams(session: Locked, contest_id: int, team_ids: Collection[int]) -> None:
+    """Call this after people have joined or left these teams. Their bots may now rest, or play again, or give marks."""
+    session.flush()
+    session.scalars(select(TeamRow).where(TeamRow.id.in_(team_ids)).execution_options(populate_existing=True)).all()
+    if session.scalar(select(BotRow.id).where(BotRow.owner_id.in_(team_ids)).limit(1)):
+        pools.mark_contest_changed(session, contest_id)
+        pools.recheck_milestones(session, contest_id)
 
 
 def own_membership(session: Locked, access: Access, *, on_purpose: bool = False) -> MemberRow:
@@ -104,51 +113,6 @@ def all_members(session: Session, contest_id: int) -> list[MemberRow]:
 
 
 def members_of_team(session: Session, team_id: int) -> Sequence[MemberRow]:
-    own = select(MemberRow).join(MemberRow.account).where(MemberRow.team_id == team_id)
+    own = select(MemberRow).join(MemberRow.account).options(contains_eager(MemberRow.account))
+    own = own.where(MemberRow.team_id == team_id)
     return session.scalars(own.order_by(AccountRow.name)).all()
-
-
-def past_and_present_teams(session: Session, account_ids: Collection[int]) -> set[int]:
-    return set(session.scalars(select(TeamChangeRow.team_id).where(TeamChangeRow.account_id.in_(account_ids))))
-
-
-def times_of_joining(session: Session, contest_id: int) -> dict[int, float]:
-    """Return, by account id, when each first became a member of the contest."""
-    first = select(TeamChangeRow.account_id, func.min(TeamChangeRow.since)).join(TeamRow)
-    return dict(session.execute(first.where(TeamRow.contest_id == contest_id).group_by(TeamChangeRow.account_id)).all())
-
-
-def teams_at_deadlines(
-    session: Session,
-    contest_id: int,
-    deadline: float,
-    extended: Mapping[int, float],
-    only: Collection[int] | None = None,
-) -> dict[int, TeamRow]:
-    """Return, by account id, the team that each contestant was in at the deadline.
-
-    For someone who became a member later, it is their first team. If their team had uploaded nothing, staff can also
-    move them into another until its `extended` deadline. Joining it oneself does not count, or anyone could take its
-    mark. `only` leaves out those of other teams than these.
-    """
-    contestants = select(MemberRow.account_id).join(MemberRow.account).where(~AccountRow.organiser)
-    contestants = contestants.where(MemberRow.contest_id == contest_id, MemberRow.role == "contestant")
-    if only is not None:
-        ever_there = select(TeamChangeRow.account_id).where(TeamChangeRow.team_id.in_(only))
-        contestants = contestants.where(MemberRow.account_id.in_(ever_there))
-    changes = select(TeamChangeRow.account_id, TeamChangeRow.since, TeamChangeRow.by_staff, TeamRow).join(TeamRow)
-    changes = changes.where(TeamRow.contest_id == contest_id, TeamChangeRow.account_id.in_(contestants))
-    teams: dict[int, TeamRow] = {}
-    moved_in: dict[int, TeamRow] = {}
-    for account_id, since, by_staff, team in session.execute(changes.order_by(TeamChangeRow.id)):
-        if account_id not in teams or since <= deadline:
-            teams[account_id] = team
-        elif by_staff and since <= extended.get(team.id, 0):
-            moved_in[account_id] = team
-        elif account_id in moved_in and since <= extended[moved_in[account_id].id]:
-            del moved_in[account_id]
-    for account_id, team in moved_in.items():
-        uploads = select(VersionRow.id).join(BotRow).where(BotRow.owner_id == teams[account_id].id)
-        if not session.scalar(uploads.where(VersionRow.created_at <= deadline).limit(1)):
-            teams[account_id] = team
-    return {account_id: team for account_id, team in teams.items() if only is None or team.id in only}

@@ -14,7 +14,7 @@ from arena.service.jobs import heartbeats
 from arena.service.tournaments import progress
 from arena.service.tournaments.disqualification import remove_participant
 from arena.service.tournaments.isolation import isolated
-from arena.service.tournaments.standings import participants_by_name
+from arena.service.tournaments.participants import participants_by_key
 from arena.store.database import Locked
 from arena.store.models import BotRow, ParticipantRow, TournamentRow, VersionRow
 
@@ -26,9 +26,9 @@ def count_missed_games(session: Locked, row: TournamentRow, missed: Mapping[str,
 
     What such a bot did play stays in the pool's ranking, or leaving would wipe out a bad tournament.
     """
-    participants, limit = participants_by_name(session, row.id), row.terms.forfeit_limit
-    for name, games in missed.items():
-        bot = participants[name]
+    participants, limit = participants_by_key(session, row.id), row.terms.forfeit_limit
+    for key, games in missed.items():
+        bot = participants[key]
         bot.games_missed += games
         if bot.games_missed > limit * bot.games and not bot.disqualified and row.challenger_id is None:
             reason = Reason(Code.ABSENT_TOO_OFTEN, missed=bot.games_missed, games=bot.games, percent=100 * limit)
@@ -56,10 +56,10 @@ def _enforce_deadlines_of(session: Locked, row: TournamentRow, remote: Sequence[
     gateways = [gateway.name for gateway in heartbeats.alive(session, "gateway")]
     for bot in remote:
         _update_deadline(bot, bot in waited_for, gateways, 60 * row.terms.wait_minutes, moment)
-    missed = {bot.name: _games_left(session, row, bot) for bot in remote if bot.deadline and bot.deadline <= moment}
+    missed = {bot.key: _games_left(session, row, bot) for bot in remote if bot.deadline and bot.deadline <= moment}
     if missed:
-        for name in missed:
-            tables.call_off(session, tables.of_tournament(row.id, name))
+        for key in missed:
+            tables.call_off(session, tables.of_tournament(row.id, key))
         progress.recount(session, row)
         count_missed_games(session, row, missed)
 
@@ -88,8 +88,8 @@ def _update_deadline(
 
 def _remote(session: Session, row: TournamentRow) -> Sequence[ParticipantRow]:
     own = select(ParticipantRow).where(ParticipantRow.tournament_id == row.id)
-    return session.scalars(own.join(VersionRow).join(BotRow).where(BotRow.remote).order_by(ParticipantRow.name)).all()
+    return session.scalars(own.join(VersionRow).join(BotRow).where(BotRow.remote).order_by(BotRow.name)).all()
 
 
 def _games_left(session: Session, row: TournamentRow, bot: ParticipantRow) -> int:
-    return row.pool.players * progress.deals_left(session, tables.of_tournament(row.id, bot.name))
+    return row.pool.players * progress.deals_left(session, tables.of_tournament(row.id, bot.key))

@@ -6,9 +6,10 @@ from sqlalchemy import Select, case, select
 
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.service.permissions import Access, Actor, access_to
-from arena.service.tournaments.reports import TournamentSummary, in_the_contest, summary_of
+from arena.service.tournaments.progress import MAY_STILL_PLAY
+from arena.service.tournaments.reports import TournamentSummary, in_the_contest, summaries_of
 from arena.store.database import Store
-from arena.store.models import ExtensionRow, TournamentRow
+from arena.store.models import BotRow, ExtensionRow, TournamentRow
 from arena.store.now import now
 
 
@@ -26,7 +27,7 @@ def on_now(store: Store, actor: Actor, count: int, contest: str = DEFAULT_CONTES
         start = case((urgency < 2, TournamentRow.starts_at), else_=0)
         shown = _tournaments(access).where(TournamentRow.state != "cancelled")
         rows = session.scalars(shown.order_by(urgency, start, TournamentRow.id.desc()).limit(count)).all()
-        return [summary_of(session, row, access) for row in rows]
+        return summaries_of(session, rows, access)
 
 
 def next_deadline(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST) -> Deadline | None:
@@ -37,24 +38,21 @@ def next_deadline(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST) ->
             return None
         own = select(ExtensionRow).where(ExtensionRow.team_id == access.team_id, ExtensionRow.deadline > present)
         extensions = {row.tournament_id: row.deadline for row in session.scalars(own)}
-        announced = (TournamentRow.state == "scheduled") | TournamentRow.id.in_(extensions)
+        own_keys = {bot.key for bot in session.scalars(select(BotRow).filter_by(owner_id=access.team_id or 0))}
         ahead = [
             (at, row)
-            for row in session.scalars(_tournaments(access).where(announced, TournamentRow.state != "cancelled"))
-            if (at := max(row.deadline, extensions.get(row.id, 0))) > present and _takes_uploads(access, row)
+            for row in session.scalars(_tournaments(access).where(MAY_STILL_PLAY))
+            if (at := max(row.deadline, extensions.get(row.id, 0))) > present and _takes_uploads(row, own_keys)
         ]
         if not ahead:
             return None
         at, row = min(ahead, key=lambda pair: (pair[0], pair[1].id))
-        return Deadline(summary_of(session, row, access), at, extended=at > row.deadline)
+        return Deadline(summaries_of(session, [row], access)[0], at, extended=at > row.deadline)
 
 
 def _tournaments(access: Access) -> Select[TournamentRow]:
     return select(TournamentRow).where(in_the_contest(access), TournamentRow.challenger_id.is_(None))
 
 
-def _takes_uploads(access: Access, row: TournamentRow) -> bool:
-    owners = {listed.bot.partition("/")[0] for listed in row.terms.listed if "/" in listed.bot and not listed.version}
-    return (
-        row.terms.open or row.terms.format == "milestone" or bool(access.member and access.member.team.name in owners)
-    )
+def _takes_uploads(row: TournamentRow, own_keys: set[str]) -> bool:
+    return row.terms.open or any(listed.bot in own_keys and not listed.version for listed in row.terms.listed)

@@ -17,25 +17,27 @@ from arena.competition.timetable import parse_deadline
 from arena.errors import InputError
 from arena.hosting.bot_names import claim_name
 from arena.hosting.bot_source import BotSource
-from arena.reasons import Code, Reason
+from arena.reasons import Code, Reason, typed_text
 from arena.referee.deals import new_secret
 from arena.service import pools, staff_log
 from arena.service.bots import versions
 from arena.service.bots.lookup import bot_named, managed_bot, submitted_bot
 from arena.service.jobs.kinds import PRIORITIES
 from arena.service.permissions import Access, Actor, Right, access_to
-from arena.service.tournaments.finals.qualifiers import awaits_qualifier, require_finished_qualifier
+from arena.service.tournaments.finals.qualifiers import require_finished_qualifier
 from arena.service.tournaments.forecast import Forecast, forecast
-from arena.service.tournaments.lineup import Lineup, lineup_of
+from arena.service.tournaments.formats import FORMATS, format_of
+from arena.service.tournaments.lineup import Lineup
 from arena.service.tournaments.progress import open_tournament
 from arena.service.tournaments.schedule import audience_of_games
-from arena.service.tournaments.start import awaits_verdicts, start
+from arena.service.tournaments.start import awaits_qualifier, awaits_verdicts, start
 from arena.store.database import Locked, Store
-from arena.store.models import BotRow, PoolRow, TournamentRow, ValidationRow, VersionRow
+from arena.store.models import BotRow, TournamentRow, ValidationRow, VersionRow
+from arena.store.names import names_of_keys
 from arena.store.now import now
 
 RequestedBot = str | ListedBot | BotSource
-"""The name of a house bot or a submitted one, perhaps with @3, such a bot under another name, or a local bot."""
+"""The name of a house bot or a submitted one, perhaps with @3, a bot that a tournament lists, or a local bot."""
 
 MAX_LISTED = 1000
 _STARTS_SHOWN = 3
@@ -64,14 +66,10 @@ class Preview:
 
 
 class Plan(NamedTuple):
-    pool: PoolRow
-    terms: Terms
-    """The request's terms, completed with its format and its list of bots."""
-    audience: Audience
+    draft: TournamentRow
+    """A row that is never stored, with the request's terms completed."""
     lineup: Lineup
-    starts_at: float | None
-    """This is None if it starts at once."""
-    early_deadline: float | None
+    starts_now: bool
 
 
 def announce(store: Store, actor: Actor, request: TournamentRequest) -> int:
@@ -79,20 +77,19 @@ def announce(store: Store, actor: Actor, request: TournamentRequest) -> int:
     with store.write(exclusive=True) as session:
         access = _access_for(session, actor, request)
         row = create(session, access, request)
-        staff_log.record(session, access, Reason(Code.ANNOUNCED, number=row.id, name=row.name))
+        staff_log.record(session, access, Reason(Code.ANNOUNCED, number=row.id, name=row.title))
         return row.id
 
 
 def preview(store: Store, actor: Actor, request: TournamentRequest, slots_if_no_worker: int = 1) -> Preview:
     """Say how large the tournament would be, without storing anything. It refuses what `announce` would refuse."""
-    with store.write(exclusive=True) as session:
-        plan = plan_of(session, _access_for(session, actor, request), request)
-        expected = forecast(session, plan.pool, plan.terms, plan.lineup, slots_if_no_worker)
-        starts = [plan.starts_at] if plan.starts_at else []
-        if plan.starts_at and plan.terms.timetable.cron:
-            starts += islice(plan.terms.timetable.slots(plan.starts_at), _STARTS_SHOWN - 1)
-        session.rollback()
-    return Preview(expected, plan.terms.win_rule, starts)
+    with store.read() as session:
+        draft, lineup, starts_now = _plan_of(session, _access_for(session, actor, request), request)
+        expected = forecast(session, draft, lineup, slots_if_no_worker)
+    starts = [] if starts_now else [draft.starts_at]
+    if draft.terms.timetable.cron:
+        starts += islice(draft.terms.timetable.slots(draft.starts_at), _STARTS_SHOWN - 1)
+    return Preview(expected, format_of(draft).win_rule, starts)
 
 
 def create(
@@ -103,67 +100,79 @@ def create(
     challenger_id: int | None = None,
 ) -> TournamentRow:
     """Store a tournament, or with a `challenger_id` that team's challenge."""
-    plan, secret = plan_of(session, access, request), request.seed or new_secret()
+    plan, secret = prepare(session, access, request), request.seed or new_secret()
     _unrate_others_with_the_seed(session, secret)
-    row = TournamentRow(secret=secret, priority=priority, challenger_id=challenger_id, state="scheduled")
+    row = TournamentRow(secret=secret, priority=priority, challenger_id=challenger_id)
     carry_out(session, row, plan)
     return row
 
 
-def carry_out(session: Session, row: TournamentRow, plan: Plan) -> None:
+def prepare(session: Locked, access: Access, request: TournamentRequest) -> Plan:
+    """Store the pool, the house bots and the files that the request needs, and plan it. Raises InputError."""
+    pools.ensure(session, request.pool, access.contest.id)
+    for bot in dict.fromkeys(bot for bot in _requested(request) if not isinstance(bot, BotSource)):
+        if (name := bot.bot if isinstance(bot, ListedBot) else bot) in REVISIONS:
+            versions.ensure_house_bot(session, name)
+    for source in (bot for bot in _requested(request) if isinstance(bot, BotSource)):
+        if source.house_name:
+            versions.ensure_house_bot(session, source.house_name)
+        else:
+            versions.ensure_ownerless(session, _stored_name(source), source, access.contest.id)
+    return _plan_of(session, access, request)
+
+
+def carry_out(session: Locked, row: TournamentRow, plan: Plan) -> None:
     """Write the plan into a new or a scheduled tournament, and start that if it is for now."""
     with_the_seed = session.scalars(select(TournamentRow.id).where(TournamentRow.secret == row.secret)).all()
-    moment, terms = now(session), plan.terms
-    row.name = terms.name or ("Final" if terms.final_of else terms.format.capitalize())
-    row.stored_terms, row.audience = terms.as_json(), plan.audience
-    row.starts_at, row.early_deadline = plan.starts_at or moment, plan.early_deadline
-    row.rated, row.pool = terms.can_be_rated and set(with_the_seed) <= {row.id}, plan.pool
+    for column in ("pool", "stored_terms", "audience", "starts_at", "early_deadline"):
+        setattr(row, column, getattr(plan.draft, column))
+    row.title = title_of(row)
+    row.rated = format_of(row).can_be_rated and set(with_the_seed) <= {row.id}
     session.add(row)
     session.flush()
-    row.series_id = (row.series_id or row.id) if terms.timetable.cron else None
-    if plan.starts_at is None:
+    row.series_id = (row.series_id or row.id) if row.terms.timetable.cron else None
+    if plan.starts_now:
         start(session, row, plan.lineup)
 
 
-def plan_of(session: Locked, access: Access, request: TournamentRequest) -> Plan:
-    """Check the request, and work out who would play. Raises InputError."""
+def title_of(row: TournamentRow) -> Reason:
+    return typed_text(row.terms.name) if row.terms.name else format_of(row).title()
+
+
+def _plan_of(session: Session, access: Access, request: TournamentRequest) -> Plan:
+    """Check the request, and work out who would play. It writes nothing, and raises InputError."""
     access.require_not_archived()
-    moment, seats = now(session), request.pool.rules.players
+    moment = now(session)
     starts_at = request.terms.timetable.first_start(moment)
     if request.seed and request.terms.timetable.cron:
         raise InputError("a recurring tournament takes no seed, since each needs new deals")
     terms = _completed_terms(session, access, request)
-    audience = request.audience or ("own" if terms.format == "milestone" else "everyone")
-    _check_submitted_bots(session, access, request.pool, terms)
-    if terms.format == "milestone" and is_wider(audience, "own"):
-        raise InputError("a milestone's audience is staff or own, as its deals must stay secret: release it afterwards")
+    audience = request.audience or FORMATS[terms.format].usual_audience
     qualifier = _checked_qualifier(session, access, terms, audience) if terms.final_of else None
     if qualifier and awaits_qualifier(session, terms):
         starts_at = max(starts_at or moment, qualifier.starts_at)
     deadline = parse_deadline(terms.deadline, terms.timetable.timezone) if terms.deadline else None
     if deadline and deadline > (starts_at or moment):
         raise InputError("the deadline is after the start: give a start that is no earlier than the deadline")
-    pool = pools.ensure(session, request.pool, access.contest.id)
-    has_a_deadline = deadline or terms.format == "milestone"
-    if starts_at is None and has_a_deadline and awaits_verdicts(session, pool, terms, deadline or moment):
-        starts_at = moment  # The scheduler starts it, once the uploads that were in time have their verdicts.
-    lineup = lineup_of(session, pool, terms, deadline or starts_at or moment)
-    if starts_at is None:
-        if lineup.refused:
-            raise InputError(lineup.refused[0])
-        games = terms.table_count(len(lineup.participants), lineup.challengers, seats) * terms.deals * seats
+
+    draft = TournamentRow(id=0, state="scheduled", audience=audience, failures_accepted=0, struck=False)
+    draft.pool, draft.terms = pools.find_or_unsaved(session, request.pool, access.contest.id), terms
+    draft.starts_at, draft.early_deadline = starts_at or moment, deadline
+    its_format = format_of(draft)
+    lineup = its_format.lineup(session)
+    _check_submitted_bots(request.pool, terms, [each.bot for each in lineup.admissions if each.listed])
+    # Otherwise the scheduler starts it, once the uploads that were in time have their verdicts.
+    starts_now = starts_at is None and not ((deadline or its_format.gives_marks) and awaits_verdicts(session, draft))
+    if starts_now and lineup.refused:
+        raise InputError(lineup.refused[0])
+    its_format.check(lineup)
+    if starts_now:
+        games = its_format.table_count(len(lineup.players), lineup.challengers) * terms.deals * draft.pool.players
         if games > (terms.max_games or games):
             raise InputError(
                 "the round-robin alone has {games:,} games, so the most games in all cannot be fewer", games=games
             )
-    elif terms.format == "milestone":
-        terms.table_count(len(terms.listed) + 1, 1, seats)
-    else:
-        # Bots have until the start to get ready, and more may yet join an open tournament.
-        challengers = len(request.challengers)
-        expected = terms.finalists or len(lineup.participants) + len(lineup.refused)
-        terms.table_count(max(expected, seats + challengers) if terms.open else expected, challengers, seats)
-    return Plan(pool, terms, audience, lineup, starts_at, deadline)
+    return Plan(draft, lineup, starts_now)
 
 
 def _access_for(session: Session, actor: Actor, request: TournamentRequest) -> Access:
@@ -174,18 +183,16 @@ def _access_for(session: Session, actor: Actor, request: TournamentRequest) -> A
     return access
 
 
-def _completed_terms(session: Locked, access: Access, request: TournamentRequest) -> Terms:
+def _completed_terms(session: Session, access: Access, request: TournamentRequest) -> Terms:
     terms, listed = request.terms, _list_bots(session, access, request)
     if terms.final_of and (listed or terms.open):
         raise InputError("a final takes its bots from the earlier tournament, so it lists none and is not open")
-    if request.challengers and terms.format == "milestone":
-        raise InputError("a milestone has no challengers, since every team plays: list only its opponents")
-    if terms.format == "milestone":
-        terms = replace(terms, open=True, remote=False, bots_per_account=1)
-    excluded = tuple(dict.fromkeys(submitted_bot(session, access, name).name for name in terms.excluded))
-    if any(_stored(session, access, name).kind == "secret" for name in excluded):
+    excluded = [submitted_bot(session, access, name) for name in terms.excluded]
+    if any(bot.kind == "secret" for bot in excluded):
         raise InputError("an open tournament takes no staff bot, so none needs to be excluded")
-    return replace(terms, listed=listed, excluded=excluded, format="gauntlet" if request.challengers else terms.format)
+    terms = FORMATS[terms.format].completed(replace(terms, listed=listed))
+    terms = replace(terms, excluded=tuple(dict.fromkeys(bot.key for bot in excluded)))
+    return FORMATS["gauntlet"].completed(replace(terms, format="gauntlet")) if request.challengers else terms
 
 
 def _checked_qualifier(session: Session, access: Access, terms: Terms, audience: Audience) -> TournamentRow:
@@ -204,44 +211,48 @@ def _checked_qualifier(session: Session, access: Access, terms: Terms, audience:
     return qualifier
 
 
-def _list_bots(session: Locked, access: Access, request: TournamentRequest) -> tuple[ListedBot, ...]:
+def _requested(request: TournamentRequest) -> list[RequestedBot]:
     if len(request.bots) + len(request.challengers) + len(request.terms.excluded) > MAX_LISTED:
         raise InputError("a tournament lists at most {limit:,} bots", limit=MAX_LISTED)
-    challengers = [_list_bot(session, access, bot)._replace(challenger=True) for bot in request.challengers]
-    others = [_list_bot(session, access, bot) for bot in request.bots]
+    return [*request.challengers, *request.bots]
+
+
+def _list_bots(session: Session, access: Access, request: TournamentRequest) -> tuple[ListedBot, ...]:
+    everyone, count = [_list_bot(session, access, bot) for bot in _requested(request)], len(request.challengers)
+    challengers, others = [bot._replace(challenger=True) for bot in everyone[:count]], everyone[count:]
     challenger_names = {challenger.name for challenger in challengers}
     listed = *challengers, *(bot for bot in others if bot.name not in challenger_names)
-    for name, times in Counter(bot.name for bot in listed).items():
+    for key, times in Counter(bot.name for bot in listed).items():
         if times > 1:
-            raise InputError("{name} is listed twice", name=name)
+            raise InputError("{name} is listed twice", name=names_of_keys(session, [key])[key])
     taken = {bot.name for bot in listed if not bot.secret}
     return tuple(bot._replace(name=claim_name(SECRET_NAME, taken)) if bot.secret else bot for bot in listed)
 
 
-def _list_bot(session: Locked, access: Access, bot: RequestedBot) -> ListedBot:
-    """Find the bot, or store it if it is a house bot or a file that the arena does not have yet."""
-    if isinstance(bot, str) and (pinned := pinned_version(session, access, bot)):
-        row = pinned.bot
-        return ListedBot(
-            name=f"{row.name}@{pinned.number}", bot=row.name, version=pinned.number, secret=row.kind == "secret"
-        )
-    if isinstance(bot, str):
-        row = versions.ensure_house_bot(session, bot).bot if bot in REVISIONS else submitted_bot(session, access, bot)
-        return ListedBot(name=row.name, bot=row.name, secret=row.kind == "secret")
+def _list_bot(session: Session, access: Access, bot: RequestedBot) -> ListedBot:
     if isinstance(bot, ListedBot):
-        # One with a version was found or stored for the tournament that is being edited or copied.
-        return (
-            bot._replace(challenger=False)
-            if bot.version
-            else _list_bot(session, access, bot.bot)._replace(name=bot.name)
-        )
+        return bot._replace(challenger=False)
+    if isinstance(bot, str) and bot in REVISIONS:
+        return ListedBot(name=bot, bot=bot)
+    if isinstance(bot, str):
+        pinned = pinned_version(session, access, bot)
+        return listed_bot(pinned.bot if pinned else submitted_bot(session, access, bot), pinned)
     if bot.house_name:
-        return _list_bot(session, access, bot.house_name)._replace(name=bot.name)
-    stored_name = bot.own_name
-    if stored_name in REVISIONS or "/" in stored_name:  # A file must not pass for a house bot or a submitted one.
-        stored_name = f"{stored_name.replace('/', '-')} (local)"
-    version = versions.ensure_ownerless(session, stored_name, bot, access.contest.id)
-    return ListedBot(name=bot.name, bot=stored_name, version=version.number)
+        return ListedBot(name=bot.name, bot=bot.house_name)
+    # Only a preview finds no number, and it takes a stand-in for the version.
+    number = versions.number_of_ownerless(session, _stored_name(bot), bot, access.contest.id)
+    return ListedBot(name=bot.name.lstrip("/"), bot=_stored_name(bot), version=number)
+
+
+def _stored_name(source: BotSource) -> str:
+    """A file must not pass for a house bot or a submitted one."""
+    is_misleading = source.own_name in REVISIONS or "/" in source.own_name
+    return f"{source.own_name.replace('/', '-')} (local)" if is_misleading else source.own_name
+
+
+def listed_bot(bot: BotRow, pinned: VersionRow | None) -> ListedBot:
+    key = f"{bot.key}@{pinned.number}" if pinned else bot.key
+    return ListedBot(name=key, bot=bot.key, version=pinned.number if pinned else None, secret=bot.kind == "secret")
 
 
 def pinned_version(session: Session, access: Access, typed: str) -> VersionRow | None:
@@ -257,20 +268,10 @@ def pinned_version(session: Session, access: Access, typed: str) -> VersionRow |
     return version
 
 
-def _stored(session: Session, access: Access, name: str) -> BotRow:
-    row = bot_named(session, name, access.contest.id)
-    assert row is not None
-    return row
-
-
-def _check_submitted_bots(session: Session, access: Access, pool: Pool, terms: Terms) -> None:
-    rows = [row for listed in terms.listed if (row := _stored(session, access, listed.bot)).owner]
+def _check_submitted_bots(pool: Pool, terms: Terms, listed: Sequence[BotRow]) -> None:
+    rows = [row for row in listed if row.owner]
     if pool.control is None and (rows or terms.open or terms.final_of):
         raise InputError("submitted bots need a clock, or one that hangs would hold a worker for ever")
-    if terms.format == "milestone" and (rivals := [row.name for row in rows if row.competing_team_id]):
-        raise InputError(
-            "a milestone's opponents are house bots and staff bots, and {rival} is a contestant's", rival=rivals[0]
-        )
     for owner, entered in Counter(row.owner.name for row in rows if row.owner and row.competing_team_id).items():
         if entered > terms.bots_per_account:
             raise InputError(

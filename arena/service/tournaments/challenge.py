@@ -5,19 +5,19 @@ from sqlalchemy import func, select
 from arena.bots import REVISIONS
 from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.competition.terms import ListedBot, Terms
-from arena.competition.usual_names import CHALLENGE
 from arena.errors import ForbiddenError, InputError
 from arena.game.rules import Rules
 from arena.hosting.bot_names import claim_name
-from arena.messages import Message
+from arena.reasons import Code, Reason
 from arena.service.bots.lookup import managed_bot, submitted_bot
 from arena.service.jobs.kinds import PRIORITIES
 from arena.service.permissions import Actor, Right, access_to, may, require_account
 from arena.service.teams.membership import own_membership
-from arena.service.tournaments.announce import TournamentRequest, create, pinned_version
+from arena.service.tournaments.announce import TournamentRequest, create, listed_bot, pinned_version
 from arena.service.tournaments.progress import NOT_OVER
 from arena.store.database import Store
-from arena.store.models import BotRow, TournamentRow, VersionRow
+from arena.store.models import TournamentRow
+from arena.store.names import bot_of_key
 
 MAX_CHALLENGE_DEALS = 500
 MAX_OPEN_CHALLENGES = 3
@@ -44,21 +44,19 @@ def challenge(
             raise ForbiddenError(
                 "{limit} of your challenges are under way: wait for one to end", limit=MAX_OPEN_CHALLENGES
             )
-        names = [_name(own, own_version), *[_name(rival, rival_version) if rival else opponent] * (rules.players - 1)]
+        rivals = [listed_bot(rival, rival_version) if rival else ListedBot(opponent, opponent)] * (rules.players - 1)
+        seated = [listed_bot(own, own_version), *rivals]
         for remote in (row for row in (own, rival) if row and row.remote):
             if not remote.online:
                 raise InputError("{name} cannot play: it is offline", name=remote.name)
-            if names.count(remote.name) > 1:
+            if sum(each.bot == remote.key for each in seated) > 1:
                 raise InputError("{name} is a remote bot, which can take only one seat", name=remote.name)
         terms = Terms(deals, format="challenge", bots_per_account=rules.players, wait_minutes=_WAIT_MINUTES)
         taken: set[str] = set()
-        listed = [ListedBot(name=claim_name(name, taken), bot=name) for name in names]
+        listed = [each._replace(name=claim_name(each.name, taken)) for each in seated]
         secret = any(row and row.kind == "secret" for row in (own, rival))
         request = TournamentRequest(Pool(rules), terms, listed, audience="staff" if secret else None)
         row = create(session, access, request, PRIORITIES["challenge"], challenger_id=team_id)
-        row.name = Message(CHALLENGE, challenger=names[0], opponent=names[1])
+        challenger, challenged = (bot_of_key(each.name) for each in seated[:2])
+        row.title = Reason(Code.TITLE_CHALLENGE, challenger=challenger, opponent=challenged)
         return row.id
-
-
-def _name(bot: BotRow, version: VersionRow | None) -> str:
-    return f"{bot.name}@{version.number}" if version else bot.name

@@ -1,7 +1,9 @@
-"""The states of a tournament once it is announced: pausing, resuming, retrying, finishing and cancelling it."""
+"""Steering a tournament once it is announced, and concluding one that is played out. lifecycle.py has the states."""
 
-from typing import Literal, get_args
+from collections.abc import Collection
+from typing import get_args
 
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.errors import InputError
@@ -11,25 +13,16 @@ from arena.service import staff_log
 from arena.service.games import tables
 from arena.service.jobs import leases
 from arena.service.permissions import Access, Actor, Right
-from arena.service.tournaments import progress
-from arena.service.tournaments.finals.knockout import advance_knockout
-from arena.service.tournaments.settling import add_settling_round
-from arena.service.tournaments.standings import participants_by_name, refit_pools_and_tournaments, refit_tournament
-from arena.store.database import Store
-from arena.store.models import TournamentRow, TournamentState
-from arena.store.now import now
-
-Action = Literal["pause", "resume", "retry", "finish", "cancel"]
+from arena.service.tournaments import lifecycle, progress
+from arena.service.tournaments.formats import format_of
+from arena.service.tournaments.isolation import isolated
+from arena.service.tournaments.lifecycle import Action
+from arena.service.tournaments.participants import participants_by_number
+from arena.service.tournaments.standings import refit_pools_and_tournaments, refit_tournament
+from arena.store.database import Locked, Store
+from arena.store.models import MatchRow, TournamentRow
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
-
-_STATES_THAT_ALLOW: dict[Action, tuple[TournamentState, ...]] = {
-    "pause": ("running",),
-    "resume": ("paused",),
-    "retry": ("running", "paused", "stalled"),
-    "finish": ("stalled",),
-    "cancel": ("scheduled", "running", "paused", "stalled"),
-}
 
 
 def control(store: Store, actor: Actor, tournament_id: int, action: Action) -> None:
@@ -40,21 +33,18 @@ def control(store: Store, actor: Actor, tournament_id: int, action: Action) -> N
         if row.challenger_id is None or row.challenger_id != access.team_id:
             staff_log.record(session, access, Reason(Code.STEERED_TOURNAMENT, number=row.id, action=action))
         if action == "pause":
-            pause(session, row)
-        elif action == "resume":
-            row.state = "running"
+            _hold_back_its_work(session, row)
         elif action == "retry":
-            if not leases.retry(session, tables.job_ids(tables.of_tournament(row.id))):
-                raise InputError("no match of tournament {number} has failed", number=row.id)
-            row.state = "paused" if row.state == "paused" else "running"
-        else:
+            _retry_failed_matches(session, row)
+        elif action == "finish":
+            row.failures_accepted = session.scalar(select(func.max(MatchRow.id)).filter_by(tournament_id=row.id)) or 0
+        elif action == "cancel":
             tables.call_off(session, tables.of_tournament(row.id))
-            row.state = "finished" if action == "finish" else "cancelled"
-            row.finished_at = now(session)
-    if action in ("finish", "cancel") and row.challenger_id is None:
-        refit_pools_and_tournaments(store, at_once=True)
-    elif action in ("finish", "cancel"):
+        lifecycle.report_event(session, row, action)
+    if action == "cancel" and row.challenger_id:
         refit_tournament(store, row.id)  # Any author may cancel a challenge, and must not set off larger refits.
+    elif action in ("finish", "cancel"):
+        conclude_those_played_out(store, [row.id])
 
 
 def end_series(store: Store, actor: Actor, tournament_id: int) -> int | None:
@@ -66,28 +56,24 @@ def end_series(store: Store, actor: Actor, tournament_id: int) -> int | None:
         row, access = progress.open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)
         if upcoming := progress.next_of_series(session, row):
             staff_log.record(session, access, Reason(Code.STEERED_TOURNAMENT, number=upcoming, action="cancel"))
-            row = session.get_one(TournamentRow, upcoming)
-            row.state, row.finished_at = "cancelled", now(session)
+            lifecycle.report_event(session, session.get_one(TournamentRow, upcoming), "cancel")
     return upcoming
 
 
-def available_actions(access: Access, row: TournamentRow, failed_matches: int) -> list[Action]:
+def available_actions(access: Access, row: TournamentRow, awaiting_staff: int) -> list[Action]:
     """Return what this actor can do to the tournament now."""
     return [
         action
         for action in ACTIONS
-        if row.state in _STATES_THAT_ALLOW[action]
-        and (action != "retry" or failed_matches)
+        if row.state in lifecycle.states_that_allow(action)
+        and (action != "retry" or awaiting_staff)
         and access.may(_right_to(action), row.challenger_id)
     ]
 
 
 def pause(session: Session, row: TournamentRow) -> None:
-    """Start no more of its matches, and stop waiting for its offline bots. Running heats go on to their job's end."""
-    row.state = "paused"
-    for participant in participants_by_name(session, row.id).values():
-        participant.deadline = participant.wait_left = None
-    leases.recall(session, tables.job_ids(tables.of_tournament(row.id)))
+    _hold_back_its_work(session, row)
+    lifecycle.report_event(session, row, "pause")
 
 
 def played_out(session: Session) -> list[TournamentRow]:
@@ -95,15 +81,37 @@ def played_out(session: Session) -> list[TournamentRow]:
     return [row for row in progress.running(session) if not progress.has_games_left(session, row.id)]
 
 
-def conclude(session: Session, row: TournamentRow) -> None:
-    """Finish a tournament that is played out, unless it is due another round: of its knockout, or to settle its podium.
+def conclude_those_played_out(store: Store, tournament_ids: Collection[int]) -> None:
+    """Bring all standings up to date, and then conclude those of these tournaments that have nothing left to play."""
+    # Whoever sees that a tournament is finished must also see its games in the rankings.
+    refit_pools_and_tournaments(store, at_once=True)
+    with store.write(exclusive=True) as session:
+        for row in played_out(session):
+            if row.id in tournament_ids and row.changes == row.changes_fitted:
+                with isolated(session, row):
+                    _conclude(session, row)
 
-    With failed matches it stalls instead, which keeps its seed secret.
-    """
-    if row.challenger_id is None and progress.progress_of(session, row).failed_matches:
-        row.state = "stalled"
-    elif not (advance_knockout(session, row) or add_settling_round(session, row)):
-        row.state, row.finished_at = "finished", now(session)
+
+def _conclude(session: Locked, row: TournamentRow) -> None:
+    """Finish the tournament, unless its format has another round. A stall keeps its seed secret."""
+    if row.challenger_id is None and progress.progress_of(session, row).awaiting_staff:
+        lifecycle.report_event(session, row, "matches_failed")
+    elif not format_of(row).add_next_round(session):
+        lifecycle.report_event(session, row, "played_out")
+
+
+def _hold_back_its_work(session: Session, row: TournamentRow) -> None:
+    """Start no more of its matches, and stop waiting for its offline bots. Running heats go on to their job's end."""
+    for participant in participants_by_number(session, row.id):
+        participant.deadline = participant.wait_left = None
+    leases.recall(session, tables.job_ids(tables.of_tournament(row.id)))
+
+
+def _retry_failed_matches(session: Session, row: TournamentRow) -> None:
+    """Later rounds have built on the results without the matches that staff gave up, so those stay failed."""
+    job_ids = tables.job_ids(tables.of_tournament(row.id)).where(MatchRow.id > row.failures_accepted)
+    if not leases.retry(session, job_ids):
+        raise InputError("no match of tournament {number} has failed", number=row.id)
 
 
 def _right_to(action: Action) -> Right:
@@ -124,8 +132,8 @@ def _check_state(session: Session, row: TournamentRow, action: Action) -> None:
             number=row.id,
             state=row.state,
         )
-    if row.state not in _STATES_THAT_ALLOW[action]:
-        states = any_of(Message("{state}", state=state) for state in _STATES_THAT_ALLOW[action])
+    if row.state not in lifecycle.states_that_allow(action):
+        states = any_of(Message("{state}", state=state) for state in lifecycle.states_that_allow(action))
         raise InputError(
             "tournament {number} is {state}, and {action} is for one that is {states}",
             number=row.id,

@@ -11,26 +11,32 @@ from arena.competition.audience import Audience, is_wider
 from arena.competition.terms import ListedBot
 from arena.competition.timetable import time_zone
 from arena.errors import InputError
-from arena.reasons import Code, Reason
+from arena.reasons import Code, Parameter, Reason, typed_text
 from arena.service import staff_log
 from arena.service.permissions import Actor, Right
 from arena.service.staff_log import as_setting
-from arena.service.tournaments.announce import TournamentRequest, carry_out, plan_of
+from arena.service.tournaments.announce import TournamentRequest, carry_out, prepare, title_of
 from arena.service.tournaments.choices import PLAIN_TERMS, Choices, request_from, with_changes
+from arena.service.tournaments.formats import format_of
 from arena.service.tournaments.progress import open_tournament
 from arena.store.database import Store
 from arena.store.models import ExtensionRow, TournamentRow
+from arena.store.names import bot_of_key, names_of_keys
+
+_LISTS_OF_BOTS = ("bots", "challengers", "excluded")
 
 
 def stored_choices(store: Store, actor: Actor, tournament_id: int) -> dict[str, Any]:
     with store.read() as session:
-        return choices_of(open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)[0])
+        return _with_names(
+            session, _stored_choices(open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)[0])
+        )
 
 
 def changed_request(store: Store, actor: Actor, tournament_id: int, changes: Choices) -> TournamentRequest:
     """Return the tournament's request with these changes. Announcing it makes a copy, with a seed of its own."""
     with store.read() as session:
-        return _changed_request(open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)[0], changes)
+        return _changed_request(session, open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)[0], changes)
 
 
 def edit(store: Store, actor: Actor, tournament_id: int, changes: Choices) -> None:
@@ -43,17 +49,28 @@ def edit(store: Store, actor: Actor, tournament_id: int, changes: Choices) -> No
                 number=row.id,
                 state=row.state,
             )
-        before, plan = choices_of(row), plan_of(session, access, _changed_request(row, changes))
-        if plan.terms.final_of == row.id:
+        before, plan = _stored_choices(row), prepare(session, access, _changed_request(session, row, changes))
+        if plan.draft.terms.final_of == row.id:
             raise InputError("a tournament cannot be its own final")
-        if is_wider(plan.audience, row.audience):
+        if is_wider(plan.draft.audience, row.audience):
             access.require(Right.OWN_CONTEST)
-        if is_wider(row.audience, plan.audience):
-            _check_its_finals(session, row, plan.audience)
-        if plan.terms.format != "milestone":
+        if is_wider(row.audience, plan.draft.audience):
+            _check_its_finals(session, row, plan.draft.audience)
+        if not format_of(plan.draft).gives_marks:
             session.execute(delete(ExtensionRow).where(ExtensionRow.tournament_id == row.id))
         carry_out(session, row, plan)
-        if differences := _differences(before, choices_of(row)):
+        if differences := _differences(before, _stored_choices(row)):
+            staff_log.record(session, access, Reason(Code.EDITED_TOURNAMENT, number=row.id, changes=differences))
+
+
+def retitle(store: Store, actor: Actor, tournament_id: int, name: str) -> None:
+    """Give a tournament in any state another name, or with an empty one, that of its format."""
+    with store.write(exclusive=True) as session:
+        row, access = open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)
+        _refuse_a_challenge(row)
+        before, row.terms = _stored_choices(row), replace(row.terms, name=name.strip())
+        if differences := _differences(before, _stored_choices(row)):
+            row.title = title_of(row)
             staff_log.record(session, access, Reason(Code.EDITED_TOURNAMENT, number=row.id, changes=differences))
 
 
@@ -69,25 +86,43 @@ def _check_its_finals(session: Session, row: TournamentRow, audience: Audience) 
             )
 
 
-def _changed_request(row: TournamentRow, changes: Choices) -> TournamentRequest:
+def _refuse_a_challenge(row: TournamentRow) -> None:
     if row.challenger_id:
         raise InputError("number {number} is a challenge, which cannot be edited or copied", number=row.id)
-    request = request_from(with_changes(choices_of(row), changes), row.pool.contest.slug)
+
+
+def _changed_request(session: Session, row: TournamentRow, changes: Choices) -> TournamentRequest:
+    _refuse_a_challenge(row)
+    choices = _with_names(session, _stored_choices(row))
+    request = request_from(with_changes(choices, changes), row.pool.contest.slug)
     # The operator's files, and second copies of a bot, can only be found again through the stored list.
-    stored = {typed_name(listed): listed for listed in row.terms.listed if not listed.secret}
-    bots, challengers = (
-        [stored.get(str(name), name) for name in names] for names in (request.bots, request.challengers)
-    )
+    names = names_of_keys(session, [listed.name for listed in row.terms.listed])
+    stored = {names[listed.name]: listed for listed in row.terms.listed if not listed.secret}
+    bots, challengers = ([stored.get(str(name), name) for name in each] for each in (request.bots, request.challengers))
     return replace(request, bots=bots, challengers=challengers)
 
 
-def _differences(before: Choices, after: Choices) -> str:
-    changed = (key for key in before if before[key] != after[key])
-    return "; ".join(f"{key} {as_setting(before[key])} → {as_setting(after[key])}" for key in changed)
+def _differences(before: Choices, after: Choices) -> tuple[Reason, ...]:
+    return tuple(
+        Reason(Code.CHANGED_SETTING, key=key, old=_for_the_log(key, before[key]), new=_for_the_log(key, after[key]))
+        for key in before
+        if before[key] != after[key]
+    )
 
 
-def choices_of(row: TournamentRow) -> dict[str, Any]:
-    """Return what would announce the tournament again. Of one that has started, the times are left out."""
+def _for_the_log(key: str, value: Any) -> Parameter:
+    if key in _LISTS_OF_BOTS:
+        return tuple(map(bot_of_key, value))
+    return typed_text(value) if key == "name" and value else as_setting(value)
+
+
+def _with_names(session: Session, choices: Choices) -> dict[str, Any]:
+    names = names_of_keys(session, [key for each in _LISTS_OF_BOTS for key in choices[each]])
+    return {**choices, **{each: [names[key] for key in choices[each]] for each in _LISTS_OF_BOTS}}
+
+
+def _stored_choices(row: TournamentRow) -> dict[str, Any]:
+    """Return what would announce the tournament again, with keys for its bots. Once it has started, it has no times."""
     terms, timetable, scheduled = row.terms, row.terms.timetable, row.state == "scheduled"
 
     def typed(seconds: float) -> str:
@@ -96,11 +131,11 @@ def choices_of(row: TournamentRow) -> dict[str, Any]:
     return {
         **row.pool.pool.as_json(),
         **{key: getattr(terms, key) for key in ("name", "open", *PLAIN_TERMS)},
-        "format": "round-robin" if terms.format == "gauntlet" else terms.format,
-        "bots": [typed_name(listed) for listed in terms.listed if not listed.challenger],
-        "challengers": [typed_name(listed) for listed in terms.listed if listed.challenger],
+        "format": "round-robin" if any(listed.challenger for listed in terms.listed) else terms.format,
+        "bots": [_typed_key(listed) for listed in terms.listed if not listed.challenger],
+        "challengers": [_typed_key(listed) for listed in terms.listed if listed.challenger],
         "excluded": list(terms.excluded),
-        "audience": "own" if terms.format == "milestone" and row.audience != "staff" else row.audience,
+        "audience": "own" if format_of(row).shares_deals and is_wider(row.audience, "own") else row.audience,
         "at": typed(row.starts_at) if timetable.repeat or (timetable.at and scheduled) else None,
         "deadline": typed(row.deadline) if terms.deadline and scheduled else None,
         "cron": None if timetable.repeat else timetable.cron,
@@ -109,5 +144,5 @@ def choices_of(row: TournamentRow) -> dict[str, Any]:
     }
 
 
-def typed_name(listed: ListedBot) -> str:
+def _typed_key(listed: ListedBot) -> str:
     return listed.bot if listed.secret else listed.name

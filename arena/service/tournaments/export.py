@@ -2,19 +2,21 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import select
 
 from arena.errors import ForbiddenError
 from arena.game.records import Record
-from arena.service.games.records import chunk_lines, redacted_line
+from arena.service.games.records import chunk_lines, named_line, redacted_line
 from arena.service.permissions import Actor, Right
-from arena.service.rankings.standings_csv import Unplaced, standings_csv
+from arena.service.rankings.standings_csv import Unplaced, Unrated, standings_csv
 from arena.service.spreadsheets import as_csv
+from arena.service.tournaments.participants import participants_by_number
 from arena.service.tournaments.progress import open_tournament
 from arena.service.tournaments.reports import TournamentReport
 from arena.store.database import Store
-from arena.store.models import BotRow, ChunkRow, MatchRow, ParticipantRow, TableRow, VersionRow
+from arena.store.models import ChunkRow, MatchRow, TableRow
 
 _TEAM_COLUMNS = "team", "status", "bot", "version", "games", "share", "low", "high"
 
@@ -23,7 +25,7 @@ def results_csv(report: TournamentReport, *, with_unplaced: bool) -> str:
     """Return a milestone's teams, or else the standings. The unplaced are added with their status and its reason."""
     if report.hidden and report.audience != "own":
         raise ForbiddenError("its results have not been released to you")
-    if report.terms.format == "milestone":
+    if report.gives_marks:
         rows = ([*(getattr(team, key) for key in _TEAM_COLUMNS), str(team.reason or "")] for team in report.teams)
         return as_csv([*_TEAM_COLUMNS, "reason"], rows)
     unplaced = [
@@ -32,7 +34,13 @@ def results_csv(report: TournamentReport, *, with_unplaced: bool) -> str:
         if bot.disqualified
     ]
     unplaced += [Unplaced(None, team.team, team.status, str(team.reason)) for team in report.teams if not team.bot]
-    return standings_csv(report.standings, report.pool.rules.players, unplaced if with_unplaced else None)
+    rated = {standing.bot for standing in report.standings}
+    unrated = [
+        Unrated(bot.rank, bot.bot, bot.version, bot.arena_name.rpartition("/")[0] or None)
+        for bot in report.participants
+        if bot.rank and bot.bot not in rated
+    ]
+    return standings_csv(report.standings, report.pool.rules.players, unplaced if with_unplaced else None, unrated)
 
 
 def export_games(store: Store, actor: Actor, tournament_id: int) -> Iterator[str]:
@@ -40,20 +48,28 @@ def export_games(store: Store, actor: Actor, tournament_id: int) -> Iterator[str
 
     That goes for staff too, since they may well publish the file.
     """
-    chunk_ids, own_bots = _chunks_and_own_bots(store, actor, tournament_id, Right.VISIT)
-    chunks = _read_chunks(store, chunk_ids)
-    return ("".join(f"{redacted_line(line, own_bots)}\n" for line in chunk_lines(data)) for data in chunks)
+    chunk_ids, names, own_keys = _stored_games(store, actor, tournament_id, Right.VISIT)
+    return (
+        "".join(f"{named_line(redacted_line(line, own_keys), names)}\n" for line in chunk_lines(data))
+        for data in _read_chunks(store, chunk_ids)
+    )
 
 
 def full_records(store: Store, actor: Actor, tournament_id: int) -> Iterator[Record]:
     """Return the records with every bot's notes and the details of its faults."""
-    chunk_ids, _ = _chunks_and_own_bots(store, actor, tournament_id, Right.RUN_CONTEST)
-    return (Record.from_json(line) for data in _read_chunks(store, chunk_ids) for line in chunk_lines(data))
+    chunk_ids, names, _ = _stored_games(store, actor, tournament_id, Right.RUN_CONTEST)
+    lines = (line for data in _read_chunks(store, chunk_ids) for line in chunk_lines(data))
+    return (Record.from_json(named_line(line, names)) for line in lines)
 
 
-def _chunks_and_own_bots(
-    store: Store, actor: Actor, tournament_id: int, right: Right
-) -> tuple[Sequence[int], set[str]]:
+class _StoredGames(NamedTuple):
+    chunk_ids: Sequence[int]
+    names: dict[str, str]
+    """The participants' names, by their keys."""
+    own_keys: set[str]
+
+
+def _stored_games(store: Store, actor: Actor, tournament_id: int, right: Right) -> _StoredGames:
     """This is no generator, so that an unknown tournament raises NotFoundError before a download has begun."""
     with store.read() as session:
         row, access = open_tournament(session, actor, tournament_id, right)
@@ -63,11 +79,10 @@ def _chunks_and_own_bots(
         own = own.where(TableRow.audience.in_(access.audiences))
         # A slow reader keeps these for long, and an array takes a fraction of a list's memory.
         chunk_ids = array("q", session.scalars(own.order_by(TableRow.number, MatchRow.first_deal, ChunkRow.id)))
-        playing = (
-            select(ParticipantRow.name).join(VersionRow).join(BotRow).where(ParticipantRow.tournament_id == row.id)
-        )
-        of_the_team = playing.where(BotRow.owner_id == (access.team_id or 0), BotRow.kind != "secret")
-        return chunk_ids, set(session.scalars(of_the_team))
+        playing = participants_by_number(session, row.id)
+        known = [bot for bot in playing if bot.version.bot.kind != "secret"]
+        own_keys = {bot.key for bot in known if bot.version.bot.owner_id == (access.team_id or 0)}
+        return _StoredGames(chunk_ids, {bot.key: bot.name for bot in playing}, own_keys)
 
 
 def _read_chunks(store: Store, chunk_ids: Sequence[int]) -> Iterator[bytes]:

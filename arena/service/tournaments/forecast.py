@@ -8,16 +8,16 @@ from sqlalchemy.orm import Session
 
 from arena.competition.duration import Work, estimate_seconds, format_duration, seconds_at_worst
 from arena.competition.heats import Costs, HeatLimits
-from arena.competition.terms import Terms
 from arena.errors import InputError
 from arena.messages import Message, counted
 from arena.reasons import Code, Reason, reason_of
 from arena.service.bots import paces
 from arena.service.jobs import heartbeats
 from arena.service.jobs.worker_memory import heat_memory_mib
+from arena.service.tournaments.formats import format_of
 from arena.service.tournaments.lineup import Lineup
 from arena.service.tournaments.planning import costs_of
-from arena.store.models import ParticipantRow, PoolRow, TournamentRow
+from arena.store.models import ParticipantRow, TournamentRow
 
 # Less work than this is not shared among the workers.
 _SHORTEST_SHARE_SECONDS = 10
@@ -62,17 +62,18 @@ class Forecast:
         return sentences
 
 
-def forecast(session: Session, pool: PoolRow, terms: Terms, lineup: Lineup, slots_if_no_worker: int = 1) -> Forecast:
+def forecast(session: Session, row: TournamentRow, lineup: Lineup, slots_if_no_worker: int = 1) -> Forecast:
     """Estimate for the live workers, or if there are none, for `slots_if_no_worker` heats at once."""
-    names, seats, rules = [participant.name for participant in lineup.participants], pool.players, pool.pool.rules
+    its_format, pool, terms, participants = format_of(row), row.pool, row.terms, lineup.participants
+    names, seats, rules = [participant.name for participant in participants], pool.players, pool.pool.rules
     try:
-        tables = terms.table_count(len(names), lineup.challengers, seats)
+        tables = its_format.table_count(len(names), lineup.challengers)
     except InputError as error:
         return Forecast(bots=names, notes=[Reason(Code.CANNOT_START_YET, why=reason_of(error)), *lineup.notes])
     games, challengers, others = tables * terms.deals * seats, names[: lineup.challengers], names[lineup.challengers :]
     own_games = {name: games / len(challengers) for name in challengers}
     own_games |= dict.fromkeys(others, games * (seats - 1 if challengers else seats) / len(others))
-    costs = Costs(rules, paces.of_versions(session, rules, {bot.name: bot.version.id for bot in lineup.participants}))
+    costs = Costs(rules, paces.of_versions(session, rules, {bot.name: bot.version.id for bot in participants}))
     work, slots = Work(own_games, tables), heartbeats.worker_slots(session) or slots_if_no_worker
     worst = seconds_at_worst(work, costs, pool.pool.control)
     return Forecast(
@@ -83,7 +84,7 @@ def forecast(session: Session, pool: PoolRow, terms: Terms, lineup: Lineup, slot
         seconds=_shared_out(estimate_seconds(work, costs, HeatLimits(heat_memory_mib(session))), slots),
         seconds_at_worst=None if worst is None else _shared_out(worst, slots),
         unmeasured=[name for name in names if name not in costs.paces],
-        max_games=terms.most_games(len(names), seats) if terms.settle else None,
+        max_games=its_format.most_games(len(names)),
     )
 
 
@@ -92,13 +93,13 @@ def estimate_seconds_left(session: Session, row: TournamentRow, games_played: in
     slots = heartbeats.worker_slots(session) if row.state == "running" else 0
     if not slots or not games_played:
         return None
-    columns = ParticipantRow.name, ParticipantRow.games, ParticipantRow.stored_rating
+    columns = ParticipantRow.key, ParticipantRow.games, ParticipantRow.stored_rating
     playing = select(*columns).where(ParticipantRow.tournament_id == row.id, ParticipantRow.disqualified.is_(None))
-    unrated = {name: games - (rating["games"] if rating else 0) for name, games, rating in session.execute(playing)}
+    unrated = {key: games - (rating["games"] if rating else 0) for key, games, rating in session.execute(playing)}
     # The games that are under way are not in the ratings yet, and are taken off evenly.
     seats, games_left = row.pool.players, max(row.games - games_played, 0)
     share = games_left * seats / max(sum(unrated.values()), 1)
-    work = Work({name: games * share for name, games in unrated.items()}, games_left / seats / row.terms.deals)
+    work = Work({key: games * share for key, games in unrated.items()}, games_left / seats / row.terms.deals)
     return _shared_out(estimate_seconds(work, costs_of(session, row), HeatLimits(heat_memory_mib(session))), slots)
 
 

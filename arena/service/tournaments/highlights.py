@@ -19,7 +19,7 @@ def highlights(store: Store, actor: Actor, tournament_id: int, count: int) -> li
     with store.read() as session:
         row, access = open_tournament(session, actor, tournament_id)
         seat, rank = TableParticipantRow, func.coalesce(ParticipantRow.rank, _UNRANKED)
-        ranked = (ParticipantRow.tournament_id == row.id) & (ParticipantRow.name == seat.name)
+        ranked = (ParticipantRow.tournament_id == row.id) & (ParticipantRow.key == seat.key)
         played = select(GameRow.deal).where(GameRow.table_id == TableRow.id).exists()
         tables = select(TableRow.id).join(seat).join(ParticipantRow, ranked).group_by(TableRow.id)
         tables = tables.where(

@@ -9,8 +9,7 @@ from arena.service.jobs import heartbeats
 from arena.service.permissions import Actor
 from arena.service.tournaments import progress
 from arena.service.tournaments.absence import offline_with_games_left
-from arena.service.tournaments.finals.qualifiers import awaits_qualifier
-from arena.service.tournaments.start import awaits_verdicts
+from arena.service.tournaments.start import awaits_qualifier, awaits_verdicts
 from arena.store.database import Store
 from arena.store.models import TableRow, TournamentRow
 from arena.store.now import now
@@ -34,7 +33,7 @@ def what_it_waits_for(session: Session, row: TournamentRow, disk_is_full: bool) 
         return Reason(Code.AWAITS_SCHEDULER)
     if overdue and awaits_qualifier(session, row.terms):
         return Reason(Code.AWAITS_QUALIFIER, number=row.terms.final_of or 0)
-    if overdue and awaits_verdicts(session, row.pool, row.terms, row.deadline):
+    if overdue and awaits_verdicts(session, row):
         return Reason(Code.AWAITS_VERDICTS)
     if overdue:
         return Reason(Code.AWAITS_EARLIER_TOURNAMENTS) if row.series_id else None

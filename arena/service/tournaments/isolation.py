@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session
 
 from arena.messages import Message
 from arena.reasons import Code, Reason
+from arena.service.tournaments import lifecycle
 from arena.store.models import TournamentRow
-from arena.store.now import now
 
 _log = logging.getLogger(__name__)
 
@@ -29,8 +29,6 @@ def isolated(session: Session, row: TournamentRow) -> Iterator[None]:
     except Exception as error:
         _log.exception("tournament %d is set aside", row.id)
         why = Reason(Code.UNEXPECTED_ERROR, kind=type(error).__name__, detail=Message("see the scheduler's log"))
-        if row.state == "scheduled":
-            row.state, row.finished_at, row.notes = "cancelled", now(session), [Reason(Code.COULD_NOT_START, why=why)]
-        else:
-            earlier = [note for note in row.notes if note.code != Code.PAUSED_BY_ERROR]
-            row.state, row.notes = "paused", [*earlier, Reason(Code.PAUSED_BY_ERROR, why=why)]
+        note = Reason(Code.COULD_NOT_START if row.state == "scheduled" else Code.PAUSED_BY_ERROR, why=why)
+        row.notes = [*(earlier for earlier in row.notes if earlier.code != note.code), note]
+        lifecycle.report_event(session, row, "error")

@@ -12,6 +12,7 @@ from arena.service.games import matches
 from arena.service.jobs import leases
 from arena.service.jobs.kinds import IDLE_PRIORITY
 from arena.service.jobs.worker_memory import heat_memory_mib
+from arena.service.tournaments.formats import format_of
 from arena.store.database import Locked
 from arena.store.models import JobRow, MatchRow, ParticipantRow, TableParticipantRow, TableRow, TournamentRow
 
@@ -46,7 +47,7 @@ class TournamentPlanner:
         if not (starts_now or measured) and _games_under_way(session, row):
             return None  # A heat that is under way may show how large this one should be.
         candidates = self._tables
-        if row.terms.format == "milestone":  # All teams get the same deals, and no process may meet a deal twice.
+        if format_of(row).shares_deals:  # No process may meet a deal twice.
             candidates = [table for table in candidates if table.bots[0] == first.bots[0]]
         planned = {table.id: table for table in heats.plan_heat(candidates, self._costs, self._limits(first))}
         left = [table for table in self._tables if table.id not in planned]
@@ -78,7 +79,7 @@ class TournamentPlanner:
 
 
 def costs_of(session: Session, row: TournamentRow) -> Costs:
-    playing = select(ParticipantRow.name, ParticipantRow.version_id).where(ParticipantRow.tournament_id == row.id)
+    playing = select(ParticipantRow.key, ParticipantRow.version_id).where(ParticipantRow.tournament_id == row.id)
     rules = row.pool.pool.rules
     return Costs(rules, paces.of_versions(session, rules, dict(session.execute(playing).all())))
 
@@ -88,7 +89,7 @@ def _open_tables(session: Session, row: TournamentRow, ready: ColumnElement[bool
     columns = TableRow.matches_planned, TableRow.number, TableRow.id, TableRow.deals_unplanned, TableRow.remote
     own = select(*columns).where(TableRow.tournament_id == row.id, TableRow.deals_unplanned > 0, ready)
     first = own.order_by(*columns[:2]).limit(_TABLES_CONSIDERED).subquery()
-    seated = select(first, TableParticipantRow.name).join(
+    seated = select(first, TableParticipantRow.key).join(
         TableParticipantRow, TableParticipantRow.table_id == first.c.id
     )
     rows = session.connection().execute(

@@ -10,7 +10,7 @@ from arena.service.games.results import StoredMatch
 from arena.service.jobs.held_lease import HeldLease
 from arena.service.tournaments import progress
 from arena.service.tournaments.absence import count_missed_games
-from arena.service.tournaments.standings import participants_by_name
+from arena.service.tournaments.participants import participants_by_key
 from arena.store.database import Locked
 from arena.store.models import TournamentRow
 
@@ -29,11 +29,11 @@ def _count_in_their_tournament(session: Locked, stored: Sequence[StoredMatch]) -
 
 
 def _count_for_the_participants(session: Session, row: TournamentRow, stored: Sequence[StoredMatch]) -> None:
-    participants = participants_by_name(session, row.id)
+    participants = participants_by_key(session, row.id)
     rated_at_its_release = row.rated and not stored[0].table.rated
     for match in stored:
-        for name in match.statistics.names:
-            bot = participants[name]
-            bot.add_clock_use(match.statistics.clock_use[name])
+        for key in match.statistics.names:
+            bot = participants[key]
+            bot.add_clock_use(match.statistics.clock_use[key])
             if rated_at_its_release:
-                bot.styles = dict(match.statistics.styles[name] + Counter(bot.styles))
+                bot.styles = dict(match.statistics.styles[key] + Counter(bot.styles))

@@ -1,24 +1,29 @@
 """Finding tournaments, and counting how far they have got. A challenge is stored as a tournament too."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, exists, func, select, update
+from sqlalchemy import ColumnElement, Select, func, select, update
 from sqlalchemy.orm import Session
 
 from arena.errors import NotFoundError
 from arena.service.games import tables
 from arena.service.jobs import leases
 from arena.service.permissions import Access, Actor, Right, access_by_id
-from arena.store.models import LARGEST_ID, ExtensionRow, JobRow, MatchRow, TableRow, TournamentRow
+from arena.service.tournaments import lifecycle
+from arena.store.models import LARGEST_ID, JobRow, MatchRow, TableRow, TournamentRow
 
 NOT_OVER = TournamentRow.state.in_(("scheduled", "running", "paused", "stalled"))
+MAY_STILL_PLAY = NOT_OVER | TournamentRow.recheck_at.is_not(None)
+"""This also holds for a milestone that has finished, since an extension or a correction opens it again."""
 
 
 class Progress(NamedTuple):
     games_played: int
     """This includes the games of matches that are under way."""
     failed_matches: int
+    awaiting_staff: int
+    """How many of the failed matches staff have neither retried nor chosen to go on without."""
 
 
 def open_tournament(
@@ -36,10 +41,6 @@ def open_tournament(
     return row, access
 
 
-def has_open_extensions(session: Session, row: TournamentRow) -> bool:
-    return bool(session.scalar(select(exists().where(ExtensionRow.tournament_id == row.id, ~ExtensionRow.applied))))
-
-
 def running(session: Session, series_id: int | None = None) -> Sequence[TournamentRow]:
     """Return the tournaments that are running: all of them, or those of one series."""
     rows = select(TournamentRow).where(TournamentRow.state == "running")
@@ -53,13 +54,32 @@ def next_of_series(session: Session, row: TournamentRow) -> int | None:
 
 
 def progress_of(session: Session, row: TournamentRow) -> Progress:
+    return progress_of_each(session, [row])[row.id]
+
+
+def progress_of_each(session: Session, rows: Collection[TournamentRow]) -> dict[int, Progress]:
     # Few jobs are in these states. The "+ 0" makes the database start from their index, however large the tournament.
-    wanted = JobRow.state.in_((*leases.UNFINISHED_STATES, "failed")), MatchRow.tournament_id + 0 == row.id
-    sums = select(JobRow.state, func.count(), func.sum(MatchRow.games_parked) + func.max(JobRow.games_played))
-    by_job = sums.select_from(JobRow).join(MatchRow).join(TableRow).where(*wanted, ~TableRow.void).group_by(JobRow.id)
-    jobs = session.execute(by_job).all()
-    under_way = sum(games for state, _, games in jobs if state != "failed")
-    return Progress(row.games_stored + under_way, sum(count for state, count, _ in jobs if state == "failed"))
+    own = (MatchRow.tournament_id + 0).in_([row.id for row in rows])
+    wanted = JobRow.state.in_((*leases.UNFINISHED_STATES, "failed")), own, ~TableRow.void
+    games = func.sum(MatchRow.games_parked) + func.max(JobRow.games_played)
+    sums = select(MatchRow.tournament_id, JobRow.state, func.count(), games, func.max(MatchRow.id)).select_from(JobRow)
+    jobs = session.execute(
+        sums.join(MatchRow).join(TableRow).where(*wanted).group_by(JobRow.id, MatchRow.tournament_id)
+    ).all()
+
+    def of_one(row: TournamentRow) -> Progress:
+        under_way = sum(games for number, state, _, games, _ in jobs if number == row.id and state != "failed")
+        failed = [(count, last) for number, state, count, _, last in jobs if number == row.id and state == "failed"]
+        awaiting_staff = sum(count for count, last_match in failed if last_match > row.failures_accepted)
+        return Progress(row.games_stored + under_way, sum(count for count, _ in failed), awaiting_staff)
+
+    return {row.id: of_one(row) for row in rows}
+
+
+def go_on_unless_failed(session: Session, row: TournamentRow) -> None:
+    """Let a stalled tournament go on if its failed matches no longer count."""
+    if row.state == "stalled" and not progress_of(session, row).awaiting_staff:
+        lifecycle.report_event(session, row, "failures_voided")
 
 
 def has_games_left(session: Session, tournament_id: int, *table_conditions: ColumnElement[bool]) -> bool:

@@ -13,8 +13,10 @@ from arena.service.permissions import Actor, Right
 from arena.service.rankings import totals
 from arena.service.rankings.profile import add_style_counts
 from arena.service.tournaments import progress
+from arena.service.tournaments.formats import format_of
+from arena.service.tournaments.participants import participants_by_number
 from arena.service.tournaments.schedule import audience_of_games
-from arena.service.tournaments.standings import participants_by_name, refit_pools_and_tournaments
+from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.store.database import Locked, Store
 from arena.store.models import MatchRow, TableParticipantRow, TableRow, TournamentRow
 
@@ -42,7 +44,7 @@ def release(store: Store, actor: Actor, tournament_id: int, audience: Audience, 
                 _release_rounds(session, row, rounds)
                 staff_log.record(session, access, Reason(Code.RELEASED_ROUNDS, number=row.id, rounds=rounds))
             return
-        if row.terms.format == "milestone" and is_wider(audience, "own"):
+        if format_of(row).shares_deals and is_wider(audience, "own"):
             _check_that_the_deals_are_spent(session, row)
         row.audience = audience
         show_games(session, row)
@@ -78,7 +80,7 @@ def _release_rounds(session: Session, row: TournamentRow, rounds: int) -> None:
 
 
 def _check_that_the_deals_are_spent(session: Session, row: TournamentRow) -> None:
-    if not row.over or (row.state == "finished" and progress.has_open_extensions(session, row)):
+    if not format_of(row).is_final(session):
         raise InputError(
             "all teams get the same deals, so a milestone's games stay secret until it has been played and its last "
             "extension has ended"
@@ -87,9 +89,9 @@ def _check_that_the_deals_are_spent(session: Session, row: TournamentRow) -> Non
 
 def _rate(session: Locked, row: TournamentRow) -> None:
     """As in a tournament that was never hidden, the tables of a bot that staff have disqualified stay out."""
-    participants = participants_by_name(session, row.id).values()
-    struck = [bot.name for bot in participants if bot.disqualified and bot.disqualified.code == Code.TEXT]
-    fair = TableRow.tournament_id == row.id, ~TableRow.participants.any(TableParticipantRow.name.in_(struck))
+    participants = participants_by_number(session, row.id)
+    struck = [bot.key for bot in participants if bot.disqualified_by_staff]
+    fair = TableRow.tournament_id == row.id, ~TableRow.participants.any(TableParticipantRow.key.in_(struck))
     session.execute(update(TableRow).where(*fair).values(rated=True).execution_options(synchronize_session=False))
     rated = update(MatchRow).where(MatchRow.table_id.in_(select(TableRow.id).where(*fair))).values(rated=True)
     session.execute(rated.execution_options(synchronize_session=False))

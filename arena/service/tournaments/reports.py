@@ -1,8 +1,9 @@
 """Reading tournaments and challenges: their terms, progress, results and matches."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from arena.competition.audience import Audience
@@ -17,21 +18,20 @@ from arena.service.games.reports import MatchSummary, Participant, match_summari
 from arena.service.paging import Page, paged
 from arena.service.permissions import Access, Actor, Right, access_to
 from arena.service.rankings.reports import CROSS_TABLE_BOTS, VersionStanding
-from arena.service.teams import membership
 from arena.service.tournaments import progress
-from arena.service.tournaments.control import Action, available_actions
+from arena.service.tournaments.control import available_actions
 from arena.service.tournaments.finals.rounds import Round, bracket_of
 from arena.service.tournaments.forecast import Forecast, estimate_seconds_left, forecast
+from arena.service.tournaments.formats import format_of
 from arena.service.tournaments.holdups import what_it_waits_for
-from arena.service.tournaments.lineup import lineup_of
-from arena.service.tournaments.milestones.results import TeamResult, TeamResults
+from arena.service.tournaments.lifecycle import Action
+from arena.service.tournaments.participants import best_first, participants_by_number
 from arena.service.tournaments.progress import open_tournament
 from arena.service.tournaments.schedule import audience_of_games
-from arena.service.tournaments.standings import best_first, meetings_among, winners_of
+from arena.service.tournaments.standings import meetings_among
+from arena.service.tournaments.team_results import TeamResult
 from arena.store.database import Store
 from arena.store.models import (
-    DEFAULT_CONTEST_ID,
-    ExtensionRow,
     JobRow,
     MatchRow,
     MemberRow,
@@ -41,6 +41,7 @@ from arena.store.models import (
     TournamentState,
     VersionRow,
 )
+from arena.store.names import names_of_keys, one_with_names, with_names
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class TournamentSummary:
     terms: Terms
     state: TournamentState
     rated: bool
+    struck: bool
+    """Whether it is a milestone that does not count for the marks."""
     audience: Audience
     hidden: bool
     """Whether the actor is outside its audience."""
@@ -80,6 +83,8 @@ class TournamentSummary:
 
 @dataclass(frozen=True)
 class TournamentParticipant(Participant):
+    rank: int | None
+    """In a knockout, a bot can have a place although none of its games count."""
     remote: bool
     challenger: bool
     games_missed: int
@@ -96,6 +101,9 @@ class TournamentReport(TournamentSummary):
     own_deadline: float | None
     """The end of the extension that the actor's team has, if any."""
     rounds_released: int
+    win_rule: str
+    can_be_rated: bool
+    gives_marks: bool
     seed: str | None = None
     """The seed is secret as long as its games are, or any tournament may still deal from it."""
     winners: list[str] = field(default_factory=list)
@@ -125,14 +133,6 @@ class TournamentReport(TournamentSummary):
     """Why its latest failed match failed. Only those who may cancel the tournament are told."""
     actions: list[Action] = field(default_factory=list)
     """What the actor can do to the tournament now."""
-
-    @property
-    def can_be_rated(self) -> bool:
-        return self.terms.can_be_rated
-
-    @property
-    def win_rule(self) -> str:
-        return self.terms.win_rule
 
     @property
     def winner(self) -> str | None:
@@ -166,7 +166,8 @@ class TournamentReport(TournamentSummary):
 
 def summary(store: Store, actor: Actor, tournament_id: int) -> TournamentSummary:
     with store.read() as session:
-        return summary_of(session, *open_tournament(session, actor, tournament_id))
+        row, access = open_tournament(session, actor, tournament_id)
+        return summaries_of(session, [row], access)[0]
 
 
 def page_of_tournaments(
@@ -202,69 +203,73 @@ def report(store: Store, actor: Actor, tournament_id: int, page: Page | None = N
     """Return the announcement, with as much of the results as the actor may see. Only here is that decided."""
     with store.read() as session:
         row, access = open_tournament(session, actor, tournament_id)
-        extension = session.get(ExtensionRow, (row.id, access.team_id or 0))
+        its_format = format_of(row)
+        own_deadline = its_format.deadline_of(session, access.team_id)
         announcement = TournamentReport(
-            **vars(summary_of(session, row, access)),
+            **vars(summaries_of(session, [row], access)[0]),
             seed_hash=seed_hash(row.secret),
             next_id=progress.next_of_series(session, row),
-            own_deadline=extension.deadline if extension and extension.deadline > row.deadline else None,
+            own_deadline=own_deadline if own_deadline > row.deadline else None,
             rounds_released=row.rounds_released,
+            win_rule=its_format.win_rule,
+            can_be_rated=its_format.can_be_rated,
+            gives_marks=its_format.gives_marks,
         )
         if not announcement.hidden:
             results = _with_results(session, row, access, announcement, page)
             return replace(results, waiting_for=what_it_waits_for(session, row, store.disk_is_full()))
         if row.audience == "own" and access.member:
-            announcement = _with_own_result(
-                session, row, _team_at_the_deadline(session, row, access.member), announcement
-            )
+            announcement = _with_own_result(session, row, access.member, announcement)
         return replace(announcement, bracket=bracket_of(session, row)[: row.rounds_released])
 
 
 def _with_results(
     session: Session, row: TournamentRow, access: Access, announcement: TournamentReport, page: Page | None
 ) -> TournamentReport:
-    ranked, terms = best_first(row.id), announcement.terms
+    ranked, its_format = best_first(row.id), format_of(row)
     shown, more = paged(session, ranked, page)
     absent = ranked.where(ParticipantRow.disqualified.is_not(None) | (ParticipantRow.games_missed > 0))
-    expected = None
+    everyone, expected = participants_by_number(session, row.id), None
+    names = {bot.key: bot.name for bot in everyone}
     if row.state == "scheduled":
-        expected = forecast(session, row.pool, terms, lineup_of(session, row.pool, terms, row.deadline))
+        expected = forecast(session, row, its_format.lineup(session))
     explain_failure = announcement.failed_matches and access.may(Right.CANCEL_TOURNAMENT, row.challenger_id)
     return replace(
         announcement,
         seed=row.secret if _seed_is_spent(session, row) else None,
-        winners=winners_of(session, row),
+        winners=sorted(bot.name for bot in its_format.winners(everyone)) if row.state == "finished" else [],
         leader_chance=row.leader_chance,
-        in_doubt=row.in_doubt,
+        in_doubt=row.in_doubt and [[names[key] for key in group] for group in row.in_doubt],
         settling_rounds=row.settling_rounds,
-        bot_count=session.scalar(select(func.count()).where(ParticipantRow.tournament_id == row.id)) or 0,
+        bot_count=len(everyone),
         participants=[_participant(participant) for participant in shown],
         more=more,
         absentees=[_participant(participant) for participant in session.scalars(absent)],
         seconds_left=estimate_seconds_left(session, row, announcement.games_played),
         standings=[VersionStanding.of(participant) for participant in shown if participant.stored_rating],
         meetings=meetings_among(shown[:CROSS_TABLE_BOTS] if page else shown),
-        teams=list(_team_results(session, row).values()),
+        teams=its_format.team_results(session).by_name(),
         bracket=bracket_of(session, row),
-        notes=expected.notes if expected else row.notes,
+        notes=expected.notes if expected else with_names(session, row.notes),
         forecast=expected,
         last_failure=_last_failure(session, row) if explain_failure else None,
-        actions=available_actions(access, row, announcement.failed_matches),
+        actions=available_actions(access, row, progress.progress_of(session, row).awaiting_staff),
     )
 
 
-def _team_at_the_deadline(session: Session, row: TournamentRow, member: MemberRow) -> int:
-    """Someone who has changed teams since is shown the result that their mark comes from."""
-    own_teams = membership.past_and_present_teams(session, [member.account_id])
-    return TeamResults(session, row, own_teams).team_of_account.get(member.account_id, member.team).id
-
-
 def _with_own_result(
-    session: Session, row: TournamentRow, team_id: int, announcement: TournamentReport
+    session: Session, row: TournamentRow, member: MemberRow, announcement: TournamentReport
 ) -> TournamentReport:
-    """In a milestone, that is the team's share of wins. In other formats, it is its bots' standings at the end."""
-    result, own = _team_results(session, row, only=[team_id]).get(team_id), []
-    if row.state == "finished" and row.terms.format != "milestone":
+    """In a milestone, that is the team's share of wins. In other formats, it is its bots' standings at the end.
+
+    Someone who has changed teams since is shown the result that their mark comes from.
+    """
+    results, own = format_of(row).team_results(session, only_account=member.account_id), []
+    result, team_id = (
+        results.of_account(member.account_id),
+        results.team_of_account.get(member.account_id, member.team_id),
+    )
+    if row.state == "finished" and not announcement.gives_marks:
         own = [bot for bot in session.scalars(best_first(row.id)) if bot.version.bot.owner_id == team_id]
     own = [bot for bot in own if bot.version.bot.kind == "contestant"]
     return replace(
@@ -276,18 +281,10 @@ def _with_own_result(
     )
 
 
-def _team_results(session: Session, row: TournamentRow, only: list[int] | None = None) -> dict[int, TeamResult]:
-    # In the default contest, anyone who ever registered would be listed as having handed nothing in.
-    of_a_class = row.terms.open and row.pool.contest_id != DEFAULT_CONTEST_ID and row.state != "scheduled"
-    return TeamResults(session, row, only).by_team if of_a_class or row.terms.format == "milestone" else {}
-
-
 def _seed_is_spent(session: Session, row: TournamentRow) -> bool:
     """Say whether no tournament can deal from the seed again, and no other that has it is still hidden."""
     return all(
-        other.over
-        and (other.state == "cancelled" or not progress.has_open_extensions(session, other))
-        and (other is row or audience_of_games(other) == "everyone")
+        format_of(other).is_final(session) and (other is row or audience_of_games(other) == "everyone")
         for other in session.scalars(select(TournamentRow).where(TournamentRow.secret == row.secret))
     )
 
@@ -302,35 +299,49 @@ def _page_of_summaries(
 ) -> tuple[list[TournamentSummary], bool]:
     newest_first = select(TournamentRow).where(in_the_contest(access), which).order_by(TournamentRow.id.desc())
     rows, more = paged(session, newest_first, page)
-    return [summary_of(session, row, access) for row in rows], more
+    return summaries_of(session, rows, access), more
 
 
-def summary_of(session: Session, row: TournamentRow, access: Access) -> TournamentSummary:
+def summaries_of(session: Session, rows: Sequence[TournamentRow], access: Access) -> list[TournamentSummary]:
+    """Return the summaries, with names in place of the ids that their titles and their terms hold."""
+    titles, all_terms = with_names(session, [row.title for row in rows]), [row.terms for row in rows]
+    names = names_of_keys(session, [key for terms in all_terms for key in terms.keys_of_bots()])
+    how_far = progress.progress_of_each(session, rows)
+    return [
+        _summary(row, access, str(title), terms.with_names(names), how_far[row.id])
+        for row, title, terms in zip(rows, titles, all_terms, strict=True)
+    ]
+
+
+def _summary(
+    row: TournamentRow, access: Access, name: str, terms: Terms, how_far: progress.Progress
+) -> TournamentSummary:
     hidden = row.audience not in access.audiences
-    games_played, failed_matches = (0, 0) if hidden else progress.progress_of(session, row)
     return TournamentSummary(
         id=row.id,
         contest=access.contest.slug,
-        name=row.name,
+        name=name,
         pool=row.pool.pool,
-        terms=row.terms,
+        terms=terms,
         state=row.state,
         rated=row.rated,
+        struck=row.struck,
         audience=row.audience,
         hidden=hidden,
         starts_at=row.starts_at,
         deadline=row.deadline,
         finished_at=row.finished_at,
         games=0 if hidden else row.games_fitted,
-        games_played=games_played,
+        games_played=0 if hidden else how_far.games_played,
         games_scheduled=0 if hidden else row.games,
-        failed_matches=failed_matches,
+        failed_matches=0 if hidden else how_far.failed_matches,
     )
 
 
 def _participant(row: ParticipantRow) -> TournamentParticipant:
     return TournamentParticipant(
         **vars(Participant.of(row)),
+        rank=row.rank,
         remote=row.version.bot.remote,
         challenger=row.challenger,
         games_missed=row.games_missed,
@@ -340,4 +351,5 @@ def _participant(row: ParticipantRow) -> TournamentParticipant:
 
 def _last_failure(session: Session, row: TournamentRow) -> Reason | None:
     errors = select(JobRow.error).join(MatchRow).where(MatchRow.tournament_id == row.id, JobRow.state == "failed")
-    return session.scalar(errors.order_by(MatchRow.id.desc()).limit(1))
+    error = session.scalar(errors.order_by(MatchRow.id.desc()).limit(1))
+    return error and one_with_names(session, error)

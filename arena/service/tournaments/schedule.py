@@ -2,15 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlalchemy import func, select
-from sqlalchemy.orm import Session
 
 from arena.competition.audience import Audience
-from arena.competition.gauntlet import gauntlet
-from arena.competition.knockout import Pairing
 from arena.service.games import tables
+from arena.store.database import Locked
 from arena.store.models import ParticipantRow, TableRow, TournamentRow
 
 
@@ -22,7 +19,7 @@ def audience_of_games(row: TournamentRow) -> Audience:
 
 
 def add_tables(
-    session: Session,
+    session: Locked,
     row: TournamentRow,
     participants: Sequence[ParticipantRow],
     schedule: Sequence[tuple[int, ...]],
@@ -39,7 +36,7 @@ def add_tables(
         tables.create(
             session,
             "challenge" if row.challenger_id else "tournament",
-            [[(participants[index].name, participants[index].version) for index in table] for table in schedule],
+            [[(participants[index].key, participants[index].version) for index in table] for table in schedule],
             deals,
             first_number,
             tournament_id=row.id,
@@ -52,25 +49,3 @@ def add_tables(
             team_id=row.challenger_id,
         )
     return range(first_number, first_number + len(schedule))
-
-
-def add_milestone_tables(
-    session: Session, row: TournamentRow, entries: Sequence[ParticipantRow], opponents: Sequence[ParticipantRow]
-) -> None:
-    """Seat each entry with the same groups of opponents. Each group has its own deals, which all entries get."""
-    deals, everyone = row.terms.deals, [*opponents, *entries]
-    for deal_set, (_, *others) in enumerate(gauntlet(1, len(opponents), row.pool.players, deals)):
-        group = [number - 1 for number in others]
-        if not any(opponents[index].disqualified for index in group):
-            schedule = [(entry, *group) for entry in range(len(opponents), len(everyone))]
-            add_tables(session, row, everyone, schedule, deals, deal_set)
-
-
-def add_knockout_round(
-    session: Session, row: TournamentRow, by_seed: Sequence[ParticipantRow], pairings: Sequence[Pairing]
-) -> None:
-    """Add a round to the bracket, with a table for each pairing of two bots that can still play."""
-    played = [pairing for pairing in pairings if sum(not by_seed[seed].disqualified for seed in pairing.seeds) == 2]
-    numbers = add_tables(session, row, by_seed, [pairing.seeds for pairing in played], row.terms.deals)
-    table_of = dict(zip(played, numbers, strict=True))
-    row.bracket = [*row.bracket, [replace(pairing, table=table_of.get(pairing)) for pairing in pairings]]

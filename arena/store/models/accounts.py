@@ -3,7 +3,7 @@
 from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from arena.reasons import Reason
+from arena.reasons import Named, Reason
 from arena.store.models.base import Base, TokenKind
 from arena.store.now import Now
 
@@ -23,6 +23,10 @@ class AccountRow(Base):
     """The contest whose staff have made it, and may look after it."""
     created_at: Mapped[float] = mapped_column(default=Now())
 
+    @property
+    def named(self) -> Named:
+        return Named("account", self.id, name=self.name)
+
 
 class TokenRow(Base):
     """A browser's login, API token, bot token, invite code, join code or one-time link. Only its hash is kept."""
@@ -34,6 +38,7 @@ class TokenRow(Base):
     kind: Mapped[TokenKind]
     digest: Mapped[str] = mapped_column(unique=True)
     label: Mapped[str]
+    """A bot token has none, and goes by its bot's name."""
     account_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"), index=True)
     bot_id: Mapped[int | None] = mapped_column(ForeignKey("bots.id"))
     team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"))
@@ -55,7 +60,7 @@ class FormReceiptRow(Base):
 
 
 class StaffActRow(Base):
-    """A line of the staff log. Only an erasure ever changes one, by putting a pseudonym in place of a name."""
+    """A line of the staff log. Nothing about it ever changes, except that its free text can be struck out."""
 
     __tablename__ = "staff_log"
 

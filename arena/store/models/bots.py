@@ -6,7 +6,7 @@ from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 from arena.competition.bot_kind import BotKind
 from arena.competition.entered_games import EnteredGames
 from arena.game.rules import RULE_SETS, TABLE_SIZES
-from arena.reasons import Reason
+from arena.reasons import Named, Reason
 from arena.store.models.accounts import AccountRow
 from arena.store.models.base import Base, ReasonListColumn
 from arena.store.models.jobs import JobRow
@@ -44,6 +44,15 @@ class BotRow(Base):
     owner: Mapped[TeamRow | None] = relationship(lazy="joined")
 
     @property
+    def key(self) -> str:
+        """What stands for it in tournaments, tables and records: see arena/store/names.py."""
+        return f"/{self.id}" if self.owner_id else self.name
+
+    @property
+    def named(self) -> Named:
+        return Named("bot", self.id, name=self.name)
+
+    @property
     def entered_games(self) -> EnteredGames:
         return EnteredGames(tuple(self.rules), tuple(self.players))
 
@@ -67,9 +76,16 @@ class BotRow(Base):
         return self.untrusted_owner_id if self.kind == "contestant" else None
 
     @property
+    def abandoned(self) -> bool:
+        """Whether everyone has left its team. It then rests, or one person would have two entries."""
+        return (
+            self.kind == "contestant" and self.owner is not None and not (self.owner.has_members or self.owner.erased)
+        )
+
+    @property
     def withdrawn(self) -> bool:
-        """Whether it is out of the rankings and of new tournaments, by its team's choice or the staff's."""
-        return self.retired or self.barred is not None
+        """Whether it is out of the rankings and of new tournaments."""
+        return self.retired or self.barred is not None or self.abandoned
 
 
 class VersionRow(Base):

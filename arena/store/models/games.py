@@ -8,7 +8,7 @@ from arena.store.now import Now
 
 
 class ChunkRow(Base):
-    """The records of consecutive deals, compressed."""
+    """The records of consecutive deals, compressed. They have keys in place of the bots' names."""
 
     __tablename__ = "chunks"
 
@@ -16,6 +16,8 @@ class ChunkRow(Base):
     match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), index=True)
     codec: Mapped[str]
     data: Mapped[bytes]
+    writers: Mapped[int] = mapped_column(default=0, server_default="0")
+    """Whether it may hold anything that each of the table's participants wrote, as one bit, by position."""
 
 
 class GameRow(Base):

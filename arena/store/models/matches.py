@@ -8,6 +8,7 @@ from arena.store.models.base import Base, JobKind
 from arena.store.models.bots import VersionRow
 from arena.store.models.jobs import JobRow
 from arena.store.models.pools import PoolRow
+from arena.store.models.seats import HasKey
 
 
 class TableRow(Base):
@@ -48,8 +49,8 @@ class TableRow(Base):
     participants: Mapped[list["TableParticipantRow"]] = relationship(order_by="TableParticipantRow.position")
 
 
-class TableParticipantRow(Base):
-    """A version at a table, under the name that it has in that table's records."""
+class TableParticipantRow(HasKey, Base):
+    """A version at a table, under the key that it has in that table's records."""
 
     __tablename__ = "table_participants"
     __table_args__ = (Index(None, "version_id", "table_id", "position"),)
@@ -58,7 +59,7 @@ class TableParticipantRow(Base):
     position: Mapped[int] = mapped_column(primary_key=True)
     """Its index among the table's bots. This is not its seat, which changes from game to game."""
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
-    name: Mapped[str]
+    key: Mapped[str]
     forfeits: Mapped[int] = mapped_column(default=0)
 
     version: Mapped[VersionRow] = relationship()
@@ -85,7 +86,7 @@ class MatchRow(Base):
     """How many of those games are over."""
     parked_in_attempt: Mapped[int | None]
     serial: Mapped[int | None] = mapped_column(index=True)
-    """This is higher for a match that was stored later. Early releases did not store it."""
+    """This is higher for a match that was stored later."""
     sums: Mapped[bytes | None] = mapped_column(deferred=True)
     """Its results, packed by arena/store/packing.py. They are empty until its games are stored."""
 

@@ -63,8 +63,8 @@ class HistoryRow(Base):
     low: Mapped[float]
     high: Mapped[float]
     games: Mapped[int]
-    scale: Mapped[str | None]
-    """Only ratings with the same scale can be compared: see `Fit.scales`. Early releases did not store it."""
+    scale: Mapped[str]
+    """Only ratings with the same scale can be compared: see `Fit.scales`."""
 
 
 class StyleRow(HasClockUse, Base):

@@ -1,8 +1,11 @@
 """The members of contests, their teams, and names that lead on after a renaming."""
 
-from sqlalchemy import ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from typing import TYPE_CHECKING
 
+from sqlalchemy import ForeignKey, UniqueConstraint, exists, false
+from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
+
+from arena.reasons import Named
 from arena.store.models.accounts import AccountRow
 from arena.store.models.base import Base, MemberRole
 from arena.store.models.contests import ContestRow
@@ -20,8 +23,16 @@ class TeamRow(Base):
     name: Mapped[str]
     account_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"), index=True)
     """For a lone author's team of one, the account whose name it has. Nobody else can join such a team."""
+    erased: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether it was erased with its only member."""
+    if TYPE_CHECKING:
+        has_members: Mapped[bool]
 
     account: Mapped[AccountRow | None] = relationship(lazy="joined")
+
+    @property
+    def named(self) -> Named:
+        return Named("team", self.id, name=self.name)
 
 
 class MemberRow(Base):
@@ -38,8 +49,11 @@ class MemberRow(Base):
     team: Mapped[TeamRow] = relationship()
 
 
+TeamRow.has_members = column_property(exists().where(MemberRow.team_id == TeamRow.id).correlate_except(MemberRow))
+
+
 class TeamChangeRow(Base):
-    """The team that an account was in from some time on, so that its marks stay its own when it moves."""
+    """The team that an account is in from some time on. A higher id overrides a lower one, which corrects a slip."""
 
     __tablename__ = "team_changes"
 
@@ -48,7 +62,7 @@ class TeamChangeRow(Base):
     team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), index=True)
     since: Mapped[float] = mapped_column(default=Now())
     by_staff: Mapped[bool] = mapped_column(default=False)
-    """Whether staff moved it there from another team."""
+    """Whether staff put it there."""
 
 
 class EntryRow(Base):

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from arena.competition.audience import Audience
@@ -13,6 +13,7 @@ from arena.reasons import Reason
 from arena.store.models.base import Base, TournamentState
 from arena.store.models.bots import VersionRow
 from arena.store.models.pools import PoolRow
+from arena.store.models.seats import HasKey
 from arena.store.models.standings import FittedRating, HasClockUse, HasStandings
 from arena.store.now import Now
 
@@ -24,7 +25,8 @@ class TournamentRow(HasStandings, Base):
     __table_args__ = (UniqueConstraint("series_id", "starts_at"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    name: Mapped[str]
+    title: Mapped[Reason]
+    """Its name: what staff have typed, or one that is made of its format and its bots."""
     pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"))
     stored_terms: Mapped[dict[str, Any]] = mapped_column("terms", JSON)
     secret: Mapped[str] = mapped_column(index=True)
@@ -38,22 +40,29 @@ class TournamentRow(HasStandings, Base):
     """The team that made it, if it is a challenge."""
     series_id: Mapped[int | None]
     """If it recurs, the id of the first tournament of its series."""
-    state: Mapped[TournamentState] = mapped_column(index=True)
+    state: Mapped[TournamentState] = mapped_column(index=True, default="scheduled")
+    """Only arena/service/tournaments/lifecycle.py changes it."""
     notes: Mapped[list[Reason]] = mapped_column(default=list)
     """Who was left out at the start, or why it could not start."""
     games: Mapped[int] = mapped_column(default=0)
     """How many games it has once it is complete."""
     games_stored: Mapped[int] = mapped_column(default=0)
+    failures_accepted: Mapped[int] = mapped_column(default=0, server_default="0")
+    """Staff have chosen to go on without the failed matches up to this id."""
     settling_rounds: Mapped[int] = mapped_column(default=0, server_default="0")
     """How many rounds it has added to settle its podium."""
     in_doubt: Mapped[list[list[str]] | None] = mapped_column(JSON(none_as_null=True))
-    """If it is to settle its podium, the groups of bots whose order the latest fit leaves in doubt."""
+    """If it is to settle its podium, the groups of keys whose order the latest fit leaves in doubt."""
     leader_chance: Mapped[float | None]
     """The chance that its leader is really the best of the bots that can win."""
     created_at: Mapped[float] = mapped_column(default=Now())
     starts_at: Mapped[float]
     early_deadline: Mapped[float | None]
-    """The deadline for uploads, if that is not the start."""
+    """The deadline for uploads, if that is not the start. A milestone's may have been moved past its start."""
+    struck: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether this milestone is left out of the marks."""
+    recheck_at: Mapped[float | None] = mapped_column(index=True)
+    """When the scheduler next looks whether this milestone has other versions to play."""
     stored_bracket: Mapped[list[list[dict[str, Any]]] | None] = mapped_column("bracket", JSON(none_as_null=True))
     finished_at: Mapped[float | None]
 
@@ -62,6 +71,10 @@ class TournamentRow(HasStandings, Base):
     @property
     def terms(self) -> Terms:
         return Terms.from_json(self.stored_terms)
+
+    @terms.setter
+    def terms(self, terms: Terms) -> None:
+        self.stored_terms = terms.as_json()
 
     @property
     def deadline(self) -> float:
@@ -81,13 +94,13 @@ class TournamentRow(HasStandings, Base):
         return self.state in ("finished", "cancelled")
 
 
-class ParticipantRow(FittedRating, HasClockUse, Base):
-    """The version of a bot that plays in a tournament, under the name that it has there."""
+class ParticipantRow(HasKey, FittedRating, HasClockUse, Base):
+    """The version of a bot that plays in a tournament, under the key that it has there."""
 
     __tablename__ = "participants"
 
     tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
-    name: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
     number: Mapped[int]
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
     challenger: Mapped[bool]
@@ -97,6 +110,7 @@ class ParticipantRow(FittedRating, HasClockUse, Base):
     """What `count_style` has counted in games that are not released yet."""
     games_missed: Mapped[int] = mapped_column(default=0)
     disqualified: Mapped[Reason | None]
+    disqualified_by_staff: Mapped[bool] = mapped_column(default=False, server_default=false())
     wait_left: Mapped[float | None]
     """How many more seconds this remote bot will be waited for, once it has used up some of its wait."""
     deadline: Mapped[float | None]
@@ -115,5 +129,3 @@ class ExtensionRow(Base):
     tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
     team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), primary_key=True)
     deadline: Mapped[float]
-    applied: Mapped[bool] = mapped_column(default=False)
-    """Whether it has ended, and what the team had by then has been given its tables."""

@@ -14,7 +14,7 @@ from arena.service.tournaments.announce import TournamentRequest, announce, prev
 from arena.service.tournaments.challenge import challenge
 from arena.service.tournaments.choices import request_from
 from arena.service.tournaments.export import export_games, results_csv
-from arena.service.tournaments.milestones.extensions import extend
+from arena.service.tournaments.milestones.corrections import extend
 from arena.service.tournaments.release import release
 from arena_dashboard.api.schemas import tournaments as schemas
 from arena_dashboard.api.schemas.common import PageQuery, chosen_rules
@@ -82,7 +82,7 @@ def games(number: int) -> Response:
 @blueprint.post(f"/tournaments/<int:number>/<any({','.join(tournament_control.ACTIONS)}):action>")
 @blueprint.auth_required(bearer)
 @blueprint.output(schemas.Tournament)
-def control(number: int, action: tournament_control.Action) -> Any:
+def control(number: int, action: Any) -> Any:
     """The action is pause, resume, retry, finish or cancel. For staff; a challenger may cancel."""
     tournament_control.control(store(), api_account(), number, action)
     return _report(number)

@@ -107,7 +107,7 @@ def set_ladder() -> ResponseReturnValue:
 def marks() -> str:
     page = requested_page(_MARKS)
     found = sheet.marks(store(), page_account(), contest(), page)
-    members, more = page.cut(found.members)
+    members, more = found.members, found.more
     return render_template("marks.html", milestones=found.milestones, members=members, more=more)
 
 

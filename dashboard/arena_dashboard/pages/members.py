@@ -38,7 +38,7 @@ def change() -> ResponseReturnValue:
     form = request.form
     with shown_on_the_form():
         if "remove" in form:
-            retired = membership.remove_member(store(), page_account(), contest(), form["remove"])
+            retired = membership.remove_member(store(), page_account(), contest(), form["remove"]).resting_bots
             news = [Message("{bot} is retired, as its team is empty.", bot=bot) for bot in retired]
             flash(say(sentences([Message("Removed."), *news])))
         else:

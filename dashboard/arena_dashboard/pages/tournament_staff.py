@@ -17,7 +17,7 @@ from arena.service.tournaments import editing, reports
 from arena.service.tournaments.announce import announce
 from arena.service.tournaments.choices import Choices
 from arena.service.tournaments.finals.rounds import Round, game_to_present, rounds_to_present
-from arena.service.tournaments.milestones.extensions import extend
+from arena.service.tournaments.milestones.corrections import extend
 from arena.service.tournaments.release import release
 from arena_dashboard import context
 from arena_dashboard.context import rate_limits, store

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from functools import cache
 from string import Formatter
 
-from arena.competition import usual_names
 from arena.competition.pool import WITH_CLOCK
 from arena.messages import Message
 from arena.reasons import Code
@@ -54,7 +53,7 @@ def _own_phrases(language: str) -> list[tuple[re.Pattern[str], str]]:
 
 @cache
 def _usual_names() -> list[tuple[re.Pattern[str], str]]:
-    return _patterns(usual_names.TEMPLATES)
+    return _patterns(())
 
 
 def _first_match(text: str, patterns: Iterable[tuple[re.Pattern[str], str]]) -> str:

@@ -14,8 +14,8 @@ from arena.game.records import FaultKind
 from arena.game.rules import RULE_SETS
 from arena.service.accounts.registration import RegistrationMode
 from arena.service.submissions.validation import ValidationState
-from arena.service.tournaments.control import Action
-from arena.service.tournaments.milestones.results import Status
+from arena.service.tournaments.lifecycle import Action
+from arena.service.tournaments.team_results import Status
 from arena.store.models import JobKind, JobState, MemberRole, TournamentState
 
 # An error names a field as the API does. A translation gives its label.

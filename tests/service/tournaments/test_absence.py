@@ -115,7 +115,7 @@ def test_a_match_that_it_leaves_is_played_again_but_only_so_often(gateway):
 
 def test_the_ladder_skips_it_until_it_is_online(gateway):
     def sits():
-        return ("ada/far",) in rows(gateway.store, TableParticipantRow.name)
+        return ("ada/far",) in rows(gateway.store, TableParticipantRow.key)
 
     token = gateway.enrol()
     switch_ladder(gateway.store, OPERATOR, Pool(DUEL), 25)
@@ -123,4 +123,4 @@ def test_the_ladder_skips_it_until_it_is_online(gateway):
     assert not sits()
     gateway.dial(token)
     wait_for(lambda: dispatch(gateway.store, slots=20), "the ladder to wake")
-    assert rows(gateway.store, TableParticipantRow.name).count(("ada/far",)) == 1
+    assert rows(gateway.store, TableParticipantRow.key).count(("ada/far",)) == 1

@@ -137,7 +137,7 @@ def test_an_extension_replays_only_that_teams_tables_with_what_it_had_by_then(pl
         ("red/second", 1, before["blue"]["share"]),
         ("dee/bot", 1, before["blue"]["share"]),
     ]
-    seats = [name for _, name in rows(course.store, TableParticipantRow.table_id, TableParticipantRow.name)]
+    seats = [name for _, name in rows(course.store, TableParticipantRow.table_id, TableParticipantRow.key)]
     assert (seats.count("blue/bot"), course.tournament(number)["games"], course.tournament(number)["state"]) == (
         1,
         24,

@@ -40,7 +40,7 @@ def test_twins_spend_the_budget_alone_and_stay_too_close_to_call(site, boss):
     ended = boss.api("GET", "/tournaments/1").json
     assert (ended["state"], ended["games"], ended["settled"]) == ("finished", 200, False)
     assert [sorted(group) for group in ended["in_doubt"]] == [["greedy", "greedy#2"]]
-    assert rows(site.store, TableParticipantRow.name).count(("random",)) == 2
+    assert rows(site.store, TableParticipantRow.key).count(("random",)) == 2
     assert "First place is too close to call" in site.visitor().get("/tournaments/1").text
 
 

@@ -1,1 +1,1 @@
-"""Finals: who qualifies, a knockout's rounds, and showing a final round by round."""
+"""Finals: who qualifies, and showing a final round by round."""

@@ -6,14 +6,14 @@ from itertools import count
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from arena.competition.knockout import Decider, round_count, round_title
+from arena.competition.knockout import Decider, round_count, round_title, with_the_final_corrected
 from arena.errors import ForbiddenError, InputError, NotFoundError
 from arena.messages import Message
 from arena.service.games import tables
 from arena.service.permissions import Actor
-from arena.service.tournaments.finals.knockout import showings
+from arena.service.tournaments.formats.knockout import showings
+from arena.service.tournaments.participants import participants_by_number
 from arena.service.tournaments.progress import open_tournament
-from arena.service.tournaments.standings import participants_by_number
 from arena.store.database import Store
 from arena.store.models import GameRow, TableRow, TournamentRow
 
@@ -44,9 +44,11 @@ class Round:
 
 def bracket_of(session: Session, row: TournamentRow) -> list[Round]:
     """Return a knockout's rounds so far. Other formats have none."""
-    if not (bracket := row.bracket):
+    if not row.bracket:
         return []
-    names = [bot.name for bot in participants_by_number(session, row.id)]
+    by_seed = participants_by_number(session, row.id)
+    names = [bot.name for bot in by_seed]
+    bracket = with_the_final_corrected(row.bracket, [bot.number for bot in by_seed if bot.disqualified])
     ids = dict(session.execute(select(TableRow.number, TableRow.id).where(TableRow.tournament_id == row.id)).all())
     return [
         Round(

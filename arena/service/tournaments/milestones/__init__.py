@@ -1,1 +1,1 @@
-"""Milestones: extensions of their deadlines, and each team's result."""
+"""Milestones: the marks that follow from their facts, and the corrections that staff can make to those."""
