@@ -55,10 +55,12 @@ from arena.service.tournaments import (
 )
 from arena.service.tournaments import reports as tournaments
 from arena.service.tournaments.finals import rounds
+from arena.service.tournaments.milestones import corrections
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import QuarantineRow
 from tests.support.bots import BIGGEST, DUEL
+from tests.support.course import ok
 from tests.support.site import PASSWORD, Site
 from tests.support.stores import credit_games, new_tournament, play_everything
 
@@ -73,6 +75,7 @@ SHELL = {"operator"}
 
 POOL, PAGE, BOT, SETTINGS = Pool(DUEL), Page(1, 5), "owner/mybot", Settings()
 FINISHED, RUNNING, CHALLENGE, MILESTONE, FINAL = 1, 3, 4, 5, 2
+STARTED_MILESTONE = MILESTONE + 1
 REQUEST = announce.TournamentRequest(POOL, Terms(1))
 CHANGES, OPTIONS = contest_settings.ContestChanges(title="A title"), enrolment.ImportOptions()
 OWN_FILE = BotSource("mine", files={"bot.py": BIGGEST.encode()}, own_name="mine")
@@ -171,6 +174,12 @@ USE_CASES = [
     (editing.edit, STAFF, MILESTONE, {"name": "Renamed"}),
     (release.release, OWNERS, FINAL, "everyone"),
     (corrections.extend, STAFF, MILESTONE, "owner", lambda world: world.later),
+    (corrections.withdraw_extension, STAFF, MILESTONE, "owner"),
+    (corrections.move_deadline, STAFF, STARTED_MILESTONE, lambda world: world.later),
+    (corrections.strike, STAFF, MILESTONE),
+    (corrections.requalify, STAFF, STARTED_MILESTONE, "greedy"),
+    (editing.retitle, STAFF, FINISHED, "Renamed"),
+    (staff_log.strike_out, OWNERS, 1),
     (rounds.rounds_to_present, STAFF, FINAL),
     (rounds.game_to_present, STAFF, FINAL, 2, 0),
     (export.export_games, STAFF, FINAL),
@@ -232,6 +241,7 @@ WRONG_CREDENTIALS = [
 MACHINERY = {"age_trends", "heartbeat", "refit_pools", "refit_pools_and_tournaments", "report_online", "run_round"}
 MACHINERY |= {"run_scheduler", "through_the_gateway", "refit_the_stale", "refit_tournament", "store_if_worthwhile"}
 MACHINERY |= {"find_receipt", "open_receipt", "close_receipt", "discard_receipt"}
+MACHINERY |= {"conclude_those_played_out", "wipe_what_erased_bots_wrote"}
 
 
 @pytest.fixture(scope="module")
@@ -265,6 +275,9 @@ def world(tmp_path_factory):
         assert (
             boss.api("POST", "/tournaments", json={"bots": ["greedy"], "pass_mark": 0, "at": soon}).json["id"]
             == MILESTONE
+        )
+        assert (
+            ok(boss.api("POST", "/tournaments", json={"bots": ["greedy"], "pass_mark": 0}))["id"] == STARTED_MILESTONE
         )
         staff = [ListedPerson("assistant", role="assistant"), ListedPerson("lecturer", role="owner")]
         enrolment.enrol_people(store, OPERATOR, "default", [*staff, ListedPerson("student", team="red")], OPTIONS)

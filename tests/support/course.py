@@ -1,10 +1,15 @@
 """A contest with a class, for tests that go through the API and the pages."""
 
 import io
+import re
+from contextlib import nullcontext
 from datetime import UTC, datetime
 
 import pytest
 
+from arena.hosting.bot_source import BotSource
+from arena.hosting.in_process import InProcessBot
+from arena.sdk.loader import load_bot
 from arena.service.accounts import api_tokens, logins
 from arena.service.bots import versions
 from arena.service.bots.lookup import bot_named
@@ -24,6 +29,12 @@ tutor,The Tutor,,assistant
 """
 SMALLEST = BIGGEST.replace("Biggest", "Smallest").replace("max(", "min(")
 STRONG = "from arena.bots.greedy import Greedy\n\n\nclass Strong(Greedy):\n    pass\n"
+
+
+def copy_of(house_bot):
+    """Return the code of a bot that plays as this house bot does."""
+    parent = house_bot.capitalize()
+    return f"from arena.bots.{house_bot} import {parent}\n\n\nclass Copy({parent}):\n    pass\n"
 
 
 def ok(response):
@@ -109,4 +120,20 @@ def course(site):
 
 @pytest.fixture
 def playing_course(site, sandbox):
+    return Course(site, sandbox)
+
+
+@pytest.fixture
+def copies_in_process(monkeypatch):
+    """Play each `copy_of` a house bot without a process, for tests that play very many matches."""
+
+    def in_process(source, sandbox=None):
+        name = source.house_name or re.search(r"arena\.bots\.(\w+)", b"".join(source.files.values()).decode())[1]
+        return nullcontext(InProcessBot(source.name, load_bot(f"arena.bots.{name}")))
+
+    monkeypatch.setattr(BotSource, "unpacked", in_process)
+
+
+@pytest.fixture
+def quick_course(site, sandbox, copies_in_process):
     return Course(site, sandbox)

@@ -1,5 +1,7 @@
 """Stores on both databases, and tournaments played without Celery."""
 
+import bz2
+import zlib
 from contextlib import closing
 from functools import cache
 from math import inf
@@ -111,6 +113,25 @@ def everything_stored(store):
         return {table.name: session.execute(select(table)).all() for table in Base.metadata.sorted_tables}
 
 
+def everything_as_text(store):
+    """All the database, with what is packed unpacked."""
+
+    def unpacked(value):
+        if isinstance(value, bytes):
+            return (
+                bz2.decompress(value)
+                if value.startswith(b"BZh")
+                else zlib.decompress(value)
+                if value[:2] == b"x\x01"
+                else value
+            )
+        return value
+
+    return str(
+        {table: [list(map(unpacked, row)) for row in found] for table, found in everything_stored(store).items()}
+    ).lower()
+
+
 def change(store, model, *conditions, **values):
     with store.write() as session:
         session.execute(update(model).where(*conditions).values(**values))
@@ -149,3 +170,9 @@ def first_bot(session, job_id):
     """Return the name of the bot that a job validates, or of the first at its first match's table."""
     validation = session.scalar(select(ValidationRow).where(ValidationRow.job_id == job_id))
     return validation.version.bot.name if validation else matches.of_job(session, job_id)[0].table.participants[0].name
+
+
+def seated_names(store):
+    """Return the name at each seat of every table."""
+    with store.read() as session:
+        return [seat.name for seat in session.scalars(select(TableParticipantRow))]

@@ -44,7 +44,7 @@ def test_a_changed_list_moves_renames_and_adds_and_removes_only_when_asked(cours
         "bob (Student Two): gets a new link.",
         "cy (Student Three): was in the team blue and is now in the team red.",
         "eve (Student Five): new account, contestant, alone.",
-        "The team blue is left empty, which retires blue/bot.",
+        "The team blue is left empty, so its bots rest: blue/bot.",
     ]
     assert report["not_listed"] == ["dee"]
     assert ok(course.import_list(changed, remove_missing=True))["changes"] == ["dee: removed from the contest."]

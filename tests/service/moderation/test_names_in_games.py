@@ -1,27 +1,29 @@
-"""Renaming and erasure, which must reach every place that stores a name."""
+"""Renaming and erasure. What the arena writes holds ids, and what staff have typed is theirs to mend."""
 
-import bz2
 import gzip
 import io
 import json
 import zipfile
-import zlib
 from pathlib import Path
 from unittest.mock import patch
 
 import pytest
 
 from arena.referee.time_limit import TimeLimit
-from arena.service import pools
+from arena.service import pools, staff_log
 from arena.service.admin.backup import back_up
 from arena.service.job_handlers import run_job
+from arena.service.moderation.erasure import erase_account
+from arena.service.moderation.renaming import rename_account
+from arena.service.paging import Page
 from arena.service.permissions import OPERATOR
+from arena.service.tournaments.editing import retitle
 from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.store.models import MatchRow
 from tests.support.bots import bot_text
-from tests.support.course import Course, ok, refusal
+from tests.support.course import Course, copy_of, ok, refusal
 from tests.support.site import PASSWORD
-from tests.support.stores import dispatch, everything_stored, on_sqlite_only, rows, worker_of
+from tests.support.stores import dispatch, everything_as_text, everything_stored, on_sqlite_only, rows, worker_of
 
 CLASS = "account,name,team\nquincy,Wilhelmina Xylander,\nada,Student One,red\nbob,Student Two,red\n"
 SIGNED = "# By quincy\n" + bot_text("self.note('quincy was here'); assert self.rng.random() < 0.97, 'quincy failed'")
@@ -45,25 +47,6 @@ def term(site, sandbox):
     course.play()
     course.announce(bots=["quincy/quincys_bot", "greedy"], at=course.time(86400))
     return course
-
-
-def everything_as_text(store):
-    """All the database, with what is packed unpacked."""
-
-    def unpacked(value):
-        if isinstance(value, bytes):
-            return (
-                bz2.decompress(value)
-                if value.startswith(b"BZh")
-                else zlib.decompress(value)
-                if value[:2] == b"x\x01"
-                else value
-            )
-        return value
-
-    return str(
-        {table: [list(map(unpacked, row)) for row in found] for table, found in everything_stored(store).items()}
-    ).lower()
 
 
 def downloads(course):
@@ -92,7 +75,7 @@ def ratings(course):
 
 
 @pytest.mark.slow
-def test_after_an_erasure_the_name_is_nowhere_and_the_ratings_are_unchanged(term, tmp_path, user):
+def test_after_an_erasure_and_its_mending_the_name_is_nowhere_and_the_ratings_are_unchanged(term, tmp_path, user):
     boss, traces = term.boss, ("quincy", "quince", "wilhelmina", "xylander")
     term.upload("quincy", "quincys_bot", "import quincy", passed=None)
     term.play()
@@ -107,7 +90,15 @@ def test_after_an_erasure_the_name_is_nowhere_and_the_ratings_are_unchanged(term
     before = ratings(term)
     assert ("quincy was here" in everything_as_text(term.store), b"quincy" in downloads(term)) == (True, True)
 
-    pseudonym = ok(boss.api("POST", "/accounts/quincy/erase"))["pseudonym"]
+    erasure = erase_account(term.store, boss.account, "quincy")
+    pseudonym, typed = erasure.pseudonym, [(each.place, each.which) for each in erasure.mentions if each.place != "log"]
+    assert typed == [("tournament", "2"), ("notice", "1"), ("disqualification", "1")]
+    retitle(term.store, boss.account, 2, "For all")
+    ok(boss.api("DELETE", f"{term.path}/notices/1"))
+    ok(boss.api("POST", "/tournaments/1/disqualify", json={"bot": "red/bot", "reason": "copied"}))
+    mending = staff_log.page_of_acts(term.store, OPERATOR, Page(1, 3), term.slug)[0]
+    for line in [*(int(each.which) for each in erasure.mentions if each.place == "log"), *(act.id for act in mending)]:
+        staff_log.strike_out(term.store, boss.account, line, term.slug)
     back_up(term.store, OPERATOR, tmp_path / "backup.gz")
     files = Path(str(term.store)).parent.glob("arena.sqlite*") if term.store.sqlite else ()
     raw = b"".join(
@@ -149,35 +140,65 @@ def notices(course):
     return [notice["text"] for notice in ok(course.boss.api("GET", f"{course.path}/notices"))["notices"]]
 
 
-def test_an_erasure_finds_the_names_of_a_removed_member_also_in_links(course):
-    text = "Well done, Student Four: [the bot](/bots/dee/bot?contest=course)"
+def mentions(course, name, person=None):
+    erasure = erase_account(course.store, (person or course.boss).account, name)
+    return [(each.contest, each.place, each.text) for each in erasure.mentions if each.place != "log"]
+
+
+def log(course):
+    return [act["act"] for act in ok(course.boss.api("GET", f"{course.path}/log"))["acts"]]
+
+
+def test_an_erasure_changes_no_prose_and_leaves_no_name_in_what_the_arena_wrote(site):
+    course = Course(site, class_list="account,name,team\nwill,William Yamada,\n")
+    text, bot = "The final will start on 3 May", course.upload("will", "by Yamada of Kobe")
     ok(course.boss.api("POST", f"{course.path}/notices", json={"text": text}))
-    ok(course.boss.api("DELETE", f"{course.path}/members/dee"))
-    pseudonym = ok(course.boss.api("POST", "/accounts/dee/erase"))["pseudonym"]
-    assert notices(course) == [f"Well done, {pseudonym}: [the bot](/bots/{pseudonym}?contest=course)"]
-    assert "student four" not in everything_as_text(course.store)
+    ok(course.boss.api("POST", f"/bots/{bot}/bar{course.query}", json={"reason": "rude"}))
+    ok(course.boss.api("POST", f"/bots/{bot}/rename{course.query}", json={"name": "Yamada again"}))
+    number = course.announce(bots=["greedy", "random"], open=True, at=course.time(3600), excluded=["will/Yamada again"])
+    ok(course.boss.api("PATCH", f"/tournaments/{number}", json={"excluded": []}))
+    assert mentions(course, "will") == [("course", "notice", text)]
+    assert (notices(course), "yamada" in everything_as_text(course.store)) == ([text], False)
+    assert "renamed [struck out] to [struck out]" in log(course)
 
 
-def test_an_erasure_leaves_the_same_words_in_other_contests_and_other_peoples_names(course):
-    class_list = "account,name,team,role\nprof,,,owner\nfriday,Milestone one,red,\ntwin,Same,,\nalike,Same,,\n"
-    other = Course(course.site, boss=course.boss, slug="other", class_list=class_list)
-    text = "Milestone one is on Friday. Well done, red and Same."
-    for contest in course, other:
-        ok(course.boss.api("POST", f"{contest.path}/notices", json={"text": text}))
-    name = ok(other["prof"].api("POST", "/accounts/friday/erase"))["pseudonym"]
-    ok(course.boss.api("POST", "/accounts/twin/erase"))
-    assert (notices(course), notices(other)) == ([text], [f"{name} is on {name}. Well done, {name} and Same."])
+def test_striking_out_a_lines_free_text_is_logged_once(course):
+    ok(course.boss.api("POST", "/accounts/dee/suspend", json={"reason": "She is ill"}))
+    (line,), _ = staff_log.page_of_acts(course.store, OPERATOR, Page(1, 1), course.slug)
+    for _ in range(2):
+        staff_log.strike_out(course.store, course.boss.account, line.id, course.slug)
+    assert log(course)[:2] == [f"struck out the free text of line {line.id} of the log", "suspended dee: [struck out]"]
 
 
-def test_an_erasure_finds_names_in_japanese_text(site):
-    course = Course(site, class_list="account,name,team\n山田,佐藤 花子,\ns1006,,\nother,,山田組\n")
-    ok(
-        course.boss.api(
-            "POST", f"{course.path}/notices", json={"text": "山田さんと佐藤花子さんとs1006さんは山田組へ。"}
-        )
+def test_an_erasure_finds_the_names_of_a_removed_member_also_in_links_and_in_japanese(site):
+    course = Course(site, class_list="account,name,team\n山田,佐藤 花子,\ns1006,,\n")
+    texts = ["佐藤花子さんへ", "[the bot](/bots/%E5%B1%B1%E7%94%B0/bot)", "s1006さんへ", "s10061 and as1006"]
+    for text in texts:
+        ok(course.boss.api("POST", f"{course.path}/notices", json={"text": text}))
+    ok(course.boss.api("DELETE", f"{course.path}/members/山田"))
+    assert [text for *_, text in mentions(course, "山田")] == texts[:2]
+    assert [text for *_, text in mentions(course, "s1006")] == texts[2:3]
+
+
+def test_an_erasure_lists_nothing_from_a_contest_that_its_owner_cannot_run(course):
+    other = Course(
+        course.site, boss=course.boss, slug="other", class_list="account,name,team,role\nprof,,,owner\nfriday,,,\n"
     )
-    first, second = (ok(course.boss.api("POST", f"/accounts/{name}/erase"))["pseudonym"] for name in ("山田", "s1006"))
-    assert notices(course) == [f"{first}さんと{first}さんと{second}さんは山田組へ。"]
+    for contest in course, other:
+        ok(course.boss.api("POST", f"{contest.path}/notices", json={"text": "It is on Friday."}))
+    assert mentions(other, "friday", other["prof"]) == [("other", "notice", "It is on Friday.")]
+
+
+@on_sqlite_only
+def test_a_renaming_writes_to_no_table_that_grows_with_the_games(quick_course):
+    course = quick_course
+    course.announce(bots=[course.upload("dee", code=copy_of("rusher")), "greedy"])
+    course.play()
+    before = everything_stored(course.store)
+    rename_account(course.store, OPERATOR, "dee", "dora")
+    after = everything_stored(course.store)
+    assert {table for table in after if after[table] != before[table]} == {"accounts", "teams", "bots", "staff_log"}
+    assert course.tournament(1)["name"] == "Round-robin of dora/bot, greedy"
 
 
 def test_a_renaming_leaves_a_name_that_ends_the_same_after_a_combining_mark(site):

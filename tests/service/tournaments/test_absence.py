@@ -14,10 +14,10 @@ from arena.service.rankings.reports import ranking
 from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.service.tournaments.reports import report
 from arena.settings import Settings
-from arena.store.models import JobRow, ParticipantRow, TableParticipantRow
+from arena.store.models import JobRow, ParticipantRow
 from benchmarks.support.waiting import wait_for
 from tests.support.bots import DUEL
-from tests.support.stores import change, dispatch, play_everything, rows
+from tests.support.stores import change, dispatch, play_everything, rows, seated_names
 
 pytestmark = pytest.mark.slow
 
@@ -115,7 +115,7 @@ def test_a_match_that_it_leaves_is_played_again_but_only_so_often(gateway):
 
 def test_the_ladder_skips_it_until_it_is_online(gateway):
     def sits():
-        return ("ada/far",) in rows(gateway.store, TableParticipantRow.key)
+        return "ada/far" in seated_names(gateway.store)
 
     token = gateway.enrol()
     switch_ladder(gateway.store, OPERATOR, Pool(DUEL), 25)
@@ -123,4 +123,4 @@ def test_the_ladder_skips_it_until_it_is_online(gateway):
     assert not sits()
     gateway.dial(token)
     wait_for(lambda: dispatch(gateway.store, slots=20), "the ladder to wake")
-    assert rows(gateway.store, TableParticipantRow.key).count(("ada/far",)) == 1
+    assert seated_names(gateway.store).count("ada/far") == 1

@@ -24,7 +24,7 @@ def test_a_scheduled_tournament_is_corrected_and_keeps_its_number_its_seed_and_i
     changed = {key for key in before if before[key] != after[key]}
     assert (changed, after["starts_at"] - before["starts_at"]) == ({"name", "starts_at", "deadline"}, 5400)
     act = ok(course.boss.api("GET", f"{course.path}/log"))["acts"][0]["act"]
-    assert act == f"changed tournament 1: name Cpu → Cup; at {NEXT_MONTH} 18:00 → {NEXT_MONTH} 19:30"
+    assert act == f"changed tournament 1: name Cpu → Cup, at {NEXT_MONTH} 18:00 → {NEXT_MONTH} 19:30"
 
     assert (
         "too few bots"

@@ -10,10 +10,10 @@ from arena.rating.share import share_interval
 from arena.service.marks.sheet import marks
 from arena.service.paging import Page
 from arena.service.permissions import OPERATOR
-from arena.store.models import MatchRow, TableParticipantRow, TableRow
+from arena.store.models import MatchRow, TableRow
 from tests.support.bots import bot_text
 from tests.support.course import CLASS_LIST, SMALLEST, STRONG, Course, ok, refusal
-from tests.support.stores import on_sqlite_only, rows
+from tests.support.stores import on_sqlite_only, rows, seated_names
 
 LOSER = bot_text("raise ValueError")
 TEAMS = ("passes", "fails", "late", "broken", "cheats", "absent", "barred")
@@ -137,7 +137,7 @@ def test_an_extension_replays_only_that_teams_tables_with_what_it_had_by_then(pl
         ("red/second", 1, before["blue"]["share"]),
         ("dee/bot", 1, before["blue"]["share"]),
     ]
-    seats = [name for _, name in rows(course.store, TableParticipantRow.table_id, TableParticipantRow.key)]
+    seats = seated_names(course.store)
     assert (seats.count("blue/bot"), course.tournament(number)["games"], course.tournament(number)["state"]) == (
         1,
         24,
