@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from arena.settings import Settings
+from tests.support import reference_tables
 from tests.support.examples import require
 
 ROOT = Path(__file__).parents[1]
@@ -50,7 +51,7 @@ def test_the_japanese_page_has_the_same_code_commands_and_output_as_the_english(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["docs/course.md", "docs/public-contest.md"])
+@pytest.mark.parametrize("page", ["docs/course.md", "docs/contests.md"])
 def test_the_commands_of_a_walk_through_work_as_written(user, page):
     env = user.env | {"PATH": f"{Path(sys.executable).parent}:{user.env['PATH']}"}
     for kind, block in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
@@ -77,6 +78,25 @@ def test_the_stdio_bot_in_the_protocol_plays_without_faults(user):
     user.write("js/bot.js", re.search(r"```js\n(.*?)```", (ROOT / "docs/protocol.md").read_text(), re.DOTALL)[1])
     user.write("js/bot.toml", 'run = "node bot.js"\nprotocol = "stdio"')
     assert [s["forfeits"] for s in user.json("match", "js", "greedy", "--deals", 5)["standings"]] == [0, 0]
+
+
+@pytest.mark.parametrize("page", reference_tables.TABLES)
+def test_the_tables_of_commands_and_routes_are_what_the_code_has(page):
+    written = (ROOT / "docs" / page).read_text()
+    assert written == reference_tables.up_to_date(page), "Run: python -m tests.support.reference_tables"
+
+
+def test_the_readme_leads_to_every_page_of_the_manual():
+    listed = set(re.findall(r"\]\(docs/([\w-]+\.md)\)", (ROOT / "README.md").read_text()))
+    assert listed == {page.name for page in ROOT.glob("docs/*.md") if not page.name.endswith(".ja.md")}
+
+
+def test_every_page_that_the_source_names_exists():
+    sources = [path for top in ("arena", "dashboard", "proto", "worker") for path in (ROOT / top).rglob("*")]
+    texts = [path.read_text() for path in sources if path.suffix in (".py", ".html", ".proto")]
+    named = {name for text in texts for name in re.findall(r"docs/[\w.-]+\.md", text)}
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []
 
 
 def test_every_setting_is_in_the_manual():
