@@ -47,7 +47,8 @@ def open_frames(record: Record, names: Sequence[str]) -> Iterator[Frame]:
         if note := record.notes.get(index):
             frame["note"] = note
         if fault := faults.get(index):
-            frame["fault"] = {"kind": fault.kind, "reason": fault.reason, "output": fault.output}
+            coded = {"code": fault.code, "parameters": fault.parameters} if fault.code else {}
+            frame["fault"] = {"kind": fault.kind, "reason": fault.reason, "output": fault.output, **coded}
         yield frame
 
 

@@ -9,6 +9,8 @@ from arena.game.cards import Cards, NotationError, format_cards, parse_cards
 from arena.game.engine import check_deck
 from arena.game.param_values import ParamValue, ParamValues
 from arena.game.rules import Rules
+from arena.reasons import Reason
+from arena.reasons.untrusted import untrusted_reason
 from arena.text import quote
 
 FORMAT = 1
@@ -32,6 +34,14 @@ class Fault:
     kind: FaultKind
     reason: str = ""
     output: str = ""
+    code: str = ""
+    """With `parameters`, it says as data what `reason` says in English. Not every record has one."""
+    parameters: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def why(self) -> Reason | str:
+        """The reason in a form that pages can translate, or just its English if it has no code."""
+        return untrusted_reason({"code": self.code, "parameters": self.parameters}) or self.reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,8 +114,11 @@ class Record:
 
 
 def _fault_as_json(fault: Fault) -> dict[str, object]:
-    details = {"reason": fault.reason, "output": fault.output}
-    return {"seat": fault.seat, "move": fault.move, "kind": fault.kind} | {k: v for k, v in details.items() if v}
+    keys: dict[str, object] = {"seat": fault.seat, "move": fault.move, "kind": fault.kind}
+    keys |= {key: text for key, text in (("reason", fault.reason), ("output", fault.output)) if text}
+    if fault.code:
+        keys |= {"code": fault.code, "parameters": fault.parameters}
+    return keys
 
 
 def _read_record(keys: dict[str, Any]) -> Record:
@@ -154,7 +167,9 @@ def _read_fault(keys: dict[str, Any], rules: Rules, moves: int) -> Fault:
     if (kind := _required(keys, "kind", str, "a fault")) not in get_args(FaultKind):
         raise InputError(f"unknown kind of fault {quote(kind)}: the kinds are {', '.join(get_args(FaultKind))}")
     reason, output = (_check_type(keys.get(key) or "", str, f'"{key}"') for key in ("reason", "output"))
-    return Fault(seat=seat, move=move, kind=keys["kind"], reason=reason, output=output)
+    # A later release may have other codes, and then the English has to do.
+    why = untrusted_reason({"code": keys.get("code"), "parameters": keys.get("parameters")})
+    return Fault(seat, move, keys["kind"], reason, output, **(why.as_json() if why else {}))
 
 
 def _required(keys: dict[str, Any], key: str, kind: type[T], owner: str = "the record") -> T:

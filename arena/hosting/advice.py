@@ -1,6 +1,6 @@
 """Telling an author what to do about the failures that ordinary bots meet, from what the bot or its build printed.
 
-Each function returns a clause to put in brackets after the failure, or "" if it has nothing to say.
+Each function returns a clause to put in brackets after the failure, or None if it has nothing to say.
 """
 
 import os
@@ -15,31 +15,30 @@ from arena.text import quote
 _MISSING_MODULE = re.compile(r"ModuleNotFoundError: No module named '([^'.\n]+)")
 _MISSING_FILE = re.compile(r"No such file or directory: '([^'\n]+)'|FileNotFoundError: (\S+) not found")
 _MISSING_COMMAND = re.compile(r"(?:^|: )([\w+.-]+): (?:command )?not found$", re.MULTILINE)
-_OUT_OF_MEMORY = re.compile(
-    r"MemoryError|bad_alloc|[Oo]ut of memory|Cannot allocate memory|memory allocation of|MiB of memory"
-)
+_OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|[Oo]ut of memory|Cannot allocate memory|memory allocation of")
 
 
-def advice_on_running(trouble: str, location: RunLocation) -> str:
-    """Advise on a bot that failed in `location`. `trouble` is how it failed, and the end of its output."""
+def advice_on_running(how: Reason, output: str, location: RunLocation) -> Reason | None:
+    """Advise on a bot that failed in `location`, given how it failed and the end of its output."""
+    trouble = f"{how}\n{output}"
     if location.original_file and (advice := advice_on_neighbours(trouble, location.original_file)):
         return advice
     if _MISSING_MODULE.search(trouble) and location.files and (location.files / "requirements.txt").is_file():
         if location.sandbox is None:
-            return str(Reason(Code.REQUIREMENTS_NOT_INSTALLED_HERE))
-        return str(Reason(Code.REQUIREMENTS_NOT_INSTALLED, packages=", ".join(location.sandbox.toolkit.packages)))
+            return Reason(Code.REQUIREMENTS_NOT_INSTALLED_HERE)
+        return Reason(Code.REQUIREMENTS_NOT_INSTALLED, packages=", ".join(location.sandbox.toolkit.packages))
     if location.sandbox is None:
-        return ""
+        return None
     if _MISSING_MODULE.search(trouble):
-        return str(Reason(Code.PACKAGES_ON_OFFER, packages=", ".join(location.sandbox.toolkit.packages)))
+        return Reason(Code.PACKAGES_ON_OFFER, packages=", ".join(location.sandbox.toolkit.packages))
     if "Read-only file system" in trouble:
-        return str(Reason(Code.WRITE_TO_SCRATCH, folder=SCRATCH))
-    if _OUT_OF_MEMORY.search(trouble):
-        return str(Reason(Code.LOWER_MAX_GAMES, mib=location.sandbox.limits.memory_mib))
+        return Reason(Code.WRITE_TO_SCRATCH, folder=SCRATCH)
+    if how.code is Code.OUT_OF_MEMORY or _OUT_OF_MEMORY.search(trouble):
+        return Reason(Code.LOWER_MAX_GAMES, mib=location.sandbox.limits.memory_mib)
     return advice_on_commands(trouble, location.sandbox)
 
 
-def advice_on_neighbours(trouble: str, file: Path) -> str:
+def advice_on_neighbours(trouble: str, file: Path) -> Reason | None:
     """Advise on a bot that was given as one Python file, and that missed a file or module that lies beside it."""
     modules = [name for module in _MISSING_MODULE.findall(trouble) for name in (f"{module}.py", module)]
     # The bot may have made an absolute path from its own, which then leads into a copy of its folder.
@@ -47,12 +46,12 @@ def advice_on_neighbours(trouble: str, file: Path) -> str:
     endings = [os.path.join(*parts[first:]) for parts in paths for first in range(len(parts)) if parts[first] != "/"]
     for name in (*modules, *endings):
         if os.path.exists(file.parent / name):
-            return str(Reason(Code.GIVE_THE_FOLDER, name=quote(name), file=file.name))
-    return ""
+            return Reason(Code.GIVE_THE_FOLDER, name=quote(name), file=file.name)
+    return None
 
 
-def advice_on_commands(trouble: str, sandbox: Sandbox) -> str:
+def advice_on_commands(trouble: str, sandbox: Sandbox) -> Reason | None:
     """Advise on a command that the sandbox does not have, or withholds."""
     if _MISSING_COMMAND.search(trouble) or any(f"{name}: Permission" in trouble for name in sandbox.toolkit.withheld):
-        return str(Reason(Code.TOOLCHAINS_ON_OFFER, toolchains=", ".join(["python", *sandbox.toolkit.toolchains])))
-    return ""
+        return Reason(Code.TOOLCHAINS_ON_OFFER, toolchains=", ".join(["python", *sandbox.toolkit.toolchains]))
+    return None

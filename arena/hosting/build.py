@@ -18,7 +18,7 @@ from arena.hosting.manifest import manifest_of
 from arena.hosting.output import OutputTail
 from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.scratch import private_folder
-from arena.reasons import Code, Reason
+from arena.reasons import Code, Reason, reason_of
 from arena.referee.link import ArenaFailedError
 
 BUILD_SECONDS = 300
@@ -83,7 +83,7 @@ def build(files: Files, sandbox: Sandbox | None, on_tick: Callable[[], None] = l
             raise BuildError(Reason(Code.BUILD_ENDED, how=ending), log.text())
         made = files_in(archive.result())
     except BundleError as error:
-        raise BuildError(Reason(Code.BUILD_OUTPUT_REFUSED, why=str(error)), log.text()) from None
+        raise BuildError(Reason(Code.BUILD_OUTPUT_REFUSED, why=reason_of(error)), log.text()) from None
     return BuildResult({path: content for path, content in made.items() if files.get(path) != content}, log.text())
 
 

@@ -4,6 +4,7 @@ import io
 import tarfile
 
 from arena.hosting.bundle import MAX_FILES, BundleError, FileCollector, safe_path
+from arena.reasons import Code, Reason
 
 _HEADER_BYTES = 8 << 10
 _HEADER_BUDGET = 16 * MAX_FILES
@@ -25,7 +26,7 @@ class _MeteredArchive(io.BytesIO):
             # A long header costs far more than as many short ones.
             self.budget -= max(size // tarfile.BLOCKSIZE, 1) ** 3
             if self.budget < 0:
-                raise BundleError("it has too many files and folders")
+                raise BundleError(Reason(Code.TOO_MANY_ENTRIES))
         return super().read(size)
 
 
@@ -44,7 +45,7 @@ def files_in(archive: bytes) -> dict[str, bytes]:
     except BundleError:
         raise
     except (tarfile.TarError, LookupError, OverflowError, RecursionError, ValueError) as error:
-        raise BundleError("its files cannot be read ({error})", error=type(error).__name__) from None
+        raise BundleError(Reason(Code.FILES_UNREADABLE, error=type(error).__name__)) from None
     return collector.files
 
 

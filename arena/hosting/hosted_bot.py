@@ -22,7 +22,6 @@ from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.scratch import private_folder
 from arena.hosting.socket_server import SocketServer
 from arena.hosting.stdio import StdioPipes
-from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.referee.link import Closed, Deliver, Identity
 
@@ -134,14 +133,14 @@ class HostedLink:
     def memory_mib(self) -> float:
         return self.memory_use().resident / 2**20
 
-    def advice(self, kind: FaultKind, reason: str) -> str:
+    def advice(self, kind: FaultKind, reason: Reason) -> Reason | None:
         output = self.output()
         if kind == "timeout" and self._bot.stdio and self._slept_last:
-            return str(Reason(Code.FLUSH_STDOUT))
+            return Reason(Code.FLUSH_STDOUT)
         if not self._transport.connected and re.search(r'{\s*"hello"', output):
-            return str(Reason(Code.DECLARE_STDIO))
+            return Reason(Code.DECLARE_STDIO)
         # An error's traceback has its cause, whereas the output is shared with the bot's other games.
-        return advice_on_running(reason if kind == "error" else f"{reason}\n{output}", self._bot.location)
+        return advice_on_running(reason, "" if kind == "error" else output, self._bot.location)
 
     def hang_up(self) -> None:
         self._transport.end_stream()
@@ -161,20 +160,20 @@ class HostedLink:
         if ending and not self._transport.connected:
             self._report(ending)
 
-    def _stream_ended(self, violation: str | None) -> None:
+    def _stream_ended(self, violation: Reason | None) -> None:
         """Report the bot's breach of the protocol, or after a plain end of stream, how its process ended."""
         self._launch_tried.wait()
         if self._launched:
-            self._report(violation or self._process.ending(_EXIT_WAIT_SECONDS) or Message("closed its stream"))
+            self._report(violation or self._process.ending(_EXIT_WAIT_SECONDS) or Reason(Code.CLOSED_ITS_STREAM))
 
-    def _report(self, reason: str | Reason) -> None:
+    def _report(self, reason: Reason) -> None:
         """Tell the referee that the bot has gone, blaming the arena if the bot is ours or could do nothing about it."""
         if self._process.sandbox_failed():
             self._deliver(Closed(Reason(Code.SANDBOX_DID_NOT_START, output=self.output().strip()), cause="ours"))
         elif self._process.killed_for_lack_of_memory():
             self._deliver(Closed(Reason(Code.MACHINE_OUT_OF_MEMORY, bot=self._bot.name), cause="ours"))
         elif self._bot.is_house_bot:
-            last_line = self.output().strip().rpartition("\n")[2] or Message("it printed nothing")
+            last_line = self.output().strip().rpartition("\n")[2] or Reason(Code.PRINTED_NOTHING)
             failure = Reason(Code.HOUSE_BOT_FAILED, bot=self._bot.name, how=reason, output=last_line)
             self._deliver(Closed(failure, cause="ours"))
         else:

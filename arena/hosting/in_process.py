@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from arena.game.records import FaultKind
+from arena.reasons import Reason
 from arena.referee.link import Deliver, Identity
 from arena.sdk.bot import Bot
 from arena.sdk.conversation import Conversation
@@ -43,8 +44,8 @@ class _Link:
     def stalled_seconds(self, waited: float) -> float:
         return 0
 
-    def advice(self, kind: FaultKind, reason: str) -> str:
-        return ""
+    def advice(self, kind: FaultKind, reason: Reason) -> None:
+        return None
 
     def output(self) -> str:
         return ""

@@ -12,9 +12,9 @@ from queue import SimpleQueue
 from typing import Any
 
 from google.protobuf.json_format import ParseDict, ParseError
-from google.protobuf.message import Message as ProtocolMessage
+from google.protobuf.message import Message
 
-from arena.messages import Message
+from arena.reasons import Code, Reason
 from arena.referee.link import MAX_MESSAGE_BYTES, TOO_LONG, OnStreamEnd
 from arena.sdk.param_messages import plain_value
 from arena.v1.bot_pb2 import FromBot, ToBot
@@ -66,10 +66,10 @@ class StdioPipes:
                 violation = self._read_until_end(file)
             except (ParseError, RecursionError, SystemError, TypeError, ValueError) as error:
                 # Protobuf raises each of these for some malformed message.
-                violation = Message("broke the protocol: {error}", error=_one_line(str(error)[:300]))
+                violation = Reason(Code.MALFORMED_MESSAGE, error=_one_line(str(error)[:300]))
             self._on_end(violation)
 
-    def _read_until_end(self, file: FileIO) -> str | None:
+    def _read_until_end(self, file: FileIO) -> Reason | None:
         """Read the bot's stdout to its end and return None, or return early with how the bot broke the protocol."""
         pending, overlong = bytearray(), False
         while data := file.read(_READ_BYTES):
@@ -113,7 +113,7 @@ def json_line(message: ToBot) -> str:
     return json.dumps(_as_json(message), separators=(",", ":"), ensure_ascii=False) + "\n"
 
 
-def _as_json(message: ProtocolMessage) -> dict[str, Any]:
+def _as_json(message: Message) -> dict[str, Any]:
     """Convert a message for JSON, with the field names of the .proto file and with zero values included.
 
     Protobuf's own converter takes several times as long.

@@ -24,7 +24,6 @@ from arena.referee.link import RunnableBot
 from arena.referee.live_game import LiveGame
 from arena.referee.match import Referee
 from arena.referee.pace import Pace
-from arena.text import printable
 
 GAMES_OF_EACH_KIND = 6
 # The verdict says how many games fit into the bot's memory only if they are fewer than this.
@@ -161,7 +160,7 @@ def _play_one_kind(
         if startup := player.startup_failure:
             how, output = startup
             code = Code.VALIDATION_MODULE_MISSING if "ModuleNotFoundError" in output else Code.VALIDATION_START_FAILED
-            return Verdict(passed=False, summary=Reason(code, how=printable(how)), output=output)
+            return Verdict(passed=False, summary=Reason(code, how=how), output=output)
         if not first.faults:
             fitting = bot.need().games_within(sandbox.limits.memory_mib) if sandbox else len(later_deals)
             referee.set_in_flight(in_flight := min(fitting, len(later_deals)))
@@ -180,8 +179,8 @@ def _play_one_kind(
 def fault_reason(fault: Fault) -> Reason:
     """Describe a fault for the bot's author, as the end of a sentence about its game."""
     if fault.kind == "error":
-        return Reason(Code.FAULT_ERROR, move=fault.move, traceback=fault.reason)
-    return Reason(Code.FAULT, move=fault.move, detail=fault.reason)
+        return Reason(Code.FAULT_ERROR, move=fault.move, traceback=fault.why)
+    return Reason(Code.FAULT, move=fault.move, detail=fault.why)
 
 
 def _verdict_for_fault(record: Record, fault: Fault) -> Verdict:

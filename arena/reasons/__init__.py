@@ -2,23 +2,23 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from string import Formatter
 from typing import Any, TypeAlias
 
-from arena.errors import ArenaError
 from arena.messages import Message, joined
 from arena.reasons.competing import CompetingCodes
 from arena.reasons.failures import FailureCodes
+from arena.reasons.games import GameCodes
+from arena.reasons.moment import Moment
 from arena.reasons.named import Named
 from arena.reasons.staff_acts import StaffActCodes
 from arena.reasons.wording import CODES, Wording
 
-__all__ = ["CODES", "Code", "Named", "Parameter", "Reason", "reason_of", "typed_text"]
+__all__ = ["CODES", "Code", "Moment", "Named", "Parameter", "Reason", "reason_of", "typed_text"]
 
-Parameter: TypeAlias = "str | float | Named | Reason | tuple[Parameter, ...]"
+Parameter: TypeAlias = "str | float | Moment | Named | Reason | tuple[Parameter, ...]"
 
 
-class Code(FailureCodes, CompetingCodes, StaffActCodes):
+class Code(GameCodes, FailureCodes, CompetingCodes, StaffActCodes):
     """All the codes."""
 
     TEXT = Wording("{text}")
@@ -37,9 +37,11 @@ class Reason:
     parameters: Mapping[str, Parameter]
 
     def __init__(self, code: Wording, /, **parameters: Parameter) -> None:
-        needed = {name for _, name, _, _ in Formatter().parse(code.template) if name}
-        if missing := needed - parameters.keys():
-            raise TypeError(f"the reason {code} needs the parameters {sorted(missing)}")
+        for name, number_format in code.formats.items():
+            if name not in parameters:
+                raise TypeError(f"the reason {code} needs the parameter {name}")
+            if number_format and not isinstance(parameters[name], int | float):
+                raise TypeError(f"the reason {code} needs a number as {name}")
         object.__setattr__(self, "code", code)
         object.__setattr__(self, "parameters", parameters)
 
@@ -75,7 +77,7 @@ def typed_text(text: str) -> Reason:
     return Reason(Code.TEXT, text=text)
 
 
-def reason_of(error: ArenaError) -> Reason:
+def reason_of(error: Exception) -> Reason:
     """Return the reason that the error was raised with, as in `InputError(Reason(...))`, or else its message."""
     cause = error.args[0]
     return cause if isinstance(cause, Reason) else typed_text(str(error))
@@ -90,6 +92,8 @@ def _shown(value: Parameter) -> object:
 def _as_json(value: Parameter) -> Any:
     if isinstance(value, Named):
         return {"kind": value.kind, "id": value.id, "suffix": value.suffix}
+    if isinstance(value, Moment):
+        return {"seconds": value.seconds, "zone": value.zone}
     if isinstance(value, tuple):
         return list(map(_as_json, value))
     return value.as_json() if isinstance(value, Reason) else value
@@ -97,5 +101,7 @@ def _as_json(value: Parameter) -> Any:
 
 def _from_json(stored: Any) -> Any:
     if isinstance(stored, dict):
-        return Reason.from_json(stored) if "code" in stored else Named(**stored)
+        if "code" in stored:
+            return Reason.from_json(stored)
+        return Moment(**stored) if "zone" in stored else Named(**stored)
     return tuple(map(_from_json, stored)) if isinstance(stored, list) else stored

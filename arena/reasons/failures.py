@@ -11,6 +11,29 @@ class FailureCodes:
     TOO_MANY_SCRATCH_FILES = Wording("made more than its {files:,} scratch files")
     OUT_OF_SCRATCH_SPACE = Wording("used more than its {mib} MiB of scratch space")
     TIMED_OUT = Wording("took more than {seconds} seconds")
+    CRASHED = Wording("{how}")
+    """A client has reported the death in words of its own."""
+    STOPPED = Wording("was stopped")
+    CLOSED_ITS_STREAM = Wording("closed its stream")
+    OUT_OF_TIME = Wording("ran out of time on the clock {clock}")
+    DID_NOT_CONNECT = Wording("did not connect within {bank:g} seconds")
+    LOST_CONNECTION = Wording("lost its connection")
+    NOT_CONNECTED = Wording("was not connected for {seconds:g} seconds")
+    MESSAGE_TOO_LONG = Wording("broke the protocol: it sent a message of over {limit} MiB")
+    NOT_A_MESSAGE = Wording("broke the protocol: it sent something that is not a FromBot message")
+    MALFORMED_MESSAGE = Wording("broke the protocol: {error}")
+    MESSAGE_OUT_OF_ORDER = Wording("broke the protocol: a hello comes first, then only answers")
+    NO_SUCH_DECISION = Wording("broke the protocol: no decision {number} is open")
+
+    # Why a bot's files are refused, as uploaded or as built.
+    TOO_MANY_FILES = Wording("the bot has more than {limit:,} files, which is the limit")
+    TOO_MANY_ENTRIES = Wording("it has too many files and folders")
+    FILES_TOO_LARGE = Wording("the bot's files are over the limit of {limit} MiB unpacked")
+    FILES_UNREADABLE = Wording("its files cannot be read ({error})")
+    PATH_USED_TWICE = Wording("the name {path} is used twice")
+    PATH_LEADS_OUTSIDE = Wording("the path {name} leads outside the bot's folder")
+    PATH_UNPRINTABLE = Wording("the path {name} has characters that cannot be shown: rename it")
+    PATH_TOO_LONG = Wording("the path {name} is over the limit of {limit} bytes")
 
     # A validation's verdict.
     VALIDATION_PASSED = Wording("It played {games} games without a fault, and enters {entered}.")
@@ -38,7 +61,11 @@ class FailureCodes:
         "It was not kept, since what its build made would take your versions over your {mib} MiB."
     )
 
-    # A bot's fault in a game.
+    # A bot's fault in a game. `how` is one of the ways in which a process ends.
+    RAISED = Wording("{traceback}")
+    BOT_ENDED = Wording("the bot {how}")
+    DIED_TOO_OFTEN = Wording("the bot died {deaths} times in this match; the last time it {how}")
+    LEFT_TOO_OFTEN = Wording("the bot {how} {times} times in this match")
     FAULT = Wording("at move {move}: {detail}.")
     FAULT_ERROR = Wording("at move {move}: it raised an error.\n{traceback}")
 
@@ -62,6 +89,7 @@ class FailureCodes:
     )
     TOOLCHAINS_ON_OFFER = Wording("the toolchains on offer are {toolchains}")
     ADVISED = Wording("{what} ({advice})")
+    ADVISED_BELOW = Wording("{what}\n({advice})")
 
     # Why a job failed, through no fault of a bot.
     WORKER_LOST = Wording("its worker stopped answering")
@@ -71,6 +99,7 @@ class FailureCodes:
     GATEWAY_FAILED = Wording("the gateway at {address} failed: {detail}")
     SANDBOX_DID_NOT_START = Wording("the sandbox did not start: {output}")
     HOUSE_BOT_FAILED = Wording("the house bot {bot} {how}: {output}")
+    PRINTED_NOTHING = Wording("it printed nothing")
     NO_BOT_CAN_START = Wording("not even a house bot can start on this worker: {output}")
     MACHINE_OUT_OF_MEMORY = Wording("the worker's machine ran out of memory, and killed {bot}")
     UNEXPECTED_ERROR = Wording("{kind}: {detail}")

@@ -1,5 +1,9 @@
 """A reason's code, which is declared together with its English."""
 
+from collections.abc import Mapping
+from functools import cached_property
+from string import Formatter
+
 CODES: dict[str, "Wording"] = {}
 """Every code, by the name under which it is stored."""
 
@@ -16,7 +20,13 @@ class Wording:
 
     def __set_name__(self, _: type, name: str) -> None:
         self.name = name.lower()
-        CODES[self.name] = self
+        if CODES.setdefault(self.name, self) is not self:
+            raise TypeError(f"two codes are called {name}")
+
+    @cached_property
+    def formats(self) -> Mapping[str, str]:
+        """The name of each parameter, with its format, such as ".0%". Only numbers have one."""
+        return {name: spec or "" for _, name, spec, _ in Formatter().parse(self.template) if name}
 
     def __repr__(self) -> str:
         return self.name

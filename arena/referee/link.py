@@ -1,5 +1,6 @@
 """What the referee needs from whoever runs the bots."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
@@ -9,14 +10,15 @@ from google.protobuf.message import DecodeError
 from arena.errors import ArenaError
 from arena.game.param_values import ParamValues
 from arena.game.records import FaultKind
-from arena.messages import Message
-from arena.reasons import Reason
+from arena.reasons import Code, Reason
+from arena.reasons.untrusted import untrusted_reason
 from arena.v1.bot_pb2 import FromBot
 
 SERVICE = "arena.v1.Arena"
 STARTUP_SECONDS = 30.0
 MAX_MESSAGE_BYTES = 1 << 20
-TOO_LONG = Message("broke the protocol: it sent a message of over {limit} MiB", limit=MAX_MESSAGE_BYTES >> 20)
+TOO_LONG = Reason(Code.MESSAGE_TOO_LONG, limit=MAX_MESSAGE_BYTES >> 20)
+_MAX_CRASH_CHARACTERS = 1000
 
 
 class ArenaFailedError(ArenaError):
@@ -31,13 +33,13 @@ class Closed:
     connection, or that did not connect in time.
     """
 
-    reason: str | Reason
+    reason: Reason
     cause: Literal["crash", "disconnected", "absent", "ours"] = "crash"
 
 
 Deliver = Callable[[FromBot | Closed], None]
 """Hands the referee a message from a bot, or the news that the bot has gone."""
-OnStreamEnd = Callable[[str | None], None]
+OnStreamEnd = Callable[[Reason | None], None]
 """A callback for the end of a bot's stream. It gets how the bot broke the protocol, or None for a plain end."""
 
 
@@ -63,8 +65,8 @@ class Link(Protocol):
     def stalled_seconds(self, waited: float) -> float:
         """Return how much of the last `waited` seconds is put down to a stalled network, and so is not charged."""
 
-    def advice(self, kind: FaultKind, reason: str) -> str:
-        """Return what the bot's author can do about a fault of this process, or "" if nothing is known."""
+    def advice(self, kind: FaultKind, reason: Reason) -> Reason | None:
+        """Return what the bot's author can do about a fault of this process, or None if nothing is known."""
 
     def output(self) -> str:
         """Return the end of what the bot has printed."""
@@ -105,10 +107,24 @@ class RunnableBot(Protocol):
 def read_from_bot(data: bytes) -> FromBot:
     """Decode a bot's message. Data that is too long or invalid becomes a `crashed` message, so this never raises."""
     if len(data) > MAX_MESSAGE_BYTES:
-        return FromBot(crashed=TOO_LONG)
+        return crash_message(TOO_LONG)
     try:
         message = FromBot.FromString(data)
     except DecodeError:
-        return FromBot(crashed=Message("broke the protocol: it sent something that is not a FromBot message"))
+        return crash_message(Reason(Code.NOT_A_MESSAGE))
     message.DiscardUnknownFields()
     return message
+
+
+def crash_message(how: Reason) -> FromBot:
+    """Return the message that reports a bot's death to a referee, which may be on another machine."""
+    return FromBot(crashed=str(how), crash_reason=json.dumps(how.as_json(), ensure_ascii=False))
+
+
+def how_it_crashed(message: FromBot) -> Reason:
+    """Return what a `crashed` message reports. Any bot can send one, and need not give a code."""
+    try:
+        how = untrusted_reason(json.loads(message.crash_reason[:_MAX_CRASH_CHARACTERS]))
+    except (RecursionError, ValueError):
+        how = None
+    return how or Reason(Code.CRASHED, how=message.crashed[:_MAX_CRASH_CHARACTERS])

@@ -3,11 +3,13 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from arena.game.clock_use import ClockUse
 from arena.game.outcome import Outcome
 from arena.game.records import Fault, FaultKind, Record
 from arena.native.game import NativeGame
+from arena.reasons import Reason
 from arena.referee.deals import Dealer
 from arena.referee.link import Identity
 from arena.text import printable
@@ -16,14 +18,37 @@ NOTE_LIMIT = 200
 FAULT_TEXT_LIMIT = 2000
 
 
+class Offence(NamedTuple):
+    """A fault that has no seat and no move yet. It holds only plain JSON, so that a parked match can store it."""
+
+    kind: FaultKind
+    reason: str
+    output: str
+    code: str = ""
+    parameters: dict[str, Any] = {}  # noqa: RUF012 (nothing changes it)
+
+    @classmethod
+    def of(cls, kind: FaultKind, why: Reason, output: str = "") -> "Offence":
+        return cls(kind, str(why), output, **fit_to_store(why).as_json())
+
+
+def fit_to_store(why: Reason) -> Reason:
+    """Return the reason with the text in it cut short and made printable, since a bot may have written that."""
+    return why.changed(lambda part: _tidied(part) if isinstance(part, str) else part)
+
+
+def _tidied(text: str) -> str:
+    return printable(text[-FAULT_TEXT_LIMIT:])
+
+
 @dataclass(eq=False)
 class Conduct:
     """What one bot has done in one match. Nothing of it carries over to the bot's other matches."""
 
     deaths: int = 0
     disconnections: int = 0
-    expulsion: tuple[FaultKind, str, str] | None = None
-    """The kind, reason and output of the fault that each of its games gets, once the bot is out of the match."""
+    expulsion: Offence | None = None
+    """The fault that each of its games gets, once the bot is out of the match."""
     most_matches: int | None = None
     """How many matches its process may play at once. It is set by a death, and 1 means a round of its own."""
     repeats_itself: bool = True
@@ -32,6 +57,10 @@ class Conduct:
     seconds: float = 0
     longest_move: float | None = None
     lowest_clock: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.expulsion:  # A parked match stores it as a list.
+            self.expulsion = Offence(*self.expulsion)
 
     @property
     def clock_use(self) -> ClockUse:
@@ -77,11 +106,11 @@ class LiveGame:
         """Keep a remark with the move about to be made."""
         self._notes[len(self.game.moves)] = printable(text[:NOTE_LIMIT])
 
-    def forfeit(self, kind: FaultKind, reason: str, output: str) -> None:
+    def forfeit(self, offence: Offence) -> None:
         """Record that the seat to move forfeits."""
         seat = self.game.to_move
-        reason, output = (printable(text[-FAULT_TEXT_LIMIT:]) for text in (reason, output))
-        self.faults[seat] = Fault(seat=seat, move=len(self.game.moves), kind=kind, reason=reason, output=output)
+        kind, reason, output, code, parameters = offence
+        self.faults[seat] = Fault(seat, len(self.game.moves), kind, _tidied(reason), _tidied(output), code, parameters)
 
     def outcome(self) -> Outcome:
         return self.game.outcome(self.faults)

@@ -8,9 +8,9 @@ from arena.game.engine import IllegalMoveError
 from arena.game.moves import Move
 from arena.game.records import FaultKind
 from arena.game.rules import Rules
-from arena.messages import Message
-from arena.referee.link import ArenaFailedError, Closed, RunnableBot
-from arena.referee.live_game import FAULT_TEXT_LIMIT, Conduct, LiveGame
+from arena.reasons import Code, Reason, reason_of
+from arena.referee.link import ArenaFailedError, Closed, RunnableBot, how_it_crashed
+from arena.referee.live_game import FAULT_TEXT_LIMIT, Conduct, LiveGame, Offence, fit_to_store
 from arena.referee.pace import Pace, PaceMeter
 from arena.referee.process import BotProcess
 from arena.v1.bot_pb2 import Answer, FromBot
@@ -50,7 +50,7 @@ class Player:
         self.games: set[LiveGame] = set()
         """The open games in which it has a seat."""
         self.most_games = GAMES_IN_FLIGHT
-        self.startup_failure: tuple[str, str] | None = None
+        self.startup_failure: tuple[Reason, str] | None = None
         """How the latest process ended and what it printed, as long as none has said hello."""
         self.failed_to_start = False
         """Whether any of its processes has died before its hello."""
@@ -136,7 +136,7 @@ class Player:
             return
         if not live.script:
             live.expelled.add(seat)
-            live.forfeit(*expulsion)
+            live.forfeit(expulsion)
         self._resume(live)
 
     def tell_result(self, live: LiveGame) -> None:
@@ -167,25 +167,23 @@ class Player:
             self.stop()
         elif isinstance(message, Closed):
             if message.cause == "crash":
-                self._died(process, "crash", str(message.reason))
+                self._died(process, "crash", message.reason)
             else:
                 self._disconnected(process, message)
         elif message.crashed:
-            self._died(process, "crash", message.crashed[: FAULT_TEXT_LIMIT // 2])
+            self._died(process, "crash", how_it_crashed(message))
         elif not process.ready and message.HasField("hello") and not message.answers:
             self._max_games, self.startup_failure = max(message.hello.max_games, 1), None
             self.pace.start_seconds = process.mark_ready(self._time_left)
             self._time_left = None
         elif not process.ready or not message.answers:
-            self._died(process, "crash", Message("broke the protocol: a hello comes first, then only answers"))
+            self._died(process, "crash", Reason(Code.MESSAGE_OUT_OF_ORDER))
         else:
             self.has_acted = True
             for answer in message.answers[:]:  # A slice is quicker to go through.
                 live = process.answered(answer.id)
                 if live is None:
-                    self._died(
-                        process, "crash", Message("broke the protocol: no decision {number} is open", number=answer.id)
-                    )
+                    self._died(process, "crash", Reason(Code.NO_SUCH_DECISION, number=answer.id))
                     return
                 if not live.script:
                     self._apply_answer(process, live, answer)
@@ -233,12 +231,13 @@ class Player:
         if answer.note:
             live.note(answer.note)
         if answer.error:
-            live.forfeit("error", process.with_advice("error", answer.error[-FAULT_TEXT_LIMIT:]), process.link.output())
+            raised = Reason(Code.RAISED, traceback=answer.error[-FAULT_TEXT_LIMIT:])
+            live.forfeit(Offence.of("error", process.with_advice("error", raised), process.link.output()))
         else:
             try:
                 live.game.apply(answer.move)
             except (NotationError, IllegalMoveError) as error:
-                live.forfeit("illegal", str(error), process.link.output())
+                live.forfeit(Offence.of("illegal", reason_of(error), process.link.output()))
         # Until the culprit is found, a game stays a suspect to its end, since a new process may take some moves to die
         # again.
         if self._culprit_found:
@@ -252,14 +251,12 @@ class Player:
         for conduct in self._conducts:
             conduct.disconnections += 1
         if closed.cause == "absent":
-            self._expel("absent", Message("the bot {how}", how=closed.reason), "")
+            self._expel(Offence.of("absent", Reason(Code.BOT_ENDED, how=closed.reason)))
         elif (times := min(conduct.disconnections for conduct in self._conducts)) >= MAX_DISCONNECTIONS:
-            self._expel(
-                "absent", Message("the bot {how} {times} times in this match", how=closed.reason, times=times), ""
-            )
+            self._expel(Offence.of("absent", Reason(Code.LEFT_TOO_OFTEN, how=closed.reason, times=times)))
         self._start()
 
-    def _died(self, process: BotProcess, kind: FaultKind, how: str) -> None:
+    def _died(self, process: BotProcess, kind: FaultKind, how: Reason) -> None:
         """Handle the death of a process, and start another. `how` completes the sentence "The bot ..."."""
         self._stop_and_ask_again(process)
         self.failed_to_start |= not process.ready
@@ -270,12 +267,12 @@ class Player:
         (conduct,), how, output = self._conducts, process.with_advice(kind, how), process.link.output()
         conduct.deaths += 1
         if not self._max_games:
-            self.startup_failure = how, output
+            self.startup_failure = fit_to_store(how), output
         # A move that has been made is never taken back, so a game that follows its script cannot be forfeited.
         suspects = [live for live in process.open.values() if not live.script]
         if len(suspects) == len(process.open) == 1:
             culprit = self._waiting.popleft()
-            culprit.forfeit(kind, Message("the bot {how}", how=how), output)
+            culprit.forfeit(Offence.of(kind, Reason(Code.BOT_ENDED, how=how), output))
             self._suspects.discard(culprit)
             self._culprit_found = True
             self._resume(culprit)
@@ -283,13 +280,7 @@ class Player:
             self._suspects.update(suspects)
             self._culprit_found = False
         if conduct.deaths >= self._max_deaths:
-            self._expel(
-                kind,
-                Message(
-                    "the bot died {deaths} times in this match; the last time it {how}", deaths=conduct.deaths, how=how
-                ),
-                output,
-            )
+            self._expel(Offence.of(kind, Reason(Code.DIED_TOO_OFTEN, deaths=conduct.deaths, how=how), output))
         self._start()
 
     def _drop_out(self) -> None:
@@ -297,10 +288,10 @@ class Player:
             conduct.most_matches = max(len(self._conducts) // _FEWER_MATCHES, 1)
         self._conducts = ()
 
-    def _expel(self, kind: FaultKind, reason: str, output: str) -> None:
+    def _expel(self, offence: Offence) -> None:
         """Put the bot out of this round's matches, so that it forfeits every game in which it is asked to move."""
         for conduct in self._conducts:
-            conduct.expulsion = kind, reason, output
+            conduct.expulsion = offence
         self._conducts = ()
         while self._waiting:
             self.ask(self._waiting.popleft())

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from queue import SimpleQueue
 
 from arena.game.records import FaultKind
-from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.referee.clock import Clock, TimeControl
 from arena.referee.clock_extremes import ClockExtremes
@@ -109,7 +108,7 @@ class BotProcess:
         """Charge nothing for the CPU time that the bot has used since the last reading."""
         self._cpu_seconds = max(self.link.cpu_seconds(), self._cpu_seconds)
 
-    def out_of_time(self, waited: float, pace: PaceMeter | None = None) -> str | None:
+    def out_of_time(self, waited: float, pace: PaceMeter | None = None) -> Reason | None:
         """Read the clock. If the time has run out, return the end of the sentence "The bot ...", or else None.
 
         `waited` is how long the referee has had nothing to do since the last reading. Only that much can be
@@ -128,14 +127,14 @@ class BotProcess:
         if not self._clock.flagged and self._silence <= max(_MIN_SILENCE_SECONDS, _BANKS_OF_SILENCE * bank):
             return None
         if self.ready:
-            return Message("ran out of time on the clock {clock}", clock=self._control)
-        return Message("did not connect within {bank:g} seconds", bank=bank)
+            return Reason(Code.OUT_OF_TIME, clock=str(self._control))
+        return Reason(Code.DID_NOT_CONNECT, bank=bank)
 
-    def with_advice(self, kind: FaultKind, reason: str) -> str:
+    def with_advice(self, kind: FaultKind, reason: Reason) -> Reason:
         """Return the reason for a fault, followed by any advice to the bot's author in brackets."""
         if not (advice := self.link.advice(kind, reason)):
             return reason
-        return f"{reason}\n({advice})" if kind == "error" else str(Reason(Code.ADVISED, what=reason, advice=advice))
+        return Reason(Code.ADVISED_BELOW if kind == "error" else Code.ADVISED, what=reason, advice=advice)
 
     def _charge(self, waited: float, pace: PaceMeter | None) -> None:
         answers, remote = self._answers_since_reading, self.link.lag_allowance is not None

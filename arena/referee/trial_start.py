@@ -35,6 +35,6 @@ def hello_of(bot: RunnableBot, startup_seconds: float = STARTUP_SECONDS) -> Hell
                 return message.hello if message.HasField("hello") else "its first message was not a hello"
             if message.cause == "ours":
                 raise ArenaFailedError(message.reason)
-            return f"it {process.with_advice('crash', str(message.reason))}\n{process.link.output()}".rstrip()
+            return f"it {process.with_advice('crash', message.reason)}\n{process.link.output()}".rstrip()
     finally:
         process.link.close()

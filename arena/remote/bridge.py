@@ -8,7 +8,8 @@ from typing import NoReturn
 import grpc
 
 from arena.errors import ArenaError
-from arena.referee.link import Closed, RunnableBot
+from arena.reasons import Code, Reason
+from arena.referee.link import Closed, RunnableBot, crash_message
 from arena.remote.api_client import UnreachableError
 from arena.remote.endpoint import HEARTBEAT_KEY, HEARTBEAT_SECONDS, Endpoint, bearer
 from arena.sdk.param_messages import write_values
@@ -81,7 +82,7 @@ def _play_once(bot: RunnableBot, channel: grpc.Channel, token: str, say: Callabl
         return "the connection was lost" if error.code() is grpc.StatusCode.UNAVAILABLE else str(error.details())
     finally:
         link.close()
-        outbox.queue.put(Closed("was stopped"))
+        outbox.queue.put(Closed(Reason(Code.STOPPED)))
     return "the gateway ended the stream"
 
 
@@ -113,7 +114,7 @@ class _Outbox:
                     yield FromBot()
                 continue
             if isinstance(message, Closed):
-                yield FromBot(crashed=str(message.reason))
+                yield crash_message(message.reason)
                 return
             self._answered += len(message.answers)
             yield message

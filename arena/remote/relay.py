@@ -10,7 +10,6 @@ import grpc
 
 from arena.errors import ArenaError
 from arena.game.records import FaultKind
-from arena.messages import Message
 from arena.reasons import Code, Reason, reason_of
 from arena.referee.link import Closed, Deliver, Identity
 from arena.remote.endpoint import HEARTBEAT_SECONDS, Endpoint, bearer
@@ -77,8 +76,8 @@ class RelayLink:
         self._stall_seconds_left -= stalled
         return stalled
 
-    def advice(self, kind: FaultKind, reason: str) -> str:
-        return ""
+    def advice(self, kind: FaultKind, reason: Reason) -> None:
+        return None
 
     def output(self) -> str:
         return ""
@@ -98,10 +97,9 @@ class RelayLink:
             for message in RelayStub(self._channel).Attach(requests, metadata=bearer(self._bot.secret)):
                 self._attached, self._last_traffic = True, time.monotonic()
                 if message.disconnected or (message.absent and self._bot.locate() != self._gateway):
-                    self._deliver(Closed(Message("lost its connection"), "disconnected"))
+                    self._deliver(Closed(Reason(Code.LOST_CONNECTION), "disconnected"))
                 elif message.absent:
-                    how = Message("was not connected for {seconds:g} seconds", seconds=self._bot.grace_seconds)
-                    self._deliver(Closed(how, "absent"))
+                    self._deliver(Closed(Reason(Code.NOT_CONNECTED, seconds=self._bot.grace_seconds), "absent"))
                 elif message.from_bot.ByteSize():
                     self._deliver(message.from_bot)
                 else:

@@ -55,9 +55,14 @@ class FromBot(_message.Message):
     HELLO_FIELD_NUMBER: _builtins.int
     ANSWERS_FIELD_NUMBER: _builtins.int
     CRASHED_FIELD_NUMBER: _builtins.int
+    CRASH_REASON_FIELD_NUMBER: _builtins.int
     crashed: _builtins.str
     """For a client that runs the bot as another process: that process has died, and this completes the
     sentence "The bot ...". It counts as a crash, and the stream is ended.
+    """
+    crash_reason: _builtins.str
+    """Leave this empty. The arena's own client sends it with `crashed`, so that pages can translate that
+    sentence. It is a JSON object with a `code` and its `parameters`, as in a record's fault.
     """
     @_builtins.property
     def hello(self) -> Global___Hello: ...
@@ -73,10 +78,11 @@ class FromBot(_message.Message):
         hello: Global___Hello | None = ...,
         answers: _abc.Iterable[Global___Answer] | None = ...,
         crashed: _builtins.str = ...,
+        crash_reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["hello", b"hello"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "crashed", b"crashed", "hello", b"hello"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "crash_reason", b"crash_reason", "crashed", b"crashed", "hello", b"hello"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from arena import Rules
 from arena.game.records import Fault, MalformedRecordError, Record
 from arena.game.replay import replay
+from arena.reasons import Code, Reason
 from tests.support.positions import random_record
 
 RECORD = random_record(
@@ -17,7 +18,7 @@ RECORD = random_record(
     deal="d",
     seeds=(1, 2),
     notes={3: "hm"},
-    faults=(Fault(1, 4, "error", "secret reason", "secret output"),),
+    faults=(Fault(1, 4, "error", "secret reason", "secret output", "raised", {"traceback": "secret reason"}),),
 )
 KEYS = json.loads(RECORD.to_json())
 
@@ -34,6 +35,54 @@ def test_the_public_form_holds_nothing_that_a_bot_wrote():
     public = json.loads(RECORD.public().to_json())
     assert "notes" not in public
     assert public["faults"] == [{"seat": 1, "move": 4, "kind": "error"}]
+
+
+def fault_with(**keys):
+    (fault,) = changed(faults=[{"seat": 0, "move": 0, "kind": "crash", "reason": "it died", **keys}]).faults
+    return fault
+
+
+def nested(depth, code="bot_ended", name="how", **others):
+    return (
+        {"code": code, "parameters": {name: nested(depth - 1, code, name, **others), **others}} if depth else "x" * 600
+    )
+
+
+def test_a_fault_has_a_code_and_parameters_beside_its_english():
+    killed = {"code": "killed", "parameters": {"signal": "SIGSEGV"}}
+    fault = fault_with(code="bot_ended", parameters={"how": killed})
+    assert (fault.reason, fault.code, fault.parameters) == ("it died", "bot_ended", {"how": killed})
+    assert fault.why == Reason(Code.BOT_ENDED, how=Reason(Code.KILLED, signal="SIGSEGV"))
+    assert fault_with(**nested(5)).code == "bot_ended"
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {},
+        {"code": "from_a_later_release", "parameters": {}},
+        {"code": "bot_ended", "parameters": {"how": {"code": "from_a_later_release", "parameters": {}}}},
+        {"code": ["killed"], "parameters": {}},
+        {"code": "killed"},
+        {"code": "killed", "parameters": {}},
+        {"code": "killed", "parameters": ["SIGSEGV"]},
+        {"code": "killed", "parameters": {"signal": "SIGSEGV", "more": 1}},
+        {"code": "killed", "parameters": {"signal": None}},
+        {"code": "killed", "parameters": {"signal": [1, 2]}},
+        {"code": "killed", "parameters": {"signal": {"kind": "account", "id": 1}}},
+        {"code": "killed", "parameters": {"signal": {"seconds": 0, "zone": "Nowhere"}}},
+        {"code": "killed", "parameters": {"signal": "x" * 8000}},
+        {"code": "not_connected", "parameters": {"seconds": "many"}},
+        {"code": "not_connected", "parameters": {"seconds": float("nan")}},
+        {"code": "not_connected", "parameters": {"seconds": 10**400}},
+        nested(6),
+        nested(400),
+        nested(5, "too_few_bots", "seats", bots=1),  # Each level says its `seats` twice.
+    ],
+)
+def test_a_fault_without_a_usable_code_keeps_its_english(keys):
+    fault = fault_with(**keys)
+    assert (fault, fault.why) == (Fault(0, 0, "crash", "it died"), "it died")
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from sqlalchemy import select, update
 from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.rating.sums import Sums
+from arena.reasons import Code, Reason
 from arena.referee.deals import seed_mismatch
 from arena.referee.heat import TICK_SECONDS
 from arena.referee.link import ArenaFailedError
@@ -113,10 +114,17 @@ def test_lag_within_the_allowance_is_free(shared_gateway):
     assert faults(play_match([shared_gateway.runnable(), house("greedy")], 1, clock="0.6+0")) == []
 
 
-@pytest.mark.parametrize(("action", "kind"), [("time.sleep(999)", "timeout"), ("os._exit(3)", "crash")])
-def test_a_connected_bot_that_hangs_or_crashes_loses_that_game_and_comes_back(gateway, action, kind):
+@pytest.mark.parametrize(
+    ("action", "kind", "how"),
+    [
+        ("time.sleep(999)", "timeout", Reason(Code.OUT_OF_TIME, clock="1+0.1")),
+        ("os._exit(3)", "crash", Reason(Code.EXITED, status=3)),
+    ],
+)
+def test_a_connected_bot_that_hangs_or_crashes_loses_that_game_and_comes_back(gateway, action, kind, how):
     connect(gateway, f"if is_game(self, {seed_of(1)}): print('last words'); {action}")
-    assert faults(play_match([gateway.runnable(), house("greedy")], 3, clock="1+0.1")) == [(2, "far", kind)]
+    records = play_match([gateway.runnable(), house("greedy")], 3, clock="1+0.1")
+    assert (faults(records), records[2].faults[0].why) == ([(2, "far", kind)], Reason(Code.BOT_ENDED, how=how))
     assert "last words" in gateway.user.read("stderr.log")
 
 

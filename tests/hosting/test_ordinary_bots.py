@@ -11,6 +11,7 @@ from arena.hosting.bot_source import BotSource, find_bot
 from arena.hosting.build import BuildError, build
 from arena.hosting.sandbox.toolkit import choose_toolkit
 from arena.lab.validate import validate
+from arena.reasons import Code, Reason
 from arena.referee.trial_start import startup_failure
 from tests.support.archives import zipped
 from tests.support.bots import BIGGEST, bot_text, faults, house, make_bot, play_match
@@ -88,6 +89,21 @@ def test_a_bot_finds_its_pickled_classes_and_so_do_its_helper_processes(sandbox,
 )
 def test_a_verdict_says_what_to_do_about_the_sandbox(sandbox, files, advice):
     assert re.search(advice, str(verdict_on(sandbox, files).summary))
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (bot_text("open('/bot/cache', 'w')"), Code.WRITE_TO_SCRATCH),
+        (bot_text("os._exit(1)"), Code.EXITED),
+        ("import numba", Code.PACKAGES_ON_OFFER),
+    ],
+    ids=["error", "crash", "start"],
+)
+def test_a_verdict_holds_its_cause_as_a_code_and_not_the_bots_name(sandbox, text, code):
+    verdict = validate(BotSource("/1717", files={"bot.py": text.encode()}), DUEL_ONLY, sandbox, "test")
+    assert code in [part.code for part in verdict.summary.parts() if isinstance(part, Reason)]
+    assert "/1717" not in f"{verdict.summary} {verdict.output} {verdict.position}"
 
 
 def test_a_withheld_toolchain_gets_the_list_of_those_on_offer(sandbox):

@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 from arena.bots.greedy import Greedy
 from arena.hosting.in_process import InProcessBot
 from arena.hosting.stdio import StdioPipes
-from arena.referee.link import MAX_MESSAGE_BYTES, Identity, read_from_bot
+from arena.referee.link import MAX_MESSAGE_BYTES, Identity, how_it_crashed, read_from_bot
 from arena.v1.bot_pb2 import Answer, FromBot, Hello, ToBot
 from tests.malformed.inputs import assert_clear, damaged, examples, json_values, memory_under, mutated, spliced
 from tests.support.bots import faults, play_match
 
 TRUE = {"hello": {"max_games": 2}, "answers": [{"id": 1, "move": "take", "error": "e", "note": "n"}], "crashed": "c"}
+KILLED = {"code": "killed", "parameters": {"signal": "\x1b[2J\0"}}
 HELLO = b'{"hello": {}}\n'
 
 words = spliced("play ", "draw ", "deck", "7 ", "take", "pass").map(lambda text: text.encode(errors="replace").decode())
@@ -26,7 +27,7 @@ wire = st.binary(max_size=30) | damaged(FromBot(**TRUE).SerializeToString())
 messages = st.one_of(
     st.builds(FromBot, answers=st.lists(answers, max_size=3)),
     st.builds(FromBot, hello=st.builds(Hello, max_games=numbers), answers=st.lists(answers, max_size=1)),
-    st.builds(FromBot, crashed=words),
+    st.builds(FromBot, crashed=words, crash_reason=st.just("") | mutated(KILLED, json_values(*KILLED)).map(json.dumps)),
     wire.map(read_from_bot),
 )
 
@@ -72,7 +73,7 @@ def test_any_line_is_a_message_or_output_or_ends_the_stream_with_the_reason(line
         assert heard[-1] == FromBot(hello={})
     else:
         assert_clear(reason)
-        assert reason.startswith("broke the protocol: ")
+        assert str(reason).startswith("broke the protocol: ")
 
 
 @pytest.mark.parametrize("template", ['{"hello": %s}', '{"crashed": %s}', '{"answers": [{"id": %s}]}'])
@@ -90,7 +91,7 @@ def test_a_line_without_end_takes_little_memory_and_no_part_of_it_is_a_message()
 
 @pytest.mark.parametrize("size", [MAX_MESSAGE_BYTES, 3 * MAX_MESSAGE_BYTES])
 def test_a_message_over_the_limit_is_refused_as_over_grpc(size):
-    reason = read_from_bot(bytes(MAX_MESSAGE_BYTES + 1)).crashed
+    reason = how_it_crashed(read_from_bot(bytes(MAX_MESSAGE_BYTES + 1)))
     assert printed(b'{"answers": [{"note": "', b"x" * size, b'"}]}\n') == ([], reason)
 
 
@@ -124,7 +125,7 @@ class Babbler:
         return True
 
     def advice(self, kind, reason):
-        return ""
+        return None
 
     def output(self):
         return ""
@@ -141,4 +142,4 @@ def test_whatever_a_bot_says_the_match_ends_and_only_that_bot_pays(script):
     records = play_match([Babbler(list(script)), InProcessBot("greedy", Greedy)], 2, clock="none")
     assert {name for _, name, _ in faults(records)} <= {"babbler"}
     for fault in (fault for record in records for fault in record.faults):
-        assert not {"\0", "\x1b"} & set(fault.reason)
+        assert not {"\0", "\x1b"} & set(fault.reason + str(fault.why))

@@ -15,6 +15,7 @@ from arena.errors import ArenaError, InputError
 from arena.game.records import Fault, MalformedRecordError, Record
 from arena.game.replay import replay
 from arena.lab.record_checks import check_file
+from arena.reasons import Code, Reason
 from arena.sdk.record_files import MAX_LINE_CHARACTERS, read_game
 from tests.malformed.inputs import assert_clear, damaged, examples, json_values, memory_under, mutated
 from tests.support.positions import random_record
@@ -22,7 +23,9 @@ from tests.support.user import ARENA
 
 pytestmark = pytest.mark.slow
 
-EXTRAS = {"deal": "0123456789ab-1-2", "notes": {3: "hm"}, "faults": (Fault(1, 4, "error", "why", "printed"),)}
+WHY = Reason(Code.BOT_ENDED, how=Reason(Code.NOT_CONNECTED, seconds=30))
+FAULT = Fault(1, 4, "error", "why", "printed", **WHY.as_json())
+EXTRAS = {"deal": "0123456789ab-1-2", "notes": {3: "hm"}, "faults": (FAULT,)}
 LINES = [
     random_record(Rules("duel", 2), 1, bots=("a", "b"), seeds=(1, 2), versions=(1, 1), **EXTRAS).to_json(),
     random_record(Rules("classic", 3, ("free-draw",)), 2, bots=("a", "b", "c"), seeds=(1, 2, 3), **EXTRAS).to_json(),
@@ -37,7 +40,7 @@ COMMANDS = [
     ["debug", "greedy"],
 ]
 
-values = json_values("seat", "move", "kind", "text")
+values = json_values("seat", "move", "kind", "text", "code", "parameters")
 lines = st.one_of(mutated(json.loads(line), values).map(json.dumps) for line in LINES)
 files = lines.map(str.encode) | damaged(LINES[0].encode()) | damaged(LINES[0].encode("utf-16"))
 

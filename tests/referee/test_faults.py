@@ -9,6 +9,7 @@ from arena import Move, Rules
 from arena.bots.greedy import Greedy
 from arena.game.engine import Game
 from arena.hosting.hosted_bot import HostedBot
+from arena.reasons import Code, Reason
 from arena.referee.live_game import FAULT_TEXT_LIMIT, NOTE_LIMIT
 from tests.support.bots import faults, house, make_bot, play_match, seed_of
 
@@ -18,23 +19,24 @@ def in_one_game(action, deal=2):
 
 
 @pytest.mark.parametrize(
-    ("action", "kind", "reason"),
+    ("action", "kind", "code", "reason"),
     [
-        ("raise KeyError('oops')", "error", "KeyError: 'oops'"),
-        ("return 'take'", "illegal", '"take" is illegal, seat 0 must play a set'),
-        ("return None", "illegal", '"None" is not a move'),
-        ("return '\\ud800' * 10**7", "illegal", "is not a move"),
-        ("sys.exit(3)", "crash", "the bot exited with status 3"),
-        ("os._exit(0)", "crash", "the bot exited with status 0"),
+        ("raise KeyError('oops')", "error", "raised", "KeyError: 'oops'"),
+        ("return 'take'", "illegal", "illegal_move", '"take" is illegal, seat 0 must play a set'),
+        ("return None", "illegal", "not_a_move", '"None" is not a move'),
+        ("return '\\ud800' * 10**7", "illegal", "not_a_move", "is not a move"),
+        ("sys.exit(3)", "crash", "bot_ended", "the bot exited with status 3"),
+        ("os._exit(0)", "crash", "bot_ended", "the bot exited with status 0"),
     ],
 )
-def test_a_fault_forfeits_one_game_and_keeps_its_move_reason_and_output(tmp_path, action, kind, reason):
+def test_a_fault_forfeits_one_game_and_keeps_its_move_reason_and_output(tmp_path, action, kind, code, reason):
     bot = make_bot(tmp_path, in_one_game(f"print('last words'); {action}"))
     records = play_match([bot, house("greedy")], 4)
     assert faults(records) == [(4, "tester", kind)]
     (fault,) = records[4].faults
     assert (fault.move, records[4].places) == (0, (2, 1))
     assert reason in fault.reason
+    assert (fault.code, str(fault.why)) == (code, fault.reason)
     assert "last words" in fault.output
 
 
@@ -76,6 +78,7 @@ def test_after_five_deaths_a_bot_forfeits_the_rest_and_is_not_started_again(tmp_
     assert faults(records) == [(game, "tester", "crash") for game in range(20)]
     assert starts.read_text() == "xxxxx"
     assert "died 5 times" in records[-1].faults[0].reason
+    assert records[-1].faults[0].why == Reason(Code.DIED_TOO_OFTEN, deaths=5, how=Reason(Code.EXITED, status=1))
 
 
 def test_a_program_that_cannot_be_run_forfeits_everything():
@@ -133,6 +136,22 @@ def test_breaking_the_protocol_is_a_crash(action, reason):
     records = play_match([raw_client(action), house("greedy")], 1)
     assert faults(records) == [(0, "raw", "crash"), (1, "raw", "crash")]
     assert reason in records[0].faults[0].reason
+
+
+@pytest.mark.parametrize(
+    ("crash_reason", "how"),
+    [
+        ('{"code": "exited", "parameters": {"status": 3}}', Reason(Code.EXITED, status=3)),
+        ('{"code": "killed", "parameters": {"signal": "A\\u0000"}}', Reason(Code.KILLED, signal="A")),
+        ('{"code": "from_a_later_release", "parameters": {}}', Reason(Code.CRASHED, how="fell over")),
+        ("[" * 2000, Reason(Code.CRASHED, how="fell over")),
+        ("", Reason(Code.CRASHED, how="fell over")),
+    ],
+    ids=["coded", "unprintable", "unknown", "deep", "none"],
+)
+def test_a_crash_that_a_client_reports_keeps_its_code_or_else_its_words(crash_reason, how):
+    bot = raw_client(f"send(crashed='fell over', crash_reason={crash_reason!r})")
+    assert play_match([bot, house("greedy")], 1)[0].faults[0].why == Reason(Code.BOT_ENDED, how=how)
 
 
 def test_a_bot_that_opens_many_connections_does_not_use_up_our_descriptors(tmp_path):

@@ -7,9 +7,11 @@ import pytest
 
 from arena import Rules
 from arena.game.replay import replay
+from arena.reasons import Code, Reason
 from arena.referee.clock import parse_clock
 from arena.referee.deals import Dealer
 from arena.referee.heat import HeatReferee
+from arena.referee.live_game import Offence
 from arena.referee.live_match import LiveMatch
 from arena.referee.match import Referee
 from arena.referee.time_limit import TimeLimit
@@ -102,6 +104,17 @@ def one_job(bots, match, clock="5+0.1", stop_when=lambda: True):
 
     play_heat(bots, [match], clock, limit=limit, on_tick=on_tick)
     return LiveMatch(match.dealer, match.deals, match.names, unpack_progress(pack_progress(match.progress)))
+
+
+@pytest.mark.parametrize("coded", [True, False], ids=["with a code", "as 0.2.0 stored it"])
+def test_an_expulsion_keeps_its_reason_while_the_match_is_parked(coded):
+    why = Reason(Code.BOT_ENDED, how=Reason(Code.NOT_CONNECTED, seconds=30))
+    bots = [house("random"), house("greedy")]
+    (match,) = round_robin(bots, 1)
+    match.progress.conducts[0].expulsion = Offence.of("absent", why) if coded else ("absent", str(why), "")
+    match.progress = unpack_progress(pack_progress(match.progress))
+    play_heat(bots, [match])
+    assert [record.faults[0].why for record in records_of(match)] == [why if coded else str(why)] * 2
 
 
 def pauses_once(tmp_path, then):
