@@ -3,17 +3,26 @@
 import pickle
 import shutil
 from copy import deepcopy
-from string import Formatter
 
 import pytest
 from babel.messages.pofile import read_po, write_po
 
+from arena import IllegalMoveError, Rules, position
+from arena.competition.pool import Pool
+from arena.competition.terms import Terms
 from arena.errors import InputError
+from arena.game.frames import open_frames
+from arena.game.records import Fault, Record
 from arena.messages import Message, counted
-from arena.reasons import Code, Reason
+from arena.reasons import Code, Moment, Reason, reason_of
+from arena.referee.clock import parse_clock
+from arena.service.permissions import OPERATOR
+from arena.service.tournaments.announce import TournamentRequest, announce
 from arena_dashboard.translations import catalogues
 from arena_dashboard.translations.extraction import problems_of, texts_in_the_source, untranslatable_errors
-from arena_dashboard.translations.wording import say, stored_phrase
+from arena_dashboard.translations.wording import narrated, say
+from tests.support.bots import bot_text
+from tests.support.positions import random_record
 from tests.support.site import PASSWORD
 from tests.support.stores import new_tournament, on_sqlite_only, play_everything
 
@@ -100,25 +109,22 @@ def test_a_further_language_needs_only_a_catalogue(site, tmp_path, monkeypatch):
     assert ("<h1>So geht Abluxxen</h1>" in page, ">日本語</a>" in page) == (True, True)
 
 
-def test_english_that_was_stored_as_text_is_translated_and_what_people_typed_is_not(site):
+def test_a_stored_reason_is_translated_with_its_typed_parameters_but_text_stays_as_it_is(site):
+    def said(code, **parameters):
+        return say(Reason.from_json(Reason(code, **parameters).as_json()))
+
+    pool = Pool(Rules.of("classic", 4, "free-draw"), parse_clock("1+1"))
     with site.app.test_request_context(headers=JAPANESE):
-        assert stored_phrase('"play 7 X X" is illegal, the hand holds two jokers') == (
-            "「play 7 X X」はルール違反です。手札の「ジョーカー」は2枚だけです"
+        assert said(Code.SET_LADDER, ladder=pool.as_reason(), target=30) == (
+            "ラダー（クラシック4人（free-draw）・持ち時間 1+1）の Elo の目標を「30」にしました"
         )
-        assert stored_phrase(
-            "the bot ran out of time on the clock 5+0.1 (if it has written its line, it must also flush stdout)"
-        ) == ("ボットが持ち時間 5+0.1 を使い切りました（行を書いたあとは、標準出力のフラッシュも必要です）")
-        assert say(Reason(Code.SET_LADDER, ladder="classic, 4 seats, free-draw, clock 1+1", target="off")) == (
-            "ラダー（クラシック4人（free-draw）・持ち時間 1+1）の Elo の目標を「オフ」にしました"
+        assert said(Code.EXTENSION_RUNS, at=Moment(1_799_398_800, "Asia/Tokyo")) == (
+            "延長の期限は 2027/01/08 18:00 Asia/Tokyo です"
         )
-        assert (
-            say(Reason(Code.EXTENSION_RUNS, at="2027-01-08 18:00 Asia/Tokyo"))
-            == "延長の期限は 2027/01/08 18:00 Asia/Tokyo です"
-        )
-        typed = Reason(Code.TEXT, text="it is retired")
-        assert say(Reason(Code.BARRED_BOT, bot="duel", why=typed)) == "duel を出場停止にしました：it is retired"
-        for hostile in ("the bot " * 240, "x (" * 600, "{0.__class__} %(x)s", "a\n(b)"):
-            assert stored_phrase(hostile).endswith(hostile[-4:])
+        for typed in ("it is retired", "{0.__class__} %(x)s"):
+            why = Reason(Code.TEXT, text=typed)
+            assert said(Code.BARRED_BOT, bot="duel", why=why) == f"duel を出場停止にしました：{typed}"
+        assert said(Code.ENTERS_OTHER_GAMES, entered="classic at 3 seats") == "出場するのはclassic at 3 seatsだけです"
 
 
 def test_to_all_other_code_a_message_is_a_plain_english_string(settings):
@@ -127,15 +133,33 @@ def test_to_all_other_code_a_message_is_a_plain_english_string(settings):
     assert [counted("{count} table", "{count:,} tables", count) for count in (1, 2000)] == ["1 table", "2,000 tables"]
 
 
-def test_every_sentence_of_the_referee_is_recognised_whatever_the_format_of_its_numbers(source, site):
-    from_the_referee = [
-        entry.id for entry in source if any("/referee/" in path or "/relay" in path for path, _ in entry.locations)
-    ]
-    assert len(from_the_referee) > 10
+def test_a_replay_translates_a_fault_by_its_code_and_shows_one_without_a_code_as_it_is(site):
+    with pytest.raises(IllegalMoveError) as illegal:
+        position(hands=["7 X X", "4"], stacks=["", ""]).apply("play 7 X X X")
+    late = Reason(Code.ADVISED, what=Reason(Code.OUT_OF_TIME, clock="5+0.1"), advice=Reason(Code.FLUSH_STDOUT))
+    faults = (
+        Fault(0, 0, "illegal", "English", **reason_of(illegal.value).as_json()),
+        Fault(1, 1, "timeout", "English", **Reason(Code.BOT_ENDED, how=late).as_json()),
+        Fault(2, 2, "crash", "the bot closed its stream"),
+    )
+    record = Record.from_json(random_record(Rules("classic", 3), 1, faults=faults).to_json())
     with site.app.test_request_context(headers=JAPANESE):
-        for template in from_the_referee:
-            message = Message(template, **{name: 30 for _, name, _, _ in Formatter().parse(template) if name})
-            assert stored_phrase(message[:]) == say(message) != message
+        frames = narrated(open_frames(record, record.names))
+    assert [frame["fault"]["reason"] for frame in frames if "fault" in frame] == [
+        "「play 7 X X X」はルール違反です。手札の「ジョーカー」は2枚だけです",
+        "ボットが持ち時間 5+0.1 を使い切りました（行を書いたあとは、標準出力のフラッシュも必要です）",
+        "the bot closed its stream",
+    ]
+
+
+@pytest.mark.slow
+def test_a_bots_page_translates_its_latest_fault(site, sandbox):
+    ada = site.member("ada")
+    ada.upload(bot_text("return None"))
+    site.give_verdict("ada/mybot", 1)
+    announce(site.store, OPERATOR, TournamentRequest(Pool(Rules("duel", 2)), Terms(1), ["greedy", "ada/mybot"]))
+    play_everything(site.store, sandbox)
+    assert "は手として読めません。手を返し忘れていませんか？" in ada.get("/bots/ada/mybot?lang=ja").text
 
 
 def test_a_form_takes_full_width_digits_and_its_errors_name_the_label(site):

@@ -1,6 +1,5 @@
 """Putting messages, codes, numbers and times into the language of the page."""
 
-import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from string import Formatter
@@ -15,15 +14,14 @@ from markupsafe import Markup
 
 from arena.competition.timetable import format_time, time_zone
 from arena.game.frames import Frame
+from arena.lab.review.habits import DESCRIPTIONS
 from arena.messages import Message
+from arena.reasons import Moment, Reason
 from arena.service.contests.reports import ContestInfo
 from arena_dashboard.translations.catalogues import ENGLISH, language, translations, words_for_scripts
-from arena_dashboard.translations.stored_text import OWN_WORDS, recognise, recognise_tournament_name
 from arena_dashboard.translations.vocabulary import VOCABULARIES
 
-_DEEPEST_STORED_PHRASE = 20
 _FIRST_TITLE = Message("Open arena")
-_TIMES = ("at", "deadline", "start", "time")
 
 
 def translate_templates(app: Flask) -> None:
@@ -42,9 +40,10 @@ def translate_templates(app: Flask) -> None:
         moment=moment,
         time=time_element,
         apology=apology,
-        stored_phrase=stored_phrase,
+        habit=lambda habit: say(DESCRIPTIONS[habit]),
+        stored_phrase=say,
         contest_title=_contest_title,
-        tournament_name=lambda name: say(recognise_tournament_name(name)),
+        tournament_name=say,
     )
 
 
@@ -52,11 +51,6 @@ def say(value: object) -> str:
     """Return the value as text. If that is a `Message`, as with a reason, a pool or an error, translate it."""
     text = str(value)
     return _translated(text, language()) if isinstance(text, Message) and language() != ENGLISH else text
-
-
-def stored_phrase(text: str) -> str:
-    """Translate English that the arena has stored as text, such as a fault's reason."""
-    return text if language() == ENGLISH else say(recognise(text, language()))
 
 
 def word(code: str, vocabulary: str) -> str:
@@ -73,7 +67,7 @@ def moment(seconds: float, timezone: str = "UTC") -> str:
     if language() == ENGLISH:
         return format_time(seconds, timezone)
     zone = time_zone(timezone)
-    return _local_time(datetime.fromtimestamp(seconds, zone), zone.key)
+    return f"{format_datetime(datetime.fromtimestamp(seconds, zone), 'short', locale=language())} {zone.key}"
 
 
 def time_element(seconds: float, timezone: str = "UTC") -> Markup:
@@ -95,14 +89,10 @@ def narrated(frames: Iterable[Frame]) -> list[Frame]:
     for frame in frames:
         changed: Frame = {key: [say(line) for line in frame[key]] for key in ("lines", "public_lines") if key in frame}
         if fault := frame.get("fault"):
-            reason = fault["reason"] if fault["kind"] == "error" else stored_phrase(fault["reason"])
+            reason = say(Reason.from_json(fault)) if "code" in fault else fault["reason"]
             changed["fault"] = fault | {"kind": word(fault["kind"], "fault_kind"), "reason": reason}
         told.append(frame | changed)
     return told
-
-
-def _local_time(clock_time: datetime, zone: str) -> str:
-    return f"{format_datetime(clock_time, 'short', locale=language())} {zone}"
 
 
 def _contest_title(contest: ContestInfo) -> str:
@@ -110,28 +100,23 @@ def _contest_title(contest: ContestInfo) -> str:
     return say(_FIRST_TITLE) if contest.is_default and contest.title == _FIRST_TITLE else contest.title
 
 
-def _translated(message: Message, code: str, depth: int = 0) -> str:
+def _translated(message: Message, code: str) -> str:
     if message.plural:
         template = translations(code).ngettext(message.template, message.plural, int(str(message.values["count"])))
     else:
         template = translations(code).gettext(message.template) if message.template else ""
     if not message.values:
         return template
-    values = {name: _translated_value(name, value, code, depth) for name, value in message.values.items()}
-    if values.keys() >= {"number", "name"}:  # That is how reasons name a tournament.
-        values["name"] = say(recognise_tournament_name(str(values["name"])))
+    values = {name: _translated_value(name, value, code) for name, value in message.values.items()}
     return _LocalFormatter().vformat(template, (), values)
 
 
-def _translated_value(name: str, value: object, code: str, depth: int) -> object:
+def _translated_value(name: str, value: object, code: str) -> object:
+    if isinstance(value, Moment):
+        return moment(value.seconds, value.zone)
     text = str(value)
-    # A bot can make a fault's reason nest as deeply as it likes.
-    if type(value) is str and name in OWN_WORDS and depth < _DEEPEST_STORED_PHRASE:
-        text = recognise(value, code)
     if isinstance(text, Message):
-        return _translated(text, code, depth + 1)
-    if name in _TIMES and (stored := re.fullmatch(r"(\d{4}-\d\d-\d\d \d\d:\d\d) (\S+)", text)):
-        return _local_time(datetime.fromisoformat(stored[1]), stored[2])
+        return _translated(text, code)
     return word(text, name) if name in VOCABULARIES else value
 
 
