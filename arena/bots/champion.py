@@ -1,4 +1,4 @@
-"""`champion`: a neural network that was trained by self-play. docs/champion.md says how it works."""
+"""`champion`: a neural network that was trained by self-play. docs/learning.md says how it works."""
 
 from arena import Bot, Move, View
 from arena.native.champion import advise

@@ -1,4 +1,4 @@
-"""A whole database as lines of JSON, and back. docs/backups.md describes the format.
+"""A whole database as lines of JSON, and back. docs/operating.md describes the format.
 
 Tables are taken from the database and not from the models, so this works at any revision of the schema.
 """

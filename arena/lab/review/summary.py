@@ -51,7 +51,7 @@ class Summary:
             self._worst = self._mistakes()
 
     def as_json(self) -> dict[str, Any]:
-        """Return the report that docs/review.md describes. There must be a game."""
+        """Return the report that docs/improving.md describes. There must be a game."""
         mean = Balance._make(total / self.games for total in self._totals)
         variance = max(self._squared_loss / self.games - mean.loss**2, 0)
         error = round(Z95 * sqrt(variance / (self.games - 1)), 4) if self.games > 1 else None
