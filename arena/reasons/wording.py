@@ -16,10 +16,10 @@ class Wording:
     """
 
     def __init__(self, template: str) -> None:
-        self.template = template
+        self.template, self.name = template, ""
 
     def __set_name__(self, _: type, name: str) -> None:
-        self.name = name.lower()
+        self.name = self.name or name.lower()  # Other classes may refer to a code under names of their own.
         if CODES.setdefault(self.name, self) is not self:
             raise TypeError(f"two codes are called {name}")
 

@@ -1,3 +1,4 @@
+import csv
 import html
 import json
 import re
@@ -176,3 +177,21 @@ def test_a_qualifier_cannot_be_hidden_from_the_audience_of_its_final(course):
     assert "would give away" in refusal(course.boss.api("PATCH", "/tournaments/1", json={"audience": "staff"}))[1]
     for each in number, 1:
         ok(course.boss.api("PATCH", f"/tournaments/{each}", json={"audience": "staff"}))
+
+
+@on_sqlite_only
+@pytest.mark.parametrize("finalists", [2, 5])
+def test_after_its_winner_is_disqualified_a_knockout_has_one_winner_and_all_its_other_finalists(qualified, finalists):
+    course, number = qualified, knockout(qualified, finalists)
+    course.play()
+    before = course.tournament(number)
+    (runner_up,) = set(pairings(before)[-1][0]) - {before["winner"]}
+    ok(course.boss.api("POST", f"/tournaments/{number}/disqualify", json={"bot": before["winner"], "reason": "x"}))
+
+    after = course.tournament(number)
+    (final,) = after["bracket"][-1]["pairings"]
+    assert [side["bot"] for side in final["bots"] if side["won"]] == after["winners"] == [runner_up]
+    assert final["decided_by"] == "disqualification"
+    sheet = list(csv.DictReader(course.boss.api("GET", f"/tournaments/{number}/standings.csv").text[1:].splitlines()))
+    assert sorted(row["bot"] for row in sheet) == sorted(set(before["bots"]) - {before["winner"]})
+    assert (sheet[0]["place"], sheet[0]["bot"]) == ("1", runner_up)
