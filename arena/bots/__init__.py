@@ -7,8 +7,5 @@ REVISIONS = {"random": 1, "greedy": 1, "baiter": 1, "counter": 1, "rusher": 1, "
 QUICK = ("random", "greedy", "baiter", "counter", "rusher")
 """The bots that a tournament has by default. The others think for longer, and play only on request."""
 
-RESERVED = (*QUICK, "search")
-"""On a command line these always mean house bots. A release let authors use the others' names, so there a file wins."""
-
 MAX_BOT_NAME = 40
 """The most characters in the name of any bot, not counting its owner's."""

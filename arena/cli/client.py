@@ -44,10 +44,7 @@ def contest_path(client: ApiClient) -> str:
 def team_name(client: ApiClient) -> str:
     """Return the name under which the user's bots are in the client's contest."""
     account = client.call("GET", "/account")
-    # An arena of an earlier release has no contests, and sends no team.
-    if "team" not in account and client.contest != DEFAULT_CONTEST:
-        raise InputError(f"the arena at {client.server} has no contests: leave out --contest")
-    return str(account.get("team") or account["name"])
+    return str(account["team"] or account["name"])
 
 
 def full_name(client: ApiClient, bot: str) -> str:

@@ -70,18 +70,16 @@ def submit(
 ) -> None:
     """Upload a new version of a bot, and wait for its verdict and its first rating."""
     from arena.cli.bot_arguments import own_bot
-    from arena.cli.client import client_for, contest_flag, logged_in, team_name
+    from arena.cli.client import client_for, contest_flag, logged_in
     from arena.cli.output.faults import print_verdict
     from arena.cli.output.rankings import print_rankings
     from arena.remote.submission import await_rating, await_verdict, rating_is_coming, upload, with_local_advice
 
     source = own_bot(bot, contest)
     client = logged_in(client_for(server, token, insecure, tls_ca, contest))
-    if contest != DEFAULT_CONTEST:
-        team_name(client)  # An arena of an earlier release would take the upload as a public one.
     report = upload(client, source.files, name or source.name, rules, players, kind, message, if_changed)
     title = f"{report['bot']} version {report['number']}"
-    unchanged = report.get("unchanged", False)
+    unchanged = report["unchanged"]
     print(f"Nothing has changed since {title}." if unchanged else f"Uploaded {title}.", file=sys.stderr)
     try:
         report = with_local_advice(await_verdict(client, report, lambda news: print(news, file=sys.stderr)), source)
@@ -136,7 +134,7 @@ def status(
             if not answer["more"]:
                 break
     for found in bots:
-        if not bot and found.get("rankings"):
+        if not bot and found["rankings"]:
             found["outlook"] = None
         if found["benched"]:
             found["benchings"] = client.call("GET", f"{bot_path(found['name'])}/benchings")["benchings"]
@@ -178,7 +176,7 @@ def _with_all_versions(client: "ApiClient", name: str) -> dict[str, Any]:
 
 
 def _condition(bot: dict[str, Any]) -> str:
-    if bot.get("barred"):
+    if bot["barred"]:
         return f"barred by staff ({bot['barred_for']})"
     if bot["retired"]:
         return "retired"

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from arena.bots import RESERVED, REVISIONS
+from arena.bots import REVISIONS
 from arena.errors import InputError, NotFoundError
 from arena.game.param_values import ParamValues
 from arena.hosting.archive import notes_on_path, read_path
@@ -120,7 +120,8 @@ class BotSource:
 
 def find_bot(argument: str) -> BotSource:
     """Return the house bot or the local files that a command-line argument names. Raises InputError for neither."""
-    if argument in RESERVED or (argument in REVISIONS and not os.path.exists(argument)):
+    is_own_champion = argument == "champion" and os.path.exists(argument)  # The manual promises that it goes first.
+    if argument in REVISIONS and not is_own_champion:
         return BotSource(argument, house_name=argument)
     path = Path(argument)
     if argument and (path.suffix.lower() in (".py", ".zip") or os.path.exists(path)):

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import arena
-from arena.bots import MAX_BOT_NAME, RESERVED
+from arena.bots import MAX_BOT_NAME, REVISIONS
 from arena.errors import InputError
 from arena.text import quote
 
@@ -43,7 +43,7 @@ def new_bot(path: Path, language: str) -> Path:
         raise InputError(f"a bot in {language} is a folder: leave out the .py")
     if not (name.isprintable() and 0 < len(name) <= MAX_BOT_NAME) or "\\" in name:
         raise InputError(f"bad bot name {quote(name)}: give 1 to {MAX_BOT_NAME} printable characters")
-    if name in RESERVED:
+    if name in REVISIONS:
         raise InputError(f"{name} is a house bot: choose another name")
     targets = {names[0]: path} if lone_file else {file: path / file for file in names}
     try:

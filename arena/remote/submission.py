@@ -69,8 +69,7 @@ def await_rating(client: ApiClient, report: VersionReport) -> VersionReport:
 
 
 def rating_is_coming(report: VersionReport) -> bool:
-    # An arena of an earlier release sends neither key.
-    return bool(report.get("outlook", {}).get("rating_soon")) and not report["rankings"]
+    return report["outlook"]["rating_soon"] and not report["rankings"]
 
 
 def with_local_advice(report: VersionReport, source: BotSource) -> VersionReport:

@@ -14,7 +14,7 @@ from arena.lab.review.game import review_game
 from arena.native import library, weights
 from arena.native.champion import advise
 from benchmarks.support.house_games import house_record
-from tests.support.bots import DUEL, house, play_match
+from tests.support.bots import DUEL, bot_text, house, play_match
 from tests.support.positions import ALL_RULES, positions
 from tests.support.sandboxes import python_source
 
@@ -93,5 +93,6 @@ def test_an_authors_own_folder_of_that_name_keeps_its_meaning(user):
         return user.read("games.jsonl").count('"notes"')
 
     assert games_with_notes() == 0
-    assert user.run("new", "champion").returncode == 0
+    assert "is a house bot" in user.run("new", "champion").stderr
+    user.write("champion/bot.py", bot_text("self.note('mine')"))
     assert games_with_notes() == 2

@@ -1,9 +1,12 @@
+import struct
+from dataclasses import replace
+from itertools import chain
+
 import pytest
 
 from arena.rating.sums import Sums
-from arena.rating.tally import Placing, Tally, widths
-from arena.store import packing
-from arena.store.packing import SUMS_LAYOUTS, UnknownLayoutError, pack_meetings, pack_sums, unpack_meetings, unpack_sums
+from arena.rating.tally import Placing, Tally
+from arena.store.packing import UnknownLayoutError, pack_meetings, pack_sums, unpack_meetings, unpack_sums
 
 
 def tally_of(seats):
@@ -12,8 +15,12 @@ def tally_of(seats):
     return Tally.of_deal("abcde"[:seats], [game]).timed([(3, 0.5)] * seats)
 
 
-def test_the_newest_layout_holds_every_sum_of_a_tally():
-    assert SUMS_LAYOUTS[max(SUMS_LAYOUTS)] == tuple(widths(2)), "add a layout to SUMS_LAYOUTS"
+def test_the_bytes_of_a_match_are_those_that_arenas_have_stored():
+    sums = {"points": [10], "products": [11], "forfeits": [12, 13], "scores": [14, -15], "moves": [16, 17]}
+    sums |= {"microseconds": [18, 19], "sittings": [20, 21, 22, 23], "firsts": [24, 25, 26, 27]}
+    stored = struct.pack("<24q", 1, 2, 7, 8, 2, 5, *chain(*sums.values()))
+    tally = replace(tally_of(2), games_per_deal=2, deals=5, **sums)
+    assert pack_sums([7, 8], tally) == stored, "another layout needs a new number and a migration"
 
 
 @pytest.mark.parametrize("seats", [2, 3, 4, 5])
@@ -34,17 +41,6 @@ def test_a_blob_of_the_right_size_but_an_unknown_layout_or_another_table_size_is
     for wrong in (b"\x63" + blob[1:], blob[:8] + b"\x03" + blob[9:], pack_sums([1, 2, 3], tally_of(3))):
         with pytest.raises(UnknownLayoutError):
             unpack_sums([blob, wrong], seats=2)
-
-
-def test_layouts_can_be_mixed_and_a_sum_that_an_older_one_lacks_is_zero(monkeypatch):
-    tally, newest = tally_of(2), SUMS_LAYOUTS[max(SUMS_LAYOUTS)]
-    older = {1: tuple(name for name in newest if name not in ("moves", "microseconds"))}
-    monkeypatch.setattr(packing, "SUMS_LAYOUTS", older)
-    old_blob = pack_sums([1, 2], tally)
-    monkeypatch.setattr(packing, "SUMS_LAYOUTS", older | {2: newest})
-    unpacked = unpack_sums([pack_sums([3, 4], tally), old_blob], seats=2)
-    assert unpacked.bots.tolist() == [[3, 4], [1, 2]]
-    assert unpacked.numbers.tolist() == [tally.numbers(), tally.timed([(0, 0)] * 2).numbers()]
 
 
 def test_meetings_come_back_by_the_opponents_key_and_say_their_layout():

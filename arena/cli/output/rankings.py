@@ -7,22 +7,23 @@ from arena.text import printable
 
 
 def print_rankings(report: Mapping[str, Any], margin: str = "") -> None:
-    """Print from the API's report on a bot or a version. An arena of an earlier release has nothing to say."""
-    for place in report.get("rankings", ()):
+    """Print from the API's report on a bot or a version."""
+    for place in report["rankings"]:
         standing = f"rank {place['rank']} of {place['bots']}, {_elo(place)}, after {place['games']:,} games"
         print(printable(f"{margin}In {place['pool']}, version {place['version']} has {standing}."))
-    for plan in (report.get("outlook") or {}).get("plans", ()):
-        print(printable(margin + plan))
+    if report["outlook"]:
+        for plan in report["outlook"]["plans"]:
+            print(printable(margin + plan))
 
 
 def print_versions(bot: Mapping[str, Any], margin: str) -> None:
     """Print each of a bot's versions, newest first, with its message and its Elo in each pool."""
     for version in bot["versions"]:
-        state = "deleted" if version.get("deleted") else version["state"]
+        state = "deleted" if version["deleted"] else version["state"]
         state = "active" if version["number"] == bot["active_version"] else state
-        message = f": {version['message']}" if version.get("message") else ""
+        message = f": {version['message']}" if version["message"] else ""
         print(printable(f"{margin}@{version['number']} ({state}){message}"))
-        for rating in version.get("ratings", ()):
+        for rating in version["ratings"]:
             apart = "" if rating["comparable"] else ", not comparable with the others"
             print(f"{margin}    {_elo(rating)} in {rating['pool']}, after {rating['games']:,} games{apart}")
 
