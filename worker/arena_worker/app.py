@@ -6,6 +6,7 @@ from celery import Celery
 
 from arena.service.admin.redis_server import RedisServer
 from arena.settings import Settings
+from arena_worker.embedded_broker import celery_settings
 
 RUN_JOB = "arena.run_job"
 QUEUE = "arena-jobs"
@@ -37,11 +38,5 @@ def make_app(settings: Settings) -> Celery:
         server = RedisServer.parse(settings.redis_url)
         app.conf.update(broker_url=server.url, broker_transport_options=server.options, broker_use_ssl=server.tls)
     else:
-        path = settings.data_file("broker.sqlite")
-        app.conf.update(
-            # kombu keeps one engine for each host name.
-            broker_url=f"embedded://file{path.parent.stat().st_ino}",
-            broker_transport="arena_worker.embedded_broker:Transport",
-            broker_transport_options={"path": str(path)},
-        )
+        app.conf.update(celery_settings(settings.data_file("broker.sqlite")))
     return app

@@ -2,14 +2,15 @@
 
 import fcntl
 import os
+import sqlite3
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from queue import Empty
 from typing import Any
 
 from kombu.transport import sqlalchemy as kombu_sql
-from sqlalchemy import URL, Engine, create_engine, delete
+from sqlalchemy import delete
 
 _POLL_SECONDS = 0.1
 # A query costs far more than a look at the file's time. So the queue is asked only for this long after a change.
@@ -17,35 +18,41 @@ _ALERT_SECONDS = 2
 _RARE_POLL_SECONDS = 10
 
 
+def celery_settings(path: Path) -> dict[str, Any]:
+    """Return the settings with which Celery uses the broker in this file."""
+    return {
+        # kombu keeps one engine for each URL. The path is not in it, since many characters would mean something there.
+        "broker_url": f"sqlite:///folder{path.parent.stat().st_ino}",
+        "broker_transport": f"{__name__}:Transport",
+        "broker_transport_options": {"creator": _Opener(path)},
+    }
+
+
+@dataclass(frozen=True)
+class _Opener:
+    """Opens the broker's file for SQLAlchemy. The channel and the transport learn the path from it."""
+
+    path: Path
+
+    def __call__(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.path, timeout=30, check_same_thread=False)
+        connection.execute("PRAGMA journal_mode = WAL")
+        return connection
+
+
 class Channel(kombu_sql.Channel):
-    def _engine_from_config(self) -> Engine:
-        # The path is an option and not part of the broker's URL, where many characters would mean something.
-        engine = create_engine(URL.create("sqlite", database=self._path), connect_args={"timeout": 30})
-        with engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-        return engine
-
-    def _new_queue(self, queue: str, **options: Any) -> None:
+    def queue_declare(self, *arguments: Any, **options: Any) -> Any:
         # kombu looks, then creates, so two processes that start together would both create.
-        with Path(f"{self._path}.lock").open("w") as lock:
+        with open(f"{_path_of(self.connection)}.lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            super()._new_queue(queue, **options)
+            # kombu would keep the connection with which it counts the messages, until the garbage collector runs.
+            with self.session:
+                return super().queue_declare(*arguments, **options)
 
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
+    def basic_publish(self, *arguments: Any, **options: Any) -> Any:
         # kombu only hides the messages that it has delivered.
         self.session.execute(delete(self.message_cls).where(~self.message_cls.visible))
-        super()._put(queue, payload, **kwargs)
-
-    def close(self) -> None:
-        super().close()
-        # kombu leaves this to the garbage collector. Until it runs, 15 closed channels hold every pooled connection.
-        if self._session is not None:
-            self._session.close()
-
-    @property
-    def _path(self) -> str:
-        client: Any = self.connection.client
-        return str(client.transport_options["path"])
+        return super().basic_publish(*arguments, **options)
 
 
 class Transport(kombu_sql.Transport):
@@ -71,13 +78,17 @@ class Transport(kombu_sql.Transport):
         if moment > self._alert_until and moment < self._polled_at + _RARE_POLL_SECONDS:
             return
         self._polled_at = moment
-        with suppress(Empty):
-            while self.cycle:
-                self.cycle.get(self._deliver)
+        with suppress(TimeoutError):
+            while True:
+                self.drain_events(self.client, timeout=0)
 
     def _has_changed(self) -> bool:
-        client: Any = self.client
         before = self._written_at
         with suppress(FileNotFoundError):
-            self._written_at = os.stat(f"{client.transport_options['path']}-wal").st_mtime_ns
+            self._written_at = os.stat(f"{_path_of(self)}-wal").st_mtime_ns
         return self._written_at != before
+
+
+def _path_of(transport: Any) -> Path:
+    opener: _Opener = transport.client.transport_options["creator"]
+    return opener.path
