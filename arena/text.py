@@ -1,5 +1,6 @@
 """Handling text that came from someone else, before it goes into a message, a terminal or the database."""
 
+import json
 import re
 from collections.abc import Iterable
 
@@ -8,6 +9,14 @@ from arena.messages import Message, any_of
 
 _MOST_GUESSES = 3
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def encoding_of(data: bytes) -> str:
+    """Return the codec for a file that begins with these bytes. It is UTF-8, unless they show UTF-16 or UTF-32.
+
+    That is the rule by which `json.loads` reads bytes. The codec drops a byte order mark, and writes it again.
+    """
+    return json.detect_encoding(data)
 
 
 def quote(text: str) -> str:

@@ -1,6 +1,5 @@
 """A bot's files, wherever they came from: the limits on them, safe paths, and fixes for common packing mistakes."""
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
@@ -8,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.text import quote
+from arena.text import encoding_of, quote
 
 MAX_PACKED_BYTES = 64 << 20
 MAX_UNPACKED_BYTES = 128 << 20
@@ -83,13 +82,16 @@ def normalised(files: Files) -> dict[str, bytes]:
 
 
 def _normalised_text(path: str, content: bytes) -> bytes:
-    """Remove a program's byte order mark, turn UTF-16 into UTF-8, and give a script Unix line endings."""
-    text = content.removeprefix(codecs.BOM_UTF8)
-    is_script = path.endswith(".sh") or text.startswith(b"#!")
+    """Turn a program into UTF-8 without a byte order mark, and give a script Unix line endings."""
+    encoding = encoding_of(content)
+    is_script = path.endswith(".sh") or content[:8].decode(encoding, "replace").startswith("#!")
     if not is_script and not path.endswith(_SOURCE_SUFFIXES):
         return content
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = content.decode("utf-16", "replace").encode()
+    try:
+        # Compilers accept comments in any code page, so bytes that are not UTF-8 stay as they are.
+        text = content.decode(encoding, "surrogateescape").encode("utf-8", "surrogateescape")
+    except UnicodeError:
+        return content  # It is no text, whatever its name says.
     # A script that holds a NUL has binary data appended to it, in which a CR must stay.
     return text.replace(b"\r\n", b"\n") if is_script and b"\0" not in text else text
 

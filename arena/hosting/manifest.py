@@ -1,6 +1,5 @@
 """bot.toml: how a bot is built and run."""
 
-import codecs
 import re
 import shlex
 import tomllib
@@ -12,7 +11,7 @@ from unicodedata import normalize
 from arena.hosting.bundle import BundleError, Files
 from arena.messages import Message
 from arena.sdk.params import Declared, Param, ParamError, check_names
-from arena.text import quote
+from arena.text import encoding_of, quote
 
 MANIFEST = "bot.toml"
 SETTINGS_FILE = "arena-params.json"
@@ -66,7 +65,7 @@ def _parse_toml(data: bytes) -> dict[str, Any]:
     if len(data) > MAX_MANIFEST_BYTES:
         raise BundleError("bot.toml is over the limit of {limit} KiB", limit=MAX_MANIFEST_BYTES >> 10)
     try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        text = data.decode(encoding_of(data))
         text = normalize("NFC", re.sub("\r\n?", "\n", text))
         if any(line.count(".") > _MAX_DOTS_IN_A_LINE for line in text.split("\n")):
             raise BundleError(

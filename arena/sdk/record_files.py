@@ -1,6 +1,5 @@
-"""Reading a file of records, in whichever encoding and with whichever stray lines people save it."""
+"""Reading a file of records, with whichever stray lines people save in it."""
 
-import codecs
 import io
 import sys
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from typing import TextIO
 
 from arena.errors import InputError
 from arena.game.records import MalformedRecordError, Record
+from arena.text import encoding_of
 
 MAX_LINE_CHARACTERS = 1 << 20
 # After this many lines or characters without a record, the input is taken to be endless, as /dev/zero is.
@@ -63,7 +63,7 @@ def _parse_numbered(path: Path, number: int, line: str) -> Record:
 
 
 def _begins_like_a_record(line: str) -> bool:
-    return line.lstrip("\ufeff \t").startswith("{")
+    return line.lstrip(" \t").startswith("{")
 
 
 def parse_line(line: str) -> Record:
@@ -73,8 +73,7 @@ def parse_line(line: str) -> Record:
         line.encode()
     except UnicodeEncodeError:
         raise MalformedRecordError("not UTF-8 text: save the file as UTF-8") from None
-    # Files that were joined carry their byte order marks into the middle.
-    return Record.from_json(line.lstrip("\ufeff"))
+    return Record.from_json(line)
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -84,17 +83,14 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
             assert isinstance(file, io.BufferedReader)
-            # Windows PowerShell writes UTF-16 when output is redirected.
-            is_utf16 = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            if is_utf16:
-                text = io.TextIOWrapper(file, encoding="utf-16", errors="replace")
-            else:
-                text = io.TextIOWrapper(file, encoding="utf-8", errors="surrogateescape")
+            text = io.TextIOWrapper(file, encoding_of(file.peek()), errors="surrogateescape")
             for number, line in enumerate(_bounded_lines(text, path), 1):
-                if len(line) > MAX_LINE_CHARACTERS or line.replace("\ufeff", "").strip():
+                if len(line) > MAX_LINE_CHARACTERS or line.strip():
                     yield number, line
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
 
 
 def _bounded_lines(text: TextIO, path: Path) -> Iterator[str]:
@@ -108,7 +104,8 @@ def _bounded_lines(text: TextIO, path: Path) -> Iterator[str]:
         while part and not part.endswith("\n") and characters <= MAX_SKIPPED_CHARACTERS:
             part = text.readline(MAX_LINE_CHARACTERS)
             characters += len(part)
-        line = line.removesuffix("\n")
+        # Files that were joined carry their byte order marks into the middle.
+        line = line.removesuffix("\n").lstrip("\ufeff")
         if len(line) <= MAX_LINE_CHARACTERS and _begins_like_a_record(line):
             lines = characters = 0
         elif lines > MAX_SKIPPED_LINES or characters > MAX_SKIPPED_CHARACTERS:

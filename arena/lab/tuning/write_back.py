@@ -1,7 +1,6 @@
 """Writing values into a bot's own files as the defaults of its parameters. All else in them stays as it is."""
 
 import ast
-import codecs
 import json
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from arena.errors import InputError
 from arena.game.param_values import ParamValues
 from arena.hosting.bot_source import BotSource
 from arena.hosting.manifest import MANIFEST, manifest_of
+from arena.text import encoding_of
 
 
 def files_with_defaults(source: BotSource, values: ParamValues) -> dict[Path, bytes]:
@@ -46,7 +46,8 @@ def _is_part_of(source: BotSource, file: Path) -> bool:
 
 
 def _toml_with_defaults(content: bytes, values: ParamValues) -> bytes:
-    document = tomlkit.parse(content.decode("utf-8-sig"))
+    encoding = encoding_of(content)
+    document = tomlkit.parse(content.decode(encoding))
     table = document.get("params", {})
     for name, value in values.items():
         if name not in table:
@@ -55,7 +56,7 @@ def _toml_with_defaults(content: bytes, values: ParamValues) -> bytes:
             table[name]["default"] = value
         else:
             table[name] = value
-    return _mark_of(content) + tomlkit.dumps(document).encode()
+    return tomlkit.dumps(document).encode(encoding)
 
 
 def _python_with_defaults(files: dict[Path, bytes], values: ParamValues) -> dict[Path, bytes]:
@@ -71,19 +72,20 @@ def _python_with_defaults(files: dict[Path, bytes], values: ParamValues) -> dict
     # Going backwards leaves the earlier positions as they were.
     for path, name, node in sorted(found, key=lambda entry: (-entry[2].lineno, -entry[2].col_offset)):
         content, value = changed.get(path, files[path]), values[name]
-        lines = content.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
+        encoding = encoding_of(content)
+        body = content.decode(encoding).encode()  # The columns of `ast` count bytes of UTF-8.
+        lines = body.splitlines(keepends=True)
         start = sum(map(len, lines[: node.lineno - 1])) + node.col_offset
         end = sum(map(len, lines[: (node.end_lineno or 1) - 1])) + (node.end_col_offset or 0)
         text = json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
-        body = b"".join(lines)
-        changed[path] = _mark_of(content) + body[:start] + text.encode() + body[end:]
+        changed[path] = (body[:start].decode() + text + body[end:].decode()).encode(encoding)
     return changed
 
 
 def _declarations(content: bytes) -> list[tuple[str, ast.expr]]:
     """Return the name and the default's expression of each `name = Param(...)`."""
     declarations = []
-    for node in ast.walk(ast.parse(content.decode("utf-8-sig"))):
+    for node in ast.walk(ast.parse(content.decode(encoding_of(content)))):
         match node:
             case (
                 ast.Assign(targets=[ast.Name(name)], value=ast.Call() as call)
@@ -92,7 +94,3 @@ def _declarations(content: bytes) -> list[tuple[str, ast.expr]]:
                 defaults = [*call.args[:1], *(word.value for word in call.keywords if word.arg == "default")]
                 declarations += [(name, default) for default in defaults]
     return declarations
-
-
-def _mark_of(content: bytes) -> bytes:
-    return codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""

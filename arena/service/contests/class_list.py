@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from arena.errors import InputError
 from arena.messages import Message, any_of, joined
-from arena.text import quote
+from arena.text import encoding_of, quote
 
 MAX_BYTES = 1 << 20
 MAX_ROWS = 2000
@@ -119,7 +119,7 @@ def _tidy(cell: str) -> str:
 def _decoded(data: bytes, encoding: str | None) -> str:
     advice = Message("save it as CSV UTF-8, or give its encoding (--encoding), such as cp1252, shift_jis or utf-16")
     try:
-        text = data.decode(encoding or "utf-8").removeprefix("\ufeff")
+        text = data.decode(encoding or encoding_of(data))
     except UnicodeDecodeError as error:
         line = data[: error.start].count(b"\n") + 1
         raise InputError(
@@ -138,7 +138,7 @@ def _decoded(data: bytes, encoding: str | None) -> str:
             encoding=encoding or "UTF-8",
             advice=advice,
         )
-    return text
+    return text.removeprefix("\ufeff")  # A codec that the user names, such as utf-8, may leave the mark in.
 
 
 def _csv_readings(text: str) -> Iterator[_Grid]:

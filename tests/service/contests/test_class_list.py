@@ -72,11 +72,17 @@ def test_a_number_keeps_the_leading_zeros_that_its_cell_shows():
     assert people(data) == [("00042", "", "7")]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman"])
 def test_a_file_that_is_not_utf_8_is_refused_until_its_encoding_is_given(encoding):
     with pytest.raises(InputError, match=r"not UTF-8 text.*give its encoding"):
         people(CLEAN.encode(encoding))
     assert people(CLEAN.encode(encoding), encoding) == PEOPLE
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_file_with_a_byte_order_mark_is_read_whether_or_not_its_encoding_is_given(encoding):
+    saved = f"\ufeff{CLEAN}".encode(encoding)
+    assert people(saved) == people(saved, encoding) == PEOPLE
 
 
 def swollen():
