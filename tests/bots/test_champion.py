@@ -24,11 +24,18 @@ from tests.support.sandboxes import python_source
     [(DUEL, 0.88), (Rules("classic", 2), 0.7), (Rules.of("classic", 3, ["free-draw"]), 0.62)],
     ids=str,
 )
-def test_it_is_far_ahead_of_search(rules, least):
+def test_it_is_far_ahead_of_search_on_the_native_engine(rules, least):
     seats = [number % rules.players for number in range(90)]
     tables = (["champion" if seat == own else "search" for seat in range(rules.players)] for own in seats)
     scores = [review_game(house_record(rules, seed, bots)).scores[seats[seed]] for seed, bots in enumerate(tables)]
     assert sum(scores) / len(scores) > least
+
+
+@pytest.mark.slow
+def test_it_beats_the_search_that_plays_in_tournaments():
+    records = play_match([house("champion"), house("search")], 5, clock="none")
+    winners = [record.bots[record.places.index(1)] for record in records if record.places != (1, 1)]
+    assert winners.count("champion") >= 8
 
 
 def test_its_move_and_its_forecast_are_the_same_whatever_the_hidden_cards_are():

@@ -3,11 +3,12 @@
 import json
 import random
 from collections import Counter
+from math import floor
 
 import pytest
 
 from arena import Game, IllegalMoveError, NotationError, Record
-from arena.bots import REVISIONS
+from arena.bots import REVISIONS, search
 from arena.game.moves import ACTIONS
 from arena.native.game import NativeGame, write_decisions
 from arena.native.library import HOUSE_BOTS
@@ -74,6 +75,44 @@ def test_a_house_bot_makes_the_same_moves_on_both(name):
             assert native.house_move(name) == str(move), view
             game.apply(move if rng.random() < 0.7 else rng.choice(view.legal))
             native.apply(game.moves[-1].text)
+
+
+class NativeShuffles:
+    """Shuffles as `Random` in abluxxen.hpp does, so that both searches sample the same games."""
+
+    def __init__(self, seed):
+        self.state, self.has_sampled = seed, False
+
+    def below(self, limit):
+        bits = self.state = (self.state + 0x9E3779B97F4A7C15) % 2**64
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+            bits = (bits ^ bits >> shift) * factor % 2**64
+        return (bits >> 32) * limit >> 32
+
+    def shuffle(self, cards):
+        if not self.has_sampled:  # Only the Python bot needs a sample to find its usual move.
+            self.has_sampled = True
+            return
+        for last in reversed(range(1, len(cards))):
+            other = self.below(last + 1)
+            cards[last], cards[other] = cards[other], cards[last]
+
+
+@pytest.mark.parametrize(
+    "rules", [ALL_RULES[0], *(pytest.param(r, marks=pytest.mark.slow) for r in ALL_RULES[1::3])], ids=str
+)
+def test_search_makes_the_same_moves_on_both_from_the_same_samples(rules, monkeypatch):
+    # C++ rounds 12.5 samples up, and Python to even. Changing either would change the games that seeds give.
+    monkeypatch.setattr(search, "round", lambda samples: floor(samples + 0.5), raising=False)
+    deck, bot = shuffled(rules, random.Random(1)), search.Search()
+    game, native = Game(rules, deck), NativeGame(rules, deck)
+    while not game.over:
+        seed = len(game.moves)
+        bot.rng = NativeShuffles(seed)
+        move = bot.choose(view := game.view(game.to_move))
+        assert native.house_move("search", seed) == str(move), view
+        game.apply(move)
+        native.apply(move.text)
 
 
 def test_a_seats_summary_counts_its_events():
