@@ -3,14 +3,19 @@
 import re
 
 import pytest
+from flask import template_rendered
 from playwright.sync_api import expect
 
+from arena.service.permissions import Visitor
+from arena_dashboard.app import create_app
+from arena_dashboard.archive.contents import choose_contents
+from arena_dashboard.archive.site import SiteWriter
 from tests.support.bots import bot_text
 from tests.support.browser import assert_accessible
 from tests.support.course import Course, ok
 from tests.support.stores import on_sqlite_only
 
-pytestmark = [pytest.mark.slow, on_sqlite_only]
+pytestmark = on_sqlite_only
 
 TEXT = "See [the rules](/rules), [no page](/rankings?rules=chess), [the staff](/organiser) and <script>this</script>."
 
@@ -32,6 +37,7 @@ def course(site, sandbox):
     return course
 
 
+@pytest.mark.slow
 def test_it_holds_all_that_is_released_and_nothing_else_and_works_from_the_disk(course, user, page):
     def archive(*arguments):
         return user.run("archive", *arguments, "--contest", "course")
@@ -47,12 +53,14 @@ def test_it_holds_all_that_is_released_and_nothing_else_and_works_from_the_disk(
         "Student One",
         "<form",
         "csrf",
+        "data-refresh-seconds",
         "<script>this",
     ):
         assert hidden not in everything
     assert 'class="standings"' in files["tournaments-3.html"]
     assert ("Semi-finals" in files["tournaments-4.html"], ">Final<" in files["tournaments-4.html"]) == (True, False)
     assert set(re.findall('(?:href|src)="([^"#]+)', everything)) <= files.keys()
+    assert 'See <a href="rules.html">the rules</a>, <a>no page</a>, <a>the staff</a>' in files["index.html"]
     assert user.run("verify", "site/tournaments-1-records.jsonl").stdout == "24 records: 24 finished\n"
 
     page.goto((user.folder / "site/index.html").as_uri())
@@ -75,3 +83,15 @@ def test_it_holds_all_that_is_released_and_nothing_else_and_works_from_the_disk(
         refused = archive(*arguments)
         assert (refused.returncode, complaint in refused.stderr) == (2, True), refused.stderr
     assert not (user.folder / "other").exists()
+
+
+def test_each_page_is_rendered_once(site, tmp_path):
+    course = Course(site, text="See [the rules](/rules).")
+    course.announce(bots=["baiter", "greedy"], deals=1)
+    course.play()
+    reader, rendered = Visitor(let_into="course"), []
+    app = create_app(course.site.settings, course.store, reader)
+    writer = SiteWriter(app, choose_contents(course.store, reader, "course", 1, []), tmp_path, "en")
+    with template_rendered.connected_to(lambda _, template, **more: rendered.append(template.name), app):
+        writer.write()
+    assert len(rendered) == len(list(tmp_path.glob("*.html")))
