@@ -1,10 +1,13 @@
 """Choosing what an archive holds: the released tournaments, and the games to replay."""
 
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import Field, TypeAdapter
 
 from arena.errors import InputError, NotFoundError
 from arena.service.games.reports import GameSummary, game_summary
@@ -16,7 +19,8 @@ from arena.store.database import Store
 from arena.text import quote
 
 MAX_REPLAYS = 250
-_GAME = re.compile(r"(?:.*/games/)?([0-9]{1,9})/([0-9]{1,9})/([0-9]{1,9})/?(?:[?#].*)?")
+_Number = Annotated[int, Field(ge=0, lt=2**31)]
+_GAME = TypeAdapter(tuple[_Number, _Number, _Number])
 
 
 @dataclass(frozen=True)
@@ -57,11 +61,13 @@ def choose_contents(store: Store, reader: Visitor, contest: str, replays_each: i
 
 
 def _named_game(store: Store, reader: Visitor, contest: str, text: str) -> GameSummary:
-    if not (found := _GAME.fullmatch(text.strip())):
+    try:
+        numbers = urlsplit(text.strip()).path.rpartition("/games/")[2].removesuffix("/").split("/")
+        table, deal, rotation = _GAME.validate_python(numbers)
+    except ValueError:
         raise InputError(
             f"{quote(text)} names no game: give its replay's address, or TABLE/DEAL/ROTATION such as 12/0/1"
-        )
-    table, deal, rotation = map(int, found.groups())
+        ) from None
     try:
         return game_summary(store, reader, table, deal, rotation, contest)
     except NotFoundError:
