@@ -15,7 +15,8 @@ CPP_PROGRAMS := arena/native/library.cpp training/self_play.cpp examples/cpp/bot
 CPP_WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Werror
 CLANG_FORMATTED := $(NATIVE) $(wildcard training/*.cpp examples/cpp/*.[ch]pp examples/java/*.java)
 
-.PHONY: run install test test-newest test-lowest lint lint-compiled format stubs check-stubs lock bench champion
+.PHONY: run install test release-check test-newest test-lowest lint lint-python lint-compiled format stubs check-stubs \
+	lock bench champion
 
 run: install
 	@$(BIN)/arena up $(ARGS)
@@ -27,14 +28,24 @@ install: .venv/.installed
 test: .venv/.installed-dev install
 	$(BIN)/pytest $(PYTEST_FLAGS) $(ARGS)
 
-# The quick tests, on the newest Python that conda-forge has.
+# What a release must pass besides .ci/run: Firefox, the sanitizers, the rest of the tests on PostgreSQL, an install
+# without a compiler, and the lowest and newest versions.
+release-check: export PATH := $(PATH):/usr/sbin:$(CURDIR)/.tools/bin
+release-check: export CI := true
+release-check:
+	.ci/install-programs --release
+	$(MAKE) test ARGS="--all -m release"
+	$(MAKE) test-lowest test-newest
+
+# On the newest Python that conda-forge has: the quick tests, and the slow ones about starting processes.
 test-newest: .venv/.installed-dev
 	@rm -rf .venv/newest
 	@micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/newest/python" --channel conda-forge python
 	@$(BIN)/uv venv --quiet --python .venv/newest/python/bin/python .venv/newest/env
 	@$(UV_INSTALL) --python .venv/newest/env --no-deps -r requirements/dev.txt --editable .
 	@.venv/newest/env/bin/python -m compileall -q arena worker dashboard
-	.venv/newest/env/bin/pytest $(PYTEST_FLAGS) -m "not slow" $(ARGS)
+	.venv/newest/env/bin/pytest $(PYTEST_FLAGS) $(ARGS)
+	.venv/newest/env/bin/pytest $(PYTEST_FLAGS) --slow -m slow tests/hosting tests/system/test_up.py $(ARGS)
 
 # Tournaments through the whole arena, with the lowest version of each dependency that pyproject.toml admits.
 test-lowest: .venv/.installed-dev install
@@ -42,7 +53,9 @@ test-lowest: .venv/.installed-dev install
 	@$(UV_INSTALL) --python .venv/lowest --resolution lowest-direct --editable .
 	LOWEST_ARENA="$(CURDIR)/.venv/lowest/bin/arena" $(BIN)/pytest --all tests/system/lowest_versions.py $(ARGS)
 
-lint: .venv/.installed-dev check-stubs lint-compiled
+lint: lint-python lint-compiled
+
+lint-python: .venv/.installed-dev check-stubs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -8,6 +8,8 @@ from arena.settings import cores
 from arena.startup import collect_garbage_rarely
 
 pytest_plugins = [
+    "tests.support.tiers",
+    "tests.support.compiled_once",
     "tests.support.memory_folder",
     "tests.support.servers",
     "tests.support.stores",
@@ -34,20 +36,13 @@ collect_garbage_rarely()
 LONGEST_FIRST = ("tests/system/test_faults.py", "tests/system/", "tests/release/", "tests/dashboard/", "tests/service/")
 
 
-def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="Also run the slow tests.")
-
-
 def pytest_xdist_auto_num_workers(config):
     """The slow tests often wait for a service or a lease, so they get one process more than there are cores."""
-    return cores() + 1 if config.getoption("all") else cores()
+    return cores() + 1 if config.getoption("slow") or config.getoption("all") else cores()
 
 
-def pytest_collection_modifyitems(config, items):
+def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: [not item.nodeid.startswith(path) for path in LONGEST_FIRST])
-    for item in items:
-        if item.get_closest_marker("slow") and not config.getoption("all"):
-            item.add_marker(pytest.mark.skip("they are slow; run them with: make test ARGS=--all"))
 
 
 def pytest_terminal_summary(terminalreporter):

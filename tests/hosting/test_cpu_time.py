@@ -52,12 +52,12 @@ def test_without_a_cgroup_shells_and_python_still_run_helpers_in_the_sandbox(san
     assert build({"bot.toml": b"run = 'x'\nbuild = 'true & wait; echo done'"}, sandbox).log == "done\n"
 
 
-def test_no_cgroup_is_left_behind(tmp_path, monkeypatch):
-    made, real = [], cgroup.Cgroup
-    parent = cgroup.usable_parent()
-    monkeypatch.setattr(cgroup, "Cgroup", lambda parent: made.append(real(parent)) or made[-1])
-    assert startup_failure(make_bot(tmp_path)) is None
-    assert [group.folder.exists() for group in made] == ([False] if parent else [])
+@pytest.mark.cgroup
+def test_a_bot_runs_in_a_cgroup_of_its_own_which_is_not_left_behind(tmp_path):
+    bot = make_bot(tmp_path, "self.note(open('/proc/self/cgroup').read().partition('0::')[2].split('/')[-1].strip())")
+    names = {note for record in play_match([bot, house("greedy")], 1) for note in record.notes.values()}
+    assert {name.startswith("arena-bot-") for name in names} == {True}
+    assert [name for name in names if (cgroup.usable_parent() / name).exists()] == []
 
 
 def test_sleep_is_charged_where_psutil_calls_every_process_running(tmp_path, monkeypatch):
