@@ -12,11 +12,8 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def encoding_of(data: bytes) -> str:
-    """Return the codec for a file that begins with these bytes. It is UTF-8, unless they show UTF-16 or UTF-32.
-
-    That is the rule by which `json.loads` reads bytes. The codec drops a byte order mark, and writes it again.
-    """
-    return json.detect_encoding(data)
+    """Return the codec that the file's byte order mark names, or else UTF-8. It drops the mark, and writes it again."""
+    return json.detect_encoding(data[:3])  # Given more than a mark's length, it would guess from zero bytes.
 
 
 def quote(text: str) -> str:

@@ -72,7 +72,7 @@ def test_a_number_keeps_the_leading_zeros_that_its_cell_shows():
     assert people(data) == [("00042", "", "7")]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_a_file_that_is_not_utf_8_is_refused_until_its_encoding_is_given(encoding):
     with pytest.raises(InputError, match=r"not UTF-8 text.*give its encoding"):
         people(CLEAN.encode(encoding))
