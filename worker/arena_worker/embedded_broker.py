@@ -64,14 +64,14 @@ class Transport(kombu_sql.Transport):
     _alert_until = _polled_at = 0.0
 
     def register_with_event_loop(self, connection: Any, loop: Any) -> None:
-        self._polling = loop.call_repeatedly(_POLL_SECONDS, self._poll)
+        self._polling = loop.call_repeatedly(_POLL_SECONDS, self._poll, connection)
 
     def close_connection(self, connection: Any) -> None:
         if self._polling:
             self._polling.cancel()
         super().close_connection(connection)
 
-    def _poll(self) -> None:
+    def _poll(self, connection: Any) -> None:
         moment = time.monotonic()
         if self._has_changed() or not all(channel.qos.can_consume() for channel in self.channels or ()):
             self._alert_until = moment + _ALERT_SECONDS
@@ -80,7 +80,7 @@ class Transport(kombu_sql.Transport):
         self._polled_at = moment
         with suppress(TimeoutError):
             while True:
-                self.drain_events(self.client, timeout=0)
+                self.drain_events(connection, timeout=0)
 
     def _has_changed(self) -> bool:
         before = self._written_at
