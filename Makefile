@@ -29,7 +29,7 @@ test: .venv/.installed-dev install
 	$(BIN)/pytest $(PYTEST_FLAGS) $(ARGS)
 
 # What a release must pass besides .ci/run: Firefox, the sanitizers, the rest of the tests on PostgreSQL, an install
-# without a compiler, and the lowest and newest versions.
+# without a compiler, the training command, and the lowest and newest versions.
 release-check: export PATH := $(PATH):/usr/sbin:$(CURDIR)/.tools/bin
 release-check: export CI := true
 release-check:

@@ -33,7 +33,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 collect_garbage_rarely()
 
 # These start first, so that no core is left alone with a long file at the end.
-LONGEST_FIRST = ("tests/system/test_faults.py", "tests/system/", "tests/release/", "tests/dashboard/", "tests/service/")
+LONGEST_FIRST = (
+    *("tests/system/test_faults.py", "tests/system/", "tests/release/", "tests/training/", "tests/test_docs.py"),
+    *("tests/cli/", "tests/dashboard/", "tests/store/", "tests/service/", "tests/referee/"),
+)
 
 
 def pytest_xdist_auto_num_workers(config):

@@ -22,6 +22,7 @@ FOR_A_RELEASE = (
     "tests/dashboard/test_firefox.py",
     "tests/native/test_sanitizers.py",
     "tests/release/test_wheel.py::test_pip_installs_from_git",
+    "tests/training/test_training.py::test_the_command_writes_weights",
     # These repeat on PostgreSQL what takes long enough on SQLite.
     "tests/malformed/test_http.py::*postgresql",
     "tests/system/test_faults.py::*servers",
