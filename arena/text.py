@@ -1,5 +1,6 @@
 """Handling text that came from someone else, before it goes into a message, a terminal or the database."""
 
+import json
 import re
 from collections.abc import Iterable
 
@@ -8,6 +9,11 @@ from arena.messages import Message, any_of
 
 _MOST_GUESSES = 3
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def encoding_of(data: bytes) -> str:
+    """Return the codec that the file's byte order mark names, or else UTF-8. It drops the mark, and writes it again."""
+    return json.detect_encoding(data[:3])  # Given more than a mark's length, it would guess from zero bytes.
 
 
 def quote(text: str) -> str:
