@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from arena.errors import InputError
-from arena.game.rules import RULE_SETS, TABLE_SIZES, Rules
-from arena.messages import Message
+from arena.game.rules import RULE_SETS, TABLE_SIZES, Rules, rules_as_reason
+from arena.reasons import Code, Reason
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,12 @@ class EnteredGames:
         """Return the Rules, without options, of each kind of game that is entered. The Duel comes first."""
         return list(filter(self.admits, [Rules("duel", 2), *(Rules("classic", size) for size in TABLE_SIZES)]))
 
-    def __str__(self) -> str:
+    def as_reason(self) -> Reason:
         games = self.games()
         sizes = ", ".join(str(rules.players) for rules in games if not rules.duel)
         if not sizes:
-            return str(games[0])
-        if games[0].duel:
-            return Message("duel, and classic at {sizes} seats", sizes=sizes)
-        return Message("classic at {sizes} seats", sizes=sizes)
+            return rules_as_reason(games[0])
+        return Reason(Code.DUEL_AND_CLASSIC_AT_SIZES if games[0].duel else Code.CLASSIC_AT_SIZES, sizes=sizes)
+
+    def __str__(self) -> str:
+        return str(self.as_reason())

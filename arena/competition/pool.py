@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from arena.game.rules import Rules
-from arena.messages import Message
+from arena.game.rules import Rules, rules_as_reason
+from arena.reasons import Code, Reason
 from arena.referee.clock import DEFAULT_CLOCK, TimeControl, format_clock, parse_clock
 
 DEFAULT_CONTEST = "default"
 """The slug of the contest that is meant wherever none is named. Each contest has its own pools."""
-WITH_CLOCK = Message("{rules}, clock {clock}")
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,9 @@ class Pool:
         rules = self.rules
         return {"rules": rules.name, "players": rules.players, "options": rules.options, "clock": self.clock}
 
+    def as_reason(self) -> Reason:
+        rules = rules_as_reason(self.rules)
+        return rules if self.clock == DEFAULT_CLOCK else Reason(Code.WITH_CLOCK, rules=rules, clock=self.clock)
+
     def __str__(self) -> str:
-        if self.clock == DEFAULT_CLOCK:
-            return str(self.rules)
-        return Message(WITH_CLOCK, rules=self.rules, clock=self.clock)
+        return str(self.as_reason())

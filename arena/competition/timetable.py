@@ -11,6 +11,7 @@ from cronsim import CronSim, CronSimError
 
 from arena.errors import InputError
 from arena.messages import Message
+from arena.reasons import Moment
 from arena.text import quote
 
 MAX_DAYS_AHEAD = 731
@@ -72,7 +73,7 @@ class Timetable:
             raise InputError(
                 "the start {at} is in the past: it is now {time}",
                 at=quote(self.at or ""),
-                time=format_time(now, zone.key),
+                time=Moment(now, zone.key),
             )
         if start > now + MAX_DAYS_AHEAD * 86400:
             raise InputError("the start is more than two years away")
@@ -127,9 +128,13 @@ def zone_names() -> dict[str, str]:
     return {name.lower(): name for name in sorted(available_timezones() - {"localtime"})}
 
 
+def moment_in(seconds: float, timezone: str) -> Moment:
+    """Return the time as a value for a reason or a message. The zone's name may be as it was typed."""
+    return Moment(seconds, time_zone(timezone).key)
+
+
 def format_time(seconds: float, timezone: str = "UTC") -> str:
-    zone = time_zone(timezone)
-    return f"{datetime.fromtimestamp(seconds, zone):%Y-%m-%d %H:%M} {zone.key}"
+    return str(moment_in(seconds, timezone))
 
 
 def parse_time(text: str, timezone: str, what: str = Message("start time")) -> float:

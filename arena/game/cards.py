@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from arena.messages import Message
+from arena.reasons import Code, Reason
 from arena.text import quote
 
 JOKER = 14
@@ -56,13 +57,13 @@ def parse_cards(text: str) -> Cards:
         ) from None
 
 
-def shortfall(hand: Sequence[int], wanted: Cards) -> Message:
+def shortfall(hand: Sequence[int], wanted: Cards) -> Reason:
     """Say why a hand cannot give the `wanted` cards, as in "the hand holds one 7"."""
     lacking = next(card for card in wanted if hand.count(card) < wanted.count(card))
-    held, card = hand.count(lacking), Message("joker") if lacking == JOKER else str(lacking)
+    held, card = hand.count(lacking), Reason(Code.JOKER) if lacking == JOKER else str(lacking)
     if held == 0:
-        return Message("the hand holds no {card}", card=card)
+        return Reason(Code.HOLDS_NONE, card=card)
     if held == 1:
-        return Message("the hand holds one {card}", card=card)
-    how_many = Message("two"), Message("three"), Message("four"), Message("five"), Message("six"), Message("seven")
-    return Message("the hand holds {how_many} {card}s", how_many=how_many[held - 2], card=card)
+        return Reason(Code.HOLDS_ONE, card=card)
+    how_many = Code.TWO, Code.THREE, Code.FOUR, Code.FIVE, Code.SIX, Code.SEVEN
+    return Reason(Code.HOLDS_SEVERAL, how_many=Reason(how_many[held - 2]), card=card)

@@ -20,7 +20,7 @@ from arena.game.history import History
 from arena.game.moves import DISCARD, GRABS, LEAVE, PASS, RECLAIM, TAKE, Move, draws_from, plays_from
 from arena.game.outcome import Outcome, rank
 from arena.game.rules import DUEL_JOKERS, Rules
-from arena.messages import Message
+from arena.reasons import Code, Reason
 
 Phase = Literal["play", "grab", "take-or-leave", "reclaim-or-discard", "draw", "over"]
 
@@ -216,15 +216,15 @@ class Game:
     def _illegal_move_error(self, move: Move) -> IllegalMoveError:
         """Return the error that explains why `move` is not allowed in this position."""
         if self.over:
-            why = Message("the game is over")
+            why = Reason(Code.GAME_IS_OVER)
         elif move.kind == self.phase == "play":
             why = shortfall(self.hands[self.turn], move.cards)
         elif self.phase == "play":
-            why = Message("seat {seat} must play a set", seat=self.turn)
+            why = Reason(Code.MUST_PLAY_A_SET, seat=self.turn)
         else:
             choices = ", ".join(map(str, self.legal_moves()))
-            why = Message("seat {seat} must choose from: {choices}", seat=self.to_move, choices=choices)
-        return IllegalMoveError(Message('"{move}" is illegal, {why}', move=move, why=why))
+            why = Reason(Code.MUST_CHOOSE, seat=self.to_move, choices=choices)
+        return IllegalMoveError(Reason(Code.ILLEGAL_MOVE, move=move.text, why=why))
 
     def _lay(self, move: Move) -> None:
         # Taking the cards out of the hand is the test of legality, which saves a playout from listing every legal move.

@@ -14,7 +14,7 @@ from arena.game.cards import (
     format_cards,
     parse_cards,
 )
-from arena.messages import Message
+from arena.reasons import Code, Reason
 from arena.text import quote
 
 MoveKind = Literal["play", "take", "leave", "reclaim", "discard", "draw", "grab", "pass"]
@@ -49,9 +49,7 @@ class Move:
                 move = _BY_TEXT[_normalise(text) if len(text) <= _MAX_TEXT_LENGTH else ""]
             except (KeyError, NotationError):
                 advice = _notation_hint(text[:_MAX_TEXT_LENGTH])
-                raise NotationError(
-                    Message("{text} is not a move: {advice}", text=quote(text), advice=advice)
-                ) from None
+                raise NotationError(Reason(Code.NOT_A_MOVE, text=quote(text), advice=advice)) from None
         return move
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -90,18 +88,16 @@ def _normalise(text: str) -> str:
     return _spell(kind, tuple(sorted(parse_cards(rest))))
 
 
-def _notation_hint(text: str) -> str:
+def _notation_hint(text: str) -> Reason:
     """Return advice on how to write the kind of move that `text` seems to mean."""
     hints = {
-        "play": Message('a set is up to 8 cards of one number with up to 5 jokers, as in "play 7 7 X"'),
-        "draw": Message('write "draw deck", "draw 9" or "draw 3+13"'),
-        "none": Message("did the bot forget to return one?"),
-        "grab": Message('name one number from 1 to 12, as in "grab 5"'),
+        "play": Code.HOW_TO_PLAY,
+        "draw": Code.HOW_TO_DRAW,
+        "none": Code.NO_MOVE_RETURNED,
+        "grab": Code.HOW_TO_GRAB,
     }
     kind = next(iter(text.lower().split()), "")
-    return hints.get(
-        kind, Message("the moves are play, draw and grab, and the words take, leave, reclaim, discard, pass")
-    )
+    return Reason(hints.get(kind, Code.HOW_TO_MOVE))
 
 
 def _define(kind: MoveKind, cards: Cards = ()) -> Move:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from arena.errors import InputError
 from arena.game.cards import ALL_CARDS, JOKER, Cards
-from arena.messages import Message
+from arena.reasons import Code, Reason
 from arena.text import quote
 
 RULE_SETS = ("classic", "duel")
@@ -62,6 +62,11 @@ class Rules:
         return len(attack) == len(target) and self.value(attack) > self.value(target)
 
     def __str__(self) -> str:
-        if self.options:
-            return Message("classic, {seats} seats, {options}", seats=self.players, options=", ".join(self.options))
-        return Message("duel") if self.duel else Message("classic, {seats} seats", seats=self.players)
+        return str(rules_as_reason(self))
+
+
+def rules_as_reason(rules: Rules) -> Reason:
+    """Return the kind of game as a parameter for a reason. It is no method, since those of Rules are public."""
+    if rules.options:
+        return Reason(Code.CLASSIC_WITH_OPTIONS, seats=rules.players, options=", ".join(rules.options))
+    return Reason(Code.DUEL) if rules.duel else Reason(Code.CLASSIC, seats=rules.players)

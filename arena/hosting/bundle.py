@@ -8,6 +8,7 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.text import encoding_of, quote
+from arena.reasons import Code, Reason
 
 MAX_PACKED_BYTES = 64 << 20
 MAX_UNPACKED_BYTES = 128 << 20
@@ -37,7 +38,7 @@ class FileCollector:
         path = safe_path(name)
         folders = folders_of(path)
         if path in self.files or path in self._folders or not folders.isdisjoint(self.files):
-            raise BundleError("the name {path} is used twice", path=quote(path))
+            raise BundleError(Reason(Code.PATH_USED_TWICE, path=quote(path)))
         check_size(len(self.files) + 1, self._bytes + size)
         self.files[path] = read(size)
         self._folders |= folders
@@ -51,9 +52,9 @@ def folders_of(path: str) -> set[str]:
 
 def check_size(files: int, unpacked_bytes: int) -> None:
     if files > MAX_FILES:
-        raise BundleError("the bot has more than {limit:,} files, which is the limit", limit=MAX_FILES)
+        raise BundleError(Reason(Code.TOO_MANY_FILES, limit=MAX_FILES))
     if unpacked_bytes > MAX_UNPACKED_BYTES:
-        raise BundleError("the bot's files are over the limit of {limit} MiB unpacked", limit=MAX_UNPACKED_BYTES >> 20)
+        raise BundleError(Reason(Code.FILES_TOO_LARGE, limit=MAX_UNPACKED_BYTES >> 20))
 
 
 def check_packed_size(size: int) -> None:
@@ -66,11 +67,11 @@ def safe_path(name: str) -> str:
     path = unicodedata.normalize("NFC", name[: 4 * MAX_PATH_BYTES]).replace("\\", "/")
     parts = [part for part in path.split("/") if part not in ("", ".")]
     if re.match("/|[A-Za-z]:", path) or ".." in parts or not parts:
-        raise BundleError("the path {name} leads outside the bot's folder", name=quote(name))
+        raise BundleError(Reason(Code.PATH_LEADS_OUTSIDE, name=quote(name)))
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in path):
-        raise BundleError("the path {name} has characters that cannot be shown: rename it", name=quote(name))
+        raise BundleError(Reason(Code.PATH_UNPRINTABLE, name=quote(name)))
     if len(path.encode()) > MAX_PATH_BYTES or len(name) > 4 * MAX_PATH_BYTES:
-        raise BundleError("the path {name} is over the limit of {limit} bytes", name=quote(name), limit=MAX_PATH_BYTES)
+        raise BundleError(Reason(Code.PATH_TOO_LONG, name=quote(name), limit=MAX_PATH_BYTES))
     return "/".join(parts)
 
 

@@ -117,7 +117,7 @@ class _Interview:
             if time.monotonic() >= self._next_tick:
                 self._next_tick = time.monotonic() + TICK_SECONDS
                 if how := self._process.out_of_time(waited=TICK_SECONDS):
-                    self._fail(how)
+                    self._fail(str(how))
             try:
                 _, message = self._inbox.get(timeout=TICK_SECONDS)
             except Empty:

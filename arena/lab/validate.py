@@ -9,7 +9,7 @@ from arena.competition.entered_games import EnteredGames
 from arena.competition.pool import Pool
 from arena.game.records import Fault, Record
 from arena.game.replay import game_before
-from arena.game.rules import OPTIONS, Rules
+from arena.game.rules import OPTIONS, Rules, rules_as_reason
 from arena.hosting.bot_names import claim_name
 from arena.hosting.bot_source import BotSource
 from arena.hosting.build import BuildError, build
@@ -118,7 +118,7 @@ def _play_all_kinds(
             memory = MemoryNeed.greatest([so_far.memory, measured.need()])
             paces = so_far.paces if rules.options else so_far.paces | {rules: outcome}
             so_far = replace(so_far, kinds_passed=table + 1, memory=memory, paces=paces)
-    summary = Reason(Code.VALIDATION_PASSED, games=len(kinds) * GAMES_OF_EACH_KIND, entered=str(entered))
+    summary = Reason(Code.VALIDATION_PASSED, games=len(kinds) * GAMES_OF_EACH_KIND, entered=entered.as_reason())
     memory = so_far.memory
     if sandbox and (games := memory.games_within(sandbox.limits.memory_mib)) < min(_FEW_GAMES, measured.max_games):
         note = Reason(Code.GAMES_AT_ONCE, mib=round(memory.game_mib), limit=sandbox.limits.memory_mib, games=games)
@@ -185,7 +185,7 @@ def fault_reason(fault: Fault) -> Reason:
 
 def _verdict_for_fault(record: Record, fault: Fault) -> Verdict:
     game = game_before(record, fault.move)
-    summary = Reason(Code.VALIDATION_FORFEITED, rules=str(record.rules), fault=fault_reason(fault))
+    summary = Reason(Code.VALIDATION_FORFEITED, rules=rules_as_reason(record.rules), fault=fault_reason(fault))
     return Verdict(
         passed=False, summary=summary, position=str(game.view(fault.seat)), output=fault.output, record=record.to_json()
     )

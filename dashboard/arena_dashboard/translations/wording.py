@@ -41,7 +41,6 @@ def translate_templates(app: Flask) -> None:
         time=time_element,
         apology=apology,
         habit=lambda habit: say(DESCRIPTIONS[habit]),
-        stored_phrase=say,
         contest_title=_contest_title,
         tournament_name=say,
     )
