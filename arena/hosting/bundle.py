@@ -7,8 +7,8 @@ from itertools import accumulate
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.text import encoding_of, quote
 from arena.reasons import Code, Reason
+from arena.text import encoding_of, quote
 
 MAX_PACKED_BYTES = 64 << 20
 MAX_UNPACKED_BYTES = 128 << 20

@@ -37,6 +37,7 @@ class CompetingCodes:
     COULD_NOT_START = Wording("it could not start: {why}")
     CANNOT_START_YET = Wording("As things stand it cannot start: {why}")
     PAUSED_BY_ERROR = Wording("It was paused by an error of the arena ({why}).")
+    SEE_THE_SCHEDULERS_LOG = Wording("see the scheduler's log")
     TOO_FEW_BOTS = Wording("too few bots: a table of {seats} needs at least {seats}, not {bots}")
     NO_CHALLENGER = Wording("too few bots: no challenger of the gauntlet can play")
     TOO_FEW_FOR_A_CHALLENGER = Wording(

@@ -44,4 +44,5 @@ class StaffActCodes:
 
     # Parts of lines.
     CHANGED_SETTING = Wording("{key} {old} → {new}")
+    SWITCHED_OFF = Wording("off")
     STRUCK_OUT = Wording("[struck out]")

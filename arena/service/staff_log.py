@@ -24,10 +24,6 @@ class StaffAct:
     """The account's name, or None for the operator."""
     act: Reason
 
-    @property
-    def has_free_text(self) -> bool:
-        return bool(free_text(self.act))
-
 
 def record(session: Session, access: Access, act: Reason, about: AccountRow | None = None) -> None:
     """Add an act in a contest. This belongs in the transaction that carries the act out."""

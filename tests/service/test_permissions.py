@@ -86,7 +86,6 @@ USE_CASES = [
     (logins.begin_login, ACCOUNTS),
     (logins.new_reset_token, ORGANISERS, "author"),
     (switching.switch_on_first_ladders, SHELL),
-    (switching.ladders_were_kept_off, ORGANISERS),
     (registration.registration_mode, EVERYONE),
     (registration.set_registration_mode, ORGANISERS, "closed"),
     (registration.new_invite, ORGANISERS, "class"),

@@ -35,6 +35,7 @@ ALWAYS_ON_POSTGRESQL = (
     "tests/service/moderation/",
     "tests/service/scheduler/",
     "tests/service/tournaments/test_milestones.py",
+    "tests/service/tournaments/test_slips.py",
     "tests/malformed/test_http.py::test_one_wrong_value_in_a_body",
     "tests/system/test_faults.py::test_every_task_may_be_delivered_twice",
     "*two_schedulers",

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
-from arena.competition.timetable import format_time, parse_time
+from arena.competition.timetable import moment_in, parse_time
 from arena.errors import InputError
 from arena.messages import Message
-from arena.reasons import Code, Reason, typed_text
+from arena.reasons import Code, Moment, Reason, typed_text
 from arena.service import staff_log
 from arena.service.accounts import tokens
 from arena.service.contests import moves
@@ -123,7 +123,7 @@ def _carry_out(session: Locked, plan: ImportPlan, timezone: str) -> list[Link]:
             session.add(
                 TeamChangeRow(account_id=step.account.id, team_id=step.team.id, since=plan.since, by_staff=True)
             )
-        _log(session, access, step, format_time(plan.since, timezone) if plan.is_dated_back else None)
+        _log(session, access, step, moment_in(plan.since, timezone) if plan.is_dated_back else None)
     for member in plan.removed:
         staff_log.record(session, access, Reason(Code.REMOVED_MEMBER, account=member.account.named), member.account)
         session.delete(member)
@@ -135,7 +135,7 @@ def _carry_out(session: Locked, plan: ImportPlan, timezone: str) -> list[Link]:
     return [Link(step.account.name, step.real_name, issued[step.account.id]) for step in linked]
 
 
-def _log(session: Session, access: Access, step: Step, dated_back_to: str | None) -> None:
+def _log(session: Session, access: Access, step: Step, dated_back_to: Moment | None) -> None:
     who = {"account": step.account.named, "team": step.team.named}
     # The real name is kept so that an erasure can still look for it after the member has been removed.
     act = Reason(Code.SET_MEMBER, role=step.role, real_name=typed_text(step.real_name), **who)

@@ -51,7 +51,8 @@ def switch_ladder(store: Store, actor: Actor, pool: Pool, target: int | None, co
             others = joined(pools_on or [Message("none")], Message("{first}; {second}"))
             raise InputError("no ladder is on for {pool}. Those that are on: {others}", pool=pool, others=others)
         row.ladder_target, row.ladder_rests_until = target, 0
-        staff_log.record(session, access, Reason(Code.SET_LADDER, ladder=str(pool), target=target or Message("off")))
+        act = Reason(Code.SET_LADDER, ladder=pool.as_reason(), target=target or Reason(Code.SWITCHED_OFF))
+        staff_log.record(session, access, act)
         if access.contest.id == DEFAULT_CONTEST_ID:
             config.put(session, _KEY, "chosen")
     return Ladder(pool, target)
@@ -65,13 +66,6 @@ def switch_on_first_ladders(store: Store, actor: Actor) -> None:
             config.put(session, _KEY, "chosen")
             for rules in FIRST_LADDERS:
                 pools.ensure(session, Pool(rules), DEFAULT_CONTEST_ID).ladder_target = DEFAULT_TARGET
-
-
-def ladders_were_kept_off(store: Store, actor: Actor) -> bool:
-    """Say whether the organiser should be told that this older arena, unlike a new one, has no ladder on."""
-    require(actor, Right.ORGANISE)
-    with store.read() as session:
-        return config.get(session, _KEY) == "kept" and not _switched_on(session, DEFAULT_CONTEST_ID)
 
 
 def all_ladders(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST) -> list[Ladder]:

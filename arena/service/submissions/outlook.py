@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from arena.competition.ladder import needs_games
 from arena.competition.pool import Pool
-from arena.competition.timetable import format_time
+from arena.competition.timetable import moment_in
 from arena.messages import Message
 from arena.reasons import Code, Parameter, Reason
 from arena.service.games.quarantine import quarantined_ids
@@ -128,7 +128,7 @@ def what_plays_for(session: Session, access: Access, team_id: int) -> list[Reaso
 def _on_the_ladder(session: Session, pool: PoolRow, version: VersionRow) -> tuple[Reason, bool]:
     """Return what this ladder will do with the version, and whether that is to give it a first rating soon."""
     assert pool.ladder_target is not None
-    (member,), ladder = members_of(session, pool, [version]), str(pool.pool)
+    (member,), ladder = members_of(session, pool, [version]), pool.pool.as_reason()
     if version.id in benched_ids(session, pool.id):
         return Reason(Code.BENCHED_ON_LADDER, ladder=ladder), False
     if not needs_games(member, pool.ladder_target):
@@ -160,10 +160,10 @@ def _in_tournaments(session: Session, access: Access, bot: BotRow, version: Vers
         playing_versions = [each.plays for each in own if each.plays]
         zone = row.terms.timetable.timezone
         if version in playing_versions and row.state == "scheduled":
-            yield Reason(Code.MAY_PLAY_IN_TOURNAMENT, start=format_time(row.starts_at, zone), **about)
+            yield Reason(Code.MAY_PLAY_IN_TOURNAMENT, start=moment_in(row.starts_at, zone), **about)
         elif version in playing_versions:
             deadline = format_of(row).deadline_of(session, bot.owner_id)
-            yield Reason(Code.PLAYS_AFTER_DEADLINE, deadline=format_time(deadline, zone), **about)
+            yield Reason(Code.PLAYS_AFTER_DEADLINE, deadline=moment_in(deadline, zone), **about)
         elif playing_versions:
             yield Reason(Code.OTHER_VERSION_PLAYS, version=playing_versions[0].number, **about)
         elif own and (why := own[0].objection) and not own[0].passed_over:

@@ -152,7 +152,7 @@ class Door:
         if version.id in self.histories.quarantined:
             return Reason(Code.QUARANTINED)
         if not (entered := self.histories.activations.get(bot.id, bot).entered_games).admits(self.rules):
-            return Reason(Code.ENTERS_OTHER_GAMES, entered=str(entered))
+            return Reason(Code.ENTERS_OTHER_GAMES, entered=entered.as_reason())
         if bot.remote and not self.terms.remote:
             return Reason(Code.REMOTE_BOTS_EXCLUDED)
         # A mark must not depend on the arena's trouble, so such an entry's tables wait for a sandbox.

@@ -37,6 +37,7 @@ class Consequences:
     games_stored: int
     games_cancelled: int
     changed_marks: list[ChangedMark]
+    can_be_undone: bool
 
     def __str__(self) -> str:
         cancelled = (
@@ -69,6 +70,7 @@ def preview_disqualification(store: Store, actor: Actor, tournament_id: int, nam
             games_stored=row.games_stored,
             games_cancelled=seats * progress.deals_left(session, own),
             changed_marks=changed_marks,
+            can_be_undone=format_of(row).gives_marks,
         )
 
 

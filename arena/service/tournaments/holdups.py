@@ -2,7 +2,7 @@
 
 from sqlalchemy.orm import Session
 
-from arena.competition.timetable import format_time
+from arena.competition.timetable import moment_in
 from arena.reasons import Code, Reason
 from arena.service.games import tables
 from arena.service.jobs import heartbeats
@@ -41,8 +41,7 @@ def what_it_waits_for(session: Session, row: TournamentRow, disk_is_full: bool) 
         return Reason(Code.AWAITS_WORKER)
     problem = heartbeats.sandbox_problem(session)
     if problem and progress.has_games_left(session, row.id, TableRow.needs_sandbox.is_(True)):
-        # The page and the command end the sentence themselves.
-        return Reason(Code.AWAITS_SANDBOX, remedy=str(problem).rstrip("."))
+        return Reason(Code.AWAITS_SANDBOX, remedy=problem)
     offline = offline_with_games_left(session, row)
     if not offline:
         # The scheduler that `arena tournament` starts for one tournament writes no heartbeat, but its matches show.
@@ -52,5 +51,5 @@ def what_it_waits_for(session: Session, row: TournamentRow, disk_is_full: bool) 
         return Reason(Code.AWAITS_GATEWAY)
     names = ", ".join(bot.name for bot in offline)
     if deadline := max(bot.deadline or 0 for bot in offline):
-        return Reason(Code.AWAITS_BOTS_UNTIL, bots=names, deadline=format_time(deadline, row.terms.timetable.timezone))
+        return Reason(Code.AWAITS_BOTS_UNTIL, bots=names, deadline=moment_in(deadline, row.terms.timetable.timezone))
     return Reason(Code.AWAITS_BOTS, bots=names)

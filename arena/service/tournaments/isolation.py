@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.service.tournaments import lifecycle
 from arena.store.models import TournamentRow
@@ -28,7 +27,7 @@ def isolated(session: Session, row: TournamentRow) -> Iterator[None]:
         raise
     except Exception as error:
         _log.exception("tournament %d is set aside", row.id)
-        why = Reason(Code.UNEXPECTED_ERROR, kind=type(error).__name__, detail=Message("see the scheduler's log"))
+        why = Reason(Code.UNEXPECTED_ERROR, kind=type(error).__name__, detail=Reason(Code.SEE_THE_SCHEDULERS_LOG))
         note = Reason(Code.COULD_NOT_START if row.state == "scheduled" else Code.PAUSED_BY_ERROR, why=why)
         row.notes = [*(earlier for earlier in row.notes if earlier.code != note.code), note]
         lifecycle.report_event(session, row, "error")

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from arena.competition.timetable import format_time
+from arena.competition.timetable import moment_in
 from arena.reasons import Code, Named, Reason
 from arena.service.teams.roster import Roster
 from arena.service.tournaments.participants import participants_by_number
@@ -64,7 +64,7 @@ def without_an_entry(
     if first_upload is None:
         return TeamResult(team, "nothing handed in", Reason(Code.NOTHING_HANDED_IN))
     if first_upload > deadline:
-        return TeamResult(team, "late", Reason(Code.HANDED_IN_LATE, at=format_time(first_upload, zone)))
+        return TeamResult(team, "late", Reason(Code.HANDED_IN_LATE, at=moment_in(first_upload, zone)))
     return TeamResult(team, "invalid", Reason(Code.NO_VALID_UPLOAD))
 
 

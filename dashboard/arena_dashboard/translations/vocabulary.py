@@ -13,6 +13,7 @@ from arena.game.engine import Phase
 from arena.game.records import FaultKind
 from arena.game.rules import RULE_SETS
 from arena.service.accounts.registration import RegistrationMode
+from arena.service.moderation.mentions import Place
 from arena.service.submissions.validation import ValidationState
 from arena.service.tournaments.lifecycle import Action
 from arena.service.tournaments.team_results import Status
@@ -35,6 +36,7 @@ VOCABULARIES: dict[str, tuple[str, ...]] = {
     "mark": get_args(Status),
     "mode": get_args(RegistrationMode),
     "phase": get_args(Phase),
+    "place": get_args(Place),
     "repeat": REPEATS,
     "role": get_args(MemberRole),
     "rule_set": RULE_SETS,

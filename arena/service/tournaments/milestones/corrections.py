@@ -11,7 +11,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from arena.competition.audience import is_wider
-from arena.competition.timetable import MAX_DAYS_AHEAD, format_time, parse_deadline
+from arena.competition.timetable import MAX_DAYS_AHEAD, moment_in, parse_deadline
 from arena.errors import InputError
 from arena.reasons import Code, Reason
 from arena.service import staff_log
@@ -54,9 +54,9 @@ def extend(
         deadline = _checked_deadline(session, row, until, marking.deadline_of(found.id))
         if deadline <= row.deadline:
             raise InputError(
-                "an extension must end after the deadline, which is {time}", time=format_time(row.deadline, zone)
+                "an extension must end after the deadline, which is {time}", time=moment_in(row.deadline, zone)
             )
-        act = Reason(Code.EXTENDED, team=found.named, at=format_time(deadline, zone), number=row.id)
+        act = Reason(Code.EXTENDED, team=found.named, at=moment_in(deadline, zone), number=row.id)
         return replace(facts, extensions={**facts.extensions, found.id: deadline}), act
 
     return _correct(store, actor, tournament_id, correction, dry_run)
@@ -84,7 +84,7 @@ def move_deadline(
         if row.state == "scheduled":
             raise InputError("tournament {number} has not started: edit it to change its deadline", number=row.id)
         moment, zone = _checked_deadline(session, row, deadline, row.deadline), row.terms.timetable.timezone
-        times = {"old": format_time(row.deadline, zone), "at": format_time(moment, zone)}
+        times = {"old": moment_in(row.deadline, zone), "at": moment_in(moment, zone)}
         return replace(facts, deadline=moment), Reason(Code.MOVED_DEADLINE, number=row.id, **times)
 
     return _correct(store, actor, tournament_id, correction, dry_run)

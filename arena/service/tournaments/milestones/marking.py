@@ -13,7 +13,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.competition.gauntlet import gauntlet
-from arena.competition.timetable import format_time
+from arena.competition.timetable import moment_in
 from arena.rating.share import share_interval
 from arena.reasons import Code, Reason
 from arena.service.bots import versions
@@ -167,7 +167,7 @@ class Marking:
         deadline = self.deadline_of(team_id)
         if deadline > self.now and (self.opponents or team_id in self.extensions):
             code = Code.EXTENSION_RUNS if team_id in self.extensions else Code.DEADLINE_AHEAD
-            return Reason(code, at=format_time(deadline, self._terms.timetable.timezone))
+            return Reason(code, at=moment_in(deadline, self._terms.timetable.timezone))
         return Reason(Code.AWAITS_ITS_VERDICT) if team_id in self._awaiting_verdicts and self.opponents else None
 
     def _finished_tables(self, version_id: int) -> list[PlayedTable]:
