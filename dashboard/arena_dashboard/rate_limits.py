@@ -1,13 +1,16 @@
-"""How often logins may fail, accounts may be made, upload, challenge or change things, and visitors may play."""
+"""How often anything may be asked. `security.py` counts every request against the defaults and its route's limits."""
 
 import hashlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from math import ceil
 from time import time
+from typing import Literal, TypeVar
 
-from limits import RateLimitItem, parse
+from flask import request
+from limits import parse
 from limits.errors import StorageError
 from limits.storage import MemoryStorage, storage_from_string
 from limits.strategies import FixedWindowRateLimiter
@@ -15,34 +18,67 @@ from limits.strategies import FixedWindowRateLimiter
 from arena.errors import ArenaError, LoginError
 from arena.messages import Message
 from arena.service.admin.redis_server import RedisServer
-from arena.service.permissions import Account, Right, may
 from arena.service.teams.names import normal_name
 
 _log = logging.getLogger(__name__)
-
-# A whole class may share one address, so the limits by address are wide. A login that succeeds is not counted.
-FAILURES_BY_NAME_AND_ADDRESS = parse("10 per 5 minutes")
-FAILURES_BY_NAME = parse("100 per hour")
-FAILURES_BY_ADDRESS = parse("1000 per 15 minutes")
-REGISTRATIONS_BY_ADDRESS = parse("500 per hour")
-UPLOADS_BY_ACCOUNT = parse("20 per 10 minutes")
-CHALLENGES_BY_ACCOUNT = parse("30 per hour")
-BOT_REVIEWS_BY_ACCOUNT = parse("30 per hour")
-NEW_TEAMS_BY_ACCOUNT = parse("10 per day")
-SOURCE_DOWNLOADS_BY_ACCOUNT = parse("60 per 10 minutes")
-CHANGES_BY_ACCOUNT = parse("300 per 10 minutes")
-VISITORS_FORMS_BY_ADDRESS = parse("3000 per 10 minutes")
-PLAYS_BY_ADDRESS = parse("300 per 10 minutes")
-MOVES_BY_PLAY = parse("240 per minute")
-MOVES_BY_ADDRESS = parse("1500 per minute")
-ADVICE_BY_ADDRESS = parse("600 per minute")
-
 _REDIS_TIMEOUTS = {"socket_timeout": 2, "socket_connect_timeout": 2}
-_Count = tuple[RateLimitItem, str]
+_View = TypeVar("_View", bound=Callable[..., object])
+
+
+@dataclass
+class Limit:
+    rate: str
+    by: Literal["account", "address", "game", "name"]
+    """What has a count of its own."""
+    complaint: Message
+    general: bool = False
+    """A general limit holds for organisers too. Each dashboard counts it alone, so that no page waits for Redis."""
+
+
+# A whole class may share one address, so the limits by address are wide: 200 browsers may each poll twice a second.
+REQUESTS_BY_ACCOUNT = Limit("6000 per minute", "account", Message("too many requests"), general=True)
+REQUESTS_BY_ADDRESS = Limit("30000 per minute", "address", Message("too many requests from this address"), general=True)
+CHANGES = Limit("300 per 10 minutes", "account", Message("too many changes"))
+VISITORS_FORMS = Limit("3000 per 10 minutes", "address", Message("too many forms from this address"))
+
+REGISTRATIONS = Limit("500 per hour", "address", Message("too many new accounts from this address"))
+UPLOADS = Limit("20 per 10 minutes", "account", Message("too many uploads"))
+CHALLENGES = Limit("30 per hour", "account", Message("too many challenges"))
+BOT_REVIEWS = Limit("30 per hour", "account", Message("too many reviews"))
+NEW_TEAMS = Limit("10 per day", "account", Message("too many new teams"))
+DOWNLOADS = Limit("60 per 10 minutes", "account", Message("too many downloads of bots' files"))
+PLAYS = Limit("300 per 10 minutes", "address", Message("too many new games from this address"))
+MOVES_BY_GAME = Limit("240 per minute", "game", Message("there were too many moves"))
+MOVES_BY_ADDRESS = Limit("1500 per minute", "address", Message("there were too many moves from this address"))
+ADVICE = Limit("600 per minute", "address", Message("too many reviews and hints from this address"))
+
+_WRONG_PASSWORDS = Message("too many wrong passwords")
+FAILURES_BY_NAME_AND_ADDRESS = Limit("10 per 5 minutes", "name", _WRONG_PASSWORDS)
+FAILURES_BY_NAME = Limit("100 per hour", "name", _WRONG_PASSWORDS)
+FAILURES_BY_ADDRESS = Limit("1000 per 15 minutes", "address", _WRONG_PASSWORDS)
 
 
 class TooOftenError(ArenaError):
     pass
+
+
+def limited(*limits: Limit, when: Callable[[], bool] = lambda: True) -> Callable[[_View], _View]:
+    """Declare a route's own limits. They are counted as well as the defaults, so they can only tighten those."""
+
+    def declare(view: _View) -> _View:
+        vars(view)["limits"] = [*vars(view).get("limits", ()), *((limit, when) for limit in limits)]
+        return view
+
+    return declare
+
+
+def posting() -> bool:
+    return request.method == "POST"
+
+
+def own_limits(view: object) -> list[Limit]:
+    """Return the limits that the view has declared for a request such as the present one."""
+    return [limit for limit, when in getattr(view, "limits", ()) if when()]
 
 
 class RateLimits:
@@ -57,76 +93,37 @@ class RateLimits:
 
     @contextmanager
     def password_check(self, name: str, address: str) -> Iterator[None]:
+        """Count a wrong password within the block. After too many of those, refuse even the right one."""
         name = normal_name(name)
         counts = [
             (FAILURES_BY_NAME_AND_ADDRESS, f"{address} {name}"),
             (FAILURES_BY_NAME, name),
             (FAILURES_BY_ADDRESS, address),
         ]
-        for count in counts:
-            self._check(count, Message("too many wrong passwords"), cost=0)
+        for limit, whose in counts:
+            self.count(limit, whose, cost=0)
         try:
             yield
         except LoginError:
-            for count in counts:
-                self._check(count, Message("too many wrong passwords"))
+            for limit, whose in counts:
+                self.count(limit, whose)
             raise
 
-    def registration(self, address: str) -> None:
-        self._check((REGISTRATIONS_BY_ADDRESS, address), Message("too many new accounts from this address"))
-
-    def upload(self, account: Account) -> None:
-        if not may(account, Right.EXCEED_QUOTAS):
-            self._check((UPLOADS_BY_ACCOUNT, account.name), Message("too many uploads"))
-
-    def challenge(self, account: Account) -> None:
-        if not may(account, Right.EXCEED_QUOTAS):
-            self._check((CHALLENGES_BY_ACCOUNT, account.name), Message("too many challenges"))
-
-    def bot_review(self, account: Account) -> None:
-        if not may(account, Right.EXCEED_QUOTAS):
-            self._check((BOT_REVIEWS_BY_ACCOUNT, account.name), Message("too many reviews"))
-
-    def new_team(self, account: Account) -> None:
-        if not may(account, Right.EXCEED_QUOTAS):
-            self._check((NEW_TEAMS_BY_ACCOUNT, account.name), Message("too many new teams"))
-
-    def source_download(self, account: Account) -> None:
-        if not may(account, Right.EXCEED_QUOTAS):
-            self._check((SOURCE_DOWNLOADS_BY_ACCOUNT, account.name), Message("too many downloads of bots' files"))
-
-    def change(self, account: Account) -> None:
-        if not may(account, Right.EXCEED_QUOTAS):
-            self._check((CHANGES_BY_ACCOUNT, account.name), Message("too many changes"))
-
-    def visitors_form(self, address: str) -> None:
-        self._check((VISITORS_FORMS_BY_ADDRESS, address), Message("too many forms from this address"))
-
-    def new_play(self, address: str) -> None:
-        self._check((PLAYS_BY_ADDRESS, address), Message("too many new games from this address"))
-
-    def play_move(self, address: str, key: str) -> None:
-        self._check((MOVES_BY_PLAY, key), Message("there were too many moves"))
-        self._check((MOVES_BY_ADDRESS, address), Message("there were too many moves from this address"))
-
-    def advice(self, address: str) -> None:
-        """Count a hint, or the review of one game."""
-        self._check((ADVICE_BY_ADDRESS, address), Message("too many reviews and hints from this address"))
-
-    def _check(self, count: _Count, complaint: str, cost: int = 1) -> None:
-        count = count[0], f"{complaint} {count[1]}"  # Two limits of the same size would otherwise share their counts.
+    def count(self, limit: Limit, whose: str, cost: int = 1) -> None:
+        """Raise TooOftenError if this is one too many. With a `cost` of 0, nothing is added to the count."""
         try:
-            wait = _seconds_to_wait(self._shared, count, cost)
+            wait = _seconds_to_wait(self._local if limit.general else self._shared, limit, whose, cost)
         except StorageError as error:
             _log.warning("counting in memory, as Redis cannot be reached: %s", error.storage_error)
-            wait = _seconds_to_wait(self._local, count, cost)
+            wait = _seconds_to_wait(self._local, limit, whose, cost)
         if wait is not None:
-            raise TooOftenError(
-                "{complaint}: try again in {minutes} min", complaint=complaint, minutes=max(ceil(wait / 60), 1)
-            )
+            minutes = max(ceil(wait / 60), 1)
+            raise TooOftenError("{complaint}: try again in {minutes} min", complaint=limit.complaint, minutes=minutes)
 
 
-def _seconds_to_wait(limiter: FixedWindowRateLimiter, count: _Count, cost: int) -> float | None:
-    limit, key = count[0], hashlib.sha256(count[1].encode(errors="replace")).hexdigest()
-    allowed = limiter.hit(limit, key) if cost else limiter.test(limit, key)
-    return None if allowed else limiter.get_window_stats(limit, key).reset_time - time()
+def _seconds_to_wait(limiter: FixedWindowRateLimiter, limit: Limit, whose: str, cost: int) -> float | None:
+    # Without the complaint, two limits of the same size would share their counts.
+    key = hashlib.sha256(f"{limit.complaint} {whose}".encode(errors="replace")).hexdigest()
+    rate = parse(limit.rate)
+    allowed = limiter.hit(rate, key) if cost else limiter.test(rate, key)
+    return None if allowed else limiter.get_window_stats(rate, key).reset_time - time()

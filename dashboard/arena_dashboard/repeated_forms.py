@@ -15,6 +15,7 @@ from contextlib import suppress
 from cryptography.fernet import Fernet
 from flask import Response, abort, g, request, session
 from flask.sessions import session_json_serializer
+from flask_login import current_user
 from sqlalchemy.exc import OperationalError
 
 from arena.messages import Message
@@ -23,8 +24,7 @@ from arena.service.accounts.logins import LOGIN_SECONDS
 from arena_dashboard.context import store
 
 FIELD = "form_key"
-LOGIN_IN_COOKIE = "_user_id"
-"""Where Flask-Login keeps the login's token."""
+_EXPIRED = Message("this form has expired: go back, reload the page and try again")
 _WAIT_SECONDS = 30
 _POLL_SECONDS = 0.05
 
@@ -35,8 +35,12 @@ def new_form_key() -> str:
 
 def answer_if_repeated() -> Response | None:
     """Return the earlier answer if this very form was sent before, after waiting for it if need be."""
-    if request.method != "POST" or request.path.startswith("/api/") or FIELD not in request.form:
+    if request.method != "POST" or request.path.startswith("/api/") or request.routing_exception:
         return None
+    if request.endpoint == "play.move":
+        return None  # A move has a number, by which the game itself knows a repeat.
+    if not request.form.get(FIELD):
+        abort(400, _EXPIRED)
     g.sent_form = g.get("sent_form") or _SentForm()
     deadline = time.monotonic() + _WAIT_SECONDS
     while receipt := form_receipts.find_receipt(store(), g.sent_form.receipt_key):
@@ -71,7 +75,7 @@ def keep_answer(response: Response) -> Response:
             "location": response.location,
             "body": response.get_data(as_text=True),
             "cookie": dict(session),
-            "logins": [form.login, session.get(LOGIN_IN_COOKIE)],
+            "logins": [form.login, _login_in_the_cookie()],
         }
         sealed = form.cipher.encrypt(zlib.compress(session_json_serializer.dumps(answer).encode()))
         # A reload sends a form again only if its answer was a page, and that can stay open as long as the login lasts.
@@ -91,14 +95,20 @@ class _SentForm:
         sent = hashlib.sha256(ascii([request.full_path, list(request.form.items(multi=True)), files]).encode()).digest()
         self.receipt_key = hmac.digest(sent, b"receipt", "sha256").hex()
         self.cipher = Fernet(base64.urlsafe_b64encode(hmac.digest(sent, b"cipher", "sha256")))
-        self.login = session.get(LOGIN_IN_COOKIE)
+        self.login = _login_in_the_cookie()
+
+
+def _login_in_the_cookie() -> str | None:
+    """Return the token of the browser's login, even if that has ended, as the first sending may have ended it."""
+    token: str | None = current_user.get_id() or g.get("ended_login")
+    return token
 
 
 def _replay(form: _SentForm, sealed: bytes) -> Response:
     answer = session_json_serializer.loads(zlib.decompress(form.cipher.decrypt(sealed)).decode())
     # On a shared computer, going back after a logout must not show a token again.
     if form.login not in answer["logins"]:
-        abort(400, Message("this form has expired: go back, reload the page and try again"))
+        abort(400, _EXPIRED)
     # A browser drops the first answer of a double click, often with its cookie.
     session.clear()
     session.update(answer["cookie"])

@@ -1,4 +1,4 @@
-"""Who is asking, and the guards around every request: cookies, CSRF, sizes and headers."""
+"""Who is asking, and the guards around every request: sizes, rates, cookies, CSRF and headers."""
 
 import re
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ from flask import (
     url_for,
 )
 from flask_babel import gettext
-from flask_login import LoginManager, UserMixin, current_user, login_user
+from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
 from flask_wtf import CSRFProtect
 from werkzeug.exceptions import BadHost
 from werkzeug.wrappers import Response as BaseResponse
@@ -39,7 +39,7 @@ from arena.settings import Settings
 from arena.store import config
 from arena.store.database import Store
 from arena.text import quote
-from arena_dashboard import context, repeated_forms
+from arena_dashboard import context, rate_limits, repeated_forms
 
 _REQUEST_BYTES = 64 << 10
 _UPLOAD_BYTES = {
@@ -51,6 +51,7 @@ _UPLOAD_BYTES = {
 _TEXT_BYTES = 12 * MAX_TEXT
 _TEXT_BLUEPRINTS = ("contests", "contests_api")
 _UPLOAD_TOKEN_ROUTES = ("bots_api.submit", "bots_api.version", "accounts_api.account")
+_FILE_ROUTES = ("static", "guides.chart_library")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -106,6 +107,7 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
                 if not key.isprintable():
                     abort(400, f"unknown field {quote(key)}")
 
+    app.before_request(_limit_rate)
     # A repeat is recognised before the check for CSRF, since the first sending may have changed the cookie.
     app.before_request(repeated_forms.answer_if_repeated)
     csrf = CSRFProtect(app)
@@ -114,7 +116,6 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
 
     login_manager = LoginManager(app, add_context_processor=False)
     login_manager.unauthorized_handler(_ask_to_log_in)
-    app.before_request(_limit_forms)
     app.before_request(repeated_forms.claim_form)
     app.after_request(repeated_forms.keep_answer)
     app.jinja_env.globals.update(
@@ -126,12 +127,15 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
     @login_manager.user_loader  # type: ignore[untyped-decorator]
     def load_user(login_token: str) -> _LoggedInUser | None:
         account = logins.account_for_login(store, login_token)
-        return _LoggedInUser(account, login_token) if account else None
+        if account is None:
+            g.ended_login = login_token
+            return None
+        return _LoggedInUser(account, login_token)
 
     @app.after_request
     def add_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
-        if request.endpoint not in ("static", "guides.chart_library"):
+        if request.endpoint not in _FILE_ROUTES:
             response.headers["Cache-Control"] = "no-store"  # On a shared computer, Back must show nothing private.
         return response
 
@@ -148,8 +152,10 @@ def start_session(account: Account) -> None:
 
 def end_session() -> None:
     """Log this browser out, on the server too."""
-    if token := session.get(repeated_forms.LOGIN_IN_COOKIE):
+    if token := current_user.get_id():
         logins.end_login(context.store(), token)
+    logout_user()
+    g.pop("ended_login", None)
     session.clear()
 
 
@@ -168,13 +174,49 @@ def _ask_to_log_in() -> BaseResponse:
     return redirect(url_for("accounts.log_in", next=page_on_this_site(target)))
 
 
-def _limit_forms() -> None:
-    if "sent_form" not in g:
-        return
-    if (account := logged_in_account()) is None:
-        context.rate_limits().visitors_form(context.client_address())
-    elif request.endpoint != "accounts.log_out":
-        context.rate_limits().change(account)
+def _limit_rate() -> None:
+    """Count the request against the default limits, and then against those that its route has declared."""
+    account = _account_asking()
+    whose = {"address": context.client_address()}
+    if account:
+        whose["account"] = str(account.id)
+    if request.blueprint == "play":
+        whose["game"] = session.get("play", "")
+    view = current_app.view_functions.get(request.endpoint or "")
+    for limit in (*_default_limits(account), *rate_limits.own_limits(view)):
+        exempt = account and may(account, Right.EXCEED_QUOTAS) and limit.by == "account" and not limit.general
+        if limit.by in whose and not exempt:
+            context.rate_limits().count(limit, whose[limit.by])
+
+
+def _default_limits(account: Account | None) -> list[rate_limits.Limit]:
+    general = rate_limits.REQUESTS_BY_ACCOUNT if account else rate_limits.REQUESTS_BY_ADDRESS
+    # A move changes nothing but a visitor's own game, and one who has made too many changes must still get out.
+    is_harmless = request.endpoint == "play.move" or (account and request.endpoint == "accounts.log_out")
+    if request.method in ("GET", "HEAD", "OPTIONS") or is_harmless:
+        return [general]
+    return [general, rate_limits.CHANGES if account else rate_limits.VISITORS_FORMS]
+
+
+def _account_asking() -> Account | None:
+    if request.endpoint in _FILE_ROUTES:
+        return None  # These are served without the database.
+    # Pages go by the cookie alone, so a token must not move their counts to another account.
+    if request.path.startswith(("/api/", "/metrics")) and _sends_a_token():
+        return _account_of_the_token()
+    return logged_in_account()
+
+
+def _sends_a_token() -> bool:
+    return request.authorization is not None and request.authorization.type == "bearer"
+
+
+def _account_of_the_token() -> Account | None:
+    if "token_account" not in g:
+        token = request.authorization.token if request.authorization else None
+        g.token_account = api_tokens.account_for_api_token(context.store(), token or "")
+    account: Account | None = g.token_account
+    return account
 
 
 def page_actor() -> Actor:
@@ -205,16 +247,15 @@ def api_account() -> Account:
 
 def api_actor() -> Actor:
     """Return who is reading, on an API route that anyone may read. The cookie counts, for the pages' own links."""
-    sent = request.authorization
-    if sent and sent.type == "bearer":
-        account = api_tokens.account_for_api_token(context.store(), sent.token or "")
+    if _sends_a_token():
+        account = _account_of_the_token()
         return account if account and not account.upload_only else context.visitor()
     return page_actor()
 
 
 @bearer.verify_token  # type: ignore[untyped-decorator]
-def _check_token(token: str) -> Account | None:
-    account = api_tokens.account_for_api_token(context.store(), token or "")
+def _check_token(_: str) -> Account | None:
+    account = _account_of_the_token() if _sends_a_token() else None
     if account and account.upload_only and request.endpoint not in _UPLOAD_TOKEN_ROUTES:
         raise ForbiddenError("this token is only for uploading bots and reading their verdicts")
     return account

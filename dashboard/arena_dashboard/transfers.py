@@ -18,7 +18,7 @@ from arena.service.marks.sources import write_sources
 from arena.service.permissions import Account
 from arena.service.submissions.reports import version_source
 from arena.service.submissions.submit import Submitted, Upload, submit_bot
-from arena_dashboard.context import contest, rate_limits, settings, store
+from arena_dashboard.context import contest, settings, store
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -39,19 +39,16 @@ def accept_upload(
 ) -> Submitted:
     if not file or not file.filename:
         raise InputError("choose a file to upload")
-    rate_limits().upload(account)
     upload = Upload(file.filename, file.read(), name, rules, players, kind, message=message, if_changed=if_changed)
     return submit_bot(store(), account, settings(), upload, contest())
 
 
 def source_download(account: Account, owner: str, name: str, number: int) -> Response:
-    rate_limits().source_download(account)
     packed = version_source(store(), account, f"{owner}/{name}", number, contest())
     return _zip_download(lambda file: file.write(packed), f"{name}-v{number}.zip")
 
 
 def sources_download(account: Account, number: int) -> Response:
-    rate_limits().source_download(account)
     return _zip_download(lambda file: write_sources(store(), account, number, file), f"tournament-{number}-sources.zip")
 
 

@@ -7,14 +7,13 @@ from contextlib import ExitStack, closing
 from urllib.parse import urlsplit
 
 import pytest
-from limits import parse
 from werkzeug.test import Client
 
 from arena import Rules
 from arena.service.rankings import refit
 from arena.settings import Settings
 from arena.store.models import PoolRow
-from arena_dashboard import fair_shares, rate_limits
+from arena_dashboard import fair_shares
 from benchmarks.support.large_arena import fill
 from benchmarks.support.waiting import wait_for
 from tests.support import web
@@ -79,15 +78,3 @@ def test_no_request_of_an_author_fits_a_pool_and_one_that_changes_nothing_marks_
     assert boss.api("POST", f"/tournaments/{made['id']}/cancel").json["state"] == "cancelled"
     assert (fitted, rows(site.store, PoolRow.id, PoolRow.changes)[1]) == ([], before[1])
     assert [(s["bot"], s["rank"]) for s in boss.api("GET", "/rankings").json["standings"]] == [("greedy", 1)]
-
-
-def test_changes_forms_and_downloads_of_source_are_rate_limited(site, monkeypatch):
-    ada = site.member("ada")
-    ada.upload()
-    for limit in ("CHANGES_BY_ACCOUNT", "SOURCE_DOWNLOADS_BY_ACCOUNT", "VISITORS_FORMS_BY_ADDRESS"):
-        monkeypatch.setattr(rate_limits, limit, parse("1 per hour"))
-    assert [ada.api("PATCH", "/bots/ada/mybot", json={}).status_code for _ in range(2)] == [200, 429]
-    assert ada.post("/account/tokens").status_code == 429
-    assert [ada.api("GET", "/bots/ada/mybot/versions/1/source").status_code for _ in range(2)] == [200, 429]
-    assert [site.visitor().post("/logout").status_code for _ in range(2)] == [302, 429]
-    assert ada.post("/logout").status_code == 302

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from arena.service.accounts import logins
+from arena_dashboard.repeated_forms import new_form_key
 from tests.support.site import PASSWORD
 
 
@@ -63,8 +64,10 @@ def test_an_account_has_a_limited_number_of_logins(site, monkeypatch):
 def test_logging_in_after_a_refused_form_leads_to_a_page(site, referrer, lands_on):
     site.member("ada")
     visitor = site.visitor()
-    sent = {"data": {"csrf_token": visitor.csrf_token()}, "headers": {"Referer": referrer} if referrer else {}}
-    login = visitor.client.post("/account/tokens", **sent).location
+    fields = {"csrf_token": visitor.csrf_token(), "form_key": new_form_key()}
+    login = visitor.client.post(
+        "/account/tokens", data=fields, headers={"Referer": referrer} if referrer else {}
+    ).location
     assert "Nothing was done" in visitor.get(login).text
     assert visitor.post(login, name="ada", password=PASSWORD).location == lands_on
 

@@ -19,6 +19,7 @@ from arena.service.permissions import OPERATOR
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import HeartbeatRow, QuarantineRow
+from arena_dashboard.repeated_forms import new_form_key
 from tests.dashboard.test_play import move
 from tests.support.bots import BIGGEST
 from tests.support.site import PASSWORD, Site, embedded_game
@@ -73,7 +74,7 @@ ROUTES = {
     "GET /tournaments": (ANYONE, None),
     "GET /tournaments/<int:number>": (ANYONE, None),
     "GET /tournaments/new": (ORGANISERS, None),
-    "POST /tournaments/new": (ORGANISERS, lambda role: {"bots": "greedy\nrandom", "create": ""}),
+    "POST /tournaments/new": (ORGANISERS, sending(bots="greedy\nrandom")),
     "POST /tournaments/<int:number>": (ORGANISERS, lambda role: {"action": "pause"}),
     "GET /matches/<int:number>": (ANYONE, None),
     f"GET {GAME}": (ANYONE, None),
@@ -167,10 +168,10 @@ ROUTES = {
     f"POST {VERSION}": (MANAGERS, sending(sure="")),
     f"DELETE /api/v1{VERSION}": (MANAGERS, None),
     f"GET {TOURNAMENT}/edit": (ORGANISERS, None),
-    f"POST {TOURNAMENT}/edit": (ORGANISERS, sending(bots="greedy\nrandom", create="")),
+    f"POST {TOURNAMENT}/edit": (ORGANISERS, sending(bots="greedy\nrandom")),
     f"PATCH /api/v1{TOURNAMENT}": (ORGANISERS, sending(name="Cup")),
     f"GET {TOURNAMENT}/copy": (ORGANISERS, None),
-    f"POST {TOURNAMENT}/copy": (ORGANISERS, sending(bots="greedy\nrandom", create="")),
+    f"POST {TOURNAMENT}/copy": (ORGANISERS, sending(bots="greedy\nrandom")),
     f"POST /api/v1{TOURNAMENT}/copy": (ORGANISERS, None),
     f"POST {TOURNAMENT}/release": (ORGANISERS, sending(audience="everyone", sure="")),
     f"POST /api/v1{TOURNAMENT}/release": (ORGANISERS, sending(audience="everyone")),
@@ -320,7 +321,7 @@ def test_only_those_entitled_succeed(arena, route):
         if path == "/play/moves":
             someone.post("/play")
             game = embedded_game(someone.get("/play"))
-            body = {"number": game["moves"], "move": game["legal"][0]["text"]}
+            body = {"game": game["id"], "number": game["moves"], "move": game["legal"][0]["text"]}
         if path in ("/play/hint", "/play/review"):
             someone.post("/play")
             game = embedded_game(someone.get("/play"))
@@ -329,6 +330,8 @@ def test_only_those_entitled_succeed(arena, route):
             path += f"?game={game['id']}&number={game['moves']}"
         if path.startswith("/api/v1"):
             response = someone.api(method, path.removeprefix("/api/v1"), **{"data" if "file" in body else "json": body})
+        elif method == "POST" and path.endswith(("/new", "/edit", "/copy")):
+            response = someone.post_previewed(path, **body)
         else:
             response = someone.get(path) if method == "GET" else someone.post(path, **body)
         response.get_data()
@@ -344,7 +347,7 @@ def test_only_those_entitled_succeed(arena, route):
 def test_every_form_needs_its_own_sessions_csrf_token(arena, route):
     client, path = person(arena, "organiser").client, path_of(arena, route)
     for fields in ({}, {"csrf_token": arena.visitor().csrf_token()}):
-        response = client.post(path, data=fields)
+        response = client.post(path, data=fields | {"form_key": new_form_key()})
         assert (response.status_code, "this form has expired" in response.text.lower()) == (400, True)
 
 

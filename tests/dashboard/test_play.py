@@ -4,7 +4,6 @@ import json
 import random
 
 import pytest
-from limits import parse
 
 from arena.game import replay
 from arena.game.engine import Game
@@ -80,12 +79,13 @@ def test_a_move_from_an_old_tab_is_not_played_in_a_newer_game(site):
     visitor.post("/play")
     newer = embedded_game(visitor.get("/play"))
     assert move(visitor, newer | {"id": old_tab["id"]}).json["stale"]
+    assert move(visitor, newer | {"id": ""}).json["stale"]
     assert embedded_game(visitor.get("/play")) == newer
 
 
 def test_games_and_moves_are_rate_limited_and_old_games_are_cleared_away(site, monkeypatch):
-    monkeypatch.setattr(rate_limits, "PLAYS_BY_ADDRESS", parse("3 per hour"))
-    monkeypatch.setattr(rate_limits, "MOVES_BY_PLAY", parse("1 per hour"))
+    monkeypatch.setattr(rate_limits.PLAYS, "rate", "3 per hour")
+    monkeypatch.setattr(rate_limits.MOVES_BY_GAME, "rate", "1 per hour")
     site.visitor().post("/play")
     change(site.store, HumanGameRow, moved_at=0)
     visitor = site.visitor()

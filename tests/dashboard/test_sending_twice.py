@@ -179,6 +179,19 @@ def test_create_it_creates_nothing_but_what_was_previewed(site):
     assert rows(site.store, TournamentRow.games) == [(40_000,)]
 
 
+def test_nothing_is_created_without_a_preview(site):
+    page = site.member("boss", organiser=True).post("/tournaments/new", bots="greedy\nrandom", create="")
+    assert ("Nothing was saved" in page.text, rows(site.store, TournamentRow.id)) == (True, [])
+
+
+def test_a_form_without_its_key_is_not_carried_out(site):
+    ada = site.member("ada")
+    before = everything_stored(site.store)
+    refused = ada.client.post("/account/tokens", data={"csrf_token": ada.csrf_token()})
+    assert (refused.status_code, "this form has expired" in refused.text) == (400, True)
+    assert everything_stored(site.store) == before
+
+
 def test_stopping_a_series_stops_it_even_if_its_slot_has_fired_meanwhile(site):
     boss = site.member("boss", organiser=True)
     page = boss.get(f"/tournaments/{new_tournament(site.store, timetable=Timetable(cron='0 3 1 1 *'))}")

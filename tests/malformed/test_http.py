@@ -15,6 +15,7 @@ from schemathesis.specs.openapi.checks import content_type_conformance, response
 
 from arena.hosting.bundle import MAX_PACKED_BYTES
 from arena.service.accounts import passwords
+from arena_dashboard.repeated_forms import new_form_key
 from tests.malformed.inputs import FACTOR, NASTY_NUMBERS, NASTY_TEXTS, examples
 from tests.support.site import PASSWORD
 from tests.support.stores import new_tournament, play_everything
@@ -206,7 +207,7 @@ def test_the_requests_that_are_spoiled_below_succeed_as_they_are(ada):
         assert ada.api(*route.split(), json=body).status_code < 300, route
     for path, form in FORMS.items():
         unused = {"/register": {"name": "newer"}, "/tournaments/2": {"bot": "rusher"}}.get(path, {})
-        assert ada.client.post(path, data=form | unused | {"csrf_token": ada.csrf_token()}).status_code < 400, path
+        assert ada.post(path, **form | unused).status_code < 400, path
 
 
 def test_one_wrong_value_in_a_body_is_no_crash(site, ada):
@@ -232,10 +233,13 @@ def test_one_wrong_value_in_a_form_is_no_crash(site, ada):
                 for value in TEXTS:
                     if path in ("/login", "/register") or value is TEXTS[0]:
                         token = ada.csrf_token()
-                    body = urlencode(form | {key: value, "csrf_token": token}, errors="surrogatepass")
+                    fields = form | {key: value, "csrf_token": token, "form_key": new_form_key()}
+                    body = urlencode(fields, errors="surrogatepass")
                     response = ada.client.post(path, data=body, content_type="application/x-www-form-urlencoded")
                     assert "form has expired" not in response.text
                     yield (path, key, value), response
+                    if previewed := re.search('name="previewed" value="([^"]+)"', response.text):
+                        yield (path, key, value), ada.post(path, **form | {key: value, "previewed": previewed[1]})
             ada.post("/login", name="ada", password=PASSWORD)
         yield from pages(ada)
 
@@ -252,11 +256,12 @@ def test_one_wrong_value_in_an_address_is_no_crash(site, ada):
                     yield (path, query), ada.client.get(f"{path}?{query}", headers=headers)
         for rule in site.app.url_map.iter_rules():
             method = min(rule.methods - {"HEAD", "OPTIONS"})
-            body = {"data": {"csrf_token": token}} if method == "POST" and "/api/" not in rule.rule else {}
+            is_a_form = method == "POST" and "/api/" not in rule.rule
             for key in sorted(rule.arguments):
                 for value in [2**31, 2**63, "9" * 5000] if f"<int:{key}>" in rule.rule else filter(None, TEXTS):
                     parts = REAL | {key: encoded(value)}
                     path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda name, parts=parts: str(parts[name[1]]), rule.rule)
+                    body = {"data": {"csrf_token": token, "form_key": new_form_key()}} if is_a_form else {}
                     yield (method, path), ada.client.open(path, method=method, headers=headers, **body)
 
     assert_all_answered(responses())

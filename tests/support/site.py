@@ -47,6 +47,12 @@ class Person:
     def post(self, path, **fields):
         return self.client.post(path, data={"csrf_token": self.csrf_token(), "form_key": new_form_key(), **fields})
 
+    def post_previewed(self, path, **fields):
+        """Preview a tournament's form, and send it again to be carried out. A refused preview is returned as it is."""
+        page = self.post(path, **fields)
+        previewed = re.search('name="previewed" value="([^"]+)"', page.text)
+        return self.post(path, **fields, create="", previewed=previewed[1]) if previewed else page
+
     def upload(self, content=BIGGEST, filename="mybot.py", **fields):
         data = content if isinstance(content, bytes) else content.encode()
         return self.api("POST", "/bots", data={"file": (io.BytesIO(data), filename), **fields})

@@ -116,7 +116,7 @@ def played_so_far(store: Store, actor: Actor, key: str) -> PlayedSoFar | None:
     return PlayedSoFar(_id_of(key), replace(_record(row), bots=tuple(_names(row))), row.seat) if row else None
 
 
-def make_move(store: Store, actor: Actor, key: str, moves_seen: int, move: str, game_id: str = "") -> HumanGame:
+def make_move(store: Store, actor: Actor, key: str, moves_seen: int, move: str, game_id: str) -> HumanGame:
     """Make the visitor's move and the bots' answers. The browser shows the game `game_id` after `moves_seen` moves.
 
     A move that is sent again, because its answer was lost, gets that answer.
@@ -124,7 +124,7 @@ def make_move(store: Store, actor: Actor, key: str, moves_seen: int, move: str, 
     require(actor, Right.VISIT)
     with store.read() as session:
         row = session.get(HumanGameRow, key)
-    if row is None or game_id not in ("", _id_of(key)) or moves_seen > len((record := _record(row)).moves):
+    if row is None or game_id != _id_of(key) or moves_seen > len((record := _record(row)).moves):
         raise StaleGameError
     game = game_before(record, moves_seen)
     try:

@@ -9,6 +9,7 @@ from arena.service.contests.reports import contest_info
 from arena.service.permissions import VISITOR
 from arena_dashboard.api.schemas import accounts as schemas
 from arena_dashboard.context import client_address, contest, rate_limits, status, store
+from arena_dashboard.rate_limits import REGISTRATIONS, limited
 from arena_dashboard.security import api_account, bearer
 
 blueprint = APIBlueprint("accounts_api", __name__, tag="Accounts", url_prefix="/api/v1")
@@ -22,11 +23,11 @@ def arena() -> Any:
 
 
 @blueprint.post("/accounts")
+@limited(REGISTRATIONS)
 @blueprint.input(schemas.NewAccount, arg_name="body")
 @blueprint.output(schemas.Account, 201)
 def register(body: dict[str, str]) -> Any:
     """Register."""
-    rate_limits().registration(client_address())
     return registration.register(store(), **body)
 
 

@@ -15,7 +15,8 @@ from arena.service.submissions.submit import enrol_remote_bot
 from arena_dashboard.api.schemas import bots as schemas
 from arena_dashboard.api.schemas.accounts import NewToken
 from arena_dashboard.api.schemas.common import PageQuery
-from arena_dashboard.context import PAGE_SIZE, contest, rate_limits, settings, store
+from arena_dashboard.context import PAGE_SIZE, contest, settings, store
+from arena_dashboard.rate_limits import DOWNLOADS, UPLOADS, limited
 from arena_dashboard.security import api_account, api_actor, bearer
 from arena_dashboard.transfers import accept_upload, source_download
 
@@ -32,6 +33,7 @@ def bots(query: dict[str, Any]) -> Any:
 
 
 @blueprint.post("/bots")
+@limited(UPLOADS)
 @blueprint.auth_required(bearer)
 @blueprint.input(schemas.Upload, location="files", arg_name="upload")
 @blueprint.output(schemas.Uploaded, 202)
@@ -48,7 +50,6 @@ def submit(upload: dict[str, Any]) -> Any:
 @blueprint.output(NewToken, 201)
 def enrol(body: dict[str, Any]) -> Any:
     """Make a remote bot, or replace its token."""
-    rate_limits().change(api_account())
     name, token = enrol_remote_bot(store(), api_account(), settings(), **body, contest=contest())
     return {"name": name, "token": token}
 
@@ -67,7 +68,6 @@ def bot(owner: str, name: str, query: dict[str, int]) -> Any:
 @blueprint.output(schemas.Bot)
 def change(owner: str, name: str, changes: dict[str, Any]) -> Any:
     """Change what a bot enters, roll it back or retire it. For its team and the contest's owners."""
-    rate_limits().change(api_account())
     change_bot(store(), api_account(), settings(), f"{owner}/{name}", **changes, contest=contest())
     return reports.bot_info(store(), api_account(), f"{owner}/{name}", Page(1, PAGE_SIZE), contest())
 
@@ -103,12 +103,12 @@ def version(owner: str, name: str, number: int) -> Any:
 @blueprint.output({}, 204)
 def delete(owner: str, name: str, number: int) -> str:
     """Delete the files of a version that nothing needs. For its team and the contest's owners."""
-    rate_limits().change(api_account())
     delete_version(store(), api_account(), f"{owner}/{name}", number, contest())
     return ""
 
 
 @blueprint.get("/bots/<owner>/<name>/versions/<int:number>/source")
+@limited(DOWNLOADS)
 @blueprint.auth_required(bearer)
 @blueprint.output(FileSchema(), content_type="application/zip")
 def source(owner: str, name: str, number: int) -> Response:

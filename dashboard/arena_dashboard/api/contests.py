@@ -11,7 +11,7 @@ from arena.service.contests.settings import ContestChanges, change_contest, new_
 from arena.service.marks import sheet
 from arena_dashboard.api.schemas import contests as schemas
 from arena_dashboard.api.schemas.common import PageQuery
-from arena_dashboard.context import contest, rate_limits, requested_page, store
+from arena_dashboard.context import contest, requested_page, store
 from arena_dashboard.security import api_account, api_actor, bearer
 from arena_dashboard.transfers import XLSX, marks_download
 
@@ -50,7 +50,6 @@ def show() -> Any:
 @blueprint.output(schemas.Contest)
 def change(body: dict[str, Any]) -> Any:
     """Change a contest. For its owners."""
-    rate_limits().change(api_account())
     change_contest(store(), api_account(), contest(), ContestChanges(**body))
     return reports.contest_info(store(), api_account(), contest())
 
@@ -70,7 +69,6 @@ def list_notices(_: object) -> Any:
 @blueprint.output(schemas.Notice, 201)
 def post_notice(body: dict[str, str]) -> Any:
     """Post a notice. For staff."""
-    rate_limits().change(api_account())
     return notices.post_notice(store(), api_account(), contest(), body["text"])
 
 

@@ -10,8 +10,9 @@ from arena.service.contests.class_list import ListedPerson
 from arena.service.contests.enrolment import ImportOptions, ImportReport, enrol_people, import_class_list
 from arena.service.marks.sheet import own_marks
 from arena_dashboard.api.schemas import contests as schemas
-from arena_dashboard.context import contest, rate_limits, store
+from arena_dashboard.context import contest, store
 from arena_dashboard.links import password_links
+from arena_dashboard.rate_limits import NEW_TEAMS, limited
 from arena_dashboard.security import api_account, bearer
 
 blueprint = APIBlueprint("members_api", __name__, tag="Members and teams", url_prefix="/api/v1/contests/<contest>")
@@ -31,7 +32,6 @@ def list_members() -> Any:
 @blueprint.output(schemas.Import)
 def set_member(name: str, body: dict[str, Any]) -> Any:
     """Add or change one member, and make the account if there is none. For owners."""
-    rate_limits().change(api_account())
     report = enrol_people(store(), api_account(), contest(), [ListedPerson(name, **body)], ImportOptions())
     return _with_links(report) | {"not_listed": []}
 
@@ -51,7 +51,6 @@ def remove_member(name: str) -> str:
 @blueprint.output(schemas.Import)
 def import_list(upload: dict[str, Any]) -> Any:
     """Import a class list, wholly or not at all. For owners."""
-    rate_limits().change(api_account())
     data, encoding = upload.pop("file").read(), upload.pop("encoding")
     return _with_links(import_class_list(store(), api_account(), contest(), data, encoding, ImportOptions(**upload)))
 
@@ -71,17 +70,16 @@ def team() -> Any:
 @blueprint.output(schemas.Team)
 def enter() -> Any:
     """Become a contestant, if the contest admits anyone."""
-    rate_limits().change(api_account())
     return _with_marks(own_team.enter_contest(store(), api_account(), contest()))
 
 
 @blueprint.post("/team")
+@limited(NEW_TEAMS)
 @blueprint.auth_required(bearer)
 @blueprint.input(schemas.NewTeam, arg_name="body")
 @blueprint.output(schemas.Team, 201)
 def form_team(body: dict[str, str]) -> Any:
     """Form a team, and get its join code."""
-    rate_limits().new_team(api_account())
     return _with_marks(own_team.form_team(store(), api_account(), contest(), body["name"]))
 
 
@@ -90,7 +88,6 @@ def form_team(body: dict[str, str]) -> Any:
 @blueprint.output(schemas.Team)
 def new_code() -> Any:
     """Get a new join code for your team, in place of the old one."""
-    rate_limits().change(api_account())
     return _with_marks(own_team.new_join_code(store(), api_account(), contest()))
 
 
@@ -100,7 +97,6 @@ def new_code() -> Any:
 @blueprint.output(schemas.Team)
 def join_team(body: dict[str, str]) -> Any:
     """Join the team that has this code."""
-    rate_limits().change(api_account())
     return _with_marks(own_team.join_team(store(), api_account(), contest(), body["code"]))
 
 
@@ -109,7 +105,6 @@ def join_team(body: dict[str, str]) -> Any:
 @blueprint.output(schemas.Team)
 def leave_team() -> Any:
     """Leave your team, which keeps its bots."""
-    rate_limits().change(api_account())
     return _with_marks(own_team.leave_team(store(), api_account(), contest()))
 
 

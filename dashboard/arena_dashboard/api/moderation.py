@@ -11,7 +11,7 @@ from arena.service.paging import Page
 from arena.service.submissions.reports import bot_info
 from arena_dashboard.api.schemas import moderation as schemas
 from arena_dashboard.api.schemas.bots import Bot
-from arena_dashboard.context import PAGE_SIZE, contest, rate_limits, requested_page, store
+from arena_dashboard.context import PAGE_SIZE, contest, requested_page, store
 from arena_dashboard.security import api_account, bearer
 
 blueprint = APIBlueprint("moderation_api", __name__, tag="Control", url_prefix="/api/v1")
@@ -70,7 +70,6 @@ def reinstate(name: str) -> Any:
 @blueprint.output(schemas.Name)
 def rename_account(name: str, body: dict[str, Any]) -> Any:
     """Rename an account, in its games too. For those who may suspend it."""
-    rate_limits().change(api_account())
     return {"name": renaming.rename_account(store(), api_account(), name, body["name"], lead_on=body["lead_on"])}
 
 
@@ -79,7 +78,6 @@ def rename_account(name: str, body: dict[str, Any]) -> Any:
 @blueprint.output(schemas.Erasure)
 def erase(name: str) -> Any:
     """Erase an account for good. For organisers, and for the owners of the contest that made it."""
-    rate_limits().change(api_account())
     return erase_account(store(), api_account(), name)
 
 
@@ -89,7 +87,6 @@ def erase(name: str) -> Any:
 @blueprint.output(schemas.Name)
 def rename_team(name: str, body: dict[str, Any]) -> Any:
     """Rename a team, in its games too. For staff."""
-    rate_limits().change(api_account())
     return {
         "name": renaming.rename_team(store(), api_account(), name, body["name"], contest(), lead_on=body["lead_on"])
     }
@@ -101,7 +98,6 @@ def rename_team(name: str, body: dict[str, Any]) -> Any:
 @blueprint.output(schemas.Name)
 def rename_bot(owner: str, name: str, body: dict[str, Any]) -> Any:
     """Rename a bot, in its games too. For staff."""
-    rate_limits().change(api_account())
     old = f"{owner}/{name}"
     return {"name": renaming.rename_bot(store(), api_account(), old, body["name"], contest(), lead_on=body["lead_on"])}
 

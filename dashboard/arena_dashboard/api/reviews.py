@@ -7,17 +7,18 @@ from apiflask import APIBlueprint
 from arena.service.reviews.latest_games import bot_review, request_review
 from arena.service.reviews.one_game import review_of_game
 from arena_dashboard.api.schemas import reviews as schemas
-from arena_dashboard.context import client_address, contest, rate_limits, requested_pool, store
+from arena_dashboard.context import contest, requested_pool, store
+from arena_dashboard.rate_limits import ADVICE, BOT_REVIEWS, limited
 from arena_dashboard.security import api_account, api_actor, bearer
 
 blueprint = APIBlueprint("reviews_api", __name__, tag="Reviews", url_prefix="/api/v1")
 
 
 @blueprint.get("/games/<int:table>/<int:deal>/<int:rotation>/review")
+@limited(ADVICE)
 @blueprint.output(schemas.GameReview)
 def game(table: int, deal: int, rotation: int) -> Any:
     """For each move of a game: the chance of winning, the best move, and what the move played lost."""
-    rate_limits().advice(client_address())
     return review_of_game(store(), api_actor(), table, deal, rotation).as_json()
 
 
@@ -31,10 +32,10 @@ def bot(owner: str, name: str, query: dict[str, Any]) -> Any:
 
 
 @blueprint.post("/bots/<owner>/<name>/review")
+@limited(BOT_REVIEWS)
 @blueprint.auth_required(bearer)
 @blueprint.input(schemas.BotReviewQuery, location="query", arg_name="query")
 @blueprint.output(schemas.BotReview, 202)
 def ask(owner: str, name: str, query: dict[str, Any]) -> Any:
     """Have a version's latest games in one pool reviewed. Poll it until its state is not waiting."""
-    rate_limits().bot_review(api_account())
     return request_review(store(), api_account(), f"{owner}/{name}", query["version"], requested_pool(), contest())

@@ -19,7 +19,8 @@ from arena.service.tournaments.release import release
 from arena_dashboard.api.schemas import tournaments as schemas
 from arena_dashboard.api.schemas.common import PageQuery, chosen_rules
 from arena_dashboard.api.schemas.rankings import meeting_rows
-from arena_dashboard.context import PAGE_SIZE, contest, rate_limits, store
+from arena_dashboard.context import PAGE_SIZE, contest, store
+from arena_dashboard.rate_limits import CHALLENGES, DOWNLOADS, limited
 from arena_dashboard.security import api_account, api_actor, bearer
 from arena_dashboard.transfers import csv_download, sources_download, streamed_download
 
@@ -147,6 +148,7 @@ def give_extension(number: int, keys: dict[str, str]) -> Any:
 
 
 @blueprint.get("/tournaments/<int:number>/sources.zip")
+@limited(DOWNLOADS)
 @blueprint.auth_required(bearer)
 @blueprint.output(FileSchema(), content_type="application/zip")
 def sources(number: int) -> Response:
@@ -155,21 +157,21 @@ def sources(number: int) -> Response:
 
 
 @blueprint.get("/tournaments/<int:number>/findings")
+@limited(DOWNLOADS)
 @blueprint.auth_required(bearer)
 @blueprint.output(schemas.Findings)
 def findings(number: int) -> Any:
     """The entries whose code is identical, or imports a house bot. For staff."""
-    rate_limits().source_download(api_account())
     return check_sources(store(), api_account(), number)
 
 
 @blueprint.post("/challenges")
+@limited(CHALLENGES)
 @blueprint.auth_required(bearer)
 @blueprint.input(schemas.NewChallenge, arg_name="keys")
 @blueprint.output(schemas.Tournament, 201)
 def new_challenge(keys: dict[str, Any]) -> Any:
     """Play an unrated match against any bot. Follow it by its id, as a tournament."""
-    rate_limits().challenge(api_account())
     return _report(
         challenge(store(), api_account(), keys["bot"], keys["opponent"], chosen_rules(keys), keys["deals"], contest())
     )

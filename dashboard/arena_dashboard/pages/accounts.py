@@ -11,6 +11,7 @@ from arena.service.accounts import api_tokens, logins, registration
 from arena.service.contests.reports import usual_contest
 from arena_dashboard.context import client_address, contest, rate_limits, store
 from arena_dashboard.errors import shown_on_the_form
+from arena_dashboard.rate_limits import REGISTRATIONS, limited, posting
 from arena_dashboard.security import end_session, page_account, page_actor, page_on_this_site, start_session
 
 blueprint = APIBlueprint("accounts", __name__, enable_openapi=False)
@@ -21,10 +22,10 @@ def _typed(field: str) -> str:
 
 
 @blueprint.route("/register", methods=["GET", "POST"])
+@limited(REGISTRATIONS, when=posting)
 def register() -> ResponseReturnValue:
     if request.method == "POST":
         with shown_on_the_form():
-            rate_limits().registration(client_address())
             start_session(registration.register(store(), _typed("name"), _typed("password"), _typed("invite")))
             return redirect(url_for("bots.submit"))
     return render_template("register.html", registration=registration.registration_mode(store(), page_actor()))

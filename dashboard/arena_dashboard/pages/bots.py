@@ -22,7 +22,6 @@ from arena_dashboard.context import (
     PAGE_SIZE,
     contest,
     number,
-    rate_limits,
     requested_page,
     requested_pool,
     settings,
@@ -33,6 +32,7 @@ from arena_dashboard.context import (
 from arena_dashboard.errors import require_tick, shown_on_the_form
 from arena_dashboard.links import bot_url
 from arena_dashboard.pages.profiles import bot
+from arena_dashboard.rate_limits import CHALLENGES, DOWNLOADS, UPLOADS, limited, posting
 from arena_dashboard.security import page_account, page_actor
 from arena_dashboard.transfers import accept_upload, source_download, streamed_download
 
@@ -61,6 +61,7 @@ def bots() -> str:
 
 
 @blueprint.route("/submit", methods=["GET", "POST"])
+@limited(UPLOADS, when=posting)
 @login_required
 def submit() -> ResponseReturnValue:
     if request.method == "POST":
@@ -95,10 +96,10 @@ def revoke_token(owner: str, name: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/bots/<owner>/<name>/challenges")
+@limited(CHALLENGES)
 @login_required
 def new_challenge(owner: str, name: str) -> ResponseReturnValue:
     with shown_on_the_form():
-        rate_limits().challenge(page_account())
         opponent, deals = request.form.get("opponent", "").strip(), number("deals", DEFAULT_DEALS)
         made = challenge(store(), page_account(), f"{owner}/{name}", opponent, requested_pool().rules, deals, contest())
         return redirect(url_for("tournaments.tournament", number=made))
@@ -147,6 +148,7 @@ def delete(owner: str, name: str, number: int) -> ResponseReturnValue:
 
 
 @blueprint.get("/bots/<owner>/<name>/versions/<int:number>/source")
+@limited(DOWNLOADS)
 @login_required
 def source(owner: str, name: str, number: int) -> Response:
     return source_download(page_account(), owner, name, number)

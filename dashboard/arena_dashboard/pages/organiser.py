@@ -11,7 +11,7 @@ from arena.messages import Message, sentences
 from arena.service.accounts import registration
 from arena.service.admin.workload import workload
 from arena.service.games import quarantine
-from arena.service.ladders.switching import all_ladders, ladders_were_kept_off
+from arena.service.ladders.switching import all_ladders
 from arena.service.moderation.accounts import page_of_accounts
 from arena.service.permissions import Right, require
 from arena.service.tournaments import reports
@@ -95,7 +95,6 @@ def _desk(secret: tuple[str, str] | None = None) -> str:
         invites=registration.page_of_invites(store(), page_account(), invites_page),
         summaries=reports.page_of_tournaments(store(), page_account(), RECENT)[0],
         ladders=all_ladders(store(), page_account()),
-        ladders_were_kept=ladders_were_kept_off(store(), page_account()),
         usual_target=DEFAULT_TARGET,
         accounts=listed,
         workload=workload(store(), page_account(), requested_page(key="failed")),

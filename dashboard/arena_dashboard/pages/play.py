@@ -13,8 +13,9 @@ from arena.game.rules import Rules
 from arena.service.contests.reports import contest_info
 from arena.service.games import human_play
 from arena.service.reviews import visitors
-from arena_dashboard.context import client_address, number, rate_limits, store
+from arena_dashboard.context import number, store
 from arena_dashboard.errors import shown_on_the_form
+from arena_dashboard.rate_limits import ADVICE, MOVES_BY_ADDRESS, MOVES_BY_GAME, PLAYS, limited, posting
 from arena_dashboard.security import page_actor
 from arena_dashboard.translations.wording import narrated, say
 
@@ -25,6 +26,7 @@ _CHOICES = ("rules", "players", "option", "opponent")
 
 
 @blueprint.route("", methods=["GET", "POST"])
+@limited(PLAYS, when=posting)
 def table() -> ResponseReturnValue:
     key = session.get("play", "")
     if request.method == "POST":
@@ -33,7 +35,6 @@ def table() -> ResponseReturnValue:
             players, options = number("players", 2), form.getlist("option")
             # Only the classic game has more seats or options, so whoever asks for those means it.
             rules = Rules.of("classic" if players > 2 or options else form.get("rules"), players, options)
-            rate_limits().new_play(client_address())
             session["play"] = human_play.start_game(store(), page_actor(), rules, form.get("opponent", "greedy"), key)
             return redirect(url_for("play.table"))
     game = human_play.find_game(store(), page_actor(), key)
@@ -52,9 +53,9 @@ def table() -> ResponseReturnValue:
 
 
 @blueprint.post("/moves")
+@limited(MOVES_BY_GAME, MOVES_BY_ADDRESS)
 def move() -> Response:
     key = session.get("play", "")
-    rate_limits().play_move(client_address(), key)
     sent = number("number", 0, least=0), request.form.get("move", ""), request.form.get("game", "")
     try:
         return jsonify(_as_json(human_play.make_move(store(), page_actor(), key, *sent)))
@@ -63,8 +64,8 @@ def move() -> Response:
 
 
 @blueprint.get("/hint")
+@limited(ADVICE)
 def hint() -> Response:
-    rate_limits().advice(client_address())
     shown = request.args.get("game", ""), number("number", 0, least=0)
     try:
         advice = visitors.hint(store(), page_actor(), session.get("play", ""), *shown)
@@ -74,8 +75,8 @@ def hint() -> Response:
 
 
 @blueprint.get("/review")
+@limited(ADVICE)
 def review() -> str:
-    rate_limits().advice(client_address())
     seat, found, frames = visitors.review_of_own_game(store(), page_actor(), session.get("play", ""))
     record = found.record
     data = {

@@ -22,7 +22,6 @@ from arena_dashboard.context import (
     HISTORY_A_PAGE,
     contest,
     number,
-    rate_limits,
     requested_page,
     requested_pool,
     status,
@@ -30,6 +29,7 @@ from arena_dashboard.context import (
 )
 from arena_dashboard.current_contest import current_contest
 from arena_dashboard.links import bot_url, here
+from arena_dashboard.rate_limits import DOWNLOADS, limited
 from arena_dashboard.security import page_account, page_actor
 from arena_dashboard.transfers import streamed_download
 
@@ -75,10 +75,10 @@ def bot(owner: str, name: str) -> ResponseReturnValue:
 
 
 @blueprint.get("/bots/<owner>/<name>/games.jsonl")
+@limited(DOWNLOADS)
 @login_required
 def download_games(owner: str, name: str) -> Response:
     """Give a bot's team what `arena games` would: its latest games, with its own notes and faults."""
-    rate_limits().source_download(page_account())
     opponent = request.args.get("opponent", "").strip() or None
     records = bot_games.latest_records(
         store(), page_account(), f"{owner}/{name}", _result_filter(), _GAMES_A_DOWNLOAD, opponent, contest()

@@ -12,8 +12,9 @@ from arena.service.contests.own_team import OwnTeam
 from arena.service.marks.sheet import own_marks
 from arena.service.paging import Page
 from arena.service.submissions.reports import page_of_bots
-from arena_dashboard.context import PAGE_SIZE, contest, rate_limits, store
+from arena_dashboard.context import PAGE_SIZE, contest, store
 from arena_dashboard.errors import shown_on_the_form
+from arena_dashboard.rate_limits import NEW_TEAMS, limited
 from arena_dashboard.security import page_account
 
 blueprint = APIBlueprint("teams", __name__, url_prefix="/contests/<contest>/team", enable_openapi=False)
@@ -26,6 +27,7 @@ def team() -> str:
 
 
 @blueprint.post("")
+@limited(NEW_TEAMS, when=lambda: request.form.get("action") == "form")
 @login_required
 def change() -> ResponseReturnValue:
     with shown_on_the_form():
@@ -42,7 +44,6 @@ def _carry_out(action: str | None) -> OwnTeam:
         case "enter":
             return own_team.enter_contest(*who)
         case "form":
-            rate_limits().new_team(page_account())
             return own_team.form_team(*who, request.form.get("team_name", ""))
         case "join":
             return own_team.join_team(*who, request.form.get("code", ""))

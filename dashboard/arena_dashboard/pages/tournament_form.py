@@ -36,7 +36,7 @@ def tournament_form(
         with shown_on_the_form():
             wanted = request_from(choices := _typed_choices())
             fingerprint = hashlib.sha256(ascii(wanted).encode()).hexdigest()
-            if "create" in request.form and request.form.get("previewed", fingerprint) == fingerprint:
+            if "create" in request.form and request.form.get("previewed") == fingerprint:
                 return redirect(url_for("tournaments.tournament", number=carry_out(choices)))
             expected = preview(store(), page_account(), wanted)
             if "create" in request.form:

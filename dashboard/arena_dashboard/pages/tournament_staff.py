@@ -20,11 +20,12 @@ from arena.service.tournaments.finals.rounds import Round, game_to_present, roun
 from arena.service.tournaments.milestones.extensions import extend
 from arena.service.tournaments.release import release
 from arena_dashboard import context
-from arena_dashboard.context import rate_limits, store
+from arena_dashboard.context import store
 from arena_dashboard.errors import require_tick, shown_on_the_form
 from arena_dashboard.pages.games import for_the_card_table
 from arena_dashboard.pages.tournament_form import as_form, tournament_form
 from arena_dashboard.pages.tournaments import tournament
+from arena_dashboard.rate_limits import DOWNLOADS, limited
 from arena_dashboard.security import page_account, page_actor
 from arena_dashboard.transfers import sources_download
 
@@ -83,15 +84,16 @@ def give_extension(number: int) -> ResponseReturnValue:
 
 
 @blueprint.get("/sources")
+@limited(DOWNLOADS)
 @login_required
 def sources(number: int) -> str:
-    rate_limits().source_download(page_account())
     findings, summary = check_sources(store(), page_account(), number), reports.summary(store(), page_account(), number)
     g.contest = summary.contest
     return render_template("sources.html", findings=findings, summary=summary)
 
 
 @blueprint.get("/sources.zip")
+@limited(DOWNLOADS)
 @login_required
 def download_sources(number: int) -> Response:
     return sources_download(page_account(), number)
