@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -13,7 +14,7 @@ from arena.cli import options as o
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.competition.round_robin import round_robin_size
 from arena.competition.terms import DEFAULT_DEALS, Terms
-from arena.competition.timetable import Timetable, format_time
+from arena.competition.timetable import format_time
 from arena.errors import InputError, NotFoundError
 from arena.referee.clock import DEFAULT_CLOCK
 
@@ -41,10 +42,10 @@ def tournament(
         typer.Option(metavar="BOT", help="Only this bot plays the others, who do not meet each other. Repeatable."),
     ] = None,
     settle: Annotated[
-        int | None, typer.Option(metavar="K", min=1, help="Then play on until the first K places are sure.")
+        int | None, typer.Option(metavar="K", help="Then play on until the first K places are sure.")
     ] = None,
     max_games: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="With --settle, the most games that it may have in all.")
+        int | None, typer.Option(metavar="N", help="With --settle, the most games that it may have in all.")
     ] = None,
     open_entry: Annotated[bool, typer.Option("--open", help="Add every submitted bot that is ready.")] = False,
     bots_per_account: Annotated[int, typer.Option(metavar="N", help="How many one account may enter.")] = 1,
@@ -83,7 +84,8 @@ def tournament(
     from arena.hosting.bot_source import BotSource
     from arena.service.admin.status import scheduler_is_running
     from arena.service.permissions import OPERATOR
-    from arena.service.tournaments.announce import TournamentRequest, announce, preview
+    from arena.service.tournaments.announce import announce, preview
+    from arena.service.tournaments.choices import TournamentChoices
 
     if resume is not None:
         _resume(context, resume, out, as_json, details)
@@ -93,31 +95,21 @@ def tournament(
     o.check_seed(seed)
     if out and (at or cron):
         raise InputError("--out is for a tournament that starts now: use `arena organise export` afterwards")
-    terms = Terms(
-        deals,
-        name.strip(),
-        format="knockout" if knockout else "round-robin" if pass_mark is None else "milestone",
-        open=open_entry or pass_mark is not None,
-        bots_per_account=bots_per_account,
-        remote=not no_remote,
-        wait_minutes=wait_minutes,
-        forfeit_limit=forfeit_limit,
-        timetable=Timetable(at, cron, timezone, repeat),
-        deadline=deadline,
-        excluded=tuple(exclude or ()),
-        pass_mark=pass_mark,
-        final_of=final_of,
-        finalists=finalists or 0,
-        settle=settle or 0,
-        max_games=max_games,
-    )
-    bots = [bot for bot in bots if bot not in challengers]
+    spelled_otherwise = {
+        "format": "knockout" if knockout else None,
+        "bots": bots,
+        "challengers": challengers,
+        "open": open_entry,
+        "remote": not no_remote,
+        "excluded": exclude or [],
+    }
+    choices = TournamentChoices.read(o.given(context, TournamentChoices) | pool.as_json() | spelled_otherwise)
+    request = choices.request(contest)
+    bots, terms = [bot for bot in bots if bot not in challengers], request.terms
     requested = _prepare_bots(
         [*challengers, *bots], None if challengers or terms.open or final_of else terms, players, contest
     )
-    request = TournamentRequest(
-        pool, terms, requested[len(challengers) :], requested[: len(challengers)], seed, audience, contest
-    )
+    request = replace(request, bots=requested[len(challengers) :], challengers=requested[: len(challengers)], seed=seed)
     with open_arena(dry_run=dry_run) as (settings, store):
         print(f"Using the arena in {store if settings.database_url else settings.data.absolute()}", file=sys.stderr)
         expected = preview(store, OPERATOR, request, settings.workers)

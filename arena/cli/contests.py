@@ -37,6 +37,7 @@ _MOST = 1000
 
 @app.command()
 def new(
+    context: typer.Context,
     slug: Slug,
     title: Title = None,
     text: TextFile = None,
@@ -47,12 +48,11 @@ def new(
 ) -> None:
     """Make a contest."""
     from arena.cli.open_arena import open_arena
-    from arena.service.contests.settings import ContestChanges, new_contest
+    from arena.service.contests.requests import ContestChange
+    from arena.service.contests.settings import new_contest
     from arena.service.permissions import OPERATOR
 
-    choices = ContestChanges(
-        title=title, text=_text_of(text), public=public, self_enrol=self_enrol, team_size=team_size, review=review
-    )
+    choices = ContestChange.read(o.given(context, ContestChange) | {"text": _text_of(text)}).changes()
     with open_arena(needs_broker=False) as (_, store):
         slug = new_contest(store, OPERATOR, slug, choices)
     print(f"Made the contest {slug}, which {'everyone' if public else 'only its members'} can see.")
@@ -61,6 +61,7 @@ def new(
 
 @app.command("set")
 def change(
+    context: typer.Context,
     slug: Slug,
     title: Title = None,
     text: TextFile = None,
@@ -74,17 +75,10 @@ def change(
 ) -> None:
     """Change a contest. Making it public shows everyone all that its members can see."""
     from arena.cli.open_arena import as_operator
-    from arena.service.contests.settings import ContestChanges, change_contest
+    from arena.service.contests.requests import ContestChange
+    from arena.service.contests.settings import change_contest
 
-    changes = ContestChanges(
-        title=title,
-        text=_text_of(text),
-        public=public,
-        self_enrol=self_enrol,
-        team_size=team_size,
-        archived=archived,
-        review=review,
-    )
+    changes = ContestChange.read(o.given(context, ContestChange) | {"text": _text_of(text)}).changes()
     with as_operator() as operator:
         change_contest(*operator, slug, changes)
     print("Saved.")
@@ -109,6 +103,7 @@ def list_all(as_json: o.Json = False) -> None:
 
 @app.command("import")
 def import_list(
+    context: typer.Context,
     slug: Slug,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV or .xlsx, with account, name, team and role.")],
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of a CSV file that is not UTF-8.")] = None,
@@ -122,15 +117,13 @@ def import_list(
     """Make accounts and teams from a class list, and print one-time links. It can be run again with changes."""
     from arena.cli.open_arena import open_arena
     from arena.service.contests.class_list import MAX_BYTES
-    from arena.service.contests.enrolment import ImportOptions, import_class_list
+    from arena.service.contests.enrolment import import_class_list
+    from arena.service.contests.requests import ImportChoices
     from arena.service.permissions import OPERATOR
 
-    data, options = (
-        _bytes_of(file, MAX_BYTES + 1),
-        ImportOptions(dry_run=dry_run, remove_missing=remove_missing, new_links=new_links),
-    )
+    data, choices = _bytes_of(file, MAX_BYTES + 1), ImportChoices.read(o.given(context, ImportChoices))
     with open_arena(needs_broker=False, must_exist=True) as (settings, store):
-        report = import_class_list(store, OPERATOR, slug, data, encoding, options)
+        report = import_class_list(store, OPERATOR, slug, data, choices.encoding, choices.options())
     _print_import(report, settings, as_json)
     if dry_run:
         print("Nothing was stored, as this is a dry run.", file=sys.stderr)

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,6 +14,9 @@ from arena.competition.terms import MAX_TABLE_DEALS
 from arena.errors import InputError
 from arena.game.rules import OPTIONS, Rules
 from arena.referee.clock import parse_clock
+
+if TYPE_CHECKING:
+    from arena.service.requests import RequestModel
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
@@ -94,6 +97,12 @@ Excluded = Annotated[
     list[str] | None, typer.Option(metavar="OWNER/NAME", help="Leave this bot out of an open one. Repeatable.")
 ]
 TournamentNumber = Annotated[int, typer.Argument(metavar="ID", help="The tournament's number.")]
+
+
+def given(context: typer.Context, model: "type[RequestModel]") -> dict[str, Any]:
+    """Return the command's parameters that have a value, and the name of one of the model's fields."""
+    values = context.params
+    return {key: values[key] for key in model.model_fields if values.get(key) not in (None, (), [])}
 
 
 def pool_from(rules: str | None, players: int, options: Sequence[str] | None, clock: str) -> Pool:

@@ -126,6 +126,7 @@ def release(
     from arena.cli.open_arena import as_operator
     from arena.service.games import quarantine
     from arena.service.tournaments import release as audiences
+    from arena.service.tournaments.requests import Release
 
     with as_operator() as operator:
         if audience is None and rounds is None:
@@ -136,9 +137,10 @@ def release(
                 raise InputError(f"{error}{hint}") from None
             print(f"{name} is released. To play what it missed: arena organise retry ID")
         elif re.fullmatch("[0-9]{1,9}", name):
-            audiences.release(*operator, int(name), audience or "everyone", rounds)
+            wanted = Release.read({"audience": audience or "everyone", "rounds": rounds})
+            audiences.release(*operator, int(name), wanted.audience, wanted.rounds)
             part = f", up to round {rounds}" if rounds else ""
-            print(f"Tournament {name} is released to {audience or 'everyone'}{part}.")
+            print(f"Tournament {name} is released to {wanted.audience}{part}.")
         else:
             raise InputError("--audience and --rounds are for a tournament: give its number")
 
@@ -189,11 +191,13 @@ def ladder(
 ) -> None:
     """Switch a pool's standing ladder on or off."""
     from arena.cli.open_arena import open_arena
+    from arena.service.ladders.requests import LadderChange
     from arena.service.ladders.switching import switch_ladder
     from arena.service.permissions import OPERATOR
 
     pool = o.pool_from(rules, players, option, clock)
+    wanted = LadderChange.read(pool.as_json() | {"target": target if switch == "on" else None})
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
-        switch_ladder(store, OPERATOR, pool, target if switch == "on" else None, contest)
+        switch_ladder(store, OPERATOR, pool, wanted.target, contest)
     hint = " It plays while `arena up` runs." if switch == "on" else ""
     print(f"The ladder ({pool}) is {switch}.{hint}")

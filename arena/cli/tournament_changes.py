@@ -12,7 +12,9 @@ app = typer.Typer()
 
 _Text = Annotated[str | None, typer.Option(metavar="TEXT", show_default=False)]
 _Time = Annotated[str | None, typer.Option(metavar="TIME", help='As "2030-01-31 18:00", or "" for none.')]
-_Number = Annotated[int | None, typer.Option(metavar="N", show_default=False)]
+_Number = Annotated[str | None, typer.Option(metavar="N", show_default=False)]
+_Share = Annotated[str | None, typer.Option(metavar="SHARE", show_default=False)]
+_FLAGS = 'The flags are those of `arena tournament`, and "" as a value takes a term away.'
 _HELP = {
     "edit": "Change a scheduled tournament. It keeps its number and its seed.",
     "copy": "Announce a tournament with the same terms, but for those that are given.",
@@ -20,23 +22,39 @@ _HELP = {
 
 
 def _add_command(verb: str, explanation: str) -> None:
-    @app.command(verb, help=f"{explanation} The flags are those of `arena tournament`.", short_help=explanation)
+    @app.command(verb, help=f"{explanation} {_FLAGS}", short_help=explanation)
     def change(
+        context: typer.Context,
         number: o.TournamentNumber,
         name: _Text = None,
+        players: _Number = None,
+        rules: o.RuleSet = None,
+        options: o.Options = None,
+        clock: _Text = None,
+        deals: _Number = None,
+        format: Literal["round-robin", "gauntlet", "milestone", "knockout"] | None = None,
+        bots: Annotated[
+            list[str] | None, typer.Option("--bot", metavar="NAME", help="Replaces the listed bots. Repeatable.")
+        ] = None,
+        challengers: Annotated[
+            list[str] | None, typer.Option("--gauntlet", metavar="NAME", help="Replaces the challengers. Repeatable.")
+        ] = None,
+        open: Annotated[bool | None, typer.Option("--open/--no-open")] = None,
+        bots_per_account: _Number = None,
+        remote: Annotated[bool | None, typer.Option("--remote/--no-remote")] = None,
+        wait_minutes: _Number = None,
+        forfeit_limit: _Share = None,
+        settle: _Number = None,
+        max_games: _Number = None,
+        pass_mark: _Share = None,
+        final_of: _Number = None,
+        finalists: _Number = None,
         at: _Time = None,
         repeat: Literal["daily", "weekly", "never"] | None = None,
         cron: _Text = None,
         timezone: _Text = None,
         deadline: _Time = None,
-        deals: _Number = None,
-        clock: _Text = None,
         audience: o.Audience = None,
-        pass_mark: o.PassMark = None,
-        finalists: _Number = None,
-        bot: Annotated[
-            list[str] | None, typer.Option(metavar="NAME", help="Replaces the listed bots. Repeatable.")
-        ] = None,
         exclude: o.Excluded = None,
         include: Annotated[list[str] | None, typer.Option(metavar="OWNER/NAME", help="No longer exclude it.")] = None,
     ) -> None:
@@ -44,21 +62,7 @@ def _add_command(verb: str, explanation: str) -> None:
         from arena.service.tournaments import editing, reports
         from arena.service.tournaments.announce import announce
 
-        given: dict[str, Any] = {
-            "name": name,
-            "at": at,
-            "repeat": "" if repeat == "never" else repeat,
-            "cron": cron,
-            "timezone": timezone,
-            "deadline": deadline,
-            "deals": deals,
-            "clock": clock,
-            "audience": audience,
-            "pass_mark": pass_mark,
-            "finalists": finalists,
-            "bots": bot or None,
-        }
-        changes = {key: value for key, value in given.items() if value is not None}
+        changes = _changes(context)
         with as_operator() as operator:
             excluded = editing.stored_choices(*operator, number)["excluded"]
             if strangers := set(include or ()) - set(excluded):
@@ -76,6 +80,19 @@ def _add_command(verb: str, explanation: str) -> None:
             else f"has started. To follow it: arena tournament --resume {number}"
         )
         print(f"Tournament {number} ({after.name}) {news}")
+
+
+def _changes(context: typer.Context) -> dict[str, Any]:
+    """Return the terms that the flags change. One that they take away is None, or an empty list."""
+    from arena.service.tournaments.choices import TournamentChoices
+
+    given, removed = {}, {}
+    for key, value in o.given(context, TournamentChoices).items():
+        if value == "" or (key, value) == ("repeat", "never"):
+            removed[key] = None
+        else:
+            given[key] = [item for item in value if item] if isinstance(value, tuple | list) else value
+    return TournamentChoices.read(given).model_dump(exclude_unset=True) | removed
 
 
 for _verb, _explanation in _HELP.items():

@@ -1,7 +1,6 @@
 """Putting the Flask app together."""
 
 import shlex
-import warnings
 
 from apiflask import APIFlask
 
@@ -10,8 +9,12 @@ from arena.competition.terms import DEFAULT_DEALS
 from arena.game.rules import OPTIONS, RULE_SETS, TABLE_SIZES
 from arena.rating.standing import format_chance, format_clock_reading, format_longest_move, format_seconds
 from arena.referee.clock import DEFAULT_CLOCK
+from arena.service.contests.requests import ContestChange
+from arena.service.ladders.requests import LadderChange
 from arena.service.permissions import VISITOR, Visitor
 from arena.service.rankings.reports import CROSS_TABLE_BOTS
+from arena.service.tournaments.choices import TournamentChoices
+from arena.service.tournaments.requests import NewChallenge
 from arena.settings import Settings
 from arena.store.database import Store
 from arena_dashboard import charts, context, errors, links, markdown, metrics, security
@@ -24,7 +27,7 @@ from arena_dashboard.api import moderation as moderation_api
 from arena_dashboard.api import rankings as rankings_api
 from arena_dashboard.api import reviews as reviews_api
 from arena_dashboard.api import tournaments as tournaments_api
-from arena_dashboard.api.schemas.common import describe_the_contest_parameter
+from arena_dashboard.api.queries import describe_the_contest_parameter
 from arena_dashboard.current_contest import follow_contests
 from arena_dashboard.pages import (
     accounts,
@@ -90,6 +93,10 @@ def create_app(settings: Settings, store: Store, visitor: Visitor = VISITOR) -> 
         rule_options=OPTIONS,
         table_sizes=TABLE_SIZES,
         default_deals=DEFAULT_DEALS,
+        TournamentChoices=TournamentChoices,
+        NewChallenge=NewChallenge,
+        LadderChange=LadderChange,
+        ContestChange=ContestChange,
         cross_table_bots=CROSS_TABLE_BOTS,
         default_clock=DEFAULT_CLOCK,
         here=links.here,
@@ -110,8 +117,6 @@ def create_app(settings: Settings, store: Store, visitor: Visitor = VISITOR) -> 
         markdown=markdown.as_html,
         shell_word=shlex.quote,
     )
-    # APIFlask registers a schema again when it is both nested and a whole answer, which does no harm.
-    warnings.filterwarnings("ignore", ".* has already been added to the spec")
     context.attach(app, settings, store, visitor)
     security.protect(app, settings, store, token_only=_API)
     follow_the_readers_language(app)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from flask import Flask, current_app, g, request
@@ -10,12 +11,11 @@ from werkzeug.datastructures import MultiDict
 
 from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.errors import InputError
-from arena.game.rules import Rules
-from arena.referee.clock import DEFAULT_CLOCK, parse_clock
 from arena.remote.endpoint import Endpoint, is_loopback
 from arena.service.admin.status import ArenaStatus, arena_status
 from arena.service.paging import Page
 from arena.service.permissions import Actor, Visitor
+from arena.service.requests import LARGEST_ID, PoolChoice, RequestModel, half_width, whole_number
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.text import quote
@@ -25,8 +25,9 @@ PAGE_SIZE = 20
 STANDINGS_A_PAGE = 30
 HISTORY_A_PAGE = 500
 RECENT = Page(1, 5)
-_HALF_WIDTH = {0x3000: 0x20} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+LAST_PAGE = 999_999
 POOL_KEYS = ("rules", "players", "option", "clock")
+_Model = TypeVar("_Model", bound=RequestModel)
 
 
 @dataclass(frozen=True)
@@ -82,13 +83,30 @@ def status(actor: Actor) -> ArenaStatus:
 
 
 def requested_pool() -> Pool:
-    values = request.values
+    return with_the_pool(PoolChoice, request.values).chosen_pool()
+
+
+def with_the_pool(model: type[_Model], sent: MultiDict[str, str], /, **given: object) -> _Model:
+    """Do as `from_fields` for a request that has a game or a pool, each of whose options is sent as `option`."""
     for key in request.args.keys() - POOL_KEYS:
         for meant in get_close_matches(key, POOL_KEYS, n=1, cutoff=0.8):
             raise InputError("unknown parameter {key}: did you mean {meant}?", key=quote(key), meant=meant)
-    rules = Rules.of(values.get("rules") or None, number("players", 2), values.getlist("option"))
+    fields = MultiDict(sent.items(multi=True))
     # A plus that was typed into an address arrives as a space.
-    return Pool(rules, parse_clock(re.sub(r"(?<=\d) (?=[\d.])", "+", half_width(values.get("clock") or DEFAULT_CLOCK))))
+    fields["clock"] = re.sub(r"(?<=\d) (?=[\d.])", "+", half_width(fields.get("clock", "")))
+    return from_fields(model, fields, options=fields.getlist("option"), **given)
+
+
+def from_fields(model: type[_Model], fields: MultiDict[str, Any], /, **given: object) -> _Model:
+    """Read a request from the fields of a form or a query, but for the values that are `given`.
+
+    A field that is empty has its default, and one that the model does not know is ignored.
+    """
+    values = {}
+    for key, schema in model.field_schemas().items():
+        if value := fields.getlist(key) if schema["type"] == "array" else fields.get(key):
+            values[key] = value
+    return model.read(values | given)
 
 
 def names_a_pool() -> bool:
@@ -108,25 +126,9 @@ def typed() -> MultiDict[str, str]:
 
 
 def requested_page(size: int = PAGE_SIZE, key: str = "page") -> Page:
-    return Page(number(key, 1), size)
+    return Page(number(key, 1, most=LAST_PAGE), size)
 
 
-def half_width(typed: str) -> str:
-    """Return digits, signs and spaces from a Japanese or Chinese keyboard as their usual forms."""
-    return typed.translate(_HALF_WIDTH)
-
-
-def number(name: str, default: int, least: int = 1) -> int:
-    return whole_number(name, request.values.get(name) or str(default), least)
-
-
-def whole_number(name: str, text: str, least: int = 1) -> int:
-    text = half_width(text)
-    if not re.fullmatch("[0-9]{1,7}", text.strip()) or int(text) < least:
-        raise InputError(
-            "{field} must be a whole number from {least} to 9999999, not {text}",
-            field=name,
-            least=least,
-            text=quote(text),
-        )
-    return int(text)
+def number(name: str, default: int, least: int = 1, most: int = LARGEST_ID) -> int:
+    typed = request.values.get(name)
+    return whole_number(name, typed, least, most) if typed else default

@@ -3,9 +3,8 @@
 import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from apiflask import APIFlask, HTTPError
+from apiflask import APIFlask
 from flask import Response, g, jsonify, make_response, render_template, request
 from flask_wtf.csrf import CSRFError
 from sqlalchemy.exc import OperationalError
@@ -15,12 +14,12 @@ from arena.errors import ArenaError, ForbiddenError, InputError, LoginError, Not
 from arena.messages import Message
 from arena.store.database import cause_of, disk_is_full
 from arena.store.schema import NewerSchemaError
-from arena_dashboard.api.schemas.common import Error
 from arena_dashboard.rate_limits import TooOftenError
 from arena_dashboard.translations.wording import say
 
 _STATUSES = {NotFoundError: 404, LoginError: 401, ForbiddenError: 403, TooOftenError: 429, NewerSchemaError: 503}
 
+_ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
 _ROUTES_FOR_SCRIPTS = ("play.move", "play.hint", "games.frames")
 _TITLES = {
     400: Message("Bad Request"),
@@ -49,15 +48,11 @@ class DiskFullError(HTTPException):
 
 
 def explain(app: APIFlask) -> None:
-    app.config.update(HTTP_ERROR_SCHEMA=Error, VALIDATION_ERROR_SCHEMA=Error, VALIDATION_ERROR_STATUS_CODE=400)
+    app.config.update(HTTP_ERROR_SCHEMA=_ERROR, VALIDATION_ERROR_SCHEMA=_ERROR, VALIDATION_ERROR_STATUS_CODE=400)
 
     @app.errorhandler(ArenaError)
     def refused(error: ArenaError) -> Response:
         return _answer(_status_of(error), str(error))
-
-    @app.errorhandler(HTTPError)
-    def invalid(error: HTTPError) -> Response:
-        return _answer(error.status_code, "; ".join(_complaints(error.detail)) or error.message or "bad request")
 
     @app.errorhandler(HTTPException)
     def failed(error: HTTPException) -> Response:
@@ -123,11 +118,3 @@ def _answer(status: int, message: str) -> Response:
         return make_response(jsonify(error=text), status, {"WWW-Authenticate": "Bearer"} if status == 401 else {})
     title = _TITLES.get(status, _TITLES[400])
     return make_response(render_template("error.html", title=title, message=message, status=status), status)
-
-
-def _complaints(detail: Any, field: str = "") -> Iterator[str]:
-    if isinstance(detail, dict):
-        for key, inner in detail.items():
-            yield from _complaints(inner, key if isinstance(key, str) else field)
-    else:
-        yield from (f"{field}: {complaint}" for complaint in detail)

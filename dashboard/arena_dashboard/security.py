@@ -102,7 +102,7 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
                 abort(415, 'send the body as JSON, with the header "Content-Type: application/json"')
             if not isinstance(request.get_json(silent=True), dict):
                 abort(400, "the body is not a valid JSON object")
-            # The complaint about an unknown field would repeat it as it is.
+            # Pydantic cannot name a field that is no valid Unicode.
             for key in request.get_json():
                 if not key.isprintable():
                     abort(400, f"unknown field {quote(key)}")

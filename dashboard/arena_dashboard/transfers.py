@@ -2,7 +2,7 @@
 
 import io
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import IO
@@ -10,13 +10,13 @@ from typing import IO
 from flask import Response, send_file
 from werkzeug.datastructures import FileStorage
 
-from arena.competition.bot_kind import BotKind
 from arena.errors import InputError
 from arena.service.contests.reports import contest_info
 from arena.service.marks.sheet import marks
 from arena.service.marks.sources import write_sources
 from arena.service.permissions import Account
 from arena.service.submissions.reports import version_source
+from arena.service.submissions.requests import NewVersion
 from arena.service.submissions.submit import Submitted, Upload, submit_bot
 from arena_dashboard.context import contest, settings, store
 
@@ -27,19 +27,10 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _piece_maker = ThreadPoolExecutor(1, thread_name_prefix="downloads")
 
 
-def accept_upload(
-    account: Account,
-    file: FileStorage | None,
-    name: str | None,
-    rules: Sequence[str] | None,
-    players: Sequence[int] | None,
-    kind: BotKind | None,
-    message: str | None,
-    if_changed: bool = False,
-) -> Submitted:
+def accept_upload(account: Account, file: FileStorage | None, version: NewVersion) -> Submitted:
     if not file or not file.filename:
         raise InputError("choose a file to upload")
-    upload = Upload(file.filename, file.read(), name, rules, players, kind, message=message, if_changed=if_changed)
+    upload = Upload(file.filename, file.read(), **version.model_dump(exclude={"file"}))
     return submit_bot(store(), account, settings(), upload, contest())
 
 

@@ -79,19 +79,21 @@ def _command(name, command):
 
 
 def _api(document):
-    def fields(schema, path=""):
+    def fields(schema, path="", or_null=""):
         """By path and not by schema, whose names are internal."""
         if "$ref" in schema:
             yield from fields(document["components"]["schemas"][schema["$ref"].rpartition("/")[2]], path)
-        for part in (*schema.get("allOf", ()), *schema.get("anyOf", ())):
+        for part in schema.get("allOf", ()):
             yield from fields(part, path)
+        for part in (choices := schema.get("anyOf", ())):
+            yield from fields(part, path, "|null" if {"type": "null"} in choices else "")
         if "items" in schema:
             yield from fields(schema["items"], f"{path}[]")
         elif "properties" in schema:
             for key, inner in schema["properties"].items():
                 yield from fields(inner, f"{path}.{key}")
         elif path and (kind := schema.get("type")) not in (None, "null"):
-            yield f"{path} {kind if isinstance(kind, str) else '|'.join(kind)}"
+            yield f"{path} {kind}{or_null}"
 
     for path, operations in document["paths"].items():
         for method, operation in operations.items():

@@ -5,9 +5,10 @@ from typing import Any
 from apiflask import APIBlueprint
 
 from arena.service.accounts import api_tokens, logins, registration
+from arena.service.accounts.requests import NewAccount, NewLogin
 from arena.service.contests.reports import contest_info
 from arena.service.permissions import VISITOR
-from arena_dashboard.api.schemas import accounts as schemas
+from arena_dashboard.api import answers
 from arena_dashboard.context import client_address, contest, rate_limits, status, store
 from arena_dashboard.rate_limits import REGISTRATIONS, limited
 from arena_dashboard.security import api_account, bearer
@@ -16,43 +17,43 @@ blueprint = APIBlueprint("accounts_api", __name__, tag="Accounts", url_prefix="/
 
 
 @blueprint.get("/arena")
-@blueprint.output(schemas.ArenaStatus)
+@blueprint.output(answers.ArenaStatus)
 def arena() -> Any:
     """Who may register, what bots may use, and where the gateway is."""
-    return vars(status(VISITOR)) | {"registration": registration.registration_mode(store(), VISITOR)}
+    return answers.ArenaStatus.of(status(VISITOR), registration=registration.registration_mode(store(), VISITOR))
 
 
 @blueprint.post("/accounts")
 @limited(REGISTRATIONS)
-@blueprint.input(schemas.NewAccount, arg_name="body")
-@blueprint.output(schemas.Account, 201)
-def register(body: dict[str, str]) -> Any:
+@blueprint.input(NewAccount, arg_name="body")
+@blueprint.output(answers.Account, 201)
+def register(body: NewAccount) -> Any:
     """Register."""
-    return registration.register(store(), **body)
+    return registration.register(store(), **body.model_dump())
 
 
 @blueprint.post("/login")
-@blueprint.input(schemas.NewLogin, arg_name="login")
-@blueprint.output(schemas.NewToken, 201)
-def log_in(login: dict[str, Any]) -> Any:
+@blueprint.input(NewLogin, arg_name="body")
+@blueprint.output(answers.NewToken, 201)
+def log_in(body: NewLogin) -> Any:
     """Get an API token for a name and password."""
-    with rate_limits().password_check(login["name"], client_address()):
-        account = logins.log_in(store(), login["name"], login["password"])
-    token = api_tokens.new_api_token(store(), account, login["label"], upload_only=login["upload_only"])
+    with rate_limits().password_check(body.name, client_address()):
+        account = logins.log_in(store(), body.name, body.password)
+    token = api_tokens.new_api_token(store(), account, body.label, upload_only=body.upload_only)
     return {"name": account.name, "token": token}
 
 
 @blueprint.get("/account")
 @blueprint.auth_required(bearer)
-@blueprint.output(schemas.OwnAccount)
+@blueprint.output(answers.OwnAccount)
 def account() -> Any:
     """Whose token this is, and their team."""
-    return vars(api_account()) | {"team": contest_info(store(), api_account(), contest()).team}
+    return answers.OwnAccount.of(api_account(), team=contest_info(store(), api_account(), contest()).team)
 
 
 @blueprint.get("/tokens")
 @blueprint.auth_required(bearer)
-@blueprint.output(schemas.Tokens)
+@blueprint.output(answers.Tokens)
 def list_tokens() -> Any:
     """Your API tokens and bot tokens."""
     return {"tokens": api_tokens.own_tokens(store(), api_account())}

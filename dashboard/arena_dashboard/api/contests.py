@@ -7,10 +7,11 @@ from flask import Response
 
 from arena.service import staff_log
 from arena.service.contests import notices, reports
-from arena.service.contests.settings import ContestChanges, change_contest, new_contest
+from arena.service.contests.requests import ContestChange, NewContest, NewNotice
+from arena.service.contests.settings import change_contest, new_contest
 from arena.service.marks import sheet
-from arena_dashboard.api.schemas import contests as schemas
-from arena_dashboard.api.schemas.common import PageQuery
+from arena_dashboard.api import answers
+from arena_dashboard.api.queries import PageQuery
 from arena_dashboard.context import contest, requested_page, store
 from arena_dashboard.security import api_account, api_actor, bearer
 from arena_dashboard.transfers import XLSX, marks_download
@@ -20,7 +21,7 @@ blueprint = APIBlueprint("contests_api", __name__, tag="Contests", url_prefix="/
 
 @blueprint.get("")
 @blueprint.input(PageQuery, location="query", arg_name="_")
-@blueprint.output(schemas.Contests)
+@blueprint.output(answers.Contests)
 def contests(_: object) -> Any:
     """The contests that you can see."""
     found, more = reports.page_of_contests(store(), api_actor(), requested_page())
@@ -29,16 +30,16 @@ def contests(_: object) -> Any:
 
 @blueprint.post("")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.NewContest, arg_name="body")
-@blueprint.output(schemas.Contest, 201)
-def create(body: dict[str, Any]) -> Any:
+@blueprint.input(NewContest, arg_name="body")
+@blueprint.output(answers.Contest, 201)
+def create(body: NewContest) -> Any:
     """Make a contest. For organisers."""
-    slug = new_contest(store(), api_account(), body.pop("slug"), ContestChanges(**body))
+    slug = new_contest(store(), api_account(), body.slug, body.changes())
     return reports.contest_info(store(), api_account(), slug)
 
 
 @blueprint.get("/<contest>")
-@blueprint.output(schemas.Contest)
+@blueprint.output(answers.Contest)
 def show() -> Any:
     """A contest, and your role and team in it."""
     return reports.contest_info(store(), api_actor(), contest())
@@ -46,17 +47,17 @@ def show() -> Any:
 
 @blueprint.patch("/<contest>")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.ContestChange, arg_name="body")
-@blueprint.output(schemas.Contest)
-def change(body: dict[str, Any]) -> Any:
+@blueprint.input(ContestChange, arg_name="body")
+@blueprint.output(answers.Contest)
+def change(body: ContestChange) -> Any:
     """Change a contest. For its owners."""
-    change_contest(store(), api_account(), contest(), ContestChanges(**body))
+    change_contest(store(), api_account(), contest(), body.changes())
     return reports.contest_info(store(), api_account(), contest())
 
 
 @blueprint.get("/<contest>/notices")
 @blueprint.input(PageQuery, location="query", arg_name="_")
-@blueprint.output(schemas.Notices)
+@blueprint.output(answers.Notices)
 def list_notices(_: object) -> Any:
     """A contest's notices, newest first."""
     found, more = notices.page_of_notices(store(), api_actor(), contest(), requested_page())
@@ -65,11 +66,11 @@ def list_notices(_: object) -> Any:
 
 @blueprint.post("/<contest>/notices")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.NewNotice, arg_name="body")
-@blueprint.output(schemas.Notice, 201)
-def post_notice(body: dict[str, str]) -> Any:
+@blueprint.input(NewNotice, arg_name="body")
+@blueprint.output(answers.Notice, 201)
+def post_notice(body: NewNotice) -> Any:
     """Post a notice. For staff."""
-    return notices.post_notice(store(), api_account(), contest(), body["text"])
+    return notices.post_notice(store(), api_account(), contest(), body.text)
 
 
 @blueprint.delete("/<contest>/notices/<int:number>")
@@ -84,7 +85,7 @@ def delete_notice(number: int) -> str:
 @blueprint.get("/<contest>/log")
 @blueprint.auth_required(bearer)
 @blueprint.input(PageQuery, location="query", arg_name="_")
-@blueprint.output(schemas.StaffLog)
+@blueprint.output(answers.StaffLog)
 def log(_: object) -> Any:
     """What staff have done, newest first. For staff."""
     acts, more = staff_log.page_of_acts(store(), api_account(), requested_page(), contest())
@@ -93,7 +94,7 @@ def log(_: object) -> Any:
 
 @blueprint.get("/<contest>/marks")
 @blueprint.auth_required(bearer)
-@blueprint.output(schemas.Marks)
+@blueprint.output(answers.Marks)
 def marks() -> Any:
     """Every contestant's result in each milestone. For staff."""
     return sheet.marks(store(), api_account(), contest())

@@ -3,13 +3,17 @@
 from typing import Any
 
 from apiflask import APIBlueprint
+from apiflask.fields import UploadFile
+from pydantic import Field
 
 from arena.errors import NotFoundError
 from arena.service.contests import members, own_team
 from arena.service.contests.class_list import ListedPerson
 from arena.service.contests.enrolment import ImportOptions, ImportReport, enrol_people, import_class_list
+from arena.service.contests.requests import ImportChoices, JoinCode, MemberChange, NewTeam
 from arena.service.marks.sheet import own_marks
-from arena_dashboard.api.schemas import contests as schemas
+from arena_dashboard.api import answers
+from arena_dashboard.api.publishing import Answer
 from arena_dashboard.context import contest, store
 from arena_dashboard.links import password_links
 from arena_dashboard.rate_limits import NEW_TEAMS, limited
@@ -18,9 +22,13 @@ from arena_dashboard.security import api_account, bearer
 blueprint = APIBlueprint("members_api", __name__, tag="Members and teams", url_prefix="/api/v1/contests/<contest>")
 
 
+class ClassList(ImportChoices):
+    file: UploadFile = Field(description="CSV or .xlsx, with account, name, team and role.")
+
+
 @blueprint.get("/members")
 @blueprint.auth_required(bearer)
-@blueprint.output(schemas.Members)
+@blueprint.output(answers.Members)
 def list_members() -> Any:
     """All the members, with their real names. For staff."""
     return {"members": members.members(store(), api_account(), contest())}
@@ -28,12 +36,13 @@ def list_members() -> Any:
 
 @blueprint.put("/members/<name>")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.MemberChange, arg_name="body")
-@blueprint.output(schemas.Import)
-def set_member(name: str, body: dict[str, Any]) -> Any:
+@blueprint.input(MemberChange, arg_name="body")
+@blueprint.output(answers.Import)
+def set_member(name: str, body: MemberChange) -> Any:
     """Add or change one member, and make the account if there is none. For owners."""
-    report = enrol_people(store(), api_account(), contest(), [ListedPerson(name, **body)], ImportOptions())
-    return _with_links(report) | {"not_listed": []}
+    report = enrol_people(store(), api_account(), contest(), [ListedPerson(name, **body.model_dump())], ImportOptions())
+    report.not_listed.clear()
+    return _with_links(report)
 
 
 @blueprint.delete("/members/<name>")
@@ -47,17 +56,17 @@ def remove_member(name: str) -> str:
 
 @blueprint.post("/import")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.ClassList, location="files", arg_name="upload")
-@blueprint.output(schemas.Import)
-def import_list(upload: dict[str, Any]) -> Any:
+@blueprint.input(ClassList, location="files", arg_name="upload")
+@blueprint.output(answers.Import)
+def import_list(upload: ClassList) -> Any:
     """Import a class list, wholly or not at all. For owners."""
-    data, encoding = upload.pop("file").read(), upload.pop("encoding")
-    return _with_links(import_class_list(store(), api_account(), contest(), data, encoding, ImportOptions(**upload)))
+    data = upload.file.read()
+    return _with_links(import_class_list(store(), api_account(), contest(), data, upload.encoding, upload.options()))
 
 
 @blueprint.get("/team")
 @blueprint.auth_required(bearer)
-@blueprint.output(schemas.Team)
+@blueprint.output(answers.Team)
 def team() -> Any:
     """Your team, and your result in each milestone."""
     if (found := own_team.own_team(store(), api_account(), contest())) is None:
@@ -67,7 +76,7 @@ def team() -> Any:
 
 @blueprint.post("/enter")
 @blueprint.auth_required(bearer)
-@blueprint.output(schemas.Team)
+@blueprint.output(answers.Team)
 def enter() -> Any:
     """Become a contestant, if the contest admits anyone."""
     return _with_marks(own_team.enter_contest(store(), api_account(), contest()))
@@ -76,16 +85,16 @@ def enter() -> Any:
 @blueprint.post("/team")
 @limited(NEW_TEAMS)
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.NewTeam, arg_name="body")
-@blueprint.output(schemas.Team, 201)
-def form_team(body: dict[str, str]) -> Any:
+@blueprint.input(NewTeam, arg_name="body")
+@blueprint.output(answers.Team, 201)
+def form_team(body: NewTeam) -> Any:
     """Form a team, and get its join code."""
-    return _with_marks(own_team.form_team(store(), api_account(), contest(), body["name"]))
+    return _with_marks(own_team.form_team(store(), api_account(), contest(), body.name))
 
 
 @blueprint.post("/team/code")
 @blueprint.auth_required(bearer)
-@blueprint.output(schemas.Team)
+@blueprint.output(answers.Team)
 def new_code() -> Any:
     """Get a new join code for your team, in place of the old one."""
     return _with_marks(own_team.new_join_code(store(), api_account(), contest()))
@@ -93,25 +102,25 @@ def new_code() -> Any:
 
 @blueprint.post("/team/join")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.JoinCode, arg_name="body")
-@blueprint.output(schemas.Team)
-def join_team(body: dict[str, str]) -> Any:
+@blueprint.input(JoinCode, arg_name="body")
+@blueprint.output(answers.Team)
+def join_team(body: JoinCode) -> Any:
     """Join the team that has this code."""
-    return _with_marks(own_team.join_team(store(), api_account(), contest(), body["code"]))
+    return _with_marks(own_team.join_team(store(), api_account(), contest(), body.code))
 
 
 @blueprint.post("/team/leave")
 @blueprint.auth_required(bearer)
-@blueprint.output(schemas.Team)
+@blueprint.output(answers.Team)
 def leave_team() -> Any:
     """Leave your team, which keeps its bots."""
     return _with_marks(own_team.leave_team(store(), api_account(), contest()))
 
 
-def _with_links(report: ImportReport) -> dict[str, object]:
-    return vars(report) | {"links": password_links(report.links)}
+def _with_links(report: ImportReport) -> Answer:
+    return answers.Import.of(report, links=password_links(report.links))
 
 
-def _with_marks(found: own_team.OwnTeam) -> dict[str, object]:
+def _with_marks(found: own_team.OwnTeam) -> Answer:
     results = own_marks(store(), api_account(), contest())
-    return vars(found) | {"marks": [{"milestone": milestone, "result": result} for milestone, result in results]}
+    return answers.Team.of(found, marks=[{"milestone": milestone, "result": result} for milestone, result in results])

@@ -7,10 +7,11 @@ from apiflask import APIBlueprint
 from arena.service.moderation import accounts, renaming
 from arena.service.moderation.bars import bar_bot
 from arena.service.moderation.erasure import erase_account
+from arena.service.moderation.requests import Renaming, WithReason
 from arena.service.paging import Page
 from arena.service.submissions.reports import bot_info
-from arena_dashboard.api.schemas import moderation as schemas
-from arena_dashboard.api.schemas.bots import Bot
+from arena_dashboard.api import answers
+from arena_dashboard.api.queries import AccountsQuery
 from arena_dashboard.context import PAGE_SIZE, contest, requested_page, store
 from arena_dashboard.security import api_account, bearer
 
@@ -19,11 +20,11 @@ blueprint = APIBlueprint("moderation_api", __name__, tag="Control", url_prefix="
 
 @blueprint.get("/accounts")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.AccountsQuery, location="query", arg_name="query")
-@blueprint.output(schemas.Accounts)
-def list_accounts(query: dict[str, str]) -> Any:
+@blueprint.input(AccountsQuery, location="query", arg_name="query")
+@blueprint.output(answers.Accounts)
+def list_accounts(query: AccountsQuery) -> Any:
     """Accounts, by name. For organisers."""
-    found, more = accounts.page_of_accounts(store(), api_account(), requested_page(), query["q"])
+    found, more = accounts.page_of_accounts(store(), api_account(), requested_page(), query.q)
     return {"accounts": found, "more": more}
 
 
@@ -47,17 +48,17 @@ def dismiss(name: str) -> str:
 
 @blueprint.post("/accounts/<name>/suspend")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.WithReason, arg_name="body")
-@blueprint.output(schemas.AccountInfo)
-def suspend(name: str, body: dict[str, str]) -> Any:
+@blueprint.input(WithReason, arg_name="body")
+@blueprint.output(answers.AccountInfo)
+def suspend(name: str, body: WithReason) -> Any:
     """Lock an account out. For organisers, and for the staff of the contest that made it."""
-    accounts.suspend(store(), api_account(), name, body["reason"])
+    accounts.suspend(store(), api_account(), name, body.reason)
     return accounts.account_info(store(), api_account(), name)
 
 
 @blueprint.post("/accounts/<name>/reinstate")
 @blueprint.auth_required(bearer)
-@blueprint.output(schemas.AccountInfo)
+@blueprint.output(answers.AccountInfo)
 def reinstate(name: str) -> Any:
     """Lift a suspension. For those who may suspend the account."""
     accounts.reinstate(store(), api_account(), name)
@@ -66,16 +67,16 @@ def reinstate(name: str) -> Any:
 
 @blueprint.post("/accounts/<name>/rename")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.Renaming, arg_name="body")
-@blueprint.output(schemas.Name)
-def rename_account(name: str, body: dict[str, Any]) -> Any:
+@blueprint.input(Renaming, arg_name="body")
+@blueprint.output(answers.Name)
+def rename_account(name: str, body: Renaming) -> Any:
     """Rename an account, in its games too. For those who may suspend it."""
-    return {"name": renaming.rename_account(store(), api_account(), name, body["name"], lead_on=body["lead_on"])}
+    return {"name": renaming.rename_account(store(), api_account(), name, body.name, lead_on=body.lead_on)}
 
 
 @blueprint.post("/accounts/<name>/erase")
 @blueprint.auth_required(bearer)
-@blueprint.output(schemas.Erasure)
+@blueprint.output(answers.Erasure)
 def erase(name: str) -> Any:
     """Erase an account for good. For organisers, and for the owners of the contest that made it."""
     return erase_account(store(), api_account(), name)
@@ -83,37 +84,35 @@ def erase(name: str) -> Any:
 
 @blueprint.post("/contests/<contest>/teams/<name>/rename")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.Renaming, arg_name="body")
-@blueprint.output(schemas.Name)
-def rename_team(name: str, body: dict[str, Any]) -> Any:
+@blueprint.input(Renaming, arg_name="body")
+@blueprint.output(answers.Name)
+def rename_team(name: str, body: Renaming) -> Any:
     """Rename a team, in its games too. For staff."""
-    return {
-        "name": renaming.rename_team(store(), api_account(), name, body["name"], contest(), lead_on=body["lead_on"])
-    }
+    return {"name": renaming.rename_team(store(), api_account(), name, body.name, contest(), lead_on=body.lead_on)}
 
 
 @blueprint.post("/bots/<owner>/<name>/rename")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.Renaming, arg_name="body")
-@blueprint.output(schemas.Name)
-def rename_bot(owner: str, name: str, body: dict[str, Any]) -> Any:
+@blueprint.input(Renaming, arg_name="body")
+@blueprint.output(answers.Name)
+def rename_bot(owner: str, name: str, body: Renaming) -> Any:
     """Rename a bot, in its games too. For staff."""
     old = f"{owner}/{name}"
-    return {"name": renaming.rename_bot(store(), api_account(), old, body["name"], contest(), lead_on=body["lead_on"])}
+    return {"name": renaming.rename_bot(store(), api_account(), old, body.name, contest(), lead_on=body.lead_on)}
 
 
 @blueprint.post("/bots/<owner>/<name>/bar")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.WithReason, arg_name="body")
-@blueprint.output(Bot)
-def bar(owner: str, name: str, body: dict[str, str]) -> Any:
+@blueprint.input(WithReason, arg_name="body")
+@blueprint.output(answers.Bot)
+def bar(owner: str, name: str, body: WithReason) -> Any:
     """Take a bot out of the rankings and of new tournaments, until staff lift that. For staff."""
-    return _set_bar(f"{owner}/{name}", body["reason"])
+    return _set_bar(f"{owner}/{name}", body.reason)
 
 
 @blueprint.post("/bots/<owner>/<name>/unbar")
 @blueprint.auth_required(bearer)
-@blueprint.output(Bot)
+@blueprint.output(answers.Bot)
 def unbar(owner: str, name: str) -> Any:
     """Lift a bar. For staff."""
     return _set_bar(f"{owner}/{name}", None)

@@ -12,13 +12,14 @@ from arena.service.tournaments import control as tournament_control
 from arena.service.tournaments import disqualification, editing, reports
 from arena.service.tournaments.announce import TournamentRequest, announce, preview
 from arena.service.tournaments.challenge import challenge
-from arena.service.tournaments.choices import request_from
+from arena.service.tournaments.choices import TournamentChoices
 from arena.service.tournaments.export import export_games, results_csv
 from arena.service.tournaments.milestones.extensions import extend
 from arena.service.tournaments.release import release
-from arena_dashboard.api.schemas import tournaments as schemas
-from arena_dashboard.api.schemas.common import PageQuery, chosen_rules
-from arena_dashboard.api.schemas.rankings import meeting_rows
+from arena.service.tournaments.requests import Disqualification, Extension, NewChallenge, Release
+from arena_dashboard.api import answers
+from arena_dashboard.api.publishing import Answer
+from arena_dashboard.api.queries import BotQuery, PageQuery, StandingsQuery
 from arena_dashboard.context import PAGE_SIZE, contest, store
 from arena_dashboard.rate_limits import CHALLENGES, DOWNLOADS, limited
 from arena_dashboard.security import api_account, api_actor, bearer
@@ -29,33 +30,33 @@ blueprint = APIBlueprint("tournaments_api", __name__, tag="Tournaments", url_pre
 
 @blueprint.get("/tournaments")
 @blueprint.input(PageQuery, location="query", arg_name="query")
-@blueprint.output(schemas.Tournaments)
-def tournaments(query: dict[str, Any]) -> Any:
+@blueprint.output(answers.Tournaments)
+def tournaments(query: PageQuery) -> Any:
     """Tournaments, newest first."""
-    summaries, more = reports.page_of_tournaments(store(), api_actor(), Page(query["page"], PAGE_SIZE), contest())
+    summaries, more = reports.page_of_tournaments(store(), api_actor(), Page(query.page, PAGE_SIZE), contest())
     return {"tournaments": summaries, "more": more}
 
 
 @blueprint.post("/tournaments")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.NewTournament, arg_name="keys")
-@blueprint.output(schemas.Tournament, 201)
-def create(keys: dict[str, Any]) -> Any:
+@blueprint.input(TournamentChoices, arg_name="body")
+@blueprint.output(answers.Tournament, 201)
+def create(body: TournamentChoices) -> Any:
     """Start or schedule a tournament. For staff."""
-    return _report(announce(store(), api_account(), _request(keys)))
+    return _report(announce(store(), api_account(), _request(body)))
 
 
 @blueprint.post("/tournaments/preview")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.NewTournament, arg_name="keys")
-@blueprint.output(schemas.Preview)
-def preview_tournament(keys: dict[str, Any]) -> Any:
+@blueprint.input(TournamentChoices, arg_name="body")
+@blueprint.output(answers.Preview)
+def preview_tournament(body: TournamentChoices) -> Any:
     """A tournament's size and time, without storing it. For staff."""
-    return preview(store(), api_account(), _request(keys))
+    return preview(store(), api_account(), _request(body))
 
 
 @blueprint.get("/tournaments/<int:number>")
-@blueprint.output(schemas.Tournament)
+@blueprint.output(answers.Tournament)
 def tournament(number: int) -> Any:
     """A tournament's or a challenge's terms, progress, standings and head-to-head results."""
     return _report(number)
@@ -63,12 +64,12 @@ def tournament(number: int) -> Any:
 
 @blueprint.get("/tournaments/<int:number>/standings.csv")
 @blueprint.output(FileSchema(), content_type="text/csv")
-@blueprint.input(schemas.StandingsQuery, location="query", arg_name="query")
-def standings(number: int, query: dict[str, bool]) -> Response:
+@blueprint.input(StandingsQuery, location="query", arg_name="query")
+def standings(number: int, query: StandingsQuery) -> Response:
     """A tournament's standings, or a milestone's teams, for a spreadsheet."""
     report = reports.report(store(), api_actor(), number)
     stem = f"tournament-{number}{'-provisional' if report.provisional else ''}"
-    return csv_download(results_csv(report, with_unplaced=query["unplaced"]), stem)
+    return csv_download(results_csv(report, with_unplaced=query.unplaced), stem)
 
 
 @blueprint.get("/tournaments/<int:number>/records")
@@ -82,7 +83,7 @@ def games(number: int) -> Response:
 
 @blueprint.post(f"/tournaments/<int:number>/<any({','.join(tournament_control.ACTIONS)}):action>")
 @blueprint.auth_required(bearer)
-@blueprint.output(schemas.Tournament)
+@blueprint.output(answers.Tournament)
 def control(number: int, action: tournament_control.Action) -> Any:
     """The action is pause, resume, retry, finish or cancel. For staff; a challenger may cancel."""
     tournament_control.control(store(), api_account(), number, action)
@@ -91,59 +92,60 @@ def control(number: int, action: tournament_control.Action) -> Any:
 
 @blueprint.post("/tournaments/<int:number>/disqualify")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.Disqualification, arg_name="keys")
-@blueprint.output(schemas.Tournament)
-def disqualify(number: int, keys: dict[str, str]) -> Any:
+@blueprint.input(Disqualification, arg_name="body")
+@blueprint.output(answers.Tournament)
+def disqualify(number: int, body: Disqualification) -> Any:
     """Take a bot and all its tables out of a tournament, for good. For staff."""
-    disqualification.disqualify(store(), api_account(), number, keys["bot"], keys["reason"])
+    disqualification.disqualify(store(), api_account(), number, body.bot, body.reason)
     return _report(number)
 
 
 @blueprint.get("/tournaments/<int:number>/disqualify")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.DisqualificationQuery, location="query", arg_name="query")
-@blueprint.output(schemas.Consequences)
-def preview_disqualification(number: int, query: dict[str, str]) -> Any:
+@blueprint.input(BotQuery, location="query", arg_name="query")
+@blueprint.output(answers.Consequences)
+def preview_disqualification(number: int, query: BotQuery) -> Any:
     """How many games a disqualification would strike out. For staff."""
-    return disqualification.preview_disqualification(store(), api_account(), number, query["bot"])
+    return disqualification.preview_disqualification(store(), api_account(), number, query.bot)
 
 
 @blueprint.patch("/tournaments/<int:number>")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.NewTournament(partial=True), arg_name="keys")
-@blueprint.output(schemas.Tournament)
-def edit(number: int, keys: dict[str, Any]) -> Any:
+@blueprint.input(TournamentChoices, arg_name="body")
+@blueprint.output(answers.Tournament)
+def edit(number: int, body: TournamentChoices) -> Any:
     """Change some terms of a scheduled tournament. It keeps its number and its seed. For staff."""
-    editing.edit(store(), api_account(), number, keys)
+    editing.edit(store(), api_account(), number, body.model_dump(exclude_unset=True))
     return _report(number)
 
 
 @blueprint.post("/tournaments/<int:number>/copy")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.NewTournament(partial=True), arg_name="keys")
-@blueprint.output(schemas.Tournament, 201)
-def copy(number: int, keys: dict[str, Any]) -> Any:
+@blueprint.input(TournamentChoices, arg_name="body")
+@blueprint.output(answers.Tournament, 201)
+def copy(number: int, body: TournamentChoices) -> Any:
     """Announce a tournament with the same terms, but for those that are given. For staff."""
-    return _report(announce(store(), api_account(), editing.changed_request(store(), api_account(), number, keys)))
+    wanted = editing.changed_request(store(), api_account(), number, body.model_dump(exclude_unset=True))
+    return _report(announce(store(), api_account(), wanted))
 
 
 @blueprint.post("/tournaments/<int:number>/release")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.Release, arg_name="keys")
-@blueprint.output(schemas.Tournament)
-def release_results(number: int, keys: dict[str, Any]) -> Any:
+@blueprint.input(Release, arg_name="body")
+@blueprint.output(answers.Tournament)
+def release_results(number: int, body: Release) -> Any:
     """Widen a tournament's audience, for good. For the contest's owners."""
-    release(store(), api_account(), number, keys["audience"], keys["rounds"])
+    release(store(), api_account(), number, body.audience, body.rounds)
     return _report(number)
 
 
 @blueprint.post("/tournaments/<int:number>/extensions")
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.Extension, arg_name="keys")
-@blueprint.output(schemas.Tournament)
-def give_extension(number: int, keys: dict[str, str]) -> Any:
+@blueprint.input(Extension, arg_name="body")
+@blueprint.output(answers.Tournament)
+def give_extension(number: int, body: Extension) -> Any:
     """Give one team a later deadline in a milestone. For staff."""
-    extend(store(), api_account(), number, keys["team"], keys["until"])
+    extend(store(), api_account(), number, body.team, body.until)
     return _report(number)
 
 
@@ -159,7 +161,7 @@ def sources(number: int) -> Response:
 @blueprint.get("/tournaments/<int:number>/findings")
 @limited(DOWNLOADS)
 @blueprint.auth_required(bearer)
-@blueprint.output(schemas.Findings)
+@blueprint.output(answers.Findings)
 def findings(number: int) -> Any:
     """The entries whose code is identical, or imports a house bot. For staff."""
     return check_sources(store(), api_account(), number)
@@ -168,35 +170,33 @@ def findings(number: int) -> Any:
 @blueprint.post("/challenges")
 @limited(CHALLENGES)
 @blueprint.auth_required(bearer)
-@blueprint.input(schemas.NewChallenge, arg_name="keys")
-@blueprint.output(schemas.Tournament, 201)
-def new_challenge(keys: dict[str, Any]) -> Any:
+@blueprint.input(NewChallenge, arg_name="body")
+@blueprint.output(answers.Tournament, 201)
+def new_challenge(body: NewChallenge) -> Any:
     """Play an unrated match against any bot. Follow it by its id, as a tournament."""
     return _report(
-        challenge(store(), api_account(), keys["bot"], keys["opponent"], chosen_rules(keys), keys["deals"], contest())
+        challenge(store(), api_account(), body.bot, body.opponent, body.chosen_rules(), body.deals, contest())
     )
 
 
 @blueprint.get("/bots/<owner>/<name>/challenges")
 @blueprint.input(PageQuery, location="query", arg_name="query")
-@blueprint.output(schemas.Tournaments)
-def challenges(owner: str, name: str, query: dict[str, int]) -> Any:
+@blueprint.output(answers.Tournaments)
+def challenges(owner: str, name: str, query: PageQuery) -> Any:
     """The challenges that a bot has made or got, newest first."""
     summaries, more = reports.page_of_challenges(
-        store(), api_actor(), f"{owner}/{name}", Page(query["page"], PAGE_SIZE), contest()
+        store(), api_actor(), f"{owner}/{name}", Page(query.page, PAGE_SIZE), contest()
     )
     return {"tournaments": summaries, "more": more}
 
 
-def _request(keys: dict[str, Any]) -> TournamentRequest:
-    require_staff(store(), api_account(), contest())  # A refusal comes before any complaint about the terms.
-    return request_from(keys, contest())
+def _request(choices: TournamentChoices) -> TournamentRequest:
+    require_staff(
+        store(), api_account(), contest()
+    )  # A refusal comes before complaints about how the terms go together.
+    return choices.request(contest())
 
 
-def _report(number: int) -> dict[str, object]:
+def _report(number: int) -> Answer:
     report = reports.report(store(), api_actor(), number)
-    derived = {
-        key: getattr(report, key)
-        for key in ("finished", "provisional", "bots", "winner", "too_close_to_call", "settled", "win_rule")
-    }
-    return vars(report) | derived | {"head_to_head": meeting_rows(report.meetings)}
+    return answers.Tournament.of(report, head_to_head=answers.meeting_rows(report.meetings))

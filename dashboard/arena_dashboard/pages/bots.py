@@ -7,8 +7,6 @@ from flask_babel import gettext
 from flask_login import login_required
 
 from arena.bots import REVISIONS
-from arena.competition.bot_kind import BotKind, parse_bot_kind
-from arena.competition.terms import DEFAULT_DEALS
 from arena.hosting import bundle
 from arena.service.contests.reports import contest_info
 from arena.service.paging import Page
@@ -16,18 +14,19 @@ from arena.service.submissions import reports
 from arena.service.submissions.bot_tokens import revoke_bot_token
 from arena.service.submissions.deletion import delete_version
 from arena.service.submissions.manage import change_bot
+from arena.service.submissions.requests import BotChange, NewVersion
 from arena.service.submissions.submit import enrol_remote_bot
 from arena.service.tournaments.challenge import challenge
+from arena.service.tournaments.requests import NewChallenge
 from arena_dashboard.context import (
     PAGE_SIZE,
     contest,
-    number,
+    from_fields,
     requested_page,
-    requested_pool,
     settings,
     status,
     store,
-    whole_number,
+    with_the_pool,
 )
 from arena_dashboard.errors import require_tick, shown_on_the_form
 from arena_dashboard.links import bot_url
@@ -37,20 +36,6 @@ from arena_dashboard.security import page_account, page_actor
 from arena_dashboard.transfers import accept_upload, source_download, streamed_download
 
 blueprint = APIBlueprint("bots", __name__, enable_openapi=False)
-
-
-def _ticked_games() -> tuple[list[str] | None, list[int] | None]:
-    """Return the ticked rule sets and table sizes, or None for both if the form has no such boxes.
-
-    A browser sends nothing for a box that is not ticked, so a hidden field says that the form had the boxes.
-    """
-    if "entry" not in request.form:
-        return None, None
-    return request.form.getlist("rules"), [whole_number("players", size) for size in request.form.getlist("players")]
-
-
-def _chosen_kind() -> BotKind | None:
-    return parse_bot_kind(request.form["kind"]) if request.form.get("kind") else None
 
 
 @blueprint.get("/bots")
@@ -67,11 +52,8 @@ def submit() -> ResponseReturnValue:
     if request.method == "POST":
         with shown_on_the_form():
             # Boxes that are left empty keep what the bot enters, as a command without the flags does.
-            (rules, players), file = _ticked_games(), request.files.get("file")
-            name, message = request.form.get("name"), request.form.get("message")
-            name, uploaded, _ = accept_upload(
-                page_account(), file, name, rules or None, players or None, _chosen_kind(), message
-            )
+            wanted = from_fields(NewVersion, request.form)
+            name, uploaded, _ = accept_upload(page_account(), request.files.get("file"), wanted)
             return redirect(bot_url(name, "bots.version", number=uploaded))
     return _submit_page()
 
@@ -100,8 +82,10 @@ def revoke_token(owner: str, name: str) -> ResponseReturnValue:
 @login_required
 def new_challenge(owner: str, name: str) -> ResponseReturnValue:
     with shown_on_the_form():
-        opponent, deals = request.form.get("opponent", "").strip(), number("deals", DEFAULT_DEALS)
-        made = challenge(store(), page_account(), f"{owner}/{name}", opponent, requested_pool().rules, deals, contest())
+        opponent = request.form.get("opponent", "").strip()
+        wanted = with_the_pool(NewChallenge, request.values, bot=f"{owner}/{name}", opponent=opponent)
+        rules = wanted.chosen_rules()
+        made = challenge(store(), page_account(), wanted.bot, wanted.opponent, rules, wanted.deals, contest())
         return redirect(url_for("tournaments.tournament", number=made))
     return bot(owner, name)
 
@@ -110,21 +94,8 @@ def new_challenge(owner: str, name: str) -> ResponseReturnValue:
 @login_required
 def change(owner: str, name: str) -> ResponseReturnValue:
     with shown_on_the_form():
-        form, (rules, players) = request.form, _ticked_games()
-        change_bot(
-            store(),
-            page_account(),
-            settings(),
-            f"{owner}/{name}",
-            rules=rules,
-            players=players,
-            active_version=whole_number("version", form["activate"]) if "activate" in form else None,
-            retired=form["retired"] == "yes" if "retired" in form else None,
-            unbench="unbench" in form,
-            entry=form["named"] == "yes" if "named" in form else None,
-            kind=_chosen_kind(),
-            contest=contest(),
-        )
+        changes = _typed_change().model_dump()
+        change_bot(store(), page_account(), settings(), f"{owner}/{name}", **changes, contest=contest())
         flash(gettext("Saved."))
         return redirect(bot_url(f"{owner}/{name}"))
     return bot(owner, name)
@@ -159,6 +130,21 @@ def source(owner: str, name: str, number: int) -> Response:
 def fault(owner: str, name: str, number: int) -> Response:
     record = reports.version_report(store(), page_account(), f"{owner}/{name}", number, contest()).record
     return streamed_download(iter([f"{record}\n"] if record else []), "application/jsonl", "fault.jsonl")
+
+
+def _typed_change() -> BotChange:
+    form = request.form
+    # A browser sends nothing for a box that is not ticked, so a hidden field says that the form had the boxes.
+    had_boxes = "entry" in form
+    return from_fields(
+        BotChange,
+        form,
+        rules=form.getlist("rules") if had_boxes else None,
+        players=form.getlist("players") if had_boxes else None,
+        active_version=form.get("activate"),
+        unbench="unbench" in form,
+        entry=form.get("named"),
+    )
 
 
 def _version_page(name: str, number: int) -> str:

@@ -9,11 +9,21 @@ from flask_login import login_required
 from arena.competition.ladder import DEFAULT_TARGET
 from arena.service import staff_log
 from arena.service.contests import notices, reports
-from arena.service.contests.settings import ContestChanges, change_contest, new_contest
+from arena.service.contests.requests import ContestChange, NewContest
+from arena.service.contests.settings import change_contest, new_contest
+from arena.service.ladders.requests import LadderChange
 from arena.service.ladders.switching import all_ladders, switch_ladder
 from arena.service.marks import sheet
 from arena.service.tournaments.reports import page_of_tournaments
-from arena_dashboard.context import RECENT, contest, number, requested_page, requested_pool, store
+from arena_dashboard.context import (
+    RECENT,
+    contest,
+    from_fields,
+    number,
+    requested_page,
+    store,
+    with_the_pool,
+)
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.pages.front import own_work
 from arena_dashboard.security import page_account, page_actor
@@ -37,8 +47,8 @@ def contests() -> str:
 def create() -> ResponseReturnValue:
     form = request.form
     with shown_on_the_form():
-        choices = ContestChanges(title=form.get("title"), public=form.get("seen_by") == "everyone")
-        slug = new_contest(store(), page_account(), form.get("slug", ""), choices)
+        wanted = from_fields(NewContest, form, slug=form.get("slug", ""), public=form.get("seen_by") == "everyone")
+        slug = new_contest(store(), page_account(), wanted.slug, wanted.changes())
         return redirect(url_for("contests.desk", contest=slug))
     return contests()
 
@@ -77,16 +87,18 @@ def desk() -> str:
 def change() -> ResponseReturnValue:
     form = request.form
     with shown_on_the_form():
-        changes = ContestChanges(
+        wanted = from_fields(
+            ContestChange,
+            form,
             title=form.get("title"),
             text=form.get("text"),
             public=form["seen_by"] == "everyone" if "seen_by" in form else None,
             self_enrol="self_enrol" in form,
-            team_size=number("team_size", 1),
+            team_size=form.get("team_size") or 1,
             archived="archived" in form,
             review="no_review" not in form,
         )
-        change_contest(store(), page_account(), contest(), changes)
+        change_contest(store(), page_account(), contest(), wanted.changes())
         flash(gettext("Saved."))
         return redirect(url_for("contests.desk"))
     return _desk()
@@ -125,8 +137,9 @@ def log() -> str:
 
 
 def switch_the_chosen_ladder() -> None:
-    target = None if "off" in request.form else number("target", DEFAULT_TARGET)
-    switch_ladder(store(), page_account(), requested_pool(), target, contest())
+    target = None if "off" in request.form else request.form.get("target") or DEFAULT_TARGET
+    wanted = with_the_pool(LadderChange, request.values, target=target)
+    switch_ladder(store(), page_account(), wanted.chosen_pool(), wanted.target, contest())
 
 
 def _desk() -> str:

@@ -7,7 +7,7 @@ from flask import g, render_template
 
 from arena.service.contests.reports import contest_info
 from arena.service.games import reports
-from arena_dashboard.api.schemas.games import Replay
+from arena_dashboard.api.answers import replay_answer
 from arena_dashboard.context import contest, requested_page, store
 from arena_dashboard.security import page_actor
 from arena_dashboard.translations.wording import narrated, say
@@ -43,4 +43,4 @@ def watch() -> str:
 
 
 def for_the_card_table(found: reports.Replay) -> dict[str, Any]:
-    return {**Replay().dump(found), "title": say(found.pool), "frames": narrated(found.frames)}
+    return {**replay_answer(found).model_dump(), "title": say(found.pool), "frames": narrated(found.frames)}

@@ -14,6 +14,7 @@ from arena.service.contests import class_list
 from arena.service.contests import members as membership
 from arena.service.contests.class_list import ListedPerson
 from arena.service.contests.enrolment import LINK_DAYS, ImportOptions, ImportReport, enrol_people, import_class_list
+from arena.service.contests.requests import ImportChoices
 from arena.service.spreadsheets import as_csv
 from arena_dashboard.context import contest, requested_page, store
 from arena_dashboard.errors import shown_on_the_form
@@ -59,16 +60,15 @@ def import_list() -> str:
     """The first sending only shows what would be done. Its page sends the same file again, to do it."""
     form = request.form
     with shown_on_the_form():
-        data, previewed = _sent_list(), form.get("previewed")
-        options = ImportOptions(
+        data, previewed = _sent_list(), form.get("previewed") or None
+        choices = ImportChoices(
+            encoding=form.get("encoding", "").strip() or None,
             dry_run=not previewed,
             remove_missing="remove_missing" in form,
             new_links="new_links" in form,
-            previewed=previewed or None,
         )
-        report = import_class_list(
-            store(), page_account(), contest(), data, form.get("encoding", "").strip() or None, options
-        )
+        options = choices.options(previewed)
+        report = import_class_list(store(), page_account(), contest(), data, choices.encoding, options)
         if previewed:
             return _done(report)
         return render_template("import.html", report=report, data=base64.b64encode(data).decode())

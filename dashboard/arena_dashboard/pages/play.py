@@ -12,8 +12,9 @@ from arena.competition.pool import DEFAULT_CONTEST
 from arena.game.rules import Rules
 from arena.service.contests.reports import contest_info
 from arena.service.games import human_play
+from arena.service.requests import GameChoice
 from arena.service.reviews import visitors
-from arena_dashboard.context import number, store
+from arena_dashboard.context import number, store, with_the_pool
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.rate_limits import ADVICE, MOVES_BY_ADDRESS, MOVES_BY_GAME, PLAYS, limited, posting
 from arena_dashboard.security import page_actor
@@ -31,11 +32,11 @@ def table() -> ResponseReturnValue:
     key = session.get("play", "")
     if request.method == "POST":
         with shown_on_the_form():
-            form = request.form
-            players, options = number("players", 2), form.getlist("option")
+            wanted = with_the_pool(GameChoice, request.form)
             # Only the classic game has more seats or options, so whoever asks for those means it.
-            rules = Rules.of("classic" if players > 2 or options else form.get("rules"), players, options)
-            session["play"] = human_play.start_game(store(), page_actor(), rules, form.get("opponent", "greedy"), key)
+            rule_set = "classic" if wanted.players > 2 or wanted.options else wanted.rules
+            rules, opponent = Rules.of(rule_set, wanted.players, wanted.options), request.form.get("opponent", "greedy")
+            session["play"] = human_play.start_game(store(), page_actor(), rules, opponent, key)
             return redirect(url_for("play.table"))
     game = human_play.find_game(store(), page_actor(), key)
     advice = contest_info(store(), page_actor(), DEFAULT_CONTEST).review

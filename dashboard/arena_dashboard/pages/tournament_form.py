@@ -1,30 +1,36 @@
 """The form for a tournament's terms: reading what was typed, and filling it in for an edit or a copy."""
 
 import hashlib
-import re
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated
 
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
+from pydantic import Field
 from werkzeug.datastructures import MultiDict
 
 from arena.bots import QUICK
-from arena.competition.terms import DEFAULT_DEALS, Terms
+from arena.competition.terms import Terms
 from arena.competition.timetable import zone_names
-from arena.errors import InputError
+from arena.service.requests import TYPED, RequestModel
 from arena.service.tournaments.announce import TournamentRequest, preview
-from arena.service.tournaments.choices import Choices
-from arena.text import quote
-from arena_dashboard.context import half_width, number, requested_pool, store
+from arena.service.tournaments.choices import Choices, TournamentChoices
+from arena_dashboard.context import from_fields, store, with_the_pool
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import page_account
 
-_TEXTS = ("at", "cron", "repeat", "timezone", "deadline", "audience", "format")
 _LISTS = ("bots", "challengers", "excluded")
 _TICKS = ("open", "remote")
 _PERCENTAGES = {"forfeit_limit": "forfeit_percent", "pass_mark": "pass_percent"}
+_Percentage = Annotated[float, Field(ge=0, le=100), TYPED]
+
+
+class _Percentages(RequestModel):
+    """People type these shares as percentages."""
+
+    forfeit_percent: _Percentage | None = None
+    pass_percent: _Percentage | None = None
 
 
 def tournament_form(
@@ -68,29 +74,14 @@ def as_form(choices: Choices) -> MultiDict[str, str]:
     return fields
 
 
-def _typed_choices() -> dict[str, Any]:
+def _typed_choices() -> Choices:
+    """Return every term, since a field that was emptied in an edit goes back to its default."""
     form = request.form
-    optional = {
-        key: number(key, 0, least=0) if form.get(key) else None
-        for key in ("settle", "max_games", "final_of", "finalists")
-    }
-    return {
-        **requested_pool().as_json(),
-        **{key: half_width(form.get(key, "")) or None for key in _TEXTS},
-        "name": form.get("name") or None,
-        **{key: [name for line in form.get(key, "").splitlines() if (name := line.strip())] for key in _LISTS},
-        **{key: key in form for key in _TICKS},
-        **{key: _share(field) for key, field in _PERCENTAGES.items()},
-        **optional,
-        "deals": number("deals", DEFAULT_DEALS),
-        "bots_per_account": number("bots_per_account", Terms.bots_per_account),
-        "wait_minutes": number("wait_minutes", Terms.wait_minutes, least=0),
-    }
-
-
-def _share(field: str) -> float | None:
-    if not (text := half_width(request.form.get(field, "")).strip()):
-        return None
-    if not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,4})?", text) or float(text) > 100:
-        raise InputError("{field} must be a percentage from 0 to 100, not {text}", field=field, text=quote(text))
-    return round(float(text) / 100, 6)
+    given: dict[str, object] = {key: key in form for key in _TICKS}
+    for key in _LISTS:
+        given[key] = [name for line in form.get(key, "").splitlines() if (name := line.strip())]
+    percentages = from_fields(_Percentages, form).model_dump()
+    for key, field in _PERCENTAGES.items():
+        if percentages[field] is not None:
+            given[key] = round(percentages[field] / 100, 6)
+    return with_the_pool(TournamentChoices, form, **given).model_dump()

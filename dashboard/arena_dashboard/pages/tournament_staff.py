@@ -9,7 +9,6 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from flask_login import login_required
 
-from arena.competition.audience import parse_audience
 from arena.errors import NotFoundError
 from arena.service.games.reports import replay_of
 from arena.service.marks.sources import check_sources
@@ -19,6 +18,7 @@ from arena.service.tournaments.choices import Choices
 from arena.service.tournaments.finals.rounds import Round, game_to_present, rounds_to_present
 from arena.service.tournaments.milestones.extensions import extend
 from arena.service.tournaments.release import release
+from arena.service.tournaments.requests import Release
 from arena_dashboard import context
 from arena_dashboard.context import store
 from arena_dashboard.errors import require_tick, shown_on_the_form
@@ -64,8 +64,8 @@ def release_results(number: int) -> ResponseReturnValue:
     form = request.form
     with shown_on_the_form():
         require_tick()
-        rounds = context.number("rounds", 0) if form.get("rounds") else None
-        release(store(), page_account(), number, parse_audience(form.get("audience", "")), rounds)
+        wanted = context.from_fields(Release, form)
+        release(store(), page_account(), number, wanted.audience, wanted.rounds)
         flash(gettext("It is released."))
         if "step" in form:
             return redirect(url_for("tournament_staff.present", number=number, step=context.number("step", 1)))
