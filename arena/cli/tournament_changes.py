@@ -86,7 +86,8 @@ def _changes(context: typer.Context) -> dict[str, Any]:
     """Return the terms that the flags change. One that they take away is None, or an empty list."""
     from arena.service.tournaments.choices import TournamentChoices
 
-    given, removed = {}, {}
+    given: dict[str, object] = {}
+    removed: dict[str, None] = {}
     for key, value in o.given(context, TournamentChoices).items():
         if value == "" or (key, value) == ("repeat", "never"):
             removed[key] = None

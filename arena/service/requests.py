@@ -126,6 +126,10 @@ def _complaint(field: str, schema: Mapping[str, Any], given: object) -> Message:
                 most=most,
                 text=text,
             )
+        case {"type": "number", "minimum": 0, "maximum": 1}:
+            return Message(
+                "{field} must be a share from 0 to 1, such as 0.6 for 60%, not {text}", field=field, text=text
+            )
         case {"type": "number", "minimum": least, "maximum": most}:
             return Message(
                 "{field} must be a number from {least:,} to {most:,}, not {text}",

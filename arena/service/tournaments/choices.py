@@ -48,10 +48,10 @@ class TournamentChoices(PoolChoice):
         default=None, description="Adds every submitted bot that is ready. Default: without bots."
     )
     excluded: list[str] = Field(default=[], description="The bots that an open tournament does not take.")
-    bots_per_account: _BotCount = Terms().bots_per_account
+    bots_per_account: _BotCount = Terms.bots_per_account
     remote: bool = Field(default=True, description="Whether remote bots may play.")
-    wait_minutes: _Minutes = Field(default=Terms().wait_minutes, description="For offline bots.")
-    forfeit_limit: Share = Field(default=Terms().forfeit_limit, description="The share of games that a bot may miss.")
+    wait_minutes: _Minutes = Field(default=Terms.wait_minutes, description="For offline bots.")
+    forfeit_limit: Share = Field(default=Terms.forfeit_limit, description="The share of games that a bot may miss.")
     at: TypedText | None = Field(default=None, description="The start, as YYYY-MM-DD HH:MM. Default: now.")
     repeat: Literal["daily", "weekly"] | None = Field(default=None, description="With at, in place of cron.")
     cron: TypedText | None = Field(default=None, description="Five fields. It makes the tournament recur.")

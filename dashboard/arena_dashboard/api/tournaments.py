@@ -191,9 +191,7 @@ def challenges(owner: str, name: str, query: PageQuery) -> Any:
 
 
 def _request(choices: TournamentChoices) -> TournamentRequest:
-    require_staff(
-        store(), api_account(), contest()
-    )  # A refusal comes before complaints about how the terms go together.
+    require_staff(store(), api_account(), contest())  # A refusal comes before a complaint that terms conflict.
     return choices.request(contest())
 
 

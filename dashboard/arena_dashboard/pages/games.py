@@ -43,4 +43,5 @@ def watch() -> str:
 
 
 def for_the_card_table(found: reports.Replay) -> dict[str, Any]:
-    return {**replay_answer(found).model_dump(), "title": say(found.pool), "frames": narrated(found.frames)}
+    untranslated = replay_answer(found).model_dump(exclude={"frames"})
+    return untranslated | {"title": say(found.pool), "frames": narrated(found.frames)}
