@@ -227,19 +227,22 @@ def test_one_wrong_value_in_a_body_is_no_crash(site, ada):
 
 
 def test_one_wrong_value_in_a_form_is_no_crash(site, ada):
+    def post(path, fields):
+        body = urlencode(fields | {"form_key": new_form_key()}, errors="surrogatepass")
+        return ada.client.post(path, data=body, content_type="application/x-www-form-urlencoded")
+
     def responses():
         for path, form in FORMS.items():
             for key in form:
                 for value in TEXTS:
                     if path in ("/login", "/register") or value is TEXTS[0]:
                         token = ada.csrf_token()
-                    fields = form | {key: value, "csrf_token": token, "form_key": new_form_key()}
-                    body = urlencode(fields, errors="surrogatepass")
-                    response = ada.client.post(path, data=body, content_type="application/x-www-form-urlencoded")
+                    fields = form | {key: value, "csrf_token": token}
+                    response = post(path, fields)
+                    if previewed := re.search('name="previewed" value="([^"]+)"', response.text):
+                        response = post(path, fields | {"previewed": previewed[1]})
                     assert "form has expired" not in response.text
                     yield (path, key, value), response
-                    if previewed := re.search('name="previewed" value="([^"]+)"', response.text):
-                        yield (path, key, value), ada.post(path, **form | {key: value, "previewed": previewed[1]})
             ada.post("/login", name="ada", password=PASSWORD)
         yield from pages(ada)
 
