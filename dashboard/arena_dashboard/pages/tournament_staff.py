@@ -9,7 +9,6 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from flask_login import login_required
 
-from arena.competition.audience import parse_audience
 from arena.errors import NotFoundError
 from arena.service.games.reports import replay_of
 from arena.service.marks.sources import check_sources
@@ -19,12 +18,14 @@ from arena.service.tournaments.choices import Choices
 from arena.service.tournaments.finals.rounds import Round, game_to_present, rounds_to_present
 from arena.service.tournaments.milestones.corrections import extend
 from arena.service.tournaments.release import release
+from arena.service.tournaments.requests import Release
 from arena_dashboard import context
-from arena_dashboard.context import rate_limits, store
+from arena_dashboard.context import store
 from arena_dashboard.errors import require_tick, shown_on_the_form
 from arena_dashboard.pages.games import for_the_card_table
 from arena_dashboard.pages.tournament_form import as_form, tournament_form
 from arena_dashboard.pages.tournaments import tournament
+from arena_dashboard.rate_limits import DOWNLOADS, limited
 from arena_dashboard.security import page_account, page_actor
 from arena_dashboard.transfers import sources_download
 
@@ -63,8 +64,8 @@ def release_results(number: int) -> ResponseReturnValue:
     form = request.form
     with shown_on_the_form():
         require_tick()
-        rounds = context.number("rounds", 0) if form.get("rounds") else None
-        release(store(), page_account(), number, parse_audience(form.get("audience", "")), rounds)
+        wanted = context.from_fields(Release, form)
+        release(store(), page_account(), number, wanted.audience, wanted.rounds)
         flash(gettext("It is released."))
         if "step" in form:
             return redirect(url_for("tournament_staff.present", number=number, step=context.number("step", 1)))
@@ -83,15 +84,16 @@ def give_extension(number: int) -> ResponseReturnValue:
 
 
 @blueprint.get("/sources")
+@limited(DOWNLOADS)
 @login_required
 def sources(number: int) -> str:
-    rate_limits().source_download(page_account())
     findings, summary = check_sources(store(), page_account(), number), reports.summary(store(), page_account(), number)
     g.contest = summary.contest
     return render_template("sources.html", findings=findings, summary=summary)
 
 
 @blueprint.get("/sources.zip")
+@limited(DOWNLOADS)
 @login_required
 def download_sources(number: int) -> Response:
     return sources_download(page_account(), number)
