@@ -63,8 +63,8 @@ def arena_of(stack: ExitStack, contests: Sequence[tuple[int, int, int]]) -> Aren
     app = create_app(settings, store)
     app.config["WTF_CSRF_ENABLED"] = False
     client = app.test_client()
-    client.post("/login", data={"name": "boss", "password": "benchmark"})
-    client.post("/play", data={"rules": "duel"})
+    client.post("/login", data={"name": "boss", "password": "benchmark", "form_key": "login"})
+    client.post("/play", data={"rules": "duel", "form_key": "play"})
     with store.read() as session:
         return Arena(store, client, f"/games/{session.get_one(MatchRow, 1).table_id}/0/0")
 

@@ -128,7 +128,14 @@ USE_CASES = [
     (bot_games.latest_records, READERS, BOT, None, 5),
     (human_play.start_game, EVERYONE, DUEL, "greedy", None),
     (human_play.find_game, EVERYONE, lambda world: world.key),
-    (human_play.make_move, EVERYONE, lambda world: world.key, lambda world: world.moves, lambda world: world.move),
+    (
+        human_play.make_move,
+        EVERYONE,
+        lambda world: world.key,
+        lambda world: world.moves,
+        lambda world: world.move,
+        lambda world: world.game_id,
+    ),
     (human_play.played_so_far, EVERYONE, lambda world: world.key),
     (visitors.hint, EVERYONE, lambda world: world.key, lambda world: world.game_id, lambda world: world.moves),
     (visitors.review_of_own_game, EVERYONE, lambda world: world.finished_key),
@@ -290,7 +297,7 @@ def world(tmp_path_factory):
         game = human_play.find_game(store, VISITOR, key)
         finished_key = human_play.start_game(store, VISITOR, DUEL, "greedy", None)
         while (other := human_play.find_game(store, VISITOR, finished_key)).legal:
-            human_play.make_move(store, VISITOR, finished_key, other.moves, other.legal[-1].text)
+            human_play.make_move(store, VISITOR, finished_key, other.moves, other.legal[-1].text, other.id)
         credit_games(store, 1, BOT)
         backup.back_up(store, OPERATOR, settings.data / "backup.gz")
         return SimpleNamespace(

@@ -25,7 +25,7 @@ from arena.service.tournaments.reports import report
 from arena.settings import Settings
 from arena.store import database
 from arena.store.database import Store
-from arena_dashboard.rate_limits import RateLimits
+from arena_dashboard.rate_limits import REGISTRATIONS, RateLimits
 from arena_worker.app import QUEUE
 from arena_worker.broker import Broker
 from benchmarks.support.servers import PgBouncer, Redis, free_port
@@ -70,7 +70,7 @@ def messages_and_counts_after_use(server, url, number):
     with redis.Redis("127.0.0.1", server.port, number, PASSWORD) as client:
         client.flushall()
         Broker(settings).send(7)
-        RateLimits(url).registration("someone")
+        RateLimits(url).count(REGISTRATIONS, "someone")
         return client.llen(QUEUE), len(client.keys("LIMITS*"))
 
 

@@ -1,7 +1,6 @@
 """Reviews in a running arena: of a replay, of a bot's latest games, and of a visitor's game."""
 
 import pytest
-from limits import parse
 
 from arena import Record
 from arena.lab.review.game import review_game
@@ -78,7 +77,7 @@ def test_a_review_goes_after_all_games_and_is_never_queued_ahead(played):
 @on_sqlite_only
 def test_a_team_has_a_quota_of_waiting_reviews_and_an_account_a_rate(played, monkeypatch):
     monkeypatch.setattr(latest_games, "MAX_WAITING_REVIEWS", 1)
-    monkeypatch.setattr(rate_limits, "BOT_REVIEWS_BY_ACCOUNT", parse("2 per hour"))
+    monkeypatch.setattr(rate_limits.BOT_REVIEWS, "rate", "2 per hour")
     played.announce(bots=["red/bot", "greedy"], rules="classic", deals=1)
     played.play()
     ok(played["ada"].api("POST", REVIEW))
@@ -120,7 +119,7 @@ def test_a_contest_can_switch_review_off(played):
 
 @on_sqlite_only
 def test_a_games_review_is_that_of_its_record_and_is_rate_limited(site, monkeypatch):
-    monkeypatch.setattr(rate_limits, "ADVICE_BY_ADDRESS", parse("1 per hour"))
+    monkeypatch.setattr(rate_limits.ADVICE, "rate", "1 per hour")
     new_tournament(site.store, deals=1)
     play_everything(site.store)
     visitor = site.visitor()

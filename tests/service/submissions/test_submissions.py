@@ -74,8 +74,8 @@ def test_only_a_version_that_passed_can_be_made_active_and_a_late_verdict_does_n
     site.give_verdict("ada/mybot", 3, passed=False)
     site.give_verdict("ada/mybot", 2)
     site.give_verdict("ada/mybot", 1)
-    for number in (0, 3, 10**30):
-        assert "passed validation" in ada.api("PATCH", "/bots/ada/mybot", json={"active_version": number}).json["error"]
+    for number, complaint in ((0, "whole number"), (3, "passed validation"), (10**30, "whole number")):
+        assert complaint in ada.api("PATCH", "/bots/ada/mybot", json={"active_version": number}).json["error"]
     assert ada.api("GET", "/bots/ada/mybot").json["active_version"] == 2
 
 

@@ -61,7 +61,7 @@ def test_a_narrow_lead_is_not_called_a_win(site, boss):
         ({"settle": 1, "challengers": ["search"]}, "only a round-robin"),
         ({"max_games": 5000}, "also say how many places"),
         ({"settle": 1, "max_games": 100}, "the round-robin alone has 2,000 games"),
-        ({"settle": -1}, "up to 100 places"),
+        ({"settle": -1}, "from 0 to 100"),
     ],
 )
 def test_terms_that_cannot_be_settled_are_refused(boss, body, complaint):

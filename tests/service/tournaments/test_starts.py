@@ -146,11 +146,11 @@ BAD_REQUESTS = [
     ({"bots": [], "challengers": ["greedy"]}, "a challenger needs 1 others, not 0"),
     ({"bots": ["greedy", "gredy"]}, 'no bot called "gredy"'),
     ({"bots": ["greedy"] * 1001}, "at most 1,000"),
-    ({"deals": 10**30}, "1 to 1,000,000 deals"),
-    ({"players": 10**30}, "2 to 5 players"),
+    ({"deals": 10**30}, "from 1 to 1,000,000"),
+    ({"players": 10**30}, "from 2 to 5"),
     ({"name": "a\0b"}, "printable"),
-    ({"forfeit_limit": 10}, "such as 0.1 for 10%"),
-    ({"wait_minutes": -1}, "the wait for offline bots"),
+    ({"forfeit_limit": 10}, "such as 0.6 for 60%"),
+    ({"wait_minutes": -1}, "wait_minutes must be a whole number from 0"),
 ]
 
 
