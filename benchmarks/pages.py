@@ -13,7 +13,8 @@ from flask.testing import FlaskClient
 
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.service.accounts import registration
-from arena.service.contests.settings import ContestChanges, new_contest
+from arena.service.contests.requests import ContestChange
+from arena.service.contests.settings import new_contest
 from arena.service.moderation.renaming import rename_bot
 from arena.service.permissions import OPERATOR
 from arena.service.rankings.reports import ranking
@@ -56,7 +57,7 @@ def arena_of(stack: ExitStack, contests: Sequence[tuple[int, int, int]]) -> Aren
     )
     store = stack.enter_context(closing(Store.open(settings)))
     for number, size in enumerate(contests):
-        fill(store, *size, new_contest(store, OPERATOR, f"c{number}", ContestChanges()) if number else DEFAULT_CONTEST)
+        fill(store, *size, new_contest(store, OPERATOR, f"c{number}", ContestChange()) if number else DEFAULT_CONTEST)
     if len(contests) > 1:
         add_milestones(store, 2)
     registration.become_organiser(store, registration.new_setup_token(store, OPERATOR) or "", "boss", "benchmark")

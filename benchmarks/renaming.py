@@ -10,7 +10,8 @@ from statistics import median
 from threading import Event, Thread
 
 from arena.service.contests.class_list import ListedPerson
-from arena.service.contests.enrolment import ImportOptions, enrol_people
+from arena.service.contests.enrolment import enrol_people
+from arena.service.contests.requests import ImportOptions
 from arena.service.moderation.erasure import erase_account
 from arena.service.moderation.renaming import rename_account
 from arena.service.permissions import OPERATOR

@@ -2,19 +2,23 @@
 
 import json
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from arena.cli import options as o
+from arena.cli.corrections import announce_changed_marks
 from arena.competition.timetable import format_time
 from arena.errors import InputError
 from arena.text import printable
 
 if TYPE_CHECKING:
     from arena.service.contests.enrolment import ImportReport
+    from arena.service.contests.requests import EnrolmentOptions
     from arena.settings import Settings
 
 app = typer.Typer(help="Make contests, import class lists, and export marks.", no_args_is_help=True)
@@ -52,7 +56,7 @@ def new(
     from arena.service.contests.settings import new_contest
     from arena.service.permissions import OPERATOR
 
-    choices = ContestChange.read(o.given(context, ContestChange) | {"text": _text_of(text)}).changes()
+    choices = ContestChange.read(o.given(context, ContestChange) | {"text": _text_of(text)})
     with open_arena(needs_broker=False) as (_, store):
         slug = new_contest(store, OPERATOR, slug, choices)
     print(f"Made the contest {slug}, which {'everyone' if public else 'only its members'} can see.")
@@ -78,7 +82,7 @@ def change(
     from arena.service.contests.requests import ContestChange
     from arena.service.contests.settings import change_contest
 
-    changes = ContestChange.read(o.given(context, ContestChange) | {"text": _text_of(text)}).changes()
+    changes = ContestChange.read(o.given(context, ContestChange) | {"text": _text_of(text)})
     with as_operator() as operator:
         change_contest(*operator, slug, changes)
     print("Saved.")
@@ -118,15 +122,12 @@ def import_list(
     from arena.cli.open_arena import open_arena
     from arena.service.contests.class_list import MAX_BYTES
     from arena.service.contests.enrolment import import_class_list
-    from arena.service.contests.requests import ImportChoices
+    from arena.service.contests.requests import ImportOptions
     from arena.service.permissions import OPERATOR
 
-    data, choices = _bytes_of(file, MAX_BYTES + 1), ImportChoices.read(o.given(context, ImportChoices))
+    data, choices = _bytes_of(file, MAX_BYTES + 1), ImportOptions.read(o.given(context, ImportOptions))
     with open_arena(needs_broker=False, must_exist=True) as (settings, store):
-        report = import_class_list(store, OPERATOR, slug, data, choices.encoding, choices.options())
-    _print_import(report, settings, as_json)
-    if dry_run:
-        print("Nothing was stored, as this is a dry run.", file=sys.stderr)
+        _enrol(partial(import_class_list, store, OPERATOR, slug, data), choices, settings, as_json)
 
 
 @app.command()
@@ -148,34 +149,48 @@ def members(slug: Slug, as_json: o.Json = False) -> None:
 
 @app.command()
 def add(
+    context: typer.Context,
     slug: Slug,
     account: Account,
     name: Annotated[str | None, typer.Option(metavar="TEXT", help="The real name, which only staff see.")] = None,
     team: Annotated[str | None, typer.Option(metavar="NAME", help='"" makes a team of one.')] = None,
     role: Literal["owner", "assistant", "contestant"] | None = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="From when they count as a member of that team. Default: now.")
+    ] = None,
+    timezone: Annotated[str, typer.Option(metavar="ZONE", help="Of --since, such as Europe/Berlin.")] = "UTC",
+    dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
     """Add or change one member, and make the account if there is none."""
     from arena.cli.open_arena import open_arena
-    from arena.service.contests.class_list import ListedPerson
-    from arena.service.contests.enrolment import ImportOptions, enrol_people
+    from arena.service.contests.enrolment import set_member
+    from arena.service.contests.requests import MemberChange
     from arena.service.permissions import OPERATOR
 
     with open_arena(needs_broker=False, must_exist=True) as (settings, store):
-        report = enrol_people(store, OPERATOR, slug, [ListedPerson(account, name, team, role)], ImportOptions())
-    report.not_listed.clear()
-    _print_import(report, settings, as_json)
+        change = MemberChange.read(o.given(context, MemberChange))
+        _enrol(partial(set_member, store, OPERATOR, slug, account), change, settings, as_json)
 
 
 @app.command()
-def remove(slug: Slug, account: Account) -> None:
+def remove(slug: Slug, account: Account, dry_run: o.DryRun = False) -> None:
     """Take an account out of a contest."""
     from arena.cli.open_arena import as_operator
     from arena.service.contests.members import remove_member
 
     with as_operator() as operator:
-        retired = remove_member(*operator, slug, account).resting_bots
-    print(f"Removed.{''.join(f' {bot} is retired, as its team is empty.' for bot in retired)}")
+        foreseen = remove_member(*operator, slug, account, dry_run=True)
+        for bot in foreseen.resting_bots:
+            print(f"{bot} rests, since nobody is left in its team.")
+        announce_changed_marks(foreseen.changed_marks, dry_run)
+        if not dry_run:
+            remove_member(*operator, slug, account)
+    print(
+        "Nothing was stored, as this is a dry run."
+        if dry_run
+        else "Removed. Adding them again brings their marks back."
+    )
 
 
 @app.command()
@@ -231,18 +246,37 @@ def marks(
 
 
 @app.command()
-def log(slug: Slug, page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)] = 1) -> None:
+def log(
+    slug: Slug,
+    page: Annotated[int, typer.Option(metavar="N", min=1, max=999_999)] = 1,
+    strike_out: Annotated[
+        int | None, typer.Option(metavar="N", help="First strike out the free text of this line, for good.")
+    ] = None,
+) -> None:
     """Show what staff have done, newest first. The default contest's log also has what concerns the whole arena."""
     from arena.cli.open_arena import as_operator
+    from arena.service import staff_log
     from arena.service.paging import Page
-    from arena.service.staff_log import page_of_acts
 
     with as_operator() as operator:
-        acts, more = page_of_acts(*operator, Page(page, _MOST), slug)
+        if strike_out is not None:
+            staff_log.strike_out(*operator, strike_out, slug)
+        acts, more = staff_log.page_of_acts(*operator, Page(page, _MOST), slug)
     for act in acts:
-        print(f"{format_time(act.at)}  {act.by or 'The operator'} {act.act}")
+        print(f"{act.id:>5}  {format_time(act.at)}  {act.by or 'The operator'} {act.act}")
     if more:
         print(f"There is more: add --page {page + 1}")
+
+
+def _enrol(
+    enrol: "Callable[[Any], ImportReport]", options: "EnrolmentOptions", settings: "Settings", as_json: bool
+) -> None:
+    foreseen = enrol(options.model_copy(update={"dry_run": True}))
+    if not (as_json and options.dry_run):
+        announce_changed_marks(foreseen.changed_marks, options.dry_run)
+    _print_import(foreseen if options.dry_run else enrol(options), settings, as_json)
+    if options.dry_run:
+        print("Nothing was stored, as this is a dry run.", file=sys.stderr)
 
 
 def _print_import(report: "ImportReport", settings: "Settings", as_json: bool) -> None:
@@ -253,7 +287,7 @@ def _print_import(report: "ImportReport", settings: "Settings", as_json: bool) -
         {"account": link.account, "name": link.name, "link": f"{address}/reset/{link.token}"} for link in report.links
     ]
     if as_json:
-        print(json.dumps(vars(report) | {"links": links}))
+        print(json.dumps(vars(report) | {"links": links, "changed_marks": list(map(asdict, report.changed_marks))}))
     else:
         print(*report.changes, f"Changes: {len(report.changes):,}. Unchanged: {report.unchanged:,}.", sep="\n")
         if report.not_listed:

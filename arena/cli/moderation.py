@@ -7,6 +7,7 @@ import typer
 from arena.cli import options as o
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.errors import InputError
+from arena.text import printable
 
 app = typer.Typer()
 
@@ -117,3 +118,9 @@ def erase(account: Account, yes: Annotated[bool, typer.Option("--yes", help="It 
     print(f"It is erased, and its games are under {erasure.pseudonym}. Earlier backups still hold it, so replace them.")
     if erasure.shared_teams:
         print(f"The teams that it has shared keep their names and their code: {', '.join(erasure.shared_teams)}")
+    if erasure.mentions:
+        print("What staff have typed is unchanged. This may name it, and is listed only now:")
+    for mention in erasure.mentions:
+        print(
+            printable(f"  {mention.contest}, {mention.place} {mention.which}: {' '.join(mention.text.split())[:200]}")
+        )

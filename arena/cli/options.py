@@ -49,6 +49,7 @@ Seed = Annotated[str | None, typer.Option(metavar="S", help="Any text. The same 
 Clock = Annotated[str, typer.Option(metavar="B+I", help="Each bot's bank and increment in seconds, or none.")]
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the games to this file as records.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON. Anything else goes to stderr.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say what it would do, and whose marks would change.")]
 Details = Annotated[
     bool, typer.Option("--details", help="Also show win rates, scores, times and head-to-head results.")
 ]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from arena.cli import moderation, tournament_changes
+from arena.cli import corrections, moderation, tournament_changes
 from arena.cli import options as o
 from arena.competition.ladder import DEFAULT_TARGET
 from arena.competition.pool import DEFAULT_CONTEST
@@ -20,6 +20,7 @@ app = typer.Typer(
     help="Steer and export tournaments, switch ladders, and look after accounts and bots.", no_args_is_help=True
 )
 app.add_typer(tournament_changes.app)
+app.add_typer(corrections.app)
 app.add_typer(moderation.app)
 
 
@@ -28,7 +29,7 @@ _HELP_FOR_ACTIONS: "dict[Action, str]" = {
     "pause": "Start no more of a tournament's matches.",
     "resume": "Go on with a paused tournament.",
     "retry": "Play a tournament's failed matches again.",
-    "finish": "End a stalled tournament without its failed matches.",
+    "finish": "Let a stalled tournament go on without its failed matches.",
     "cancel": "End a tournament now, or stop one from recurring.",
 }
 
@@ -98,7 +99,7 @@ def disqualify(
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Everyone will see it.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say how many games it would strike out.")] = False,
 ) -> None:
-    """Take a bot and all its tables out of a tournament, for good."""
+    """Take a bot and all its tables out of a tournament. Only in a milestone can that be undone."""
     from arena.cli.open_arena import open_arena
     from arena.cli.output.tournament import print_report
     from arena.service.permissions import OPERATOR
@@ -107,6 +108,7 @@ def disqualify(
     with open_arena(needs_broker=False, must_exist=True) as (_, store):
         consequences = disqualification.preview_disqualification(store, OPERATOR, number, bot)
         print(consequences, file=sys.stdout if dry_run else sys.stderr)
+        corrections.announce_changed_marks(consequences.changed_marks, dry_run)
         if dry_run:
             return
         disqualification.disqualify(store, OPERATOR, number, bot, reason)

@@ -11,7 +11,6 @@ from arena.cli import options as o
 
 if TYPE_CHECKING:
     from arena.settings import Settings
-    from arena.store.database import Store
 
 
 def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: o.GrpcPort = None) -> None:
@@ -21,6 +20,7 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
     from arena.service.accounts.registration import new_setup_token
     from arena.service.admin.preflight import gateway_port, listen, only_arena_up
     from arena.service.admin.processes import ServiceProcesses
+    from arena.service.ladders.switching import switch_on_first_ladders
     from arena.service.permissions import OPERATOR
     from arena.service.tournaments.first_tournaments import start_first_tournaments
     from arena.settings import load_settings
@@ -35,7 +35,7 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
         grpc_port = gateway_port(settings, host, grpc_port, o.USUAL_GRPC_PORT)
         sandbox_from(settings)  # This refuses bad sandbox settings before a worker meets them.
         start_first_tournaments(store, OPERATOR)
-        _see_to_the_ladders(store)
+        switch_on_first_ladders(store, OPERATOR)
         services.start_worker()
         services.start_scheduler()
         services.start_dashboard(listener)
@@ -78,9 +78,11 @@ def gateway(host: o.Host = o.DEFAULT_HOST, grpc_port: o.GrpcPort = None) -> None
 def scheduler() -> None:
     """Run only the scheduler, which plans matches and fits ratings."""
     from arena.cli.open_arena import open_arena
+    from arena.service.ladders.switching import switch_on_first_ladders
+    from arena.service.permissions import OPERATOR
 
     with open_arena() as (_, store):
-        _see_to_the_ladders(store)
+        switch_on_first_ladders(store, OPERATOR)
     replace_this_process("arena_worker.scheduler")
 
 
@@ -92,15 +94,6 @@ def worker() -> None:
     with open_arena() as (settings, _):
         sandbox_from(settings)  # This refuses bad sandbox settings before a worker meets them.
     replace_this_process("arena_worker.worker")
-
-
-def _see_to_the_ladders(store: "Store") -> None:
-    from arena.service.ladders.switching import ladders_were_kept_off, switch_on_first_ladders
-    from arena.service.permissions import OPERATOR
-
-    switch_on_first_ladders(store, OPERATOR)
-    if ladders_were_kept_off(store, OPERATOR):
-        print("No ladder is on, so uploads get no rating. To switch one on: arena organise ladder on", file=sys.stderr)
 
 
 def replace_this_process(module: str, *arguments: str) -> NoReturn:

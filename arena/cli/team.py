@@ -52,9 +52,10 @@ def team(
 def _describe(found: dict[str, Any], flag: str) -> list[str]:
     lines = ["You take part alone." if found["alone"] else f"Team {found['name']}: {', '.join(found['members'])}"]
     lines.append(
-        f"The entry is {found['entry']}." if found["entry"] else "No entry is named, so the newest upload plays."
+        f"The entry is {found['entry']}." if found["entry"] else "No entry is named, so the newest upload goes first."
     )
-    lines += [f"{bot} is retired, since nobody is left in its team." for bot in found["retired"]]
+    lines += found["plans"]
+    lines += [f"{bot} rests, since nobody is left in its team." for bot in found["retired"]]
     if found["code"]:
         lines.append(f"Others join with: arena team join {found['code']}{flag}")
     for mark in found["marks"]:

@@ -1,4 +1,4 @@
-"""The commands of `arena organise` that change a tournament's terms: edit, copy and extend."""
+"""The commands of `arena organise` that change a tournament's terms: edit and copy."""
 
 from typing import Annotated, Any, Literal
 
@@ -16,7 +16,7 @@ _Number = Annotated[str | None, typer.Option(metavar="N", show_default=False)]
 _Share = Annotated[str | None, typer.Option(metavar="SHARE", show_default=False)]
 _FLAGS = 'The flags are those of `arena tournament`, and "" as a value takes a term away.'
 _HELP = {
-    "edit": "Change a scheduled tournament. It keeps its number and its seed.",
+    "edit": "Change a scheduled tournament, or the name of any. It keeps its number and its seed.",
     "copy": "Announce a tournament with the same terms, but for those that are given.",
 }
 
@@ -67,7 +67,8 @@ def _add_command(verb: str, explanation: str) -> None:
             excluded = editing.stored_choices(*operator, number)["excluded"]
             if strangers := set(include or ()) - set(excluded):
                 raise InputError(f"{min(strangers)} is not excluded from tournament {number}")
-            changes["excluded"] = [name for name in (*excluded, *(exclude or ())) if name not in (include or ())]
+            if exclude or include:
+                changes["excluded"] = [name for name in (*excluded, *(exclude or ())) if name not in (include or ())]
             if verb == "edit":
                 editing.edit(*operator, number, changes)
             else:
@@ -98,18 +99,3 @@ def _changes(context: typer.Context) -> dict[str, Any]:
 
 for _verb, _explanation in _HELP.items():
     _add_command(_verb, _explanation)
-
-
-@app.command()
-def extend(
-    number: o.TournamentNumber,
-    team: Annotated[str, typer.Argument(metavar="TEAM")],
-    until: Annotated[str, typer.Argument(metavar="TIME", help="In the milestone's time zone. It may be in the past.")],
-) -> None:
-    """Give one team a later deadline in a milestone."""
-    from arena.cli.open_arena import as_operator
-    from arena.service.tournaments.milestones import corrections
-
-    with as_operator() as operator:
-        corrections.extend(*operator, number, team, until)
-    print("The extension is given. Once it has ended, the team's tables are played, while `arena up` runs.")

@@ -2,23 +2,11 @@
 
 from typing import Literal, get_args
 
-from arena.errors import InputError
-from arena.text import quote
-
 Audience = Literal["staff", "own", "members", "everyone"]
 """With "own", each team sees its own result and no games. "everyone" is everyone who can see the contest."""
 
 AUDIENCES: tuple[Audience, ...] = get_args(Audience)
 """From the narrowest to the widest."""
-
-
-def parse_audience(typed: str) -> Audience:
-    for audience in AUDIENCES:
-        if audience == typed:
-            return audience
-    raise InputError(
-        "unknown audience {typed}: choose from {choices}", typed=quote(typed), choices=", ".join(AUDIENCES)
-    )
 
 
 def is_wider(audience: Audience, than: Audience) -> bool:

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
-from arena.competition.round_robin import MAX_GAMES
-from arena.competition.settling import MAX_PLACES
 from arena.competition.timetable import Timetable
 from arena.errors import InputError
 from arena.messages import Message
@@ -71,37 +69,18 @@ class Terms:
     """In a final, how many of the best bots of the tournament `final_of` it takes."""
 
     def __post_init__(self) -> None:
-        if not 1 <= self.deals <= MAX_TABLE_DEALS:
-            raise InputError(
-                "a table plays 1 to {limit:,} deals, not {deals:,}", limit=MAX_TABLE_DEALS, deals=self.deals
-            )
+        """Refuse terms that do not go together. The range of each is in the request's model."""
         if not self.name.isprintable() or len(self.name) > MAX_TOURNAMENT_NAME:
             raise InputError("a tournament's name has up to {limit} printable characters", limit=MAX_TOURNAMENT_NAME)
-        if not 1 <= self.bots_per_account <= 1000:
-            raise InputError("an account may enter 1 to 1,000 bots")
-        if not 0 <= self.wait_minutes <= MAX_WAIT_MINUTES:
-            raise InputError("the wait for offline bots is 0 to {limit:,} minutes", limit=MAX_WAIT_MINUTES)
-        if not 0 <= self.forfeit_limit <= 1:
-            raise InputError("the forfeit limit is a share from 0 to 1, such as 0.1 for 10%")
-        if not 0 <= self.settle <= MAX_PLACES:
-            raise InputError(
-                "a tournament settles up to {limit} places, not {settle:,}", limit=MAX_PLACES, settle=self.settle
-            )
         if self.max_games is not None and not self.settle:
             raise InputError("the most games is a budget for settling the podium: also say how many places to settle")
-        if self.max_games is not None and not 1 <= self.max_games <= MAX_GAMES:
-            raise InputError(
-                "the most games is 1 to {limit:,}, not {max_games:,}", limit=MAX_GAMES, max_games=self.max_games
-            )
         if self.excluded and not self.open:
             raise InputError("only an open tournament excludes bots: in any other, take the bot off its list")
         if self.timetable.cron and (self.deadline or self.final_of or self.pass_mark is not None):
             raise InputError("a milestone, a final or a tournament with a deadline of its own cannot recur")
-        if self.pass_mark is not None and not 0 <= self.pass_mark <= 1:
-            raise InputError("the pass mark is a share of wins from 0 to 1, such as 0.6 for 60%")
         if self.final_of is None and self.finalists:
             raise InputError(NEEDS_A_QUALIFIER)
-        if self.final_of is not None and not 2 <= self.finalists <= MAX_FINALISTS:
+        if self.final_of is not None and not self.finalists:
             raise InputError("say how many finalists it takes, from 2 to {limit}", limit=MAX_FINALISTS)
 
     def keys_of_bots(self) -> list[str]:

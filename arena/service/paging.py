@@ -23,9 +23,6 @@ class Page(NamedTuple):
     def of(self, items: Sequence[T]) -> tuple[Sequence[T], bool]:
         return items[self.offset : self.offset + self.size], len(items) > self.offset + self.size
 
-    def cut(self, rows: Sequence[T]) -> tuple[Sequence[T], bool]:
-        return rows[: self.size], len(rows) > self.size
-
 
 def paged_rows(session: Session, query: Select[*Columns], page: Page | None) -> tuple[Sequence[Row[*Columns]], bool]:
     """Run a query for one page. Without a page, return all its rows."""

@@ -26,7 +26,8 @@ from arena.lab.review.summary import Summary
 from arena.native.game import NativeGame, python_game
 from arena.rating.elo import results_of
 from arena.rating.sums import Sums
-from arena.service.contests.settings import ContestChanges, change_contest
+from arena.service.contests.requests import ContestChange
+from arena.service.contests.settings import change_contest
 from arena.service.permissions import OPERATOR
 from benchmarks.pages import arena_of, milliseconds
 from benchmarks.search_strength import ARENA
@@ -132,7 +133,7 @@ def speed() -> None:
         )
 
         on, off = (arena_of(stack, [(5, 5000, 5)]) for _ in range(2))
-        change_contest(off.store, OPERATOR, DEFAULT_CONTEST, ContestChanges(review=False))
+        change_contest(off.store, OPERATOR, DEFAULT_CONTEST, ContestChange(review=False))
         requests = (on.browser, on.game), (off.browser, off.game), (on.browser, f"/api/v1{on.game}/review")
         times = [[milliseconds(*request) for request in requests] for _ in range(200)]
         with_review, without, afterwards = map(median, zip(*times, strict=True))

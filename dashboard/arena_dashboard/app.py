@@ -21,6 +21,7 @@ from arena_dashboard import charts, context, errors, links, markdown, metrics, s
 from arena_dashboard.api import accounts as accounts_api
 from arena_dashboard.api import bots as bots_api
 from arena_dashboard.api import contests as contests_api
+from arena_dashboard.api import corrections as corrections_api
 from arena_dashboard.api import games as games_api
 from arena_dashboard.api import members as members_api
 from arena_dashboard.api import moderation as moderation_api
@@ -33,6 +34,7 @@ from arena_dashboard.pages import (
     accounts,
     bots,
     contests,
+    corrections,
     front,
     games,
     guides,
@@ -54,7 +56,7 @@ _PAGES = [
     part.blueprint
     for part in (
         *(rankings, tournaments, tournament_staff, games, play, guides, accounts, bots, profiles, organiser),
-        *(front, contests, members, teams, moderation, reviews),
+        *(front, contests, members, teams, moderation, reviews, corrections),
     )
 ]
 _API = [
@@ -62,6 +64,7 @@ _API = [
     for part in (
         rankings_api,
         tournaments_api,
+        corrections_api,
         games_api,
         accounts_api,
         bots_api,

@@ -272,7 +272,7 @@ def person(arena, role):
 def new_contest(arena, in_a_team):
     """Each attempt gets a contest of its own, since some leave it changed."""
     slug, people = f"new{next(numbers)}", [ListedPerson(name, team="all" if in_a_team else "") for name in MEMBERS]
-    contests.new_contest(arena.store, OPERATOR, slug, contests.ContestChanges(public=True, team_size=9))
+    contests.new_contest(arena.store, OPERATOR, slug, contests.ContestChange(public=True, team_size=9))
     enrol_people(arena.store, OPERATOR, slug, people, ImportOptions())
     return slug
 

@@ -77,7 +77,7 @@ POOL, PAGE, BOT, SETTINGS = Pool(DUEL), Page(1, 5), "owner/mybot", Settings()
 FINISHED, RUNNING, CHALLENGE, MILESTONE, FINAL = 1, 3, 4, 5, 2
 STARTED_MILESTONE = MILESTONE + 1
 REQUEST = announce.TournamentRequest(POOL, Terms(1))
-CHANGES, OPTIONS = contest_settings.ContestChanges(title="A title"), enrolment.ImportOptions()
+CHANGES, OPTIONS = contest_settings.ContestChange(title="A title"), enrolment.ImportOptions()
 OWN_FILE = BotSource("mine", files={"bot.py": BIGGEST.encode()}, own_name="mine")
 
 # Each row has the use case, who may call it, and its arguments after the actor. A function is given the `world`.
@@ -209,7 +209,8 @@ USE_CASES = [
     (members.members, STAFF, "default"),
     (members.remove_member, OWNERS, "default", "author"),
     (enrolment.enrol_people, OWNERS, "default", [ListedPerson("newcomer")], OPTIONS),
-    (enrolment.import_class_list, OWNERS, "default", b"account,name,team\nnewcomer,,", None, OPTIONS),
+    (enrolment.import_class_list, OWNERS, "default", b"account,name,team\nnewcomer,,", OPTIONS),
+    (enrolment.set_member, OWNERS, "default", "newcomer", enrolment.MemberChange()),
     (own_team.own_team, ACCOUNTS, "default"),
     (own_team.enter_contest, ACCOUNTS, "default"),
     (own_team.enter_contest, {"organiser"}, "closed"),

@@ -116,7 +116,10 @@ class Showcase:
             *(Visit("boss", path) for path in for_staff.split()),
             Visit("boss", "/tournaments/new", {"bots": "greedy\nrandom", "settle": "1", "at": self.course.time(86400)}),
             Visit("boss", f"/tournaments/{self.league}", {"bot": "blue/bot", "reason": "規定違反"}),
-            Visit("boss", "/contests/course/members", {"account": "zed", "name": "学生七", "team": "blue"}),
+            Visit("boss", f"/tournaments/{self.milestone}/strike", {"struck": "yes"}),
+            Visit("boss", "/contests/course/members", {"remove": "cy"}),
+            Visit("boss", "/contests/course/members", {"account": "zed", "name": "学生七", "team": "blue", "sure": ""}),
+            Visit("boss", "/contests/course/notices", {"notice": "学生七さん、ようこそ"}),
             Visit("boss", "/accounts/zed", {"action": "erase", "sure": ""}),
         ]
 

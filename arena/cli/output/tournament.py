@@ -35,7 +35,12 @@ def follow(
     try:
         with progress_bar(f"Tournament {number} ({before.pool})", before.games_scheduled) as on_progress:
             report = await_tournament(
-                store, OPERATOR, settings, number, on_progress, lambda what: _say(f"Waiting for {what}.")
+                store,
+                OPERATOR,
+                settings,
+                number,
+                on_progress,
+                lambda what: _say(f"Waiting for {str(what).rstrip('.')}."),
             )
     except KeyboardInterrupt:
         _say(f"Interrupted. Tournament {number} is stored. `{again}` or `arena up` plays the rest.")

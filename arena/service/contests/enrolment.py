@@ -16,6 +16,7 @@ from arena.service.accounts import tokens
 from arena.service.contests import moves
 from arena.service.contests.class_list import ListedPerson, read_class_list
 from arena.service.contests.import_plan import ImportPlan, Step
+from arena.service.contests.requests import ImportOptions, MemberChange
 from arena.service.permissions import Access, Actor, Right, access_to
 from arena.service.teams import membership
 from arena.service.tournaments.milestones.changed_marks import ChangedMark, changed_by_roster
@@ -24,20 +25,6 @@ from arena.store.models import MemberRow, TeamChangeRow
 from arena.store.now import now
 
 LINK_DAYS = 30
-
-
-@dataclass(frozen=True)
-class ImportOptions:
-    dry_run: bool = False
-    remove_missing: bool = False
-    """Whether contestants who are not listed are removed. Staff never are."""
-    new_links: bool = False
-    """Whether listed accounts that have no password yet get a new link."""
-    previewed: str | None = None
-    """The fingerprint of a dry run. If the import would now do anything else, it is refused."""
-    since: str | None = None
-    """From when the listed people count as members of their teams, if that is not now."""
-    timezone: str = "UTC"
 
 
 class Link(NamedTuple):
@@ -64,19 +51,34 @@ class ImportReport:
 
 
 def import_class_list(
-    store: Store, actor: Actor, contest: str, data: bytes, encoding: str | None, options: ImportOptions
+    store: Store, actor: Actor, contest: str, data: bytes, options: ImportOptions, previewed: str | None = None
 ) -> ImportReport:
     """Enrol the people of a CSV or .xlsx file. The right is checked first, since reading a workbook is costly."""
     with store.read() as session:
         access_to(session, actor, contest, Right.OWN_CONTEST)
-    people, ignored_columns = read_class_list(data, encoding)
-    return replace(enrol_people(store, actor, contest, people, options), ignored_columns=ignored_columns)
+    people, ignored_columns = read_class_list(data, options.encoding)
+    return replace(enrol_people(store, actor, contest, people, options, previewed), ignored_columns=ignored_columns)
+
+
+def set_member(store: Store, actor: Actor, contest: str, account: str, change: MemberChange) -> ImportReport:
+    """Add or change one member, and make the account if there is none."""
+    person = ListedPerson(account, change.name, change.team, change.role)
+    options = ImportOptions(dry_run=change.dry_run, since=change.since, timezone=change.timezone)
+    return replace(enrol_people(store, actor, contest, [person], options), not_listed=[])
 
 
 def enrol_people(
-    store: Store, actor: Actor, contest: str, people: Sequence[ListedPerson], options: ImportOptions
+    store: Store,
+    actor: Actor,
+    contest: str,
+    people: Sequence[ListedPerson],
+    options: ImportOptions,
+    previewed: str | None = None,
 ) -> ImportReport:
-    """Make the contest's members agree with the list, wholly or not at all. Running it again changes nothing."""
+    """Make the contest's members agree with the list, wholly or not at all. Running it again changes nothing.
+
+    `previewed` is the fingerprint of a dry run. If the import would now do anything else, it is refused.
+    """
     with store.read(patient=True) as session:
         plan = _plan(session, actor, contest, people, options)
         changed_marks = list(changed_by_roster(session, plan.access.contest.id, plan.roster, plan.roster_afterwards()))
@@ -84,6 +86,10 @@ def enrol_people(
     if not options.dry_run:
         with store.write(exclusive=True, patient=True) as locked:
             plan = _plan(locked, actor, contest, people, options)  # Members may have changed meanwhile.
+            if previewed not in (None, _report(plan).fingerprint):
+                raise InputError(
+                    "nothing was imported, since the members have changed since the preview: look at it again"
+                )
             links = _carry_out(locked, plan, options.timezone)
     return replace(_report(plan), changed_marks=changed_marks, links=links)
 
@@ -96,10 +102,7 @@ def _plan(
     since = parse_time(options.since, options.timezone, Message("time")) if options.since else None
     if since and since > now(session):
         raise InputError("a membership can be dated back, but not ahead")
-    plan = ImportPlan(session, access, people, since, options.remove_missing, options.new_links)
-    if options.previewed not in (None, _report(plan).fingerprint):
-        raise InputError("nothing was imported, since the members have changed since the preview: look at it again")
-    return plan
+    return ImportPlan(session, access, people, since, options.remove_missing, options.new_links)
 
 
 def _report(plan: ImportPlan) -> ImportReport:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from arena.service.contests.enrolment import ImportOptions
-from arena.service.contests.settings import MAX_TEAM_SIZE, ContestChanges
-from arena.service.requests import TYPED, Omitted, RequestModel
+from arena.service.requests import TYPED, Omitted, RequestModel, TypedText
+
+MAX_TEAM_SIZE = 20
 
 _TeamSize = Annotated[int, Field(ge=1, le=MAX_TEAM_SIZE), TYPED]
 
@@ -22,9 +22,6 @@ class ContestChange(RequestModel):
     archived: bool | Omitted = None
     review: bool | Omitted = Field(default=None, description="Whether the arena reviews its games.")
 
-    def changes(self) -> ContestChanges:
-        return ContestChanges(**self.model_dump(exclude={"slug"}))
-
 
 class NewContest(ContestChange):
     slug: str
@@ -34,20 +31,24 @@ class NewNotice(RequestModel):
     text: str = Field(description="In Markdown.")
 
 
-class MemberChange(RequestModel):
+class EnrolmentOptions(RequestModel):
+    dry_run: bool = Field(default=False, description="Only says what it would do, and whose marks would change.")
+    since: TypedText | None = Field(
+        default=None, description="From when they count as members of these teams, as YYYY-MM-DD HH:MM. Default: now."
+    )
+    timezone: TypedText = "UTC"
+
+
+class MemberChange(EnrolmentOptions):
     name: str | Omitted = Field(default=None, description="The real name, which only staff see.")
     team: str | Omitted = Field(default=None, description="Empty for a team of one.")
     role: str | Omitted = Field(default=None, description="owner, assistant or contestant.")
 
 
-class ImportChoices(RequestModel):
+class ImportOptions(EnrolmentOptions):
     encoding: str | None = Field(default=None, description="Of a CSV file. Default: UTF-8.")
-    dry_run: bool = False
     remove_missing: bool = Field(default=False, description="Removes the contestants who are not listed.")
     new_links: bool = Field(default=False, description="For listed accounts that have no password yet.")
-
-    def options(self, previewed: str | None = None) -> ImportOptions:
-        return ImportOptions(**self.model_dump(exclude={"encoding", "file"}), previewed=previewed)
 
 
 class NewTeam(RequestModel):

@@ -1,7 +1,6 @@
 """Making a contest, and changing its text, who may see and enter it, and whether it is archived."""
 
 import re
-from dataclasses import asdict, dataclass
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
@@ -10,6 +9,7 @@ from arena.errors import InputError
 from arena.messages import Message
 from arena.reasons import Code, Reason, typed_text
 from arena.service import staff_log
+from arena.service.contests.requests import ContestChange
 from arena.service.permissions import Actor, Right, access_to, require
 from arena.service.staff_log import as_setting
 from arena.service.tournaments.formats import format_of
@@ -21,24 +21,10 @@ from arena.text import one_line, printable, quote
 
 MAX_TITLE = 80
 MAX_TEXT = 10_000
-MAX_TEAM_SIZE = 20
 
 
-@dataclass(frozen=True)
-class ContestChanges:
-    """What is None stays as it is. A new contest is members-only, and a public one lets any account enter."""
-
-    title: str | None = None
-    text: str | None = None
-    public: bool | None = None
-    self_enrol: bool | None = None
-    team_size: int | None = None
-    archived: bool | None = None
-    review: bool | None = None
-
-
-def new_contest(store: Store, actor: Actor, slug: str, choices: ContestChanges) -> str:
-    """Make a contest, and return its slug as it is stored."""
+def new_contest(store: Store, actor: Actor, slug: str, choices: ContestChange) -> str:
+    """Make a contest, and return its slug as it is stored. A public one lets any account enter."""
     require(actor, Right.ORGANISE)
     if not re.fullmatch("[a-z0-9][a-z0-9_-]{0,39}", stored := slug.strip().lower()):
         raise InputError(
@@ -56,7 +42,7 @@ def new_contest(store: Store, actor: Actor, slug: str, choices: ContestChanges) 
     return stored
 
 
-def change_contest(store: Store, actor: Actor, contest: str, changes: ContestChanges) -> None:
+def change_contest(store: Store, actor: Actor, contest: str, changes: ContestChange) -> None:
     """Making a contest public shows everyone all that its members can see."""
     with store.write(exclusive=True) as session:
         access = access_to(session, actor, contest, Right.OWN_CONTEST)
@@ -77,15 +63,13 @@ def checked_markdown(typed: str, what: str) -> str:
     return text
 
 
-def _apply(session: Locked, row: ContestRow, changes: ContestChanges) -> list[str]:
+def _apply(session: Locked, row: ContestRow, changes: ContestChange) -> list[str]:
     """Return the names of what has changed."""
-    values = {key: value for key, value in asdict(changes).items() if value is not None}
+    values = changes.model_dump(exclude={"slug"}, exclude_none=True)
     if changes.title is not None:
         values["title"] = one_line(changes.title, Message("a title"), MAX_TITLE, required=False) or row.slug
     if changes.text is not None:
         values["text"] = checked_markdown(changes.text, Message("a contest's text"))
-    if not 1 <= values.get("team_size", 1) <= MAX_TEAM_SIZE:
-        raise InputError("a team's size is 1 to {limit}", limit=MAX_TEAM_SIZE)
     if row.id == DEFAULT_CONTEST_ID and (changes.public is False or changes.archived):
         raise InputError("the default contest is always public and open: make another contest for that")
     changed = [key for key, value in values.items() if getattr(row, key) != value]

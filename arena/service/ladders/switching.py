@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.competition.ladder import DEFAULT_TARGET, TARGETS
+from arena.competition.ladder import DEFAULT_TARGET
 from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.errors import InputError
 from arena.game.rules import Rules
@@ -36,13 +36,6 @@ def switch_ladder(store: Store, actor: Actor, pool: Pool, target: int | None, co
     with store.write(exclusive=True) as session:
         access = access_to(session, actor, contest, Right.RUN_CONTEST)
         access.require_not_archived()
-        if target is not None and target not in TARGETS:
-            raise InputError(
-                "a ladder's target is {least} to {most} Elo, not {elo}",
-                least=TARGETS[0],
-                most=TARGETS[-1],
-                elo=target,
-            )
         if pool.control is None:
             raise InputError("a ladder needs a clock, or a bot that hangs would hold a worker for ever")
         row = pools.ensure(session, pool, access.contest.id)

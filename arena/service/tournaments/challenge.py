@@ -29,8 +29,6 @@ def challenge(
 ) -> int:
     """Let `bot` play copies of `opponent` on the default clock. Returns the challenge's id among the tournaments."""
     require_account(actor)
-    if not 1 <= deals <= MAX_CHALLENGE_DEALS:
-        raise InputError("a challenge has 1 to {limit} deals", limit=MAX_CHALLENGE_DEALS)
     with store.write(exclusive=True) as session:
         access = access_to(session, actor, contest)
         own_version, rival_version = (pinned_version(session, access, name) for name in (bot, opponent))

@@ -40,7 +40,13 @@ def changed_request(store: Store, actor: Actor, tournament_id: int, changes: Cho
 
 
 def edit(store: Store, actor: Actor, tournament_id: int, changes: Choices) -> None:
-    """Change a tournament that has not started. It keeps its number and its seed, and without a time it starts now."""
+    """Change a tournament that has not started. It keeps its number and its seed, and without a time it starts now.
+
+    Of one that has started, only the name can change.
+    """
+    if changes.keys() == {"name"}:
+        retitle(store, actor, tournament_id, changes["name"] or "")
+        return
     with store.write(exclusive=True) as session:
         row, access = open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)
         if row.state != "scheduled":

@@ -28,6 +28,10 @@ class Extension(RequestModel):
     until: str = Field(description="As YYYY-MM-DD HH:MM, in the milestone's time zone.")
 
 
+class NewDeadline(RequestModel):
+    deadline: str = Field(description="As YYYY-MM-DD HH:MM, in the milestone's time zone.")
+
+
 class Disqualification(RequestModel):
     bot: str
     reason: str

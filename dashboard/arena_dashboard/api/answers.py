@@ -18,6 +18,7 @@ from arena.service.games import reports as games
 from arena.service.ladders import switching
 from arena.service.marks import sheet, sources
 from arena.service.moderation import accounts, erasure
+from arena.service.moderation.mentions import Mention
 from arena.service.rankings import history, profile
 from arena.service.rankings import reports as rankings
 from arena.service.submissions import outlook
@@ -25,7 +26,8 @@ from arena.service.submissions import reports as bots
 from arena.service.tournaments import announce, disqualification, forecast
 from arena.service.tournaments import reports as tournaments
 from arena.service.tournaments.finals import rounds
-from arena.service.tournaments.milestones import results
+from arena.service.tournaments.milestones.changed_marks import ChangedMark
+from arena.service.tournaments.team_results import TeamResult
 from arena_dashboard.api.publishing import Answer, described, list_of, publish
 
 IN_POOL = "rules=pool.rules.name pool.rules.players pool.rules.options pool.clock"
@@ -70,7 +72,14 @@ publish("Token", TokenInfo, "id kind label created_at")
 Tokens = list_of("tokens", TokenInfo)
 AccountInfo = publish("AccountInfo", accounts.AccountInfo, "name organiser", suspended="The reason.")
 Accounts = list_of("accounts", accounts.AccountInfo, paged=True)
-Erasure = publish("Erasure", erasure.Erasure, "pseudonym", shared_teams="These keep their names and their code.")
+publish("Mention", Mention, "contest place text", which="The number or the name of that.")
+Erasure = publish(
+    "Erasure",
+    erasure.Erasure,
+    "pseudonym",
+    shared_teams="These keep their names and their code.",
+    mentions="What staff have typed that may name it. It is unchanged, and listed only now.",
+)
 
 
 # Rankings
@@ -206,6 +215,7 @@ Bot = publish(
     bots.BotInfo,
     "name remote online retired kind barred entered_games.rules entered_games.players active_version",
     "more_versions rankings",
+    abandoned="Whether it rests, since its team has no members.",
     barred_for=_PRIVATE,
     entry="Whether its team has named it as its entry.",
     benched="Whether a ladder has stopped playing it.",
@@ -222,7 +232,7 @@ Benchings = list_of("benchings", bots.Benching)
 
 _TeamResult = publish(
     "TeamResult",
-    results.TeamResult,
+    TeamResult,
     "team status reason extended_until bot version games high",
     share="In a milestone, its share of wins.",
     low=_LOW,
@@ -252,6 +262,7 @@ _Summary = publish(
     "terms.timetable.repeat terms.timetable.cron terms.timetable.timezone",
     IN_POOL,
     hidden="Whether you are outside its audience. It then counts no games.",
+    struck="Whether it is a milestone that does not count for the marks.",
     starts_at=_EPOCH,
     deadline="For uploads.",
     finished="Whether it is over: finished or cancelled.",
@@ -262,7 +273,7 @@ Tournaments = list_of("tournaments", tournaments.TournamentSummary, paged=True)
 publish(
     "Participant",
     tournaments.TournamentParticipant,
-    "bot version challenger games_missed",
+    "bot version rank challenger games_missed",
     remote="A remote bot's code cannot be pinned.",
     disqualified="The reason.",
 )
@@ -289,10 +300,19 @@ Tournament = publish(
     winners="All who share first place.",
     head_to_head=list[Meetings],
 )
+publish(
+    "ChangedMark",
+    ChangedMark,
+    "account tournament before share_before share_after",
+    after="null is no mark. It is pending if a version has to be played first.",
+)
+CorrectedMilestone = publish(
+    "CorrectedMilestone", tournaments.TournamentReport, Tournament, changed_marks=list[ChangedMark]
+)
 Consequences = publish(
     "Consequences",
     disqualification.Consequences,
-    "bot",
+    "bot changed_marks",
     games_struck="The stored games that would no longer count.",
     games_stored="All the games that count now.",
     games_cancelled="The games that would not be played.",
@@ -318,9 +338,10 @@ Contest = publish(
 Contests = list_of("contests", ContestInfo, paged=True)
 Notice = publish("Notice", notices.Notice, "id created_at", text="In Markdown.")
 Notices = list_of("notices", notices.Notice, paged=True)
-publish("StaffAct", staff_log.StaffAct, "at act act.code", by="null for the operator.")
+publish("StaffAct", staff_log.StaffAct, "id at act act.code", by="null for the operator.")
 StaffLog = list_of("acts", staff_log.StaffAct, paged=True)
 publish("Member", members.Member, "account team role has_password suspended", name="The real name.")
+Removal = publish("Removal", members.Removal, "changed_marks", resting_bots="Those of a team that is left empty.")
 Members = list_of("members", members.Member)
 
 
@@ -333,7 +354,7 @@ class Link(Answer):
 Import = publish(
     "Import",
     enrolment.ImportReport,
-    "changes unchanged ignored_columns",
+    "changes changed_marks unchanged ignored_columns",
     not_listed="The contestants who are not in the list, and stay.",
     links=list[Link],
 )
@@ -358,6 +379,7 @@ Team = publish(
     own_team.OwnTeam,
     "name members alone entry",
     code="A new join code. Shown only now.",
-    retired="The bots of the team that you have just left empty.",
+    plans="What plays for it in each tournament that is ahead, in sentences.",
+    retired="The bots of the team that you have just left empty. They rest until it has a member.",
     marks=list[OwnMark],
 )

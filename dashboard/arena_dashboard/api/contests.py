@@ -34,7 +34,7 @@ def contests(_: object) -> Any:
 @blueprint.output(answers.Contest, 201)
 def create(body: NewContest) -> Any:
     """Make a contest. For organisers."""
-    slug = new_contest(store(), api_account(), body.slug, body.changes())
+    slug = new_contest(store(), api_account(), body.slug, body)
     return reports.contest_info(store(), api_account(), slug)
 
 
@@ -51,7 +51,7 @@ def show() -> Any:
 @blueprint.output(answers.Contest)
 def change(body: ContestChange) -> Any:
     """Change a contest. For its owners."""
-    change_contest(store(), api_account(), contest(), body.changes())
+    change_contest(store(), api_account(), contest(), body)
     return reports.contest_info(store(), api_account(), contest())
 
 
@@ -90,6 +90,15 @@ def log(_: object) -> Any:
     """What staff have done, newest first. For staff."""
     acts, more = staff_log.page_of_acts(store(), api_account(), requested_page(), contest())
     return {"acts": acts, "more": more}
+
+
+@blueprint.post("/<contest>/log/<int:number>/strike-out")
+@blueprint.auth_required(bearer)
+@blueprint.output({}, 204)
+def strike_out(number: int) -> str:
+    """Strike out the free text of a line of the log, for good. For owners."""
+    staff_log.strike_out(store(), api_account(), number, contest())
+    return ""
 
 
 @blueprint.get("/<contest>/marks")

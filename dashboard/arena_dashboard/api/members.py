@@ -7,10 +7,9 @@ from apiflask.fields import UploadFile
 from pydantic import Field
 
 from arena.errors import NotFoundError
-from arena.service.contests import members, own_team
-from arena.service.contests.class_list import ListedPerson
-from arena.service.contests.enrolment import ImportOptions, ImportReport, enrol_people, import_class_list
-from arena.service.contests.requests import ImportChoices, JoinCode, MemberChange, NewTeam
+from arena.service.contests import enrolment, members, own_team
+from arena.service.contests.enrolment import ImportReport, import_class_list
+from arena.service.contests.requests import ImportOptions, JoinCode, MemberChange, NewTeam
 from arena.service.marks.sheet import own_marks
 from arena_dashboard.api import answers
 from arena_dashboard.api.publishing import Answer
@@ -22,7 +21,7 @@ from arena_dashboard.security import api_account, bearer
 blueprint = APIBlueprint("members_api", __name__, tag="Members and teams", url_prefix="/api/v1/contests/<contest>")
 
 
-class ClassList(ImportChoices):
+class ClassList(ImportOptions):
     file: UploadFile = Field(description="CSV or .xlsx, with account, name, team and role.")
 
 
@@ -40,9 +39,15 @@ def list_members() -> Any:
 @blueprint.output(answers.Import)
 def set_member(name: str, body: MemberChange) -> Any:
     """Add or change one member, and make the account if there is none. For owners."""
-    report = enrol_people(store(), api_account(), contest(), [ListedPerson(name, **body.model_dump())], ImportOptions())
-    report.not_listed.clear()
-    return _with_links(report)
+    return _with_links(enrolment.set_member(store(), api_account(), contest(), name, body))
+
+
+@blueprint.get("/members/<name>/removal")
+@blueprint.auth_required(bearer)
+@blueprint.output(answers.Removal)
+def preview_removal(name: str) -> Any:
+    """What taking an account out of the contest would do. For owners."""
+    return members.remove_member(store(), api_account(), contest(), name, dry_run=True)
 
 
 @blueprint.delete("/members/<name>")
@@ -61,7 +66,7 @@ def remove_member(name: str) -> str:
 def import_list(upload: ClassList) -> Any:
     """Import a class list, wholly or not at all. For owners."""
     data = upload.file.read()
-    return _with_links(import_class_list(store(), api_account(), contest(), data, upload.encoding, upload.options()))
+    return _with_links(import_class_list(store(), api_account(), contest(), data, upload))
 
 
 @blueprint.get("/team")

@@ -35,6 +35,14 @@ class BotQuery(RequestModel):
     bot: str
 
 
+class DryRunQuery(RequestModel):
+    dry_run: bool = Field(default=False, description="Only says whose marks would change.")
+
+
+class RequalificationQuery(BotQuery, DryRunQuery):
+    pass
+
+
 class HeadToHeadQuery(PoolQuery):
     bot: str | None = Field(
         default=None, description="Its results against all others. Default: those of the best 20 among themselves."

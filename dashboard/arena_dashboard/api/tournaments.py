@@ -14,9 +14,9 @@ from arena.service.tournaments.announce import TournamentRequest, announce, prev
 from arena.service.tournaments.challenge import challenge
 from arena.service.tournaments.choices import TournamentChoices
 from arena.service.tournaments.export import export_games, results_csv
-from arena.service.tournaments.milestones.corrections import extend
+from arena.service.tournaments.lifecycle import Action
 from arena.service.tournaments.release import release
-from arena.service.tournaments.requests import Disqualification, Extension, NewChallenge, Release
+from arena.service.tournaments.requests import Disqualification, NewChallenge, Release
 from arena_dashboard.api import answers
 from arena_dashboard.api.publishing import Answer
 from arena_dashboard.api.queries import BotQuery, PageQuery, StandingsQuery
@@ -84,7 +84,7 @@ def games(number: int) -> Response:
 @blueprint.post(f"/tournaments/<int:number>/<any({','.join(tournament_control.ACTIONS)}):action>")
 @blueprint.auth_required(bearer)
 @blueprint.output(answers.Tournament)
-def control(number: int, action: tournament_control.Action) -> Any:
+def control(number: int, action: Action) -> Any:
     """The action is pause, resume, retry, finish or cancel. For staff; a challenger may cancel."""
     tournament_control.control(store(), api_account(), number, action)
     return _report(number)
@@ -95,7 +95,7 @@ def control(number: int, action: tournament_control.Action) -> Any:
 @blueprint.input(Disqualification, arg_name="body")
 @blueprint.output(answers.Tournament)
 def disqualify(number: int, body: Disqualification) -> Any:
-    """Take a bot and all its tables out of a tournament, for good. For staff."""
+    """Take a bot and all its tables out of a tournament. For staff."""
     disqualification.disqualify(store(), api_account(), number, body.bot, body.reason)
     return _report(number)
 
@@ -114,7 +114,7 @@ def preview_disqualification(number: int, query: BotQuery) -> Any:
 @blueprint.input(TournamentChoices, arg_name="body")
 @blueprint.output(answers.Tournament)
 def edit(number: int, body: TournamentChoices) -> Any:
-    """Change some terms of a scheduled tournament. It keeps its number and its seed. For staff."""
+    """Change some terms of a scheduled tournament, or the name of any. It keeps its number and its seed. For staff."""
     editing.edit(store(), api_account(), number, body.model_dump(exclude_unset=True))
     return _report(number)
 
@@ -136,16 +136,6 @@ def copy(number: int, body: TournamentChoices) -> Any:
 def release_results(number: int, body: Release) -> Any:
     """Widen a tournament's audience, for good. For the contest's owners."""
     release(store(), api_account(), number, body.audience, body.rounds)
-    return _report(number)
-
-
-@blueprint.post("/tournaments/<int:number>/extensions")
-@blueprint.auth_required(bearer)
-@blueprint.input(Extension, arg_name="body")
-@blueprint.output(answers.Tournament)
-def give_extension(number: int, body: Extension) -> Any:
-    """Give one team a later deadline in a milestone. For staff."""
-    extend(store(), api_account(), number, body.team, body.until)
     return _report(number)
 
 

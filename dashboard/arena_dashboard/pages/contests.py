@@ -24,7 +24,7 @@ from arena_dashboard.context import (
     store,
     with_the_pool,
 )
-from arena_dashboard.errors import shown_on_the_form
+from arena_dashboard.errors import require_tick, shown_on_the_form
 from arena_dashboard.pages.front import own_work
 from arena_dashboard.security import page_account, page_actor
 from arena_dashboard.transfers import marks_download
@@ -48,7 +48,7 @@ def create() -> ResponseReturnValue:
     form = request.form
     with shown_on_the_form():
         wanted = from_fields(NewContest, form, slug=form.get("slug", ""), public=form.get("seen_by") == "everyone")
-        slug = new_contest(store(), page_account(), wanted.slug, wanted.changes())
+        slug = new_contest(store(), page_account(), wanted.slug, wanted)
         return redirect(url_for("contests.desk", contest=slug))
     return contests()
 
@@ -98,7 +98,7 @@ def change() -> ResponseReturnValue:
             archived="archived" in form,
             review="no_review" not in form,
         )
-        change_contest(store(), page_account(), contest(), wanted.changes())
+        change_contest(store(), page_account(), contest(), wanted)
         flash(gettext("Saved."))
         return redirect(url_for("contests.desk"))
     return _desk()
@@ -117,10 +117,8 @@ def set_ladder() -> ResponseReturnValue:
 @blueprint.get("/<contest>/marks")
 @login_required
 def marks() -> str:
-    page = requested_page(_MARKS)
-    found = sheet.marks(store(), page_account(), contest(), page)
-    members, more = found.members, found.more
-    return render_template("marks.html", milestones=found.milestones, members=members, more=more)
+    found = sheet.marks(store(), page_account(), contest(), requested_page(_MARKS))
+    return render_template("marks.html", milestones=found.milestones, members=found.members, more=found.more)
 
 
 @blueprint.get("/<contest>/marks.<any(csv,xlsx):kind>")
@@ -134,6 +132,16 @@ def download_marks(kind: str) -> Response:
 def log() -> str:
     acts, more = staff_log.page_of_acts(store(), page_account(), requested_page(_ACTS), contest())
     return render_template("staff_log.html", acts=acts, more=more)
+
+
+@blueprint.post("/<contest>/log")
+@login_required
+def strike_out() -> ResponseReturnValue:
+    with shown_on_the_form():
+        require_tick()
+        staff_log.strike_out(store(), page_account(), number("line", 0), contest())
+        return redirect(url_for("contests.log"))
+    return log()
 
 
 def switch_the_chosen_ladder() -> None:

@@ -6,19 +6,21 @@ from urllib.parse import quote as url_quote
 from apiflask import APIBlueprint
 from flask import flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 from flask_login import login_required
+from werkzeug.datastructures import MultiDict
 
 from arena.errors import InputError
 from arena.messages import Message, sentences
 from arena.service.contests import class_list
 from arena.service.contests import members as membership
-from arena.service.contests.class_list import ListedPerson
-from arena.service.contests.enrolment import LINK_DAYS, ImportOptions, ImportReport, enrol_people, import_class_list
-from arena.service.contests.requests import ImportChoices
+from arena.service.contests.enrolment import LINK_DAYS, ImportReport, import_class_list, set_member
+from arena.service.contests.requests import ImportOptions, MemberChange
 from arena.service.spreadsheets import as_csv
-from arena_dashboard.context import contest, requested_page, store
+from arena_dashboard.context import contest, from_fields, requested_page, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.links import password_links
+from arena_dashboard.pages.confirming import confirmation_page, is_confirmed
 from arena_dashboard.security import page_account
 from arena_dashboard.translations.wording import say
 
@@ -36,22 +38,33 @@ def members() -> str:
 @blueprint.post("/members")
 @login_required
 def change() -> ResponseReturnValue:
-    form = request.form
     with shown_on_the_form():
-        if "remove" in form:
-            retired = membership.remove_member(store(), page_account(), contest(), form["remove"]).resting_bots
-            news = [Message("{bot} is retired, as its team is empty.", bot=bot) for bot in retired]
-            flash(say(sentences([Message("Removed."), *news])))
-        else:
-            name, team, role = (form.get(key, "").strip() or None for key in ("name", "team", "role"))
-            person = ListedPerson(form.get("account", ""), name, team, role)
-            report = enrol_people(store(), page_account(), contest(), [person], ImportOptions())
-            if report.links:
-                report.not_listed.clear()
-                return _done(report)
-            flash(say(sentences(report.changes or [Message("Nothing has changed.")])))
-        return redirect(url_for("members.members"))
+        return _remove(request.form["remove"]) if "remove" in request.form else _set(request.form.get("account", ""))
     return members_page()
+
+
+def _remove(account: str) -> ResponseReturnValue:
+    removal = membership.remove_member(store(), page_account(), contest(), account, dry_run=not is_confirmed())
+    if not is_confirmed():
+        news = [Message("{bot} rests, since nobody is left in its team.", bot=bot) for bot in removal.resting_bots]
+        news.append(Message("Adding them again brings their marks back."))
+        question = Message("Remove {account} from the contest?", account=account)
+        return confirmation_page(question, removal.changed_marks, url_for("members.members"), news)
+    flash(gettext("Removed."))
+    return redirect(url_for("members.members"))
+
+
+def _set(account: str) -> ResponseReturnValue:
+    fields = MultiDict((name, value.strip()) for name, value in request.form.items())
+    foreseen = set_member(store(), page_account(), contest(), account, from_fields(MemberChange, fields, dry_run=True))
+    if foreseen.changed_marks and not is_confirmed():
+        question = Message("Save the member?")
+        return confirmation_page(question, foreseen.changed_marks, url_for("members.members"), foreseen.changes)
+    report = set_member(store(), page_account(), contest(), account, from_fields(MemberChange, fields, dry_run=False))
+    if report.links:
+        return _done(report)
+    flash(say(sentences(report.changes or [Message("Nothing has changed.")])))
+    return redirect(url_for("members.members"))
 
 
 @blueprint.post("/import")
@@ -61,14 +74,13 @@ def import_list() -> str:
     form = request.form
     with shown_on_the_form():
         data, previewed = _sent_list(), form.get("previewed") or None
-        choices = ImportChoices(
+        choices = ImportOptions(
             encoding=form.get("encoding", "").strip() or None,
             dry_run=not previewed,
             remove_missing="remove_missing" in form,
             new_links="new_links" in form,
         )
-        options = choices.options(previewed)
-        report = import_class_list(store(), page_account(), contest(), data, choices.encoding, options)
+        report = import_class_list(store(), page_account(), contest(), data, choices, previewed)
         if previewed:
             return _done(report)
         return render_template("import.html", report=report, data=base64.b64encode(data).decode())
@@ -78,7 +90,7 @@ def import_list() -> str:
 def members_page() -> str:
     g.page_path = url_for("members.members")
     everyone, page = membership.members(store(), page_account(), contest()), requested_page(_ROWS)
-    shown, more = page.cut(sorted(everyone, key=lambda row: (row.role == "contestant", row.team))[page.offset :])
+    shown, more = page.of(sorted(everyone, key=lambda row: (row.role == "contestant", row.team)))
     teams = sorted({row.team for row in everyone if row.team != row.account})
     return render_template(
         "members.html", members=shown, count=len(everyone), teams=teams, more=more, limits=class_list

@@ -33,7 +33,7 @@ def change() -> ResponseReturnValue:
     with shown_on_the_form():
         changed = _carry_out(request.form.get("action"))
         for bot in changed.retired:
-            flash(gettext("%(bot)s is retired, since nobody is left in its team.", bot=bot))
+            flash(gettext("%(bot)s rests, since nobody is left in its team.", bot=bot))
         return _team_page(changed) if changed.code else redirect(url_for("teams.team"))
     return _team_page(own_team.own_team(store(), page_account(), contest()))
 

@@ -1,4 +1,4 @@
-"""What staff do with one tournament: editing, copying, releasing, extensions, its sources, and presenting a final."""
+"""What staff do with one tournament: editing, copying, releasing, renaming, its sources, and presenting a final."""
 
 from functools import partial
 from typing import Literal, NamedTuple
@@ -16,7 +16,6 @@ from arena.service.tournaments import editing, reports
 from arena.service.tournaments.announce import announce
 from arena.service.tournaments.choices import Choices
 from arena.service.tournaments.finals.rounds import Round, game_to_present, rounds_to_present
-from arena.service.tournaments.milestones.corrections import extend
 from arena.service.tournaments.release import release
 from arena.service.tournaments.requests import Release
 from arena_dashboard import context
@@ -73,12 +72,11 @@ def release_results(number: int) -> ResponseReturnValue:
     return tournament(number)
 
 
-@blueprint.post("/extensions")
+@blueprint.post("/name")
 @login_required
-def give_extension(number: int) -> ResponseReturnValue:
+def retitle(number: int) -> ResponseReturnValue:
     with shown_on_the_form():
-        extend(store(), page_account(), number, request.form.get("team", ""), request.form.get("until", ""))
-        flash(gettext("The extension is given."))
+        editing.retitle(store(), page_account(), number, request.form.get("name", ""))
         return redirect(url_for("tournaments.tournament", number=number))
     return tournament(number)
 

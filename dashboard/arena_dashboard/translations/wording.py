@@ -42,7 +42,6 @@ def translate_templates(app: Flask) -> None:
         apology=apology,
         habit=lambda habit: say(DESCRIPTIONS[habit]),
         contest_title=_contest_title,
-        tournament_name=say,
     )
 
 

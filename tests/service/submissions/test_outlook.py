@@ -6,7 +6,6 @@ from arena.competition.ladder import MAX_SECONDS
 from arena.service.jobs import heartbeats
 from arena.service.ladders.switching import all_ladders, switch_on_first_ladders
 from arena.service.permissions import OPERATOR
-from arena.store import config
 from arena.store.models import LadderTimeRow
 from tests.support.bots import bot_text
 from tests.support.stores import dispatch, first_bot, new_tournament, on_sqlite_only, play_everything
@@ -38,16 +37,6 @@ def test_a_new_arena_gets_two_ladders_once(site, boss):
     boss.api("PUT", "/ladders", json={"target": None})
     switch_on_first_ladders(site.store, OPERATOR)
     assert len(all_ladders(site.store, OPERATOR)) == 1
-
-
-def test_an_older_arena_keeps_its_ladders_off_and_its_organiser_is_told(site, boss):
-    with site.store.write() as session:
-        config.put(session, "first_ladders", "kept")
-    switch_on_first_ladders(site.store, OPERATOR)
-    assert (all_ladders(site.store, OPERATOR), "has kept its setting" in boss.get("/organiser").text) == ([], True)
-    for target in (25, None):
-        boss.api("PUT", "/ladders", json={"target": target})
-        assert "has kept its setting" not in boss.get("/organiser").text
 
 
 def test_a_bot_that_nothing_will_play_says_so_and_its_owner_is_told_whom_to_ask(site, boss, ada):

@@ -9,8 +9,9 @@ from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.errors import ForbiddenError, InputError
 from arena.service.contests.class_list import ListedPerson
-from arena.service.contests.enrolment import ImportOptions, enrol_people
+from arena.service.contests.enrolment import enrol_people
 from arena.service.contests.members import remove_member
+from arena.service.contests.requests import ImportOptions
 from arena.service.marks.sheet import marks
 from arena.service.moderation.bars import bar_bot
 from arena.service.permissions import OPERATOR
