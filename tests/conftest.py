@@ -18,6 +18,7 @@ pytest_plugins = [
     "tests.support.sandboxes",
     "tests.support.site",
     "tests.support.course",
+    "tests.support.term",
     "tests.support.showcase",
     "tests.support.gateways",
     "tests.support.examples",

@@ -10,10 +10,12 @@ import hmac
 import secrets
 import time
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 
 from cryptography.fernet import Fernet
-from flask import Response, abort, g, request, session
+from flask import Response, abort, current_app, g, request, session
 from flask.sessions import session_json_serializer
 from flask_login import current_user
 from sqlalchemy.exc import OperationalError
@@ -27,10 +29,21 @@ FIELD = "form_key"
 _EXPIRED = Message("this form has expired: go back, reload the page and try again")
 _WAIT_SECONDS = 30
 _POLL_SECONDS = 0.05
+_View = TypeVar("_View", bound=Callable[..., object])
 
 
 def new_form_key() -> str:
     return secrets.token_hex(16)
+
+
+def previews(when: Callable[[], bool]) -> Callable[[_View], _View]:
+    """Declare when a route only shows what it would do. That needs no receipt, so it takes no write lock."""
+
+    def declare(view: _View) -> _View:
+        vars(view)["is_previewing"] = when
+        return view
+
+    return declare
 
 
 def answer_if_repeated() -> Response | None:
@@ -41,6 +54,8 @@ def answer_if_repeated() -> Response | None:
         return None  # A move has a number, by which the game itself knows a repeat.
     if not request.form.get(FIELD):
         abort(400, _EXPIRED)
+    if getattr(current_app.view_functions[str(request.endpoint)], "is_previewing", lambda: False)():
+        return None
     g.sent_form = g.get("sent_form") or _SentForm()
     deadline = time.monotonic() + _WAIT_SECONDS
     while receipt := form_receipts.find_receipt(store(), g.sent_form.receipt_key):

@@ -50,7 +50,7 @@ def test_a_bad_name_or_password_names_the_cause(site):
         ("\u0430da", PASSWORD, "looks like one that is taken"),
         ("a/b\0", PASSWORD, "letters or digits"),
         ("bob", "short", "8 to 256 characters"),
-        ("bob", 12345678, "password: Not a valid string"),
+        ("bob", 12345678, "password must be text"),
     ]:
         response = register(site, name, password)
         assert (response.status_code, cause in response.json["error"]) == (400, True), response.json

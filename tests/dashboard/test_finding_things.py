@@ -78,7 +78,7 @@ def test_an_account_a_team_or_a_short_name_gets_the_bots_whole_name_suggested(co
     extension = course.boss.api(
         "POST", f"/tournaments/{milestone}/extensions", json={"team": "cy", "until": course.time(7200)}
     )
-    assert refusal(extension)[1].endswith("did you mean blue?")
+    assert refusal(extension)[1] == "cy gets this mark with the team blue: name that team"
 
 
 def test_a_download_has_the_notes_of_the_readers_own_team_and_of_no_other(playing_course):

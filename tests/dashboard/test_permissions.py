@@ -9,6 +9,7 @@ from itertools import count
 import pytest
 from sqlalchemy import delete
 
+from arena.competition.pool import DEFAULT_CONTEST
 from arena.service.accounts import api_tokens, logins, registration
 from arena.service.bots import versions
 from arena.service.bots.lookup import bot_named
@@ -18,7 +19,7 @@ from arena.service.contests.enrolment import ImportOptions, enrol_people
 from arena.service.permissions import OPERATOR
 from arena.settings import Settings
 from arena.store.database import Store
-from arena.store.models import HeartbeatRow, QuarantineRow
+from arena.store.models import HeartbeatRow, QuarantineRow, TournamentRow
 from arena_dashboard.repeated_forms import new_form_key
 from tests.dashboard.test_play import move
 from tests.support.bots import BIGGEST
@@ -32,6 +33,7 @@ VERSION = f"{BOT}/versions/<int:number>"
 GAME = "/games/<int:table>/<int:deal>/<int:rotation>"
 CONTEST, TOURNAMENT = "/contests/<contest>", "/tournaments/<int:number>"
 ACTION = "<any(pause,resume,retry,finish,cancel):action>"
+CORRECTION = "<any(extensions,withdrawal,deadline,strike,requalification):act>"
 
 numbers = count()
 
@@ -175,8 +177,14 @@ ROUTES = {
     f"POST /api/v1{TOURNAMENT}/copy": (ORGANISERS, None),
     f"POST {TOURNAMENT}/release": (ORGANISERS, sending(audience="everyone", sure="")),
     f"POST /api/v1{TOURNAMENT}/release": (ORGANISERS, sending(audience="everyone")),
-    f"POST {TOURNAMENT}/extensions": (ORGANISERS, sending(team="owner", until=later(6))),
+    f"POST {TOURNAMENT}/{CORRECTION}": (ORGANISERS, sending(team="owner", until=later(6))),
     f"POST /api/v1{TOURNAMENT}/extensions": (ORGANISERS, sending(team="owner", until=later(6))),
+    f"DELETE /api/v1{TOURNAMENT}/extensions/<team>": (ORGANISERS, None),
+    f"PUT /api/v1{TOURNAMENT}/deadline": (ORGANISERS, sending(deadline=later(-1))),
+    f"PUT /api/v1{TOURNAMENT}/strike": (ORGANISERS, None),
+    f"DELETE /api/v1{TOURNAMENT}/strike": (ORGANISERS, None),
+    f"DELETE /api/v1{TOURNAMENT}/disqualify": (ORGANISERS, None),
+    f"POST {TOURNAMENT}/name": (ORGANISERS, sending(name="Cup")),
     f"GET {TOURNAMENT}/sources": (ORGANISERS, None),
     f"GET {TOURNAMENT}/sources.zip": (ORGANISERS, None),
     f"GET /api/v1{TOURNAMENT}/sources.zip": (ORGANISERS, None),
@@ -198,6 +206,8 @@ ROUTES = {
     f"DELETE /api/v1{CONTEST}/notices/<int:number>": (ORGANISERS, None),
     f"GET {CONTEST}/log": (ORGANISERS, None),
     f"GET /api/v1{CONTEST}/log": (ORGANISERS, None),
+    f"POST {CONTEST}/log": (ORGANISERS, sending(line=1, sure="")),
+    f"POST /api/v1{CONTEST}/log/<int:number>/strike-out": (ORGANISERS, None),
     f"GET {CONTEST}/marks": (ORGANISERS, None),
     f"GET {CONTEST}/marks.<any(csv,xlsx):kind>": (ORGANISERS, None),
     f"GET /api/v1{CONTEST}/marks": (ORGANISERS, None),
@@ -208,6 +218,7 @@ ROUTES = {
     f"GET /api/v1{CONTEST}/members": (ORGANISERS, None),
     f"PUT /api/v1{CONTEST}/members/<name>": (ORGANISERS, sending(name="A name")),
     f"DELETE /api/v1{CONTEST}/members/<name>": (ORGANISERS, None),
+    f"GET /api/v1{CONTEST}/members/<name>/removal": (ORGANISERS, None),
     f"POST {CONTEST}/import": (ORGANISERS, class_list("class_list")),
     f"POST /api/v1{CONTEST}/import": (ORGANISERS, class_list("file")),
     f"GET {CONTEST}/team": (MEMBERS, None),
@@ -281,16 +292,23 @@ def path_of(arena, route):
     (method, rule), number = route.split(), 1
     if rule.endswith(("/staff", "/rename", "/bar", "/unbar")) or (rule.endswith(VERSION) and method != "GET"):
         rule = rule.replace(BOT, "/bots/owner/spare")
-    if "<contest>" in rule:
+    if method == "POST" and "/log" in rule:
+        rule = rule.replace("<contest>", DEFAULT_CONTEST)
+    elif "<contest>" in rule:
         rule = rule.replace("<contest>", new_contest(arena, in_a_team=route != f"POST /api/v1{CONTEST}/team"))
         rule = rule.replace("/teams/<name>", "/teams/all").replace("<any(csv,xlsx):kind>", "csv")
     elif rule.startswith(("/accounts/<", "/api/v1/accounts/<")):
         rule = rule.replace("<name>", registration.register(arena.store, **newcomer(None)).name)
     elif rule.endswith("/present"):
         number = 2
-    elif rule.endswith(("/edit", "/extensions")) or route.startswith("PATCH /api/v1/tournaments"):
-        body = {"bots": ["greedy"], "pass_mark": 0, "at": later(5)} if "extensions" in rule else {"at": later(5)}
-        number = person(arena, "organiser").api("POST", "/tournaments", json=body).json["id"]
+    elif rule.endswith("/edit") or route.startswith("PATCH /api/v1/tournaments"):
+        number = person(arena, "organiser").api("POST", "/tournaments", json={"at": later(5)}).json["id"]
+    elif re.search("extensions|/deadline|/strike|^DELETE.*/disqualify", route):
+        milestone = {"bots": ["greedy"], "pass_mark": 0}
+        number = person(arena, "organiser").api("POST", "/tournaments", json=milestone).json["id"]
+        with arena.store.write() as session:  # It would wait for the verdicts on the uploads of earlier routes.
+            session.get(TournamentRow, number).state = "running"
+        rule = rule.replace(CORRECTION, "extensions").replace("<team>", "owner")
     elif "tokens/" in rule:
         person(arena, "owner").post("/account/tokens")
         number = arena.people["owner"].api("GET", "/tokens").json["tokens"][-1]["id"]

@@ -1,21 +1,26 @@
 """Doing it twice does it once, and a form does what its page showed."""
 
-import io
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from pathlib import Path
-
-from werkzeug.datastructures import MultiDict
 
 import arena_dashboard
 from arena.competition.timetable import Timetable
 from arena.reasons import Code, Reason
 from arena.service.accounts import registration
 from arena.service.permissions import OPERATOR
-from arena.store.models import FormReceiptRow, PoolRow, QuarantineRow, StrikeRow, TableRow, TokenRow, TournamentRow
-from tests.support.bots import BIGGEST
-from tests.support.pages import form_with
+from arena.store.models import (
+    FormReceiptRow,
+    PoolRow,
+    QuarantineRow,
+    StaffActRow,
+    StrikeRow,
+    TableRow,
+    TokenRow,
+    TournamentRow,
+)
+from tests.support.pages import form_with, press, send
 from tests.support.site import PASSWORD
 from tests.support.stores import (
     change,
@@ -27,21 +32,6 @@ from tests.support.stores import (
     play_everything,
     rows,
 )
-
-
-def send(person, form, button, **typed):
-    fields = MultiDict(form.filled(button, **typed))
-    if "file" in fields:
-        fields["file"] = io.BytesIO(BIGGEST.encode()), "mybot.py"
-    if "class_list" in fields:
-        fields["class_list"] = io.BytesIO(b"account,name,team\nzed,,red"), "class.csv"
-    return person.client.post(form.action, data=fields)
-
-
-def press(person, page, button, **typed):
-    """`page` is a path, or the answer to an earlier form."""
-    page = person.get(page) if isinstance(page, str) else page
-    return send(person, form_with(button, page.text, page.request.path), button, **typed)
 
 
 def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(site):
@@ -89,10 +79,11 @@ def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(si
     twice("/bots/boss/mybot", "Retire it")
     twice("/bots/boss/mybot", "Bring it back")
     twice(twice("/bots/boss/mybot", "Challenge").location, "Cancel it")
-    cup = twice(twice("/tournaments/new", "Preview"), "Create it").location
+    cup = twice(press(person, "/tournaments/new", "Preview"), "Create it").location
     twice(cup, "Pause")
     twice(cup, "Resume")
-    twice(twice(cup, "Disqualify…", bot="random", reason="x"), "Disqualify for good")
+    twice(cup, "Rename", name="Cup")
+    twice(press(person, cup, "Disqualify…", bot="random", reason="x"), "Disqualify for good")
     with store.write() as session:
         session.add(QuarantineRow(version_id=2, matches=2))
         session.add(StrikeRow(version_id=2, pool_id=1, matches=3, reason=Reason(Code.RETIRED), output=""))
@@ -103,6 +94,8 @@ def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(si
     twice("/bots/boss/mybot/versions/2", "Delete its files")
     for button in ("Bar it", "Lift the bar", "Rename"):
         twice("/bots/boss/mybot", button, reason="x", new_name="polite")
+    bar = next(line for line, act in rows(store, StaffActRow.id, StaffActRow.act) if act.code == Code.BARRED_BOT)
+    twice("/contests/default/log", "Strike it out", line=bar)
     for button in ("Suspend it", "Lift the suspension", "Erase it"):
         twice("/accounts/ada", button, reason="x")
 
@@ -110,16 +103,17 @@ def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(si
     twice(desk, "Save", team_size="2")
     twice(desk, "Switch on")
     twice("/contests/cup", "Post it", notice="Hello")
-    twice(twice("/contests/cup/members", "Show what it will do"), "Import it")
+    twice(press(person, "/contests/cup/members", "Show what it will do"), "Import it")
     twice("/contests/cup/members", "Save the member", account="boss")
     twice("/contests/cup/members", "Rename", old_name="red", new_name="blue")
     twice(twice("/contests/cup/team", "Form it", team_name="green"), "Make a new join code")
     soon, later = (f"{datetime.now() + timedelta(days=days):%Y-%m-%d %H:%M}" for days in (5, 6))
-    form = twice("/tournaments/new?contest=cup&format=milestone", "Preview", at=soon, audience="staff")
+    form = press(person, "/tournaments/new?contest=cup&format=milestone", "Preview", at=soon, audience="staff")
     milestone = twice(form, "Create it").location
-    twice(twice(f"{milestone}/edit", "Preview", name="M1"), "Save it")
-    twice(twice(f"{milestone}/copy", "Preview"), "Create it")
-    twice(milestone, "Give the extension", team="blue", until=later)
+    twice(press(person, f"{milestone}/edit", "Preview", name="M1"), "Save it")
+    twice(press(person, f"{milestone}/copy", "Preview"), "Create it")
+    twice(press(person, milestone, "Give the extension", team="blue", until=later), "Yes, do it")
+    twice(press(person, milestone, "Withdraw the extension of blue"), "Yes, do it")
     twice(milestone, "Release")
     change(store, TournamentRow, state="cancelled")
     change(store, PoolRow, ladder_target=None)

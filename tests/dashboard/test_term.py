@@ -180,6 +180,7 @@ def test_a_lecturer_runs_a_term(user, page, at):
     at.go(milestone)
     page.locator("[name=until]").evaluate("field => field.step = 1")  # The form takes whole minutes.
     at.send("Give the extension", team="birch", until=until.removesuffix(":00"))
+    at.send("Yes, do it")
     expect(page.locator("#teams tr", has_text="birch/late")).to_contain_text("passed", timeout=90_000)
     at.sees(f"Finished, {3 * GAMES} games")
     at.look("milestone")

@@ -87,7 +87,7 @@ FORMS = {
     f"{CONTEST}/members": {"account": "dee", "name": "x", "team": "green", "role": "contestant"},
     f"{CONTEST}/teams": {"old_name": "green", "new_name": "green"},
     "/accounts/dee": {"action": "rename", "new_name": "dee"},
-    "/tournaments/3/extensions": {"team": "ada", "until": NEXT_MONTH},
+    "/tournaments/3/extensions": {"team": "ada", "until": NEXT_MONTH, "sure": ""},
     "/tournaments/3/release": {"audience": "own", "sure": "", "step": 1},
 }
 QUERIES = {

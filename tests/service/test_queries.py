@@ -10,6 +10,7 @@ from arena.reasons import Code, Reason
 from arena.store.database import Store
 from arena.store.models import JobRow, QuarantineRow
 from tests.support.course import copy_of, ok
+from tests.support.pages import press
 from tests.support.stores import change, on_sqlite_only
 
 pytestmark = on_sqlite_only
@@ -102,3 +103,11 @@ def test_no_preview_takes_the_write_lock(quick_course, monkeypatch):
     ]
     assert ok(previews[0])["forecast"]["bots"] == ["champion", "search"]
     assert [bool(ok(preview)["changed_marks"]) for preview in previews[1:]] == [True] * 7
+    pages = {
+        "Create it": press(boss, f"/tournaments/new{course.query}", "Preview", bots="greedy\nrandom"),
+        "Import it": press(boss, f"{course.path}/members", "Show what it will do"),
+        "Remove ada": boss.post(f"{course.path}/members", remove="ada"),
+        "2 marks change": press(boss, "/tournaments/1", "Disqualify…", bot="red/bot", reason="copied"),
+        "4 marks change": press(boss, "/tournaments/1", "Strike it from the marks"),
+    }
+    assert [words for words, page in pages.items() if words not in page.text] == []

@@ -1,8 +1,13 @@
 """Reading a page's forms and commands from its HTML, as a browser would."""
 
 import html
+import io
 import re
 from html.parser import HTMLParser
+
+from werkzeug.datastructures import MultiDict
+
+from tests.support.bots import BIGGEST
 
 
 class Form:
@@ -57,6 +62,21 @@ def forms_in(text, path):
 
 def form_with(button, text, path):
     return next(form for form in forms_in(text, path) if button in form.buttons)
+
+
+def send(person, form, button, **typed):
+    fields = MultiDict(form.filled(button, **typed))
+    if "file" in fields:
+        fields["file"] = io.BytesIO(BIGGEST.encode()), "mybot.py"
+    if "class_list" in fields:
+        fields["class_list"] = io.BytesIO(b"account,name,team\nzed,,red"), "class.csv"
+    return person.client.post(form.action, data=fields)
+
+
+def press(person, page, button, **typed):
+    """`page` is a path, or the answer to an earlier form."""
+    page = person.get(page) if isinstance(page, str) else page
+    return send(person, form_with(button, page.text, page.request.full_path), button, **typed)
 
 
 def commands_in(text):

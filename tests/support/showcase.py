@@ -69,7 +69,7 @@ class Showcase:
         new_tournament(store, timetable=Timetable(cron="0 18 * * fri"))
         ok(boss.api("POST", f"/tournaments/{self.league}/disqualify", json={"bot": "dee/bot", "reason": "規定違反"}))
         boss.post("/contests/course/notices", notice="締切を確認してください。")
-        boss.post(f"/tournaments/{self.milestone}/extensions", team="eve", until=course.time(86400))
+        boss.post(f"/tournaments/{self.milestone}/extensions", team="eve", until=course.time(86400), sure="")
         boss.post(f"/bots/dee/bot/staff{course.query}", reason="確認中")
         boss.post("/accounts/eve", action="suspend", reason="確認中")
         boss.post("/organiser/invites", label="見学")

@@ -1,4 +1,4 @@
-"""Correcting a milestone. A correction that changes marks first says whose."""
+"""Correcting a milestone. Each correction first says whose marks it changes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,20 +17,24 @@ from arena_dashboard.context import store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.pages.confirming import confirmation_page, is_confirmed
 from arena_dashboard.pages.tournaments import tournament
+from arena_dashboard.repeated_forms import previews
 from arena_dashboard.security import page_account
 
 blueprint = APIBlueprint("corrections", __name__, url_prefix="/tournaments/<int:number>", enable_openapi=False)
 
 
 @blueprint.post("/<any(extensions,withdrawal,deadline,strike,requalification):act>")
+@previews(lambda: not is_confirmed())
 @login_required
 def correct(number: int, act: str) -> ResponseReturnValue:
     back = url_for("tournaments.tournament", number=number)
     with shown_on_the_form():
         question, correction = _asked_for(number, act)
-        if not is_confirmed() and (changed_marks := correction(dry_run=True)):
+        if not is_confirmed():
+            changed_marks = correction(dry_run=True)
             g.contest = reports.summary(store(), page_account(), number).contest
-            return confirmation_page(question, changed_marks, back)
+            news = [] if changed_marks else [Message("No mark changes now.")]
+            return confirmation_page(question, changed_marks, back, news)
         correction()
         flash(gettext("Done."))
         return redirect(back)

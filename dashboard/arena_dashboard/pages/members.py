@@ -21,6 +21,7 @@ from arena_dashboard.context import contest, from_fields, requested_page, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.links import password_links
 from arena_dashboard.pages.confirming import confirmation_page, is_confirmed
+from arena_dashboard.repeated_forms import previews
 from arena_dashboard.security import page_account
 from arena_dashboard.translations.wording import say
 
@@ -36,6 +37,7 @@ def members() -> str:
 
 
 @blueprint.post("/members")
+@previews(lambda: "remove" in request.form and not is_confirmed())
 @login_required
 def change() -> ResponseReturnValue:
     with shown_on_the_form():
@@ -68,6 +70,7 @@ def _set(account: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/import")
+@previews(lambda: not request.form.get("previewed"))
 @login_required
 def import_list() -> str:
     """The first sending only shows what would be done. Its page sends the same file again, to do it."""

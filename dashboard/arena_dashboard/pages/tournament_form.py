@@ -33,6 +33,10 @@ class _Percentages(RequestModel):
     pass_percent: _Percentage | None = None
 
 
+def is_preview() -> bool:
+    return "create" not in request.form
+
+
 def tournament_form(
     request_from: Callable[[Choices], TournamentRequest], carry_out: Callable[[Choices], int], edited: int | None = None
 ) -> ResponseReturnValue:
@@ -42,10 +46,10 @@ def tournament_form(
         with shown_on_the_form():
             wanted = request_from(choices := _typed_choices())
             fingerprint = hashlib.sha256(ascii(wanted).encode()).hexdigest()
-            if "create" in request.form and request.form.get("previewed") == fingerprint:
+            if not is_preview() and request.form.get("previewed") == fingerprint:
                 return redirect(url_for("tournaments.tournament", number=carry_out(choices)))
             expected = preview(store(), page_account(), wanted)
-            if "create" in request.form:
+            if not is_preview():
                 refusal = gettext(
                     "Nothing was saved, since the form has changed since its preview. Here is the new one."
                 )

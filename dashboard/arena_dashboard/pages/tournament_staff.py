@@ -22,9 +22,10 @@ from arena_dashboard import context
 from arena_dashboard.context import store
 from arena_dashboard.errors import require_tick, shown_on_the_form
 from arena_dashboard.pages.games import for_the_card_table
-from arena_dashboard.pages.tournament_form import as_form, tournament_form
+from arena_dashboard.pages.tournament_form import as_form, is_preview, tournament_form
 from arena_dashboard.pages.tournaments import tournament
 from arena_dashboard.rate_limits import DOWNLOADS, limited
+from arena_dashboard.repeated_forms import previews
 from arena_dashboard.security import page_account, page_actor
 from arena_dashboard.transfers import sources_download
 
@@ -32,6 +33,7 @@ blueprint = APIBlueprint("tournament_staff", __name__, url_prefix="/tournaments/
 
 
 @blueprint.route("/edit", methods=["GET", "POST"])
+@previews(is_preview)
 @login_required
 def edit(number: int) -> ResponseReturnValue:
     def save(choices: Choices) -> int:
@@ -43,6 +45,7 @@ def edit(number: int) -> ResponseReturnValue:
 
 
 @blueprint.route("/copy", methods=["GET", "POST"])
+@previews(is_preview)
 @login_required
 def copy(number: int) -> ResponseReturnValue:
     _fill_in_the_form(number)

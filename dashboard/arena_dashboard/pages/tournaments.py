@@ -16,7 +16,8 @@ from arena.service.tournaments.choices import request_from
 from arena.service.tournaments.disqualification import disqualify, preview_disqualification
 from arena_dashboard.context import STANDINGS_A_PAGE, contest, requested_page, store
 from arena_dashboard.errors import require_tick, shown_on_the_form
-from arena_dashboard.pages.tournament_form import tournament_form
+from arena_dashboard.pages.tournament_form import is_preview, tournament_form
+from arena_dashboard.repeated_forms import previews
 from arena_dashboard.security import page_account, page_actor
 from arena_dashboard.translations.wording import say
 
@@ -32,6 +33,7 @@ def tournaments() -> str:
 
 
 @blueprint.route("/new", methods=["GET", "POST"])
+@previews(is_preview)
 @login_required
 def new() -> ResponseReturnValue:
     require_staff(store(), page_account(), contest())
@@ -49,6 +51,7 @@ def tournament(number: int) -> str:
 
 
 @blueprint.post("/<int:number>")
+@previews(lambda: request.form.keys().isdisjoint({"series", "action", "sure"}))
 @login_required
 def control(number: int) -> ResponseReturnValue:
     form, news = request.form, [Message("Done.")]

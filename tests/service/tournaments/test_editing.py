@@ -32,7 +32,8 @@ def test_a_scheduled_tournament_is_corrected_and_keeps_its_number_its_seed_and_i
     )
     assert course.tournament(number) == after
     assert ok(course.boss.api("PATCH", f"/tournaments/{number}", json={"at": None}))["state"] == "running"
-    assert "only a scheduled one" in refusal(course.boss.api("PATCH", f"/tournaments/{number}", json={"name": "x"}))[1]
+    assert "only a scheduled one" in refusal(course.boss.api("PATCH", f"/tournaments/{number}", json={"deals": 3}))[1]
+    assert ok(course.boss.api("PATCH", f"/tournaments/{number}", json={"name": "Mug"}))["name"] == "Mug"
 
 
 def test_an_assistant_cannot_release_a_tournament_by_editing_it(course):
