@@ -19,7 +19,7 @@ from arena.service.contests.enrolment import ImportOptions, enrol_people
 from arena.service.permissions import OPERATOR
 from arena.settings import Settings
 from arena.store.database import Store
-from arena.store.models import HeartbeatRow, QuarantineRow, TournamentRow
+from arena.store.models import HeartbeatRow, QuarantineRow
 from arena_dashboard.repeated_forms import new_form_key
 from tests.dashboard.test_play import move
 from tests.support.bots import BIGGEST
@@ -177,8 +177,8 @@ ROUTES = {
     f"POST /api/v1{TOURNAMENT}/copy": (ORGANISERS, None),
     f"POST {TOURNAMENT}/release": (ORGANISERS, sending(audience="everyone", sure="")),
     f"POST /api/v1{TOURNAMENT}/release": (ORGANISERS, sending(audience="everyone")),
-    f"POST {TOURNAMENT}/{CORRECTION}": (ORGANISERS, sending(team="owner", until=later(6))),
-    f"POST /api/v1{TOURNAMENT}/extensions": (ORGANISERS, sending(team="owner", until=later(6))),
+    f"POST {TOURNAMENT}/{CORRECTION}": (ORGANISERS, sending(team="all", until=later(6))),
+    f"POST /api/v1{TOURNAMENT}/extensions": (ORGANISERS, sending(team="all", until=later(6))),
     f"DELETE /api/v1{TOURNAMENT}/extensions/<team>": (ORGANISERS, None),
     f"PUT /api/v1{TOURNAMENT}/deadline": (ORGANISERS, sending(deadline=later(-1))),
     f"PUT /api/v1{TOURNAMENT}/strike": (ORGANISERS, None),
@@ -304,11 +304,10 @@ def path_of(arena, route):
     elif rule.endswith("/edit") or route.startswith("PATCH /api/v1/tournaments"):
         number = person(arena, "organiser").api("POST", "/tournaments", json={"at": later(5)}).json["id"]
     elif re.search("extensions|/deadline|/strike|^DELETE.*/disqualify", route):
-        milestone = {"bots": ["greedy"], "pass_mark": 0}
-        number = person(arena, "organiser").api("POST", "/tournaments", json=milestone).json["id"]
-        with arena.store.write() as session:  # It would wait for the verdicts on the uploads of earlier routes.
-            session.get(TournamentRow, number).state = "running"
-        rule = rule.replace(CORRECTION, "extensions").replace("<team>", "owner")
+        # It starts at once in a contest without uploads, as it has no verdict to wait for.
+        path, terms = f"/tournaments?contest={new_contest(arena, in_a_team=True)}", {"bots": ["greedy"], "pass_mark": 0}
+        number = person(arena, "organiser").api("POST", path, json=terms).json["id"]
+        rule = rule.replace(CORRECTION, "extensions").replace("<team>", "all")
     elif "tokens/" in rule:
         person(arena, "owner").post("/account/tokens")
         number = arena.people["owner"].api("GET", "/tokens").json["tokens"][-1]["id"]
