@@ -51,9 +51,11 @@ def strike_out(store: Store, actor: Actor, line: int, contest: str = DEFAULT_CON
         row = session.scalar(lines_of(access).where(StaffActRow.id == line)) if 0 < line <= LARGEST_ID else None
         if row is None:
             raise NotFoundError("the log has no such line")
-        if free_text(row.act):
-            row.act = without_free_text(row.act)
-            _add(session, actor, row.contest_id, Reason(Code.STRUCK_OUT_LINE, line=line), None)
+        if not free_text(row.act):
+            return
+        row.act = without_free_text(row.act)
+        _add(session, actor, row.contest_id, Reason(Code.STRUCK_OUT_LINE, line=line), None)
+    store.wipe_free_space()
 
 
 def lines_of(access: Access) -> Select[StaffActRow]:

@@ -94,7 +94,7 @@ def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(si
     twice("/bots/boss/mybot/versions/2", "Delete its files")
     for button in ("Bar it", "Lift the bar", "Rename"):
         twice("/bots/boss/mybot", button, reason="x", new_name="polite")
-    bar = next(line for line, act in rows(store, StaffActRow.id, StaffActRow.act) if act.code == Code.BARRED_BOT)
+    bar = next(line for line, act in rows(store, StaffActRow.id, StaffActRow.act, by=1) if act.code == Code.BARRED_BOT)
     twice("/contests/default/log", "Strike it out", line=bar)
     for button in ("Suspend it", "Lift the suspension", "Erase it"):
         twice("/accounts/ada", button, reason="x")

@@ -17,6 +17,7 @@ from arena.hosting.bundle import MAX_PACKED_BYTES
 from arena.service.accounts import passwords
 from arena_dashboard.repeated_forms import new_form_key
 from tests.malformed.inputs import FACTOR, NASTY_NUMBERS, NASTY_TEXTS, examples
+from tests.support.course import ok
 from tests.support.site import PASSWORD
 from tests.support.stores import new_tournament, play_everything
 
@@ -60,7 +61,8 @@ BODIES = {
         "open": False,
         "repeat": None,
     },
-    "POST /tournaments/3/extensions": {"team": "ada", "until": NEXT_MONTH},
+    "POST /tournaments/3/extensions": {"team": "bob", "until": NEXT_MONTH},
+    "PUT /tournaments/3/deadline": {"deadline": "2020-01-01 00:00"},
     "POST /tournaments/3/release": {"audience": "own", "rounds": None},
     "POST /accounts/cy/suspend": {"reason": "x"},
     "POST /accounts/cy/rename": {"name": "cy"},
@@ -87,7 +89,9 @@ FORMS = {
     f"{CONTEST}/members": {"account": "dee", "name": "x", "team": "green", "role": "contestant"},
     f"{CONTEST}/teams": {"old_name": "green", "new_name": "green"},
     "/accounts/dee": {"action": "rename", "new_name": "dee"},
-    "/tournaments/3/extensions": {"team": "ada", "until": NEXT_MONTH, "sure": ""},
+    "/tournaments/3/extensions": {"team": "bob", "until": NEXT_MONTH, "sure": ""},
+    "/tournaments/3/deadline": {"deadline": "2020-01-01 00:00", "sure": ""},
+    "/tournaments/3/name": {"name": "x"},
     "/tournaments/3/release": {"audience": "own", "sure": "", "step": 1},
 }
 QUERIES = {
@@ -114,7 +118,7 @@ QUERIES = {
     f"{BOT}/games.jsonl": ["opponent", "result"],
 }
 REAL = {"owner": "ada", "name": "mybot", "number": 1, "table": 1, "deal": 0, "rotation": 0, "action": "pause"}
-REAL |= {"contest": "cup", "kind": "csv"}
+REAL |= {"contest": "cup", "kind": "csv", "team": "bob", "act": "extensions"}
 # Unless exploring, only what a database is likeliest to choke on.
 TEXTS = NASTY_TEXTS if FACTOR > 1 else ["a\0b", "\ud800", str(2**63)]
 NUMBERS = NASTY_NUMBERS if FACTOR > 1 else [2**31, 10**400, float("nan")]
@@ -204,7 +208,7 @@ def test_the_api_refuses_what_schemathesis_sends_or_answers_as_its_schema_says(s
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 def test_the_requests_that_are_spoiled_below_succeed_as_they_are(ada):
     for route, body in BODIES.items():
-        assert ada.api(*route.split(), json=body).status_code < 300, route
+        ok(ada.api(*route.split(), json=body))
     for path, form in FORMS.items():
         unused = {"/register": {"name": "newer"}, "/tournaments/2": {"bot": "rusher"}}.get(path, {})
         assert ada.post(path, **form | unused).status_code < 400, path

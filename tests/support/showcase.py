@@ -127,7 +127,7 @@ class Showcase:
         person.post("/play", rules="duel")
         game = embedded_game(person.get("/play"))
         while game["legal"]:
-            game = person.post("/play/moves", number=game["moves"], move=game["legal"][0]["text"]).json
+            game = person.post("/play/moves", game=game["id"], number=game["moves"], move=game["legal"][0]["text"]).json
 
     @contextmanager
     def served(self):

@@ -22,7 +22,12 @@ FOR_A_RELEASE = (
     "tests/dashboard/test_firefox.py",
     "tests/native/test_sanitizers.py",
     "tests/release/test_wheel.py::test_pip_installs_from_git",
+    "tests/system/test_compose.py::test_its_services_run_a_contest",
+    "tests/training/test_training.py::test_a_run_learns",
     "tests/training/test_training.py::test_the_command_writes_weights",
+    # These repeat at a larger size what every change is tested for.
+    "tests/native/test_agreement.py::*2800",
+    "tests/system/test_uploads.py::test_a_hundred_accounts",
     # These repeat on PostgreSQL what takes long enough on SQLite.
     "tests/malformed/test_http.py::*postgresql",
     "tests/system/test_faults.py::*servers",

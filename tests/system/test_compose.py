@@ -18,6 +18,7 @@ from benchmarks.support.servers import PostgreSQL, Redis, free_port
 from benchmarks.support.waiting import wait_for
 from tests.support import web
 from tests.support.examples import require
+from tests.support.pages import form_with
 from tests.support.servers import require_servers
 from tests.support.site import PASSWORD
 
@@ -129,7 +130,7 @@ def test_its_services_run_a_contest_behind_a_proxy(user, deployment, sandbox):
     address = f"https://{urlsplit(link).netloc}"
     trust = ssl.create_default_context(cafile=user.folder / "ca.pem")
     with web.Client(base_url=address, verify=trust, trust_env=False) as browser:
-        form = {"csrf_token": re.search('csrf_token" value="([^"]+)"', browser.get(link).text)[1]}
+        form = dict(form_with("Make the account", browser.get(link).text, link).fields)
         made = browser.post(link, data=form | {"name": "boss", "password": PASSWORD}, headers={"Referer": link})
         assert (made.status_code, "Secure" in made.headers["Set-Cookie"]) == (302, True)
         token = browser.post("/api/v1/login", json={"name": "boss", "password": PASSWORD}).json()["token"]

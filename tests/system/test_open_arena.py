@@ -1,7 +1,6 @@
 """From a stranger's file to the rankings, through the commands and a real `arena up`."""
 
 import json
-import re
 import signal
 import stat
 
@@ -11,6 +10,7 @@ from benchmarks.support.waiting import wait_for
 from tests.support import web
 from tests.support.bots import bot_text
 from tests.support.examples import EXAMPLES, require
+from tests.support.pages import form_with
 from tests.support.site import PASSWORD
 
 pytestmark = pytest.mark.slow
@@ -19,8 +19,9 @@ pytestmark = pytest.mark.slow
 def become_organiser(arena):
     link = arena.stdout.readline().split()[-1]
     with web.Client(base_url=arena.address) as browser:
-        token = re.search('name="csrf_token" value="([^"]+)"', browser.get(link).text)[1]
-        assert browser.post(link, data={"csrf_token": token, "name": "boss", "password": PASSWORD}).status_code == 302
+        form = form_with("Make the account", browser.get(link).text, link)
+        fields = dict(form.filled("Make the account", name="boss", password=PASSWORD))
+        assert browser.post(link, data=fields).status_code == 302
         return browser.post("/api/v1/login", json={"name": "boss", "password": PASSWORD}).json()["token"]
 
 

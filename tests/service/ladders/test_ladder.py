@@ -148,7 +148,7 @@ def test_a_challenge_is_unrated_fills_its_table_with_copies_and_shows_on_both_bo
         entered(site, author)
     bob.api("POST", "/remote-bots", json={"name": "far"})
     assert "it is offline" in challenge(ada, "bob/far")["error"]
-    assert "1 to 500 deals" in challenge(ada, deals=501)["error"]
+    assert "deals must be a whole number from 1 to 500" in challenge(ada, deals=501)["error"]
     made, cancelled = challenge(ada, "bob/mybot", players=3), challenge(ada)
     assert bob.api("POST", f"/tournaments/{cancelled['id']}/cancel").status_code == 403
     assert ada.api("POST", f"/tournaments/{cancelled['id']}/cancel").json["state"] == "cancelled"
