@@ -201,8 +201,12 @@ def test_a_visitor_plays_a_whole_game_that_survives_a_reload(arena, page, rules,
         for score in answer.value.json()["outcome"]["scores"]
     )
     page.get_by_role("link", name="Review the game").click()
-    page.locator("section li a").first.click()
-    expect(page.locator(".verdict")).to_contain_text(re.compile("You: .* a (mistake|blunder)"))
+    # The deal is random, and some games are lost without one clear mistake.
+    mistakes = page.locator("section li a")
+    expect(mistakes.first.or_(page.get_by_text("You made no clear mistake."))).to_be_visible()
+    if mistakes.count():
+        mistakes.first.click()
+        expect(page.locator(".verdict")).to_contain_text(re.compile("You: .* a (mistake|blunder)"))
     assert_accessible(page)
     page.goto(f"{arena.address}/play")
     over.click()
