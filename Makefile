@@ -67,7 +67,7 @@ lint-compiled:
 	for file in $(CPP_PROGRAMS); do g++ -std=c++17 -O2 $(CPP_WARNINGS) -S -o /dev/null $$file || exit; done
 	rustfmt --edition 2021 --check examples/rust/bot.rs
 	@built=$$(mktemp -d) && trap 'rm -r "$$built"' EXIT && set -x && \
-	clippy-driver --edition 2021 -D warnings --emit metadata --out-dir "$$built" examples/rust/bot.rs && \
+	MAKEFLAGS= clippy-driver --edition 2021 -D warnings --emit metadata --out-dir "$$built" examples/rust/bot.rs && \
 	javac -Xlint:all -Werror -d "$$built" examples/java/*.java
 
 format: .venv/.installed-dev

@@ -17,6 +17,12 @@ SLOW = (
     "tests/rating/test_elo.py::test_the_intervals_cover_the_truth",
     "tests/referee/test_heats.py",
     "tests/store/test_upgrade_midway.py",
+    # These spend their time on starting processes.
+    "tests/cli/test_contest.py",
+    "tests/cli/test_match.py",
+    "tests/cli/test_workbench.py",
+    "tests/service/games/test_heat_jobs.py",
+    "tests/service/submissions/test_memory.py",
 )
 FOR_A_RELEASE = (
     "tests/dashboard/test_firefox.py",
