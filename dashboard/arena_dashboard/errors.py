@@ -102,9 +102,14 @@ def shown_on_the_form() -> Iterator[None]:
         g.form_error = error
 
 
+def is_confirmed() -> bool:
+    """Say whether the form came with its box or its button "sure"."""
+    return "sure" in request.form
+
+
 def require_tick() -> None:
     """Refuse a form that cannot be undone, unless its box "sure" is ticked."""
-    if "sure" not in request.form:
+    if not is_confirmed():
         raise InputError("that cannot be undone: tick the box to confirm it")
 
 

@@ -8,10 +8,6 @@ from arena.service.tournaments.milestones.changed_marks import ChangedMark
 from arena_dashboard.repeated_forms import FIELD
 
 
-def is_confirmed() -> bool:
-    return "sure" in request.form
-
-
 def confirmation_page(
     question: str, changed_marks: Sequence[ChangedMark], back: str, sentences: Sequence[str] = ()
 ) -> str:

@@ -14,8 +14,8 @@ from arena.service.tournaments import reports
 from arena.service.tournaments.milestones import corrections
 from arena.service.tournaments.milestones.changed_marks import ChangedMark
 from arena_dashboard.context import store
-from arena_dashboard.errors import shown_on_the_form
-from arena_dashboard.pages.confirming import confirmation_page, is_confirmed
+from arena_dashboard.errors import is_confirmed, shown_on_the_form
+from arena_dashboard.pages.confirming import confirmation_page
 from arena_dashboard.pages.tournaments import tournament
 from arena_dashboard.repeated_forms import previews
 from arena_dashboard.security import page_account

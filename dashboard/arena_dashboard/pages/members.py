@@ -18,9 +18,9 @@ from arena.service.contests.enrolment import LINK_DAYS, ImportReport, import_cla
 from arena.service.contests.requests import ImportOptions, MemberChange
 from arena.service.spreadsheets import as_csv
 from arena_dashboard.context import contest, from_fields, requested_page, store
-from arena_dashboard.errors import shown_on_the_form
+from arena_dashboard.errors import is_confirmed, shown_on_the_form
 from arena_dashboard.links import password_links
-from arena_dashboard.pages.confirming import confirmation_page, is_confirmed
+from arena_dashboard.pages.confirming import confirmation_page
 from arena_dashboard.repeated_forms import previews
 from arena_dashboard.security import page_account
 from arena_dashboard.translations.wording import say

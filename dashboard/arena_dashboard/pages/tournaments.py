@@ -15,7 +15,7 @@ from arena.service.tournaments.announce import announce
 from arena.service.tournaments.choices import request_from
 from arena.service.tournaments.disqualification import disqualify, preview_disqualification
 from arena_dashboard.context import STANDINGS_A_PAGE, contest, requested_page, store
-from arena_dashboard.errors import require_tick, shown_on_the_form
+from arena_dashboard.errors import is_confirmed, require_tick, shown_on_the_form
 from arena_dashboard.pages.tournament_form import is_preview, tournament_form
 from arena_dashboard.repeated_forms import previews
 from arena_dashboard.security import page_account, page_actor
@@ -51,7 +51,7 @@ def tournament(number: int) -> str:
 
 
 @blueprint.post("/<int:number>")
-@previews(lambda: request.form.keys().isdisjoint({"series", "action", "sure"}))
+@previews(lambda: request.form.keys().isdisjoint({"series", "action"}) and not is_confirmed())
 @login_required
 def control(number: int) -> ResponseReturnValue:
     form, news = request.form, [Message("Done.")]
@@ -64,7 +64,7 @@ def control(number: int) -> ResponseReturnValue:
                 news.append(Message("This one had started or ended meanwhile, and is left as it is."))
         elif action := next((known for known in tournament_control.ACTIONS if known == form.get("action")), None):
             tournament_control.control(store(), page_account(), number, action)
-        elif "sure" in form:
+        elif is_confirmed():
             disqualify(store(), page_account(), number, form.get("bot", ""), form.get("reason", ""))
         else:
             consequences = preview_disqualification(store(), page_account(), number, form.get("bot", ""))
