@@ -6,7 +6,7 @@ A bot that has seen a deal from one seat knows the cards, so the next round has 
 
 import gc
 import time
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -100,9 +100,9 @@ class HeatReferee:
     def play_matches(self, matches: Sequence[LiveMatch]) -> None:
         """Play rounds until the matches are over, or until another round would not end in time."""
         limit = self._limit
-        while chosen := _matches_of_next_round(matches):
+        while unfinished := [match for match in matches if match.games_left]:
             began = limit.elapsed
-            self._play_round(chosen)
+            self._play_round(unfinished)
             if not limit.has_room_for_a_round(limit.elapsed - began):
                 return
 
@@ -116,7 +116,7 @@ class HeatReferee:
                 self._await_next_answers()
                 break
             self._send_batches(ticked)
-            # If games are left now, they wait for a bot that has dropped out of the round, or for the next job.
+            # If games are left now, they wait for the next job.
             if not (self._open or self._opening) or not any(player.busy for player in self._in_round):
                 break
             ticked = self._listen()
@@ -157,7 +157,7 @@ class HeatReferee:
             while to_advance:
                 live = to_advance.popleft()
                 # This runs for every move, so the usual case is dealt with here.
-                if live.script or live.faults or live.game.over:
+                if live.script or live.stand_ins or live.game.over:
                     self._advance(live)
                 else:
                     open_games[live][1][live.game.to_move].ask(live)
@@ -190,9 +190,9 @@ class HeatReferee:
     def _advance(self, live: LiveGame) -> None:
         """Hand the game to the bot that is to move, or finish it if it is over."""
         game, (match, players) = live.game, self._open[live]
-        while live.script and (game.to_move in live.faults or not live.conducts[game.to_move].repeats_itself):
-            live.follow_script()
-        while not game.over and game.to_move in live.faults:
+        while live.script and (game.to_move in live.stand_ins or not live.conducts[game.to_move].repeats_itself):
+            live.skip_a_move()
+        while not game.over and game.to_move in live.stand_ins:
             game.apply(game.house_move(_STAND_IN))
         if not game.over:
             players[game.to_move].ask(live)
@@ -205,7 +205,7 @@ class HeatReferee:
         self._room_has_changed = True
         self._on_game(match, live)
         # The stand-in can play many games without a call of `_listen`, which is where progress is usually reported.
-        if live.faults:
+        if live.stand_ins:
             self._report_progress()
 
     def _send_batches(self, ticked: bool) -> None:
@@ -280,22 +280,3 @@ class HeatReferee:
         if time.monotonic() - began > _STALL_SECONDS:
             for process in filter(None, (player.process for player in self._in_round)):
                 process.waive_cpu_time()
-
-
-def _matches_of_next_round(matches: Sequence[LiveMatch]) -> list[LiveMatch]:
-    """Return the unfinished matches, but of a bot whose process has died, only as many as it may still play at once.
-
-    The matches that must be played alone come last.
-    """
-    unfinished = [match for match in matches if match.games_left]
-    shared = [match for match in unfinished if not match.must_be_alone]
-    chosen, seated, allowed = [], Counter[str](), dict[str, int]()
-    for name, conduct in (entry for match in shared for entry in match.playing()):
-        if conduct.most_matches:
-            allowed[name] = min(allowed.get(name, conduct.most_matches), conduct.most_matches)
-    for match in shared:
-        names = [name for name, _ in match.playing()]
-        if all(seated[name] < allowed.get(name, inf) for name in names):
-            chosen.append(match)
-            seated.update(names)
-    return chosen or unfinished[:1]

@@ -16,6 +16,7 @@ from arena.text import printable
 
 NOTE_LIMIT = 200
 FAULT_TEXT_LIMIT = 2000
+_EXCUSE = "The arena had restarted the bot in this game, so it forfeits nothing, and the stand-in plays on: {reason}"
 
 
 class Offence(NamedTuple):
@@ -49,8 +50,6 @@ class Conduct:
     disconnections: int = 0
     expulsion: Offence | None = None
     """The fault that each of its games gets, once the bot is out of the match."""
-    most_matches: int | None = None
-    """How many matches its process may play at once. It is set by a death, and 1 means a round of its own."""
     repeats_itself: bool = True
     """Whether it may be asked its earlier moves of a parked game again, because it has always made the same ones."""
     answers: int = 0
@@ -94,6 +93,10 @@ class LiveGame:
         self.script = deque(parked.moves if parked else ())
         self.faults = {fault.seat: fault for fault in parked.faults} if parked else {}
         """The faults so far, by seat."""
+        self.stand_ins = set(self.faults)
+        """The seats for which the stand-in moves."""
+        self.restarted: set[int] = set()
+        """The seats whose bots have lost their memory of this game by the arena's own doing."""
         self.expelled: set[int] = set()
         """The seats that forfeited for what their bots did in other games."""
         self._notes = dict(parked.notes) if parked else {}
@@ -102,14 +105,23 @@ class LiveGame:
         """Make the next of the moves that were made before the game was parked."""
         self.game.apply(self.script.popleft())
 
+    def skip_a_move(self) -> None:
+        """Follow the script without asking the bot, which then misses a part of this game."""
+        self.restarted.add(self.game.to_move)
+        self.follow_script()
+
     def note(self, text: str) -> None:
         """Keep a remark with the move about to be made."""
         self._notes[len(self.game.moves)] = printable(text[:NOTE_LIMIT])
 
     def forfeit(self, offence: Offence) -> None:
-        """Record that the seat to move forfeits."""
+        """Hand the seat to move to the stand-in. It forfeits, unless the arena's restart may be to blame."""
         seat = self.game.to_move
         kind, reason, output, code, parameters = offence
+        self.stand_ins.add(seat)
+        if seat in self.restarted and seat not in self.expelled:
+            self.note(_EXCUSE.format(reason=reason.strip().rpartition("\n")[2]))
+            return
         self.faults[seat] = Fault(seat, len(self.game.moves), kind, _tidied(reason), _tidied(output), code, parameters)
 
     def outcome(self) -> Outcome:

@@ -70,10 +70,6 @@ class LiveMatch:
     def games_left(self) -> int:
         return len(self.deals) * len(self._rotations) - len(self.progress.finished)
 
-    @property
-    def must_be_alone(self) -> bool:
-        return any(conduct.most_matches == 1 for _, conduct in self.playing())
-
     def playing(self) -> list[tuple[str, Conduct]]:
         """Return the name and the conduct of each bot that has not been expelled, and so needs a process."""
         return [entry for entry in zip(self.names, self.progress.conducts, strict=True) if not entry[1].expulsion]
@@ -94,7 +90,7 @@ class LiveMatch:
         live = LiveGame(self.dealer, *key, progress.conducts, identities, progress.parked.pop(key, None))
         # A game that is too long for one job would never end if each job went through its script.
         while live.script and progress.outlasted_jobs.get(key, 0) > 1:
-            live.follow_script()
+            live.skip_a_move()
         return live
 
     def finish(self, live: LiveGame) -> None:

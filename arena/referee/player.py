@@ -21,8 +21,6 @@ MAX_DISCONNECTIONS = 20
 # This many decisions stay under the 4 MiB that gRPC clients accept, even if each carries its game's whole history, as
 # it does after a restart.
 _MAX_BATCH = 400
-# After a death, a process gets this many times fewer matches.
-_FEWER_MATCHES = 4
 
 
 class Player:
@@ -30,11 +28,12 @@ class Player:
 
     A game is handed in through `ask`, and is passed to `resume` once the bot has moved or forfeited in it.
 
-    A process that dies in a round of several matches forfeits nothing, since what happens at one table must cost no
-    game at another. The bot drops out of the round. It then plays fewer matches at once, and in the end each alone.
+    If a process dies with several decisions open, any of those games may have killed it. They become suspects, and are
+    asked one at a time, so that the next death shows the culprit and only that game is lost. The next process goes on
+    in the same round and with the same clock, so a death gains no time, and restarts no other bot.
 
-    If a process dies in a round of one match with several decisions open, any of those games may have killed it. They
-    become suspects, and are asked one at a time, so that the next death shows the culprit and only that game is lost.
+    What happens at one table must cost no game at another. So in a round of several matches, a death counts only
+    against the culprit's match, unless the bot cannot even get to its first answer.
     """
 
     def __init__(
@@ -58,14 +57,13 @@ class Player:
         """Whether it has answered anything, or died."""
         self._launch, self._resume, self._max_deaths = launch, resume, max_deaths
         self._conducts: Sequence[Conduct] = ()
-        """Its conduct in each match of this round. It has none once it is expelled or has dropped out."""
+        """Its conduct in each match of this round. It has none where it has been expelled."""
         self._shared = False
         self._max_games = 0
         """How many games the bot says that it takes at once. It is 0 until the bot has said hello."""
         self._waiting: deque[LiveGame] = deque()
         self._time_left: float | None = None
-        """The clock of a remote bot that lost its connection. It is carried over, or hanging up would refill the bank.
-        """
+        """The clock for its next process in this round. Dying or hanging up must not refill the bank."""
         self._suspects: set[LiveGame] = set()
         """Games that were open when a process died. While there are any, decisions go one at a time."""
         self._culprit_found = False
@@ -91,16 +89,14 @@ class Player:
 
     def room(self, rules: Rules, seconds: float) -> int:
         """Return how many more games it can take, if its part in its open games is to take at most these seconds."""
-        if self.process is None:
-            return 0
         # A remote bot's time goes on round trips, which take no longer with more games.
-        remote = self.process.link.lag_allowance is not None
+        remote = self.process is not None and self.process.link.lag_allowance is not None
         in_time = self.most_games if remote else max(seconds / self.pace.recent().game_seconds(rules), 1)
         return int(min(self._max_games, self.most_games, in_time)) - len(self.games)
 
     def begin_round(self, conducts: Sequence[Conduct], *, shared: bool) -> None:
         """Take part in a round, which is `shared` if it has several matches, whether or not the bot plays in them."""
-        self._conducts, self._shared = conducts, shared
+        self._conducts, self._shared, self._time_left = conducts, shared, None
         self._start()
 
     def measure_memory(self) -> None:
@@ -133,6 +129,8 @@ class Player:
         seat = live.game.to_move
         if (expulsion := live.conducts[seat].expulsion) is None:
             self._waiting.append(live)
+            if self.process is None:
+                self._start()
             return
         if not live.script:
             live.expelled.add(seat)
@@ -211,6 +209,8 @@ class Player:
         live.follow_script()
         self._resume(live)
         if not repeated:
+            for other in self.games:
+                other.restarted.update(process.seats_in(other))
             self._stop_and_ask_again(process)
             self._start()
         return repeated
@@ -219,6 +219,7 @@ class Player:
         """Stop a process in the middle of its games. Its successor is asked no move that has been made before."""
         if process.ready:
             process.book_time(pace=None)
+            self._time_left = process.time_left_at_last_answer
         self.stop()
         for conduct in self._conducts:
             conduct.repeats_itself = False
@@ -251,9 +252,11 @@ class Player:
         for conduct in self._conducts:
             conduct.disconnections += 1
         if closed.cause == "absent":
-            self._expel(Offence.of("absent", Reason(Code.BOT_ENDED, how=closed.reason)))
+            self._expel(self._conducts, Offence.of("absent", Reason(Code.BOT_ENDED, how=closed.reason)))
         elif (times := min(conduct.disconnections for conduct in self._conducts)) >= MAX_DISCONNECTIONS:
-            self._expel(Offence.of("absent", Reason(Code.LEFT_TOO_OFTEN, how=closed.reason, times=times)))
+            self._expel(
+                self._conducts, Offence.of("absent", Reason(Code.LEFT_TOO_OFTEN, how=closed.reason, times=times))
+            )
         self._start()
 
     def _died(self, process: BotProcess, kind: FaultKind, how: Reason) -> None:
@@ -261,37 +264,48 @@ class Player:
         self._stop_and_ask_again(process)
         self.failed_to_start |= not process.ready
         self.has_acted = True
-        if self._shared:
-            self._drop_out()
-            return
-        (conduct,), how, output = self._conducts, process.with_advice(kind, how), process.link.output()
-        conduct.deaths += 1
+        how, output = process.with_advice(kind, how), process.link.output()
         if not self._max_games:
             self.startup_failure = fit_to_store(how), output
-        # A move that has been made is never taken back, so a game that follows its script cannot be forfeited.
-        suspects = [live for live in process.open.values() if not live.script]
-        if len(suspects) == len(process.open) == 1:
-            culprit = self._waiting.popleft()
+
+        if culprit := self._culprit(process):
+            seat = culprit.game.to_move
+            to_blame: Sequence[Conduct] = [] if seat in culprit.restarted else [culprit.conducts[seat]]
+            self._waiting.remove(culprit)
             culprit.forfeit(Offence.of(kind, Reason(Code.BOT_ENDED, how=how), output))
             self._suspects.discard(culprit)
             self._culprit_found = True
             self._resume(culprit)
-        elif suspects:
-            self._suspects.update(suspects)
-            self._culprit_found = False
-        if conduct.deaths >= self._max_deaths:
-            self._expel(Offence.of(kind, Reason(Code.DIED_TOO_OFTEN, deaths=conduct.deaths, how=how), output))
-        self._start()
+        else:
+            if suspects := [live for live in process.open.values() if not live.script]:
+                self._suspects.update(suspects)
+                self._culprit_found = False
+            cannot_play = not process.ready or bool(self._waiting and not process.was_asked)
+            to_blame = self._conducts if cannot_play or not self._shared else []
 
-    def _drop_out(self) -> None:
-        for conduct in self._conducts:
-            conduct.most_matches = max(len(self._conducts) // _FEWER_MATCHES, 1)
-        self._conducts = ()
+        for conduct in to_blame:
+            conduct.deaths += 1
+        if too_often := [conduct for conduct in to_blame if conduct.deaths >= self._max_deaths]:
+            why = Reason(Code.DIED_TOO_OFTEN, deaths=self._max_deaths, how=how)
+            self._expel(too_often, Offence.of(kind, why, output))
+        # Otherwise the next decision starts it. A bot that dies of waiting would be started over and over.
+        if self._waiting or to_blame:
+            self._start()
 
-    def _expel(self, offence: Offence) -> None:
-        """Put the bot out of this round's matches, so that it forfeits every game in which it is asked to move."""
-        for conduct in self._conducts:
+    def _culprit(self, process: BotProcess) -> LiveGame | None:
+        """Return the game that has killed the process, if that is known."""
+        if len(process.open) != 1:
+            return None
+        (live,) = process.open.values()
+        # A move that has been made is never taken back, so a game that follows its script cannot be forfeited. Among
+        # several matches, the first death in a game may come from the others, as when memory runs out.
+        return None if live.script or (self._shared and live not in self._suspects) else live
+
+    def _expel(self, conducts: Sequence[Conduct], offence: Offence) -> None:
+        """Put the bot out of these matches, so that it forfeits every game in which it is asked to move."""
+        for conduct in conducts:
             conduct.expulsion = offence
-        self._conducts = ()
-        while self._waiting:
-            self.ask(self._waiting.popleft())
+        self._conducts = [conduct for conduct in self._conducts if not conduct.expulsion]
+        waiting, self._waiting = self._waiting, deque()
+        for live in waiting:
+            self.ask(live)

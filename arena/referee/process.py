@@ -45,6 +45,7 @@ class BotProcess:
         self._seconds_since_answer = 0.0
         """What it has been charged since the last reading that found an answer, or else since its start."""
         self._owed_an_answer = False
+        self._left_at_last_answer: float | None = None
         self._inbox, self._asked, self._received = inbox, 0, 0
         self.link = bot.start(self._deliver)
 
@@ -52,12 +53,26 @@ class BotProcess:
     def time_left(self) -> float | None:
         return self._clock.left if self.ready and self._clock else None
 
+    @property
+    def time_left_at_last_answer(self) -> float | None:
+        """What its successor begins with. What it has thought since that answer is lost, and so is not charged."""
+        left = self.time_left if self._answers_since_reading else self._left_at_last_answer
+        return max(left, self._control.increment) if left is not None and self._control else None
+
+    @property
+    def was_asked(self) -> bool:
+        return self._asked > 0
+
+    def seats_in(self, live: LiveGame) -> list[int]:
+        """Return the seat that it has played in this game, or nothing if it has not been asked there."""
+        return [self._outbox.games[live.game][1]] if live.game in self._outbox.games else []
+
     def mark_ready(self, time_left: float | None) -> float:
         """Start the playing clock with `time_left`, or with a full bank if that is None. Return the start's seconds."""
         self.ready = True
         self._clock = Clock(self._control, time_left) if self._control else None
         self._cpu_seconds, self._silence, self._owed_an_answer = self.link.cpu_seconds(), 0.0, False
-        self._booked_cpu_seconds = self._cpu_seconds
+        self._booked_cpu_seconds, self._left_at_last_answer = self._cpu_seconds, self.time_left
         start_seconds, self._seconds_since_answer = max(self._seconds_since_answer, self._cpu_seconds), 0.0
         return start_seconds
 
@@ -144,6 +159,8 @@ class BotProcess:
             self._clock.settle(used, answers)
         if self.ready:
             self._extremes.clock_was_read(used, self.time_left)
+        if answers:
+            self._left_at_last_answer = self.time_left
         self._silence = self._silence + waited if silent else 0
         self._answers_since_reading, self._owed_an_answer = 0, bool(self.open) or not self.ready
         # Time that never leads to an answer is a hang, which says nothing about the bot's pace.

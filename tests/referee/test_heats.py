@@ -88,10 +88,41 @@ def test_a_rival_that_can_kill_a_bot_makes_it_forfeit_at_no_other_table(tmp_path
 
 
 @pytest.mark.slow
-def test_a_bot_that_takes_one_game_at_a_time_finishes_its_tables_when_a_rival_drops_out(tmp_path):
+def test_a_bot_that_takes_one_game_at_a_time_finishes_its_tables_when_a_rival_keeps_dying(tmp_path):
     single = make_bot(tmp_path, on_import="Bot.max_games = 1", name="single")
     bots = [make_bot(tmp_path, "os._exit(1)", name="bad"), single, house("greedy")]
     assert faults(records_of(play_heat(bots, round_robin(bots, 2))[2])) == []
+
+
+PLANS_ITS_TURN = """
+if self.first and len(view.history) > 20: raise AttributeError("it has not seen the game begin")
+return random.choice(view.legal)
+"""
+
+
+def test_the_death_of_a_bot_restarts_no_other_and_makes_no_other_forfeit(tmp_path):
+    crasher = make_bot(tmp_path, "if self.moves == 9 and self.rng.random() < 0.3: os._exit(1)", name="crasher")
+    bots = [with_a_diary(tmp_path, "planner", PLANS_ITS_TURN), crasher, house("greedy")]
+    matches = play_heat(bots, round_robin(bots, 6))
+    assert len({process for process, _, _ in diary(tmp_path, "planner")}) == 2
+    assert {name for match in matches for _, name, _ in faults(records_of(match))} <= {"crasher"}
+
+
+def test_a_bot_that_exits_on_purpose_gains_no_time(tmp_path):
+    # Each process spends most of the bank at its first move, and exits when it meets its third game.
+    quitter = make_bot(
+        tmp_path,
+        on_import="Bot.max_games = 1\ngames = []",
+        on_choose="""
+        if self.first: games.append(self)
+        if len(games) > 2: os._exit(1)
+        if self.first and len(games) == 1: burn(0.7); self.note("bank")
+        """,
+    )
+    bots = [quitter, house("greedy"), house("rusher")]
+    matches = play_heat(bots, round_robin(bots, 3)[:2], clock="1+0.001")
+    notes = [note for match in matches for record in records_of(match) for note in record.notes.values()]
+    assert 0 < notes.count("bank") <= DUEL.players
 
 
 def one_job(bots, match, clock="5+0.1", stop_when=lambda: True):
@@ -148,6 +179,18 @@ def test_no_move_is_taken_back_whatever_a_bot_does_when_its_parked_game_goes_on(
         record = parked.progress.finished[key]
         assert (record.moves[: len(earlier.moves)], replay(record).status) == (earlier.moves, "finished")
         assert all(fault.move >= len(earlier.moves) for fault in record.faults)
+
+
+@pytest.mark.parametrize("trouble", ["1 / 0", "return 'nonsense'", "os._exit(1)"])
+def test_nobody_forfeits_a_game_in_which_the_arena_has_restarted_the_bot(tmp_path, trouble):
+    bot, has_paused = pauses_once(tmp_path, f"if self.first and len(view.history) > 20: {trouble}")
+    bots = [bot, house("greedy")]
+    parked = one_job(bots, round_robin(bots, 3)[0], stop_when=has_paused)
+    parked.progress.conducts[0].repeats_itself = False
+    records = records_of(play_heat(bots, [parked])[0])
+    assert faults(records) == []
+    assert any("the stand-in plays on" in note for record in records for note in record.notes.values())
+    assert all(replay(record).status == "finished" for record in records)
 
 
 @pytest.mark.slow

@@ -16,8 +16,6 @@ from arena.store.parking import pack_progress
 
 # A match is cut up only if what is left of it would take this many jobs.
 _JOBS_WORTH_CUTTING = 3
-# The matches of a bot that keeps dying are played one after another, so few of them make a job.
-_LONE_MATCHES_A_HEAT = 4
 
 
 class _Piece(NamedTuple):
@@ -29,7 +27,6 @@ class _Piece(NamedTuple):
     games_finished: int
     left: OpenTable
     """Its id is its index among the pieces, and its deals are as many as its games that are left would make."""
-    alone: bool
 
 
 class Leftovers:
@@ -51,7 +48,7 @@ class Leftovers:
             progress = match.progress.of_deals(deals, with_timings=rest == match.deals)
             finished, rest = len(progress.finished), rest[len(deals) :]
             left = OpenTable(len(self._pieces), tuple(match.names), len(deals) - finished / seats, remote)
-            self._pieces.append(_Piece(match_id, deals, pack_progress(progress), finished, left, match.must_be_alone))
+            self._pieces.append(_Piece(match_id, deals, pack_progress(progress), finished, left))
 
     def park(self, session: Locked, rows: Mapping[int, MatchRow]) -> None:
         """Store the pieces of these matches, by id, under new jobs."""
@@ -61,11 +58,7 @@ class Leftovers:
         job = rows[pieces[0].match_id].job
         stored = {piece.left.id: _store_piece(session, rows[piece.match_id], piece) for piece in pieces}
         session.flush()
-        alone = [piece.left for piece in pieces if piece.alone]
-        heats = regroup([piece.left for piece in pieces if not piece.alone], self._costs, self._limits)
-        each = int(min(_LONE_MATCHES_A_HEAT, self._limits.matches))
-        heats += [alone[first : first + each] for first in range(0, len(alone), each)]
-        for heat in heats:
+        for heat in regroup([piece.left for piece in pieces], self._costs, self._limits):
             matches.move_to_a_new_job(session, job, [stored[left.id].id for left in heat])
 
 
