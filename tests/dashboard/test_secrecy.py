@@ -81,13 +81,17 @@ class World:
         }
         self.addresses = list(addresses(site.app))
 
-    def read_everything(self, readers=None):
+    def only(self, *readers):
+        """A crawl takes seconds for each reader, so a test keeps to those who are nearest to its secret."""
+        self.readers = {who: self.readers[who] for who in readers}
+
+    def read_everything(self, readers=None, addresses=None):
         # Only the passing of time changes these.
         change(self.site.store, JobRow, JobRow.id <= 3, worked_at=1)
         with self.site.store.write() as session:
             session.execute(delete(HeartbeatRow))
         answers = {}
-        for (who, reader), address in product((readers or self.readers).items(), self.addresses):
+        for (who, reader), address in product((readers or self.readers).items(), addresses or self.addresses):
             self.site.app.extensions["arena"].rate_limits._local.storage.reset()
             with reader.client.get(
                 address, headers={"Authorization": f"Bearer {reader.token}"} if reader.token else {}
@@ -121,7 +125,9 @@ def without_its_state(answers):
 
 def test_apart_from_its_announcement_a_hidden_tournament_changes_nothing(world):
     course, staff = world.course, {"assistant": world.course["tutor"]}
-    before, for_staff = world.read_everything(), world.read_everything(staff)
+    world.only("visitor", "teammate")
+    games = [address for address in world.addresses if address.startswith(("/games/2/0/0?", "/api/v1/matches/2?"))]
+    before, for_staff = world.read_everything(), world.read_everything(staff, games)
     number = course.announce(bots=["red/bot", "blue/bot", "counter"], audience="staff", deals=4)
     announced = world.read_everything()
     assert dispatch(course.store, sandboxed=True)
@@ -142,7 +148,7 @@ def test_apart_from_its_announcement_a_hidden_tournament_changes_nothing(world):
     assert [name for name in ("blue/", "red/", "counter") if name in shown] == []
 
     # The routes that were read do show the games, to staff at once, and to all after the release.
-    assert {"/games/2/0/0", "/api/v1/matches/2"} <= differing(for_staff, world.read_everything(staff))
+    assert {"/games/2/0/0", "/api/v1/matches/2"} <= differing(for_staff, world.read_everything(staff, games))
     ok(course.release(number))
     visitor = {"visitor": world.readers["visitor"]}
     now_shown = differing({key: played[key] for key in played if key[0] == "visitor"}, world.read_everything(visitor))
@@ -156,6 +162,7 @@ def test_apart_from_its_announcement_a_hidden_tournament_changes_nothing(world):
 
 
 def test_a_members_only_contest_changes_nothing_for_an_outsider(world):
+    world.only("visitor", "of another contest")
     before = world.read_everything()
     private = Course(world.site, world.course.sandbox, world.course.boss, "private", "account,name,team\nzed,,gold")
     private.upload("zed", passed=None)
@@ -168,14 +175,16 @@ def test_a_members_only_contest_changes_nothing_for_an_outsider(world):
     private.upload("zed", passed=None)
     dispatch(private.store, sandboxed=True)
     assert differing(before, world.read_everything()) == set()
-    seen = world.read_everything({"member": private["zed"]})
-    assert [
-        seen["member", address][0]
-        for address in ("/games/2/0/0?unplaced=true&bot=red/bot", "/bots/gold/bot?contest=private&")
-    ] == [200, 200]
+    its_own = ["/games/2/0/0?unplaced=true&bot=red/bot", "/bots/gold/bot?contest=private&"]
+    assert set(its_own) <= set(world.addresses)
+    assert [status for status, _, _ in world.read_everything({"member": private["zed"]}, its_own).values()] == [
+        200,
+        200,
+    ]
 
 
 def test_a_secret_bot_changes_nothing_and_is_not_named_even_in_released_games(world):
+    world.only("rival")
     course, before = world.course, world.read_everything()
     secret = course.upload("tutor", "mystery", passed=None)
     course.play()
