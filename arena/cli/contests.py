@@ -116,6 +116,9 @@ def import_list(
         bool, typer.Option("--remove-missing", help="Remove contestants who are not in it.")
     ] = False,
     new_links: Annotated[bool, typer.Option("--new-links", help="Also for those who have no password yet.")] = False,
+    existing: Annotated[
+        bool, typer.Option("--existing", help="Confirm that accounts which people registered are those in the list.")
+    ] = False,
     as_json: o.Json = False,
 ) -> None:
     """Make accounts and teams from a class list, and print one-time links. It can be run again with changes."""
@@ -191,6 +194,16 @@ def remove(slug: Slug, account: Account, dry_run: o.DryRun = False) -> None:
         if dry_run
         else "Removed. Adding them again brings their marks back."
     )
+
+
+@app.command("hide-accounts")
+def hide_accounts(slug: Slug) -> None:
+    """Give neutral names to the teams that show an account from a class list."""
+    from arena.cli.open_arena import as_operator
+    from arena.service.moderation import renaming
+
+    with as_operator() as operator:
+        print(f"Teams that were renamed: {renaming.hide_accounts(*operator, slug):,}.")
 
 
 @app.command()
@@ -292,6 +305,8 @@ def _print_import(report: "ImportReport", settings: "Settings", as_json: bool) -
         print(*report.changes, f"Changes: {len(report.changes):,}. Unchanged: {report.unchanged:,}.", sep="\n")
         if report.not_listed:
             print(f"Not in the list, and kept without --remove-missing: {', '.join(report.not_listed)}")
+        if report.unconfirmed:
+            print(f"People registered these themselves, so they need --existing: {', '.join(report.unconfirmed)}")
         if report.ignored_columns:
             print(printable(f"These columns are not read: {', '.join(report.ignored_columns)}"))
         if links:

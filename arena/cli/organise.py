@@ -65,7 +65,8 @@ def list_all(
             f"Ladder ({ladder.pool}), to {ladder.target} Elo either way: {'playing' if ladder.playing else 'at rest'}"
         )
     for version in (version for version in held if version.contest == contest.strip().lower()):
-        print(f"Quarantined: {version.bot}, version {version.version}, after {version.matches} failed matches")
+        why = f"as {version.cannot_run}" if version.cannot_run else f"after {version.matches} failed matches"
+        print(f"Quarantined: {version.bot}, version {version.version}, {why}")
 
 
 def _add_action(action: "Action", explanation: str) -> None:

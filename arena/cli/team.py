@@ -1,6 +1,7 @@
 """`arena team`: one's own team on a running arena, and its results."""
 
 import json
+from textwrap import indent
 from typing import Annotated, Any, Literal
 
 import typer
@@ -11,8 +12,13 @@ from arena.competition.timetable import format_time
 from arena.errors import InputError
 from arena.text import printable
 
-Action = Literal["show", "enter", "form", "join", "code", "leave", "entry"]
-_ARGUMENTS = {"form": "a name for the team", "join": "the team's join code", "entry": "the name of one of your bots"}
+Action = Literal["show", "enter", "form", "join", "code", "leave", "rename", "entry"]
+_ARGUMENTS = {
+    "form": "a name for the team",
+    "rename": "your new name",
+    "join": "the team's join code",
+    "entry": "the name of one of your bots",
+}
 
 
 def team(
@@ -27,8 +33,8 @@ def team(
 ) -> None:
     """Show your team and its marks, or form, join or leave one.
 
-    The actions are: enter (the contest, alone), form NAME, join CODE, code (a new one), leave, and entry BOT, which
-    names the bot that open tournaments take.
+    The actions are: enter (the contest, alone), form NAME, join CODE, code (a new one), leave, rename NAME (in a
+    course, if you are alone), and entry BOT, which names the bot that open tournaments take.
     """
     from arena.cli.client import client_for, contest_flag, contest_path, full_name, logged_in
     from arena.remote.api_client import bot_path
@@ -41,6 +47,7 @@ def team(
     method, path, body = {
         "enter": ("POST", "enter", None),
         "form": ("POST", "team", {"name": value}),
+        "rename": ("PATCH", "team", {"name": value}),
         "join": ("POST", "team/join", {"code": value}),
         "code": ("POST", "team/code", None),
         "leave": ("POST", "team/leave", None),
@@ -50,7 +57,11 @@ def team(
 
 
 def _describe(found: dict[str, Any], flag: str) -> list[str]:
-    lines = ["You take part alone." if found["alone"] else f"Team {found['name']}: {', '.join(found['members'])}"]
+    lines = [
+        f"You take part alone, as {found['name']}."
+        if found["alone"]
+        else f"Team {found['name']}: {', '.join(found['members'])}"
+    ]
     lines.append(
         f"The entry is {found['entry']}." if found["entry"] else "No entry is named, so the newest upload goes first."
     )
@@ -63,4 +74,5 @@ def _describe(found: dict[str, Any], flag: str) -> list[str]:
         due = format_time(result["extended_until"] or milestone["deadline"])
         interval = f" (95% interval {result['low']:.0%} to {result['high']:.0%})" if result["games"] else ""
         lines.append(f"{milestone['name']}, due {due}: {result['status']}, as {result['reason']}{interval}.")
+        lines += [indent(result["fault"], "    ")] if result["fault"] else []
     return lines

@@ -19,6 +19,7 @@ from arena.hosting.sandbox.bubblewrap import Sandbox
 from arena.hosting.sandbox.setup import require_that_bots_can_start
 from arena.lab.memory_need import MeasuredBot, MemoryNeed
 from arena.reasons import Code, Reason
+from arena.referee.clock import TimeControl
 from arena.referee.deals import Dealer
 from arena.referee.link import RunnableBot
 from arena.referee.live_game import LiveGame
@@ -26,6 +27,8 @@ from arena.referee.match import Referee
 from arena.referee.pace import Pace
 
 GAMES_OF_EACH_KIND = 6
+SECONDS_FOR_EACH_KIND = 2
+"""A slow bot plays only as many games of each kind as fit into this time, since others wait for their verdicts."""
 # The verdict says how many games fit into the bot's memory only if they are fewer than this.
 _FEW_GAMES = 64
 _MESSAGE_SECONDS = 0.000_2
@@ -61,6 +64,7 @@ class Interim:
     kinds_passed: int = 0
     memory: MemoryNeed = MemoryNeed(0, 0)  # noqa: RUF009
     paces: dict[Rules, Pace] = field(default_factory=dict)
+    games: int = 0
 
 
 def validate(
@@ -115,10 +119,12 @@ def _play_all_kinds(
             outcome = _play_one_kind(measured, Dealer(rules, secret, table), sandbox, on_tick)
             if isinstance(outcome, Verdict):
                 return replace(outcome, build_log=so_far.build_log)
-            memory = MemoryNeed.greatest([so_far.memory, measured.need()])
-            paces = so_far.paces if rules.options else so_far.paces | {rules: outcome}
-            so_far = replace(so_far, kinds_passed=table + 1, memory=memory, paces=paces)
-    summary = Reason(Code.VALIDATION_PASSED, games=len(kinds) * GAMES_OF_EACH_KIND, entered=entered.as_reason())
+            pace, games = outcome
+            # With one game, what a bot loads at its first move would be taken for that game's need.
+            memory = MemoryNeed.greatest([so_far.memory, measured.need()]) if games > 1 else so_far.memory
+            paces = so_far.paces if rules.options else so_far.paces | {rules: pace}
+            so_far = Interim(so_far.build_log, so_far.built, table + 1, memory, paces, so_far.games + games)
+    summary = Reason(Code.VALIDATION_PASSED, games=so_far.games, entered=entered.as_reason())
     memory = so_far.memory
     if sandbox and (games := memory.games_within(sandbox.limits.memory_mib)) < min(_FEW_GAMES, measured.max_games):
         note = Reason(Code.GAMES_AT_ONCE, mib=round(memory.game_mib), limit=sandbox.limits.memory_mib, games=games)
@@ -130,8 +136,8 @@ def _play_all_kinds(
 
 def _play_one_kind(
     bot: MeasuredBot, dealer: Dealer, sandbox: Sandbox | None, on_tick: Callable[[], None]
-) -> Verdict | Pace:
-    """Play the games of one kind against house bots. Return the verdict if the bot fails, or else its pace.
+) -> Verdict | tuple[Pace, int]:
+    """Play the games of one kind against house bots. Return the verdict if the bot fails, or else its pace and their number.
 
     The first game is played alone and the others together, which shows how much memory one more game takes.
     """
@@ -150,9 +156,9 @@ def _play_one_kind(
         bot.measure()
         ended.append(live)
 
-    rotation, later_deals = dealer.table % rules.players, range(1, GAMES_OF_EACH_KIND)
+    rotation, control = dealer.table % rules.players, Pool(rules).control
     # Two deaths are enough to find the game that kills the bot: after the first, games are asked one at a time.
-    with Referee(dealer, bots, Pool(rules).control, on_tick=tick, on_game=game_over, max_deaths=2) as referee:
+    with Referee(dealer, bots, control, on_tick=tick, on_game=game_over, max_deaths=2) as referee:
         player, (first,) = referee.players[bot.name], referee.play_rotation(range(1), rotation)
         records = [first]
         if player.failed_to_start:
@@ -161,7 +167,8 @@ def _play_one_kind(
             how, output = startup
             code = Code.VALIDATION_MODULE_MISSING if "ModuleNotFoundError" in output else Code.VALIDATION_START_FAILED
             return Verdict(passed=False, summary=Reason(code, how=how), output=output)
-        if not first.faults:
+        later_deals = range(1, _games_to_play(dealer, player.pace.recent(), control))
+        if later_deals and not first.faults:
             fitting = bot.need().games_within(sandbox.limits.memory_mib) if sandbox else len(later_deals)
             referee.set_in_flight(in_flight := min(fitting, len(later_deals)))
             bot.begin_playing_together(in_flight)
@@ -173,7 +180,16 @@ def _play_one_kind(
     pace = player.pace.measured() or Pace()
     # These few games go one or two decisions to a message, which a heat's full batches do not pay for.
     move_seconds = max(pace.move_seconds - _MESSAGE_SECONDS, min(pace.move_seconds, Pace().move_seconds))
-    return Pace(pace.start_seconds, move_seconds, bot.usual_mib(sandbox.limits.memory_mib if sandbox else None))
+    memory_mib = bot.usual_mib(sandbox.limits.memory_mib if sandbox else None)
+    return Pace(pace.start_seconds, move_seconds, memory_mib), len(records)
+
+
+def _games_to_play(dealer: Dealer, pace: Pace, control: TimeControl | None) -> int:
+    if control and pace.move_seconds > control.increment:
+        return GAMES_OF_EACH_KIND  # It lives off its bank, which must be seen to last.
+    # It takes two more games to measure the memory of one, which is done once.
+    fewest = 3 if dealer.table == 0 else 1
+    return min(max(int(SECONDS_FOR_EACH_KIND / pace.game_seconds(dealer.rules)), fewest), GAMES_OF_EACH_KIND)
 
 
 def fault_reason(fault: Fault) -> Reason:

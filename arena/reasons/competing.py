@@ -51,6 +51,13 @@ class CompetingCodes:
 
     # What a tournament or a validation waits for.
     AWAITS_VERDICTS = Wording("the verdicts on uploads that were made in time")
+    AWAITS_VERDICTS_AND = Wording("the verdicts on uploads that were made in time, which need {what}")
+    AWAITS_SO_MANY_VERDICTS = Wording("the verdicts on uploads that were made in time: {count:,} to go, such as {bot}")
+    AWAITS_A_FAILED_VALIDATION = Wording(
+        "the verdict on {bot}, which the arena has failed to test and tries again every ten minutes. To go on without "
+        "it, bar it"
+    )
+    AWAITS_WHAT_A_BOT_NEEDS = Wording("the operator to put back what {bot} needs, and restart the workers: {why}")
     AWAITS_EARLIER_TOURNAMENTS = Wording("earlier tournaments of its series")
     AWAITS_SCHEDULER = Wording("a scheduler")
     AWAITS_WORKER = Wording("a worker")
@@ -69,7 +76,8 @@ class CompetingCodes:
     UPLOAD_AWAITS_FREE_WORKER = Wording("It waits for a free worker.")
     UPLOAD_BEING_VALIDATED = Wording("A worker is building it and playing test games.")
     UPLOAD_NOT_TESTED = Wording(
-        "The arena could not test this version ({why}). That is not the bot's fault: upload it again."
+        "The arena could not test this version ({why}). That is not the bot's fault: the upload counts, and is "
+        "tested again in ten minutes."
     )
 
     # Why a bot was taken out of a tournament or a ladder.
@@ -99,6 +107,7 @@ class CompetingCodes:
     PLAYS_FOR_TEAM = Wording("As things stand, version {version} of {bot} plays in tournament {number} ({name}).")
     NOTHING_PLAYS_FOR_TEAM = Wording("As things stand, no bot of the team plays in tournament {number} ({name}).")
     BENCHED_ON_LADDER = Wording("The ladder ({ladder}) has benched it for its forfeits.")
+    WAITS_FOR_WHAT_IT_NEEDS = Wording("Its games wait for the operator, and it forfeits none, as {why}.")
     RESTS_WITHOUT_MEMBERS = Wording("It rests, since its team has no members.")
     NOTHING_WILL_PLAY = Wording(
         "Nothing is due to play it, since no ladder or tournament takes it. Ask {whom} to switch on a ladder or to "
@@ -116,6 +125,12 @@ class CompetingCodes:
     HANDED_IN_LATE = Wording("the first upload came at {at}, after the deadline")
     NO_VALID_UPLOAD = Wording("no upload by the deadline passed validation and was entered in this game")
     SHARE_OF_WINS = Wording("it won {share:.2%} of {games:,} games, and the pass mark is {pass_mark:.2%}")
+    WITH_FORFEITS = Wording("{forfeits:,} of {games:,} games were forfeited, and {result}")
+    FIRST_WAS_ILLEGAL = Wording("Its first forfeit was for an illegal move.")
+    FIRST_WAS_AN_ERROR = Wording("Its first forfeit was for raising an error.")
+    FIRST_WAS_A_CRASH = Wording("Its first forfeit was for crashing.")
+    FIRST_WAS_A_TIMEOUT = Wording("Its first forfeit was for running out of time.")
+    FIRST_WAS_AN_ABSENCE = Wording("Its first forfeit was for being absent.")
     NOT_PLAYED_YET = Wording("it has games yet to play")
     NOT_RELEASED = Wording("its results have not been released")
     EXTENSION_RUNS = Wording("its extension ends at {at}")

@@ -94,6 +94,8 @@ class FailureCodes:
     # Why a job failed, through no fault of a bot.
     WORKER_LOST = Wording("its worker stopped answering")
     VERSION_QUARANTINED = Wording("{bot} version {version} is quarantined")
+    CANNOT_RUN = Wording("it passed validation, and no longer runs on the workers ({output})")
+    CANNOT_RUN_PRIVATELY = Wording("it passed validation, and no longer runs on the workers")
     DATABASE_FAILED = Wording("the database failed: {detail}")
     NO_GATEWAY = Wording("no gateway is running")
     GATEWAY_FAILED = Wording("the gateway at {address} failed: {detail}")

@@ -9,6 +9,8 @@ class StaffActCodes:
     SUSPENDED = Wording("suspended {account}: {why}")
     REINSTATED = Wording("lifted the suspension of {account}")
     RENAMED = Wording("renamed {old} to {new}")
+    HID_ACCOUNTS = Wording("gave neutral names to the teams that showed their accounts: {count:,} in all")
+    WIPED = Wording("finished wiping what was erased or struck out from the database's files")
     ERASED = Wording("erased an account, whose games are now under {pseudonym}")
     MADE_RESET_LINK = Wording("made a link that sets the password of {account}")
     SET_REGISTRATION = Wording("set the registration to {mode}")

@@ -238,6 +238,17 @@ def may_look_after(
     return access is not None and access.may(Right.OWN_CONTEST if is_staff else right)
 
 
+def may_hand_out_a_link(session: Session, actor: Actor, account: AccountRow, memberships: Sequence[MemberRow]) -> bool:
+    """Say whether the actor owns the contest that made the account, and every other that it is in."""
+    if may(actor, Right.ORGANISE):
+        return True
+    if account.organiser or account.home_contest_id is None:
+        return False
+    contest_ids = {account.home_contest_id, *(member.contest_id for member in memberships)}
+    accesses = (access_by_id(session, actor, contest_id) for contest_id in contest_ids)
+    return all(access is not None and access.may(Right.OWN_CONTEST) for access in accesses)
+
+
 def _refusal(actor: Actor, right: Right) -> Exception:
     refusal = LoginError if isinstance(actor, Visitor) else ForbiddenError
     return refusal(_REFUSALS.get(right, Message("you may not do that")))

@@ -11,8 +11,9 @@ from arena.reasons import Code, Parameter, Reason
 from arena.reasons.wording import Wording
 from arena.service.paging import Page, paged
 from arena.service.permissions import Access, Account, Actor, Right, access_to
+from arena.store import wiping
 from arena.store.database import Store
-from arena.store.models import DEFAULT_CONTEST_ID, LARGEST_ID, AccountRow, StaffActRow
+from arena.store.models import DEFAULT_CONTEST_ID, LARGEST_ID, AccountRow, MemberRow, StaffActRow
 from arena.store.names import with_names
 
 
@@ -31,8 +32,13 @@ def record(session: Session, access: Access, act: Reason, about: AccountRow | No
 
 
 def record_for_arena(session: Session, actor: Actor, act: Reason, about: AccountRow | None = None) -> None:
-    """Add an act on the whole arena. One about an account goes to the contest that made the account, if any did."""
-    _add(session, actor, about.home_contest_id if about else None, act, about)
+    """Add an act on the whole arena. One about an account also goes to each contest that it is in, or that made it."""
+    contest_ids: set[int | None] = {about.home_contest_id if about else None}
+    if about:
+        own = select(MemberRow.contest_id).where(MemberRow.account_id == about.id)
+        contest_ids.update(session.scalars(own.where(MemberRow.contest_id != DEFAULT_CONTEST_ID)))
+    for contest_id in sorted(contest_ids, key=lambda key: key or 0):
+        _add(session, actor, contest_id, act, about)
 
 
 def page_of_acts(store: Store, actor: Actor, page: Page, contest: str = DEFAULT_CONTEST) -> tuple[list[StaffAct], bool]:
@@ -53,9 +59,18 @@ def strike_out(store: Store, actor: Actor, line: int, contest: str = DEFAULT_CON
             raise NotFoundError("the log has no such line")
         if not free_text(row.act):
             return
-        row.act = without_free_text(row.act)
+        # An act on an account has a line in each of its contests.
+        about_the_same = select(StaffActRow).filter_by(subject_id=row.subject_id or 0, actor_id=row.actor_id)
+        copies = [
+            other
+            for other in session.scalars(about_the_same)
+            if other.act == row.act and other.contest_id != row.contest_id
+        ]
+        for each in (row, *copies):
+            each.act = without_free_text(each.act)
         _add(session, actor, row.contest_id, Reason(Code.STRUCK_OUT_LINE, line=line), None)
-    store.wipe_free_space()
+        wiping.ask_for_a_wipe(session, row.contest_id)
+    wiping.wipe(store)
 
 
 def lines_of(access: Access) -> Select[StaffActRow]:
@@ -75,6 +90,12 @@ def renamings(session: Session, contest_id: int) -> dict[str, str]:
     own = select(StaffActRow.act).where(StaffActRow.contest_id == contest_id, with_code(Code.RENAMED))
     acts = session.scalars(own.order_by(StaffActRow.id))
     return {str(act.parameters["old"]): str(act.parameters["new"]) for act in acts}
+
+
+def accounts_entered(session: Session, contest_id: int) -> set[int | None]:
+    """Return the ids of the accounts that staff have entered into this contest."""
+    entered = select(StaffActRow.subject_id).where(StaffActRow.contest_id == contest_id, with_code(Code.SET_MEMBER))
+    return set(session.scalars(entered))
 
 
 def free_text(act: Reason) -> list[str]:

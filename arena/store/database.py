@@ -4,7 +4,7 @@ import fcntl
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from math import inf
 from pathlib import Path
 from typing import Literal, NewType, overload
@@ -111,13 +111,6 @@ class Store:
         if self.sqlite:
             return shutil.disk_usage(str(self)).free < _FULL_BELOW_BYTES
         return time.monotonic() < self._found_full_at + _FULL_FOR_SECONDS
-
-    def wipe_free_space(self) -> None:
-        """Rewrite an SQLite file, which otherwise keeps deleted text in its free pages and in its log."""
-        if self.sqlite:
-            with closing(self.engine.raw_connection()) as connection:
-                for statement in ("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"):
-                    connection.cursor().execute(statement).fetchall()
 
     def close(self) -> None:
         self.engine.dispose()

@@ -108,6 +108,7 @@ def create_app(settings: Settings, store: Store, visitor: Visitor = VISITOR) -> 
         heat=charts.heat,
         pool_url=links.pool_url,
         bot_url=links.bot_url,
+        submit_url=links.submit_url,
         address=context.address,
         typed=context.typed,
     )

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from flask import g, request, url_for
 
-from arena.competition.pool import Pool
+from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.referee.clock import DEFAULT_CLOCK
 from arena.service.contests.enrolment import Link
 from arena_dashboard.context import address
@@ -33,6 +33,11 @@ def bot_url(full_name: str, endpoint: str = "profiles.bot", pool: Pool | None = 
         if slash
         else url_for("profiles.ownerless", name=owner, **more)
     )
+
+
+def submit_url(slug: str, endpoint: str = "bots.submit") -> str:
+    """Return the address that takes a bot into this contest. It names even the default one, which other links omit."""
+    return f"{url_for(endpoint, contest=DEFAULT_CONTEST)}?{urlencode({'contest': slug})}"
 
 
 def here(**changes: object) -> str:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import IO
 
-from flask import Response, send_file
+from flask import Response, g, request, send_file
 from werkzeug.datastructures import FileStorage
 
 from arena.errors import InputError
@@ -15,6 +15,7 @@ from arena.service.contests.reports import contest_info
 from arena.service.marks.sheet import marks
 from arena.service.marks.sources import write_sources
 from arena.service.permissions import Account
+from arena.service.submissions.destination import contest_meant
 from arena.service.submissions.reports import version_source
 from arena.service.submissions.requests import NewVersion
 from arena.service.submissions.submit import Submitted, Upload, submit_bot
@@ -31,7 +32,14 @@ def accept_upload(account: Account, file: FileStorage | None, version: NewVersio
     if not file or not file.filename:
         raise InputError("choose a file to upload")
     upload = Upload(file.filename, file.read(), **version.model_dump(exclude={"file"}))
-    return submit_bot(store(), account, settings(), upload, contest())
+    return submit_bot(store(), account, settings(), upload, contest_for_a_bot(account))
+
+
+def contest_for_a_bot(account: Account) -> str:
+    """Return the contest that the request names, or else the one that the account takes part in."""
+    if not request.args.get("contest"):
+        g.contest = contest_meant(store(), account)
+    return contest()
 
 
 def source_download(account: Account, owner: str, name: str, number: int) -> Response:

@@ -13,6 +13,7 @@ with quick_imports():
     from arena.hosting.scratch import claim_temp_folder
     from arena.service.admin.logs import start_logging
     from arena.service.admin.open_files import raise_open_file_limit
+    from arena.service.games.cannot_run import try_them_again
     from arena.service.jobs.heartbeats import Service, heartbeat
     from arena.service.jobs.worker_memory import memory_for_each_slot
     from arena.settings import load_settings
@@ -46,8 +47,9 @@ def main() -> None:
     warnings.simplefilter("ignore", SecurityWarning)
     options = [f"--hostname=arena@{settings.service_name}", f"--concurrency={settings.workers}"]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    try_them_again(store := Store.open(settings))
     try:
-        with heartbeat(Store.open(settings), service):
+        with heartbeat(store, service):
             _log.info("the worker plays %d at a time", settings.workers)
             # On SIGTERM it takes no more jobs, and returns when those under way are stored.
             app.worker_main(["--quiet", "worker", *options, *alone])

@@ -16,13 +16,14 @@ from sqlalchemy.orm import Session
 
 from arena.errors import ArenaError, InputError
 from arena.hosting.bundle import MAX_UNPACKED_BYTES
+from arena.referee.deals import new_secret
 from arena.service.jobs import heartbeats, leases
 from arena.service.permissions import Actor, Right, require
 from arena.service.tournaments import progress
 from arena.service.tournaments.control import pause
 from arena.store import dump, schema
 from arena.store.database import Store
-from arena.store.models import AccountRow, BotRow, StaffActRow
+from arena.store.models import AccountRow, BotRow, StaffActRow, TournamentRow
 
 # The longest line holds the largest file that a bot may have, in base64.
 MAX_LINE_BYTES = MAX_UNPACKED_BYTES * 3 // 2
@@ -59,10 +60,12 @@ def restore_from(store: Store, actor: Actor, path: Path) -> tuple[str, list[int]
             _refuse_unless_unused(store, session)
             counts = dump.load(session.connection(), _lines(file))
             leases.release_all(session)
-            # Their seeds may have been published since the backup, and their bots may not run on this machine.
+            # Any seed may have been published since the backup, so nothing goes on with one by itself.
             paused = progress.running(session)
             for row in paused:
                 pause(session, row)
+            for row in session.scalars(select(TournamentRow).filter_by(state="scheduled")):
+                row.secret = new_secret()
     except dump.DamagedDumpError as error:
         raise InputError(f"cannot restore {path}: {error}. Nothing was changed.") from None
     except StatementError:

@@ -10,7 +10,7 @@ from arena.bots import REVISIONS
 from arena.errors import NotFoundError
 from arena.reasons import Named
 from arena.service.permissions import Access, Right
-from arena.service.teams.membership import team_meant_by
+from arena.service.teams.membership import team_meant_by, team_of_one_meant_by
 from arena.store.models import DEFAULT_CONTEST_ID, BotRow, FormerNameRow
 from arena.store.names import bot_of_key
 from arena.text import did_you_mean, quote
@@ -38,6 +38,9 @@ def bots_with_keys(session: Session, keys: Collection[str], contest_id: int) -> 
 def any_bot(session: Session, access: Access, name: str) -> BotRow:
     """Return a bot of any kind that the actor may know of. Raises NotFoundError, which suggests a similar name."""
     bot = bot_named(session, normalize("NFC", name), access.contest.id)
+    account, _, own_name = normalize("NFC", name).partition("/")
+    if bot is None and own_name and (team := team_of_one_meant_by(session, access, account)):
+        bot = bot_named(session, f"{team.name}/{own_name}", access.contest.id)
     if bot is None and name in REVISIONS:
         # A house bot is stored when it first plays. No answer may show that, since its games may be hidden.
         return BotRow(id=0, name=name, house=True)

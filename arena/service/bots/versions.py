@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, delete, func, insert, select
+from sqlalchemy import ColumnElement, delete, exists, func, insert, select
 from sqlalchemy.orm import Session
 
 from arena.competition.entered_games import EnteredGames
@@ -13,6 +13,10 @@ from arena.service import pools
 from arena.service.bots.lookup import bot_named
 from arena.store.database import Locked
 from arena.store.models import DEFAULT_CONTEST_ID, LARGEST_ID, BotRow, FileRow, JobRow, ValidationRow, VersionRow
+
+STILL_TO_BE_TESTED = (
+    ValidationRow.passed.is_(None) & BotRow.barred.is_(None) & exists().where(FileRow.version_id == VersionRow.id)
+)
 
 
 def find(session: Session, bot_id: int, number: int) -> VersionRow | None:
@@ -52,6 +56,12 @@ def awaiting_verdicts(session: Session, which: ColumnElement[bool]) -> Sequence[
     """Return the validations that may still reach a verdict. `which` is a condition on their versions or bots."""
     undecided = select(ValidationRow).join(JobRow).where(ValidationRow.passed.is_(None), JobRow.state != "failed")
     return session.scalars(undecided.join(ValidationRow.version).join(VersionRow.bot).where(which)).all()
+
+
+def without_verdicts(session: Session, which: ColumnElement[bool]) -> Sequence[ValidationRow]:
+    """Return those validations, and also the ones that the arena has failed to carry out and will try again."""
+    undecided = select(ValidationRow).join(ValidationRow.version).join(VersionRow.bot).where(STILL_TO_BE_TESTED, which)
+    return session.scalars(undecided.order_by(ValidationRow.version_id)).all()
 
 
 def add(

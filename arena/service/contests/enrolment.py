@@ -42,6 +42,8 @@ class ImportReport:
     not_listed: list[str] = field(default_factory=list)
     """The contestants who are not in the list, and stay."""
     ignored_columns: list[str] = field(default_factory=list)
+    unconfirmed: list[str] = field(default_factory=list)
+    """The listed accounts that people registered themselves, and that staff have yet to vouch for."""
     links: list[Link] = field(default_factory=list)
     """One-time links that set a password. A dry run has none."""
 
@@ -63,7 +65,7 @@ def import_class_list(
 def set_member(store: Store, actor: Actor, contest: str, account: str, change: MemberChange) -> ImportReport:
     """Add or change one member, and make the account if there is none."""
     person = ListedPerson(account, change.name, change.team, change.role)
-    options = ImportOptions(dry_run=change.dry_run, since=change.since, timezone=change.timezone)
+    options = ImportOptions(dry_run=change.dry_run, since=change.since, timezone=change.timezone, existing=True)
     return replace(enrol_people(store, actor, contest, [person], options), not_listed=[])
 
 
@@ -90,8 +92,15 @@ def enrol_people(
                 raise InputError(
                     "nothing was imported, since the members have changed since the preview: look at it again"
                 )
+            if plan.unconfirmed and not options.existing:
+                raise InputError(
+                    "nothing was imported, since people registered these accounts themselves, and anyone could have: "
+                    "{accounts}. If they are the people in the list, confirm that (--existing). If not, rename them",
+                    accounts=", ".join(plan.unconfirmed),
+                )
             links = _carry_out(locked, plan, options.timezone)
-    return replace(_report(plan), changed_marks=changed_marks, links=links)
+    unconfirmed = plan.unconfirmed if options.dry_run and not options.existing else []
+    return replace(_report(plan), changed_marks=changed_marks, links=links, unconfirmed=unconfirmed)
 
 
 def _plan(

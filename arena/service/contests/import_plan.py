@@ -15,10 +15,11 @@ from arena.messages import Message, joined
 from arena.service import staff_log
 from arena.service.contests import moves
 from arena.service.contests.class_list import ListedPerson, bad_rows
-from arena.service.permissions import Access, Right, may_look_after
+from arena.service.permissions import Access, may_hand_out_a_link
 from arena.service.teams import membership
 from arena.service.teams.names import TakenNames, checked_account_name, checked_team_name, normal_name, normal_team_name
 from arena.service.teams.roster import Roster, Stay
+from arena.service.teams.withheld_names import WithheldNames, erased_from
 from arena.store.models import AccountRow, FormerNameRow, MemberRole, MemberRow, TeamRow
 from arena.store.now import now
 from arena.text import one_line, quote
@@ -40,6 +41,7 @@ class Step:
     changes_the_history: bool = False
     gets_a_link: bool = False
     loses_its_links: bool = False
+    needs_confirming: bool = False
 
 
 class ImportPlan:
@@ -60,8 +62,11 @@ class ImportPlan:
 
         self.steps: list[Step] = []
         self._rows: dict[str, int | None] = {}
-        problems = []
+        problems, skipped = [], []
         for person in people:
+            if self._was_erased(person):
+                skipped.append(Message("Row {row} is left out, since its account has been erased.", row=person.row))
+                continue
             try:
                 self.steps.append(self._step_for(person))
             except InputError as error:
@@ -73,11 +78,13 @@ class ImportPlan:
         missing = [member for member in others if membership.role_of(member) == "contestant"]
         self.removed = missing if remove_missing else []
         self.not_listed = [] if remove_missing else [member.account.name for member in missing]
+        self.unconfirmed = [step.account.name for step in self.steps if step.needs_confirming]
         self.unchanged = sum(not step.news for step in self.steps)
         self.sentences = [
             *(_sentence(step) for step in self.steps if step.news),
             *(Message("{account}: removed from the contest.", account=member.account.name) for member in self.removed),
             *self._about_empty_teams(others),
+            *skipped,
         ]
 
     def roster_afterwards(self) -> Roster:
@@ -100,6 +107,7 @@ class ImportPlan:
         session, contest_id = self._session, self._contest_id
         self.roster, self._names = Roster.read(session, contest_id), TakenNames(session)
         self._members = {member.account.name: member for member in membership.all_members(session, contest_id)}
+        self._withheld, self._vouched_for = WithheldNames(session), staff_log.accounts_entered(session, contest_id)
         self._new_names = staff_log.renamings(session, contest_id)
 
         typed = {normal_name(person.account) for person in people} | self._new_names.keys()
@@ -117,6 +125,14 @@ class ImportPlan:
         former = select(FormerNameRow.name, FormerNameRow.team_id).filter_by(contest_id=contest_id, bot_id=None)
         self._teams = {name: self._teams_by_id[team_id] for name, team_id in session.execute(former)}
         self._teams |= {team.name: team for team in self._teams_by_id.values()}
+        self._teams_of_one = {team.account: team for team in self._teams_by_id.values() if team.account}
+
+    def _was_erased(self, person: ListedPerson) -> bool:
+        """An old list must not bring someone back. Adding them by hand does."""
+        name = normal_name(person.account)
+        return (
+            bool(person.row) and name not in self._members and self._withheld.has(erased_from(self._contest_id), name)
+        )
 
     def _step_for(self, person: ListedPerson) -> Step:
         name = self._checked_name(person)
@@ -127,26 +143,28 @@ class ImportPlan:
         if person.row:
             self._refuse_old_names(name, person.team or "")
         account = member.account if member else self._account(name)
-        step = Step(account, member, self._team(person.team, account), role or "contestant", real_name or "")
+        step = Step(account, member, self._team(person.team, account, role), role or "contestant", real_name or "")
         if member:
             step.role = role if role and role != membership.role_of(member) else member.role
             step.real_name = member.real_name if real_name is None else real_name
             step.news = _differences(member, step)
         else:
-            # Someone else may have registered a student's name first, so it is said if the account exists.
             origin = Message("an account that exists already") if account.id else Message("new account")
             step.news = [origin, Message("{role}, {team}", role=step.role, team=_in_words(step.team))]
-        if role in ("assistant", "owner") and (member is None or member.role == "contestant"):
-            step.loses_its_links = self._is_from_another_contest(account)
+        gains_access = member is None or (member.role == "contestant" and step.role != "contestant")
+        # Whoever holds a link that was made for another contest must not get into this one with it.
+        step.loses_its_links = gains_access and self._is_in_other_hands(account)
 
         stays = self.roster.stays.get(account.id, ())
         step.changes_the_history = not (stays and stays[-1].team_id == step.team.id and stays[-1].since <= self.since)
         if step.changes_the_history and self.is_dated_back:
             step.news.append(Message("dated back"))
         step.changes_the_member = bool(step.news)
-        step.gets_a_link = account.id is None or self._gets_a_new_link(account)
+        is_a_stranger = account.chose_its_name and not account.organiser and account.id not in self._vouched_for
+        step.needs_confirming = is_a_stranger and step.changes_the_member
+        step.gets_a_link = account.id is None or self._gets_a_new_link(step)
         if step.gets_a_link and account.id:
-            step.news.append(Message("gets a new link"))
+            step.news.append(Message("gets a new link, in place of any earlier one"))
         return step
 
     def _checked_name(self, person: ListedPerson) -> str:
@@ -179,17 +197,17 @@ class ImportPlan:
                     new_name=self._new_names[name],
                 )
 
-    def _team(self, typed: str | None, account: AccountRow) -> TeamRow:
+    def _team(self, typed: str | None, account: AccountRow, role: MemberRole | None) -> TeamRow:
         """Without a team, people stay in theirs, or go back to the one from which they were removed."""
         if typed is None and (stays := self.roster.stays.get(account.id)):
             return self._teams_by_id[stays[-1].team_id]
         if normal_team_name(typed or "") in ("", account.name):
-            alone = self._teams.get(account.name)
-            if alone is None or alone.account is not account:
-                alone = self._teams[account.name] = TeamRow(
-                    contest_id=self._contest_id, name=account.name, account=account
-                )
-            return alone
+            if account not in self._teams_of_one:
+                is_private = not account.chose_its_name and role in (None, "contestant")
+                name = self._names.claim_a_neutral_one(self._contest_id) if is_private else account.name
+                team = TeamRow(contest_id=self._contest_id, name=name, account=account)
+                self._teams[name] = self._teams_of_one[account] = team
+            return self._teams_of_one[account]
         name = checked_team_name(typed or "")
         if name not in self._teams:
             try:
@@ -200,28 +218,28 @@ class ImportPlan:
                 ) from None
             self._teams[name] = TeamRow(contest_id=self._contest_id, name=name)
         if self._teams[name].account not in (None, account):
-            raise InputError("the team {name} has the name of an account, so nobody else can be in it", name=name)
+            raise InputError("the team {name} is a team of one, so nobody else can be in it", name=name)
         return self._teams[name]
 
-    def _is_from_another_contest(self, account: AccountRow) -> bool:
-        """Whoever holds a link that another contest's owner has made must not become staff here with it."""
-        if account.home_contest_id in (None, self._contest_id):
-            return False
-        if not account.password_hash:
-            raise InputError(
-                "{account} has not set a password yet: let them use their link first", account=account.name
-            )
-        return True
+    def _is_in_other_hands(self, account: AccountRow) -> bool:
+        contests = {account.home_contest_id, *(member.contest_id for member in self._memberships[account.id])}
+        return not account.chose_its_name and contests != {self._contest_id}
 
-    def _gets_a_new_link(self, account: AccountRow) -> bool:
-        if account.password_hash or not self._new_links:
+    def _gets_a_new_link(self, step: Step) -> bool:
+        """A link opens all of an account's contests, so it goes only to someone who owns them all."""
+        account, is_needed = step.account, step.member is None or step.loses_its_links
+        if account.password_hash or not (self._new_links or is_needed):
             return False
-        # Being listed makes it a member here, which a link from another contest's staff must not follow.
-        if account.home_contest_id != self._contest_id:
-            return self.access.may(Right.ORGANISE)
-        return may_look_after(
-            self._session, self.access.actor, account, Right.OWN_CONTEST, self._memberships[account.id]
-        )
+        if may_hand_out_a_link(self._session, self.access.actor, account, self._memberships[account.id]):
+            return True
+        if is_needed:
+            raise InputError(
+                "{account} is from another contest, and has not set a password yet: let them use their link first, or "
+                "ask an organiser to enter them",
+                account=account.name,
+            )
+        step.news.append(Message("has no password, and only an organiser can make a new link"))
+        return False
 
     def _about_empty_teams(self, others: Sequence[MemberRow]) -> list[str]:
         staying = {member.team_id for member in set(others) - set(self.removed)} | {step.team.id for step in self.steps}

@@ -22,6 +22,9 @@ class Member:
     account: str
     name: str
     team: str
+    alone: bool
+    shows_account: bool
+    """Whether classmates see the account's name, which the person did not choose, as that of their team."""
     role: MemberRole
     has_password: bool
     suspended: bool
@@ -40,11 +43,14 @@ def members(store: Store, actor: Actor, contest: str) -> list[Member]:
     """Return the members in the order of their accounts' names. An organiser is one only after entering something."""
     with store.read() as session:
         access = access_to(session, actor, contest, Right.RUN_CONTEST)
+        showing = {team.id for team in session.scalars(membership.teams_that_show_accounts(access.contest.id))}
         return [
             Member(
                 account=row.account.name,
                 name=row.real_name,
                 team=row.team.name,
+                alone=row.team.account_id is not None,
+                shows_account=row.team_id in showing,
                 role=membership.role_of(row),
                 has_password=bool(row.account.password_hash),
                 suspended=row.account.suspended is not None,

@@ -12,6 +12,7 @@ from arena.service.permissions import Access, Actor, access_to, require_account
 from arena.service.submissions.outlook import what_plays_for
 from arena.service.teams import entries, membership
 from arena.service.teams.names import TakenNames, checked_team_name
+from arena.service.teams.renaming import rename_a_team
 from arena.store.database import Locked, Store
 from arena.store.models import BotRow, MemberRow, TeamRow
 
@@ -24,6 +25,7 @@ class OwnTeam:
     members: list[str]
     alone: bool
     """Whether it is the actor's team of one, which nobody can join."""
+    may_rename: bool
     entry: str | None
     plans: list[Reason] = field(default_factory=list, kw_only=True)
     """What plays for it in each tournament that is ahead, as things stand. Only `own_team` says."""
@@ -66,6 +68,18 @@ def form_team(store: Store, actor: Actor, contest: str, name: str) -> OwnTeam:
         session.flush()
         retired = _move(session, member, team)
         return _report(session, team, _new_code(session, team), retired)
+
+
+def rename_own_team(store: Store, actor: Actor, contest: str, name: str) -> OwnTeam:
+    """Choose the name under which one takes part alone. Class lists go by the names of larger teams, so those stay."""
+    with store.write(exclusive=True) as session:
+        team = membership.own_membership(session, access_to(session, actor, contest)).team
+        if not _may_be_renamed(team):
+            raise ForbiddenError("only staff can rename the team {team}", team=team.name)
+        new = TakenNames(session, but=team).claim(checked_team_name(name), team.contest_id)
+        if new != team.name:
+            rename_a_team(session, team, new, lead_on=False)
+        return _report(session, team)
 
 
 def new_join_code(store: Store, actor: Actor, contest: str) -> OwnTeam:
@@ -111,6 +125,10 @@ def _free_to_choose(session: Locked, access: Access) -> MemberRow:
     return member
 
 
+def _may_be_renamed(team: TeamRow) -> bool:
+    return team.account is not None and not team.account.chose_its_name
+
+
 def _require_alone(member: MemberRow) -> None:
     if member.team.account_id is None:
         raise InputError("you are in the team {name}: leave that first", name=member.team.name)
@@ -133,6 +151,7 @@ def _report(session: Session, team: TeamRow, code: str | None = None, retired: l
         name=team.name,
         members=[member.account.name for member in membership.members_of_team(session, team.id)],
         alone=team.account_id is not None,
+        may_rename=_may_be_renamed(team),
         entry=session.get_one(BotRow, entry_id).name if entry_id else None,
         code=code,
         retired=retired or [],

@@ -49,6 +49,9 @@ class ImportOptions(EnrolmentOptions):
     encoding: str | None = Field(default=None, description="Of a CSV file. Default: UTF-8.")
     remove_missing: bool = Field(default=False, description="Removes the contestants who are not listed.")
     new_links: bool = Field(default=False, description="For listed accounts that have no password yet.")
+    existing: bool = Field(
+        default=False, description="Confirms that accounts which people registered themselves are those in the list."
+    )
 
 
 class NewTeam(RequestModel):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from arena.hosting.sandbox.setup import require_that_bots_can_start
 from arena.native.game import NativeGame
 from arena.rating.match_statistics import MatchStatistics
+from arena.reasons import Reason
 from arena.referee import time_limit
 from arena.referee.heat import HeatReferee
 from arena.referee.link import RunnableBot
@@ -15,7 +16,7 @@ from arena.referee.live_game import LiveGame
 from arena.referee.live_match import LiveMatch
 from arena.service.bots import paces, versions
 from arena.service.bots.remote import through_the_gateway
-from arena.service.games import matches
+from arena.service.games import cannot_run, matches
 from arena.service.games.leftovers import Leftovers
 from arena.service.games.results import MatchResult, StoredMatch, save_results
 from arena.service.games.stored_heat import HeatBot, StoredHeat
@@ -79,6 +80,7 @@ class _PlayedHeat:
         for submitted in {bot.submitted for bot in not_started if not bot.remote}:
             self._renew()
             require_that_bots_can_start(sandbox if submitted else None)
+        self._missing = {name: why for name in heat.bots if (why := self._what_is_missing(name))}
         self._paces = {
             name: pace._replace(memory_mib=pace.memory_mib + self._code_mib.get(name, 0))
             for name, player in referee.players.items()
@@ -95,10 +97,17 @@ class _PlayedHeat:
     def store(self, session: Locked, on_stored: OnStored) -> None:
         heat, rows = self._heat, {row.id: row for row in matches.of_job(session, self._held.lease.job_id)}
         self._held.require_lease(session)
+        for name, why in self._missing.items():
+            cannot_run.hold_back(session, heat.bots[name].version_id, why, self._held.worker.environment)
         excused = excuse_walkouts(session, {bot_id for match_id in rows for bot_id in self._walkouts(match_id)})
-        to_repeat = [match_id for match_id in rows if (left := self._walkouts(match_id)) and left <= excused]
+        to_repeat = [
+            match_id
+            for match_id in rows
+            if ((left := self._walkouts(match_id)) and left <= excused)
+            or not self._missing.keys().isdisjoint(heat.matches[match_id].names)
+        ]
         if to_repeat:
-            _log.info("%d matches will be played again, as a remote bot left them", len(to_repeat))
+            _log.info("%d matches will be played again, as a bot has left them or cannot run", len(to_repeat))
             matches.move_to_a_new_job(session, rows[to_repeat[0]].job, to_repeat)
             rows = {match_id: row for match_id, row in rows.items() if match_id not in to_repeat}
         over = [(rows.pop(match_id), result) for match_id, result in self.results.items() if match_id in rows]
@@ -107,6 +116,16 @@ class _PlayedHeat:
         paces.record(session, heat.pool.rules, {heat.bots[name].version_id: pace for name, pace in self._paces.items()})
         if over:
             on_stored(session, save_results(session, over))
+
+    def _what_is_missing(self, name: str) -> Reason | None:
+        """Return why an upload does not run here, unless it was tested with all the same packages and toolchains."""
+        bot = self._heat.bots[name]
+        if not bot.uploaded or bot.environment == self._held.worker.environment:
+            return None
+        played = (match.progress.finished | match.progress.parked for match in self._heat.matches.values())
+        records = (record for games in played for record in games.values())
+        faults = (fault for record in records for fault in record.faults if record.names[fault.seat] == name)
+        return cannot_run.what_is_missing(self._referee.players[name].startup_failure, faults)
 
     def _walkouts(self, match_id: int) -> set[int]:
         """Return the ids of the remote bots that have left this match during this attempt."""

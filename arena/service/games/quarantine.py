@@ -18,7 +18,7 @@ from arena.service.games import blame, matches, tables
 from arena.service.jobs import leases
 from arena.service.permissions import Actor, Right, access_to, require
 from arena.store.database import Locked, Store
-from arena.store.models import ContestRow, JobRow, MatchRow, QuarantineRow, TableRow, VersionRow
+from arena.store.models import ContestRow, JobRow, MatchRow, QuarantineRow, TableRow, ValidationRow, VersionRow
 from arena.store.now import Now
 
 _log = logging.getLogger(__name__)
@@ -32,6 +32,8 @@ class QuarantinedVersion:
     matches: int
     """How many of its matches had been given up."""
     since: float
+    cannot_run: Reason | None
+    """What it lacks, if it is held back for that and has killed no worker."""
 
 
 def quarantined_versions(store: Store, actor: Actor) -> list[QuarantinedVersion]:
@@ -45,6 +47,7 @@ def quarantined_versions(store: Store, actor: Actor) -> list[QuarantinedVersion]
                 version=row.version.number,
                 matches=row.matches,
                 since=row.created_at,
+                cannot_run=row.cannot_run,
             )
             for row in _quarantines(session)
         ]
@@ -64,6 +67,8 @@ def release_from_quarantine(store: Store, actor: Actor, name: str, contest: str 
             session.execute(
                 update(JobRow).where(*own).values(lost_at=None).execution_options(synchronize_session=False)
             )
+            if row.cannot_run:  # From now on, it forfeits the games that it cannot play.
+                session.get_one(ValidationRow, row.version_id).environment = row.environment
             session.delete(row)
         pools.wake_ladders(session)
         pools.recheck_milestones(session, access.contest.id)
@@ -71,15 +76,15 @@ def release_from_quarantine(store: Store, actor: Actor, name: str, contest: str 
 
 
 def quarantined_ids(session: Session) -> set[int]:
-    """Return the ids of the quarantined versions."""
-    return set(session.scalars(select(QuarantineRow.version_id)))
+    """Return the ids of the versions that kill workers."""
+    return set(session.scalars(select(QuarantineRow.version_id).where(QuarantineRow.cannot_run.is_(None))))
 
 
 def quarantine_culprits(session: Locked) -> None:
     """Quarantine each version that is to blame for recently lost matches."""
     lost = _lost_matches(session)
     while culprit := blame.find_culprit(lost, quarantined_ids(session), partial(_count_finished, session)):
-        session.add(QuarantineRow(version_id=culprit.version_id, matches=culprit.lost_matches))
+        session.merge(QuarantineRow(version_id=culprit.version_id, matches=culprit.lost_matches, cannot_run=None))
         version = session.get_one(VersionRow, culprit.version_id)
         _log.warning("quarantined %s version %d", version.bot.name, version.number)
 
@@ -87,6 +92,8 @@ def quarantine_culprits(session: Locked) -> None:
 def fail_quarantined_matches(session: Locked) -> None:
     """Mark all that quarantined versions have left to play as failed, so that no tournament waits for them."""
     for row in _quarantines(session):
+        if row.cannot_run:
+            continue
         table_ids = tables.of_version(row.version_id)
         unplanned = select(TableRow).where(TableRow.deals_unplanned > 0, TableRow.id.in_(table_ids))
         for table in session.scalars(unplanned).all():

@@ -28,6 +28,9 @@ class HeatBot:
     remote: bool
     secret: bool
     memory: MemoryNeed | None
+    uploaded: bool
+    environment: str | None
+    """That of its validation, if it is known."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,8 @@ def _heat_bot(session: Session, version: VersionRow) -> HeatBot:
         remote=version.bot.remote,
         secret=version.bot.kind == "secret",
         memory=MemoryNeed(row.base_mib or 0, row.game_mib or 0) if row and measured else None,
+        uploaded=row is not None,
+        environment=row.environment if row else None,
     )
 
 

@@ -1,6 +1,8 @@
 """A worker's side of a lease: keeping it from the claim to the commit, even while the database is away."""
 
+import hashlib
 import logging
+import platform
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -32,6 +34,13 @@ class Worker:
     sandbox: Sandbox | None
     """Without a sandbox, the worker cannot claim a job that runs a stranger's code."""
     told_to_stop: Callable[[], bool] = lambda: False
+
+    @property
+    def environment(self) -> str:
+        """A hash of all that bots find here. While that stays the same, a bot that stops working is to blame itself."""
+        offer = self.sandbox and (self.sandbox.toolkit.packages, self.sandbox.toolkit.toolchains, self.sandbox.limits)
+        system = platform.machine(), platform.python_version(), platform.libc_ver(), offer
+        return hashlib.sha256(ascii(system).encode()).hexdigest()[:16]
 
 
 class LeaseLostError(Exception):

@@ -124,10 +124,10 @@ def give_up(session: Session, job_ids: Select[int], error: Reason) -> None:
     _change(session, JobRow.id.in_(job_ids) & JobRow.state.in_(("planned", "queued")), state="failed", error=error)
 
 
-def retry(session: Session, job_ids: Select[int]) -> int:
+def retry(session: Session, job_ids: Select[int], attempts: int = MAX_FAILURES) -> int:
     """Give those of the jobs that have failed a fresh start, and return how many they are."""
     failed = JobRow.id.in_(job_ids) & (JobRow.state == "failed")
-    return len(_change(session, failed, state="planned", failures=0, retry_at=0, lost_at=None))
+    return len(_change(session, failed, state="planned", failures=MAX_FAILURES - attempts, retry_at=0, lost_at=None))
 
 
 def _held(lease: Lease) -> ColumnElement[bool]:

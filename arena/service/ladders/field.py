@@ -11,7 +11,7 @@ from arena.bots import REVISIONS
 from arena.competition.heats import Costs
 from arena.competition.ladder import Member, needs_games
 from arena.service.bots import paces, versions
-from arena.service.games import matches
+from arena.service.games import cannot_run, matches
 from arena.service.games.quarantine import quarantined_ids
 from arena.service.jobs import heartbeats, leases
 from arena.service.jobs.kinds import SHARE_WINDOW_SECONDS
@@ -105,8 +105,8 @@ def being_served(session: Session, pool_id: int) -> set[int]:
     """Return the ids of the versions for which a match is under way, is waiting to go on, or failed lately."""
     first = select(TableParticipantRow.version_id).select_from(JobRow).join(MatchRow).join(TableRow)
     own = first.join(TableParticipantRow).where(TableParticipantRow.position == 0, TableRow.pool_id + 0 == pool_id)
-    # A match that waits for a remote bot does not count, since it may wait for ever.
-    waiting = (JobRow.state == "planned") & ~TableRow.remote
+    # A match that waits for another bot does not count, since it may wait for ever.
+    waiting = (JobRow.state == "planned") & ~TableRow.remote & ~cannot_run.at_the_table()
     failed = (JobRow.state == "failed") & (JobRow.lease_until > Now() - _PAUSE_AFTER_FAILURE_SECONDS)
     of_ladders = JobRow.kind == "ladder", JobRow.state.in_((*leases.UNFINISHED_STATES, "failed"))
     return set(session.scalars(own.where(*of_ladders, leases.UNDER_WAY | waiting | failed)))
@@ -114,7 +114,10 @@ def being_served(session: Session, pool_id: int) -> set[int]:
 
 def _versions_on_ladder(session: Locked, pool: PoolRow) -> list[VersionRow]:
     """Return the house bots, and the active versions that enter these rules and are not benched or quarantined."""
-    excluded, rules = benched_ids(session, pool.id) | quarantined_ids(session), pool.pool.rules
+    excluded, rules = (
+        benched_ids(session, pool.id) | quarantined_ids(session) | cannot_run.held_back(session).keys(),
+        pool.pool.rules,
+    )
     house = [versions.ensure_house_bot(session, name) for name in REVISIONS]
     entered = [
         version for version in versions.all_active(session, pool.contest_id) if version.bot.entered_games.admits(rules)

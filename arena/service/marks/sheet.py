@@ -15,6 +15,7 @@ from arena.service.teams import membership
 from arena.service.teams.roster import Roster
 from arena.service.tournaments.milestones.changed_marks import milestones_of
 from arena.service.tournaments.milestones.marking import Facts, Marking
+from arena.service.tournaments.own_faults import with_its_fault
 from arena.service.tournaments.team_results import TeamResult, TeamResults
 from arena.store.database import Store
 from arena.store.models import TournamentRow
@@ -100,12 +101,16 @@ def own_marks(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST) -> lis
     """Return the actor's own result in each milestone. One that only staff may see is pending."""
     account = require_account(actor)
     with store.read() as session:
-        contest_id, found = access_to(session, actor, contest).contest.id, []
+        access, found = access_to(session, actor, contest), []
+        contest_id = access.contest.id
         rows, roster = milestones_of(session, contest_id), Roster.read(session, contest_id, account.id)
         for row, milestone in zip(rows, _milestones(session, rows), strict=True):
-            if result := _results(session, row, roster).of_account(account.id):
+            results = _results(session, row, roster)
+            if result := results.of_account(account.id):
                 if row.audience == "staff":
                     result = TeamResult(result.team, "pending", Reason(Code.NOT_RELEASED), result.extended_until)
+                elif result.forfeits and access.may(Right.READ_BOT, team_id := results.team_of_account[account.id]):
+                    result = with_its_fault(session, row, team_id, result)
                 found.append((milestone, result))
         return found
 

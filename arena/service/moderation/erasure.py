@@ -19,8 +19,10 @@ from arena.service.jobs import leases
 from arena.service.moderation.mentions import Mention, lines_with_names, mentions_of, names_of
 from arena.service.moderation.wiping import wipe_what_erased_bots_wrote
 from arena.service.permissions import Actor, Right
+from arena.service.teams.withheld_names import erased_from, withhold
 from arena.service.tournaments.formats import format_of
 from arena.service.tournaments.progress import MAY_STILL_PLAY
+from arena.store import wiping
 from arena.store.database import Store
 from arena.store.models import (
     AccountRow,
@@ -47,6 +49,8 @@ class Erasure:
     """The teams that it has shared with others. They keep their names and their code, which may mention it."""
     mentions: list[Mention]
     """What staff have typed that may name it. That is theirs to mend, and is listed only this once."""
+    wiped: bool
+    """Whether it is gone from the database's files too. If not, the scheduler sees to that, and says so in the log."""
 
 
 def erase_account(store: Store, actor: Actor, name: str) -> Erasure:
@@ -58,6 +62,9 @@ def erase_account(store: Store, actor: Actor, name: str) -> Erasure:
         pseudonym, (own_teams, shared_teams) = f"erased-{secrets.token_hex(4)}", _teams_of(session, account)
         _refuse_while_it_plays(session, own_teams)
         names, erased = names_of(session, account, own_teams), [account.named]
+        staff_log.record_for_arena(session, actor, Reason(Code.ERASED, pseudonym=pseudonym), about=account)
+        for contest_id in {team.contest_id for team in (*own_teams, *shared_teams)}:
+            withhold(session, erased_from(contest_id), account.name)
         for member in session.scalars(select(MemberRow).where(MemberRow.account_id == account.id)).all():
             moves.remove(session, member)
         for team in own_teams:
@@ -67,11 +74,12 @@ def erase_account(store: Store, actor: Actor, name: str) -> Erasure:
         account.name, account.password_hash, account.suspended, account.erased = pseudonym, "", None, True
         for line in lines_with_names(session, erased):
             line.act = staff_log.without_free_text(line.act)
-        staff_log.record_for_arena(session, actor, Reason(Code.ERASED, pseudonym=pseudonym), about=account)
+        wiping.ask_for_a_wipe(session, account.home_contest_id)
     wipe_what_erased_bots_wrote(store)
-    store.wipe_free_space()
+    wiped = wiping.wipe(store) is not None
     with store.read() as reading:
-        return Erasure(pseudonym, sorted(team.name for team in shared_teams), mentions_of(reading, actor, names))
+        mentions = mentions_of(reading, actor, names)
+    return Erasure(pseudonym, sorted(team.name for team in shared_teams), mentions, wiped)
 
 
 def _teams_of(session: Session, account: AccountRow) -> tuple[list[TeamRow], list[TeamRow]]:

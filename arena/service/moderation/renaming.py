@@ -1,6 +1,6 @@
-"""Renaming an account, a team or a bot. The old name can lead on to the new one, and then stays taken."""
+"""Renaming an account, a team or a bot. The old name can lead on to the new one, and nobody can take it."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.competition.pool import DEFAULT_CONTEST
@@ -11,21 +11,26 @@ from arena.service import staff_log
 from arena.service.accounts.logins import account_in_care
 from arena.service.bots.lookup import bot_named, submitted_bot
 from arena.service.permissions import Actor, Right, access_to
+from arena.service.teams import membership
 from arena.service.teams.membership import named_team
-from arena.service.teams.names import TakenNames, checked_account_name, checked_team_name
+from arena.service.teams.names import TakenNames, checked_account_name, checked_team_name, skeleton
+from arena.service.teams.renaming import note_the_former_name, rename_a_team
+from arena.service.teams.withheld_names import REMOVED, removed_from, set_free, withhold
 from arena.store.database import Store
-from arena.store.models import BotRow, FormerNameRow, TeamRow
+from arena.store.models import TeamRow
 
 
 def rename_account(store: Store, actor: Actor, name: str, new_name: str, *, lead_on: bool = False) -> str:
-    """Rename an account, with its teams of one and their bots, and return the new name. It logs in under that."""
+    """Rename an account, with the teams that have its name, and return the new name. It logs in under that."""
     with store.write(exclusive=True) as session:
         row = account_in_care(session, actor, name, Right.RUN_CONTEST)
-        old, new = row.name, TakenNames(session, but=row).claim(checked_account_name(new_name))
+        old, new = row.name, _given_by_staff(session, checked_account_name(new_name))
+        TakenNames(session, but=row).claim(new)
         if new != old:
             row.name = new
-            for team in session.scalars(select(TeamRow).where(TeamRow.account_id == row.id)).all():
-                _rename_team(session, team, new, lead_on)
+            _withdraw(session, old, lead_on)
+            for team in session.scalars(select(TeamRow).filter_by(account_id=row.id, name=old)).all():
+                rename_a_team(session, team, new, lead_on)
             staff_log.record_for_arena(session, actor, _renamed(row.named, old, new), about=row)
     return new
 
@@ -36,13 +41,15 @@ def rename_team(
     with store.write(exclusive=True) as session:
         access = access_to(session, actor, contest, Right.RUN_CONTEST)
         team = named_team(session, access, name)
-        if team.account_id:
+        if team.account and team.account.chose_its_name and team.name == team.account.name:
             raise InputError(
                 "{team} is a team of one, which has its account's name: rename the account", team=team.name
             )
-        old, new = team.name, TakenNames(session, but=team).claim(checked_team_name(new_name), team.contest_id)
+        old, new = team.name, _given_by_staff(session, checked_team_name(new_name))
+        TakenNames(session, but=team).claim(new, team.contest_id)
         if new != old:
-            _rename_team(session, team, new, lead_on)
+            _withdraw(session, old, lead_on or (team.account is not None and old == team.account.name))
+            rename_a_team(session, team, new, lead_on)
             staff_log.record(session, access, _renamed(team.named, old, new))
     return new
 
@@ -59,32 +66,41 @@ def rename_bot(
         if bot_named(session, new, access.contest.id) not in (None, bot):
             raise InputError("the name {name} is taken", name=new)
         if new != old:
-            _note_the_former_name(session, bot.owner, bot, old, new, lead_on)
+            note_the_former_name(session, bot.owner, bot, old, new, lead_on)
             bot.name = new
+            set_free(session, removed_from(bot.owner_id), skeleton(new.partition("/")[2]))
+            if not lead_on:
+                withhold(session, removed_from(bot.owner_id), skeleton(old.partition("/")[2]))
             staff_log.record(session, access, _renamed(bot.named, old, new))
     return new
+
+
+def hide_accounts(store: Store, actor: Actor, contest: str) -> int:
+    """Give a neutral name to each team that shows an account from a class list, and return how many they are."""
+    with store.write(exclusive=True) as session:
+        access = access_to(session, actor, contest, Right.RUN_CONTEST)
+        teams, names = (
+            session.scalars(membership.teams_that_show_accounts(access.contest.id)).all(),
+            TakenNames(session),
+        )
+        for team in teams:
+            rename_a_team(session, team, names.claim_a_neutral_one(team.contest_id), lead_on=False)
+        if teams:
+            staff_log.record(session, access, Reason(Code.HID_ACCOUNTS, count=len(teams)))
+    return len(teams)
+
+
+def _given_by_staff(session: Session, name: str) -> str:
+    """Staff can give a withdrawn name again, which undoes a renaming that was a slip."""
+    set_free(session, REMOVED, skeleton(name))
+    return name
+
+
+def _withdraw(session: Session, name: str, leads_on: bool) -> None:
+    if not leads_on:
+        withhold(session, REMOVED, skeleton(name))
 
 
 def _renamed(what: Named, old: str, new: str) -> Reason:
     """The two names are free text, which an erasure of `what` strikes out."""
     return Reason(Code.RENAMED, what=what, old=typed_text(old), new=typed_text(new))
-
-
-def _rename_team(session: Session, team: TeamRow, new: str, lead_on: bool) -> None:
-    _note_the_former_name(session, team, None, team.name, new, lead_on)
-    team.name = new
-    for bot in session.scalars(select(BotRow).where(BotRow.owner_id == team.id)).all():
-        old, bot.name = bot.name, f"{new}/{bot.name.partition('/')[2]}"
-        _note_the_former_name(session, team, bot, old, bot.name, lead_on)
-
-
-def _note_the_former_name(
-    session: Session, team: TeamRow, bot: BotRow | None, old: str, new: str, lead_on: bool
-) -> None:
-    """If the old name is not to lead on, then neither do any that came before it."""
-    bot_id = bot.id if bot else None
-    session.execute(delete(FormerNameRow).filter_by(contest_id=team.contest_id, name=new))
-    if lead_on:
-        session.merge(FormerNameRow(contest_id=team.contest_id, name=old, team_id=team.id, bot_id=bot_id))
-    else:
-        session.execute(delete(FormerNameRow).filter_by(team_id=team.id, bot_id=bot_id))

@@ -1,16 +1,28 @@
-"""Wiping what erased bots wrote out of their games: notes, parameters, and the details of faults."""
+"""Finishing an erasure: wiping what its bots wrote out of their games, and then all of it out of the files."""
 
 from sqlalchemy import literal, select, update
 
+from arena.reasons import Code, Reason
 from arena.service.games.records import chunk_lines, compress_chunk, redacted_line
+from arena.store import wiping
 from arena.store.database import Store
-from arena.store.models import BotRow, ChunkRow, MatchRow, TableParticipantRow, TeamRow, VersionRow
+from arena.store.models import BotRow, ChunkRow, MatchRow, StaffActRow, TableParticipantRow, TeamRow, VersionRow
+
+
+def finish_wiping(store: Store) -> None:
+    """Go on with a wipe that could not be finished at once, and say in the log when it is done."""
+    if not wiping.is_due(store):
+        return
+    wipe_what_erased_bots_wrote(store)
+    if contest_ids := wiping.wipe(store):
+        with store.write() as session:
+            session.add_all(StaffActRow(contest_id=key, act=Reason(Code.WIPED)) for key in contest_ids)
 
 
 def wipe_what_erased_bots_wrote(store: Store) -> None:
     """Rewrite each chunk that has any, without holding the write lock meanwhile.
 
-    What is left to do follows from the chunks, so the next erasure finishes one that was interrupted.
+    What is left to do follows from the chunks, so the scheduler finishes a wipe that was interrupted.
     """
     seat = TableParticipantRow
     may_have_written = ChunkRow.writers.bitwise_and(literal(1).bitwise_lshift(seat.position)) != 0

@@ -9,12 +9,14 @@ from math import inf
 from sqlalchemy import exists, func, or_, select
 from sqlalchemy.exc import OperationalError
 
-from arena.service.games import tables
+from arena.service.games import cannot_run, tables
 from arena.service.jobs import leases
 from arena.service.jobs.heartbeats import Service, heartbeat
 from arena.service.jobs.kinds import KINDS_WITHOUT_MATCHES
+from arena.service.moderation.wiping import finish_wiping
 from arena.service.rankings.history import age_trends
 from arena.service.scheduler.round import run_round
+from arena.service.submissions.validation import DUE_FOR_ANOTHER_TEST
 from arena.store.database import Store, cause_of
 from arena.store.models import JobRow, MatchRow, PoolRow, TableRow, TournamentRow
 from arena.store.now import Now
@@ -26,6 +28,7 @@ _LOOK_SECONDS = 0.1
 _ROUND_SECONDS = 1
 _IDLE_LOOK_SECONDS = 0.5
 _TRENDS_SECONDS = 3600
+_WIPING_SECONDS = 10
 _AFTER_FAILURE_SECONDS = 5
 
 # This query is cheap, and its answer differs whenever a job is added, claimed or ended, or there is a new table.
@@ -41,7 +44,8 @@ _ANYTHING_TO_DO = select(
     or_(
         exists().where(leases.UNDER_WAY),
         exists().where(JobRow.state == "planned", JobRow.kind.in_(KINDS_WITHOUT_MATCHES)),
-        _LADDERS_WAITING.where(~tables.has_an_offline_bot()).exists(),
+        DUE_FOR_ANOTHER_TEST.exists(),
+        _LADDERS_WAITING.where(~tables.has_an_offline_bot(), ~cannot_run.at_the_table()).exists(),
         exists().where(TournamentRow.state == "running"),
         exists().where(TournamentRow.state == "scheduled", TournamentRow.starts_at <= Now()),
         exists().where(TournamentRow.recheck_at <= Now()),
@@ -66,7 +70,7 @@ def run_scheduler(
 class _Scheduler:
     def __init__(self, store: Store, send: Callable[[int], object], only_tournament: int | None) -> None:
         self._store, self._send, self._only_tournament = store, send, only_tournament
-        self._trends_due = self._last_round = -inf
+        self._trends_due = self._wiping_due = self._last_round = -inf
         self._fingerprint: tuple[object, ...] = ()
         self._database_was_away = False
 
@@ -76,6 +80,9 @@ class _Scheduler:
             if not self._only_tournament and time.monotonic() >= self._trends_due:
                 age_trends(self._store)
                 self._trends_due = time.monotonic() + _TRENDS_SECONDS
+            if not self._only_tournament and time.monotonic() >= self._wiping_due:
+                finish_wiping(self._store)
+                self._wiping_due = time.monotonic() + _WIPING_SECONDS
             with self._store.read() as session:
                 busy = session.connection().scalar(_ANYTHING_TO_DO)
                 fingerprint = tuple(session.connection().execute(_FINGERPRINT).one()) if busy else ()

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, SQLColumnExpression, and_, case, func, literal, select, true
 from sqlalchemy.orm import aliased
 
-from arena.service.games import matches, tables
+from arena.service.games import cannot_run, matches, tables
 from arena.service.jobs import heartbeats, leases
 from arena.service.jobs.kinds import IDLE_PRIORITY, PERSONAL_KINDS, PRIORITIES, SHARE_SECONDS, seconds_used
 from arena.service.ladders.planning import LadderPlanner
@@ -70,7 +70,7 @@ class JobPlanner:
         """Such a job is a validation, a review, or a heat that was parked or put back."""
         own_matches = select(MatchRow.id).join(TableRow).where(MatchRow.job_id == JobRow.id).correlate(JobRow)
         paused = select(TournamentRow.id).where(TournamentRow.state == "paused")
-        held_up = TableRow.tournament_id.in_(paused) | ~_remote_bots_are_free()
+        held_up = TableRow.tournament_id.in_(paused) | ~_remote_bots_are_free() | cannot_run.at_the_table()
         ready = [JobRow.state == "planned", JobRow.retry_at <= Now(), _workers_can_take(JobRow)]
         ready.append(~own_matches.where(held_up).exists())
         if self._only_tournament:
@@ -114,7 +114,7 @@ class JobPlanner:
 
 
 def _table_is_ready() -> ColumnElement[bool]:
-    return _workers_can_take(TableRow) & _remote_bots_are_free()
+    return _workers_can_take(TableRow) & _remote_bots_are_free() & ~cannot_run.at_the_table()
 
 
 def _workers_can_take(work: type[JobRow] | type[TableRow]) -> ColumnElement[bool]:

@@ -9,10 +9,11 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.reasons import Code, Reason
-from arena.service.games import matches, quarantine, tables
+from arena.service.games import cannot_run, matches, quarantine, tables
 from arena.service.jobs import counters, heartbeats, leases
 from arena.service.jobs.kinds import KINDS_WITHOUT_MATCHES
 from arena.service.scheduler.next_job import JobPlanner
+from arena.service.submissions.validation import retry_untested_uploads
 from arena.service.tournaments.absence import enforce_deadlines, restart_waits
 from arena.service.tournaments.control import conclude_those_played_out, played_out
 from arena.service.tournaments.milestones.corrections import recheck_due_milestones
@@ -55,13 +56,15 @@ def run_round(
         heartbeats.forget_the_dead(session)
         moment = now(session)
         if only_tournament is None:
+            retry_untested_uploads(session)
             start_due(session, moment)
             recheck_due_milestones(session, moment)
         enforce_deadlines(session, moment)
         quarantine.fail_quarantined_matches(session)
         matches.split_failed_heats(session)
-        # An offline bot's matches must not keep the rest of their heat waiting.
-        matches.set_apart(session, (JobRow.state == "planned") & tables.has_an_offline_bot())
+        # Matches that cannot be played now must not keep the rest of their heat waiting.
+        held_up = tables.has_an_offline_bot() | cannot_run.at_the_table()
+        matches.set_apart(session, (JobRow.state == "planned") & held_up)
         job_ids = _fill_queue(session, only_tournament)
         complete = {row.id for row in played_out(session)}
     # These are sent after the commit, or a worker could look for a job that it cannot see yet.

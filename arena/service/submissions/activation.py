@@ -24,6 +24,9 @@ def activate_if_newest(session: Locked, validation: ValidationRow) -> None:
             activations.record(session, bot, since=version.created_at)
             pools.recheck_milestones(session, bot.contest_id or 0, since=version.created_at)
         relist_bot(session, bot.id)
+    else:
+        activations.insert_overtaken(session, validation)
+        pools.recheck_milestones(session, bot.contest_id or 0, since=version.created_at)
 
 
 def activate_chosen(session: Session, bot: BotRow, number: int) -> None:

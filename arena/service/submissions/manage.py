@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from sqlalchemy.orm import Session
 
 from arena.competition.bot_kind import BotKind
+from arena.competition.entered_games import EnteredGames
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.errors import ForbiddenError, InputError
+from arena.hosting.bot_source import BotSource
 from arena.reasons import Code, Reason
 from arena.service import pools, staff_log
 from arena.service.accounts import tokens
@@ -16,11 +18,12 @@ from arena.service.ladders.benching import wipe_strikes
 from arena.service.permissions import Access, Actor, Right, access_to
 from arena.service.rankings.refit import relist_bot
 from arena.service.submissions.activation import activate_chosen
-from arena.service.submissions.quotas import check_room_for_a_bot
+from arena.service.submissions.quotas import check_room_for_a_bot, check_room_for_an_upload
+from arena.service.submissions.validation import request_validation
 from arena.service.teams import entries
 from arena.settings import Settings
 from arena.store.database import Locked, Store
-from arena.store.models import BotRow
+from arena.store.models import BotRow, ValidationRow, VersionRow
 
 
 def change_bot(
@@ -52,9 +55,11 @@ def change_bot(
         if entry or (entry is False and entries.present_bot_id(session, bot.owner_id) == bot.id):
             entries.name_entry(session, bot.owner_id, bot.id if entry else None)
         before = bot.entered_games, bot.active_version, bot.retired
-        bot.entered_games = bot.entered_games.changed(rules, players)
+        wanted = bot.entered_games.changed(rules, players)
         if active_version is not None and active_version != bot.active_version:
             activate_chosen(session, bot, active_version)
+        if (wanted, bot.active_version) != before[:2]:
+            _enter(session, settings, access, bot, wanted, on_purpose=wanted != before[0])
         if bot.retired and retired is False:
             _require_code(session, bot)
             check_room_for_a_bot(session, settings, actor, bot.owner_id, bot)
@@ -68,6 +73,37 @@ def change_bot(
         if (bot.entered_games, bot.active_version, bot.retired) != before:
             activations.record(session, bot)
             relist_bot(session, bot.id)
+
+
+def _enter(
+    session: Locked, settings: Settings, access: Access, bot: BotRow, wanted: EnteredGames, *, on_purpose: bool
+) -> None:
+    """Enter the games in which the active version was validated. For any others, its files become a new version."""
+    active = versions.active(session, bot)
+    validation = session.get(ValidationRow, active.id) if active else None
+    if active is None or validation is None or set(wanted.games()) <= set(validation.entered_games.games()):
+        bot.entered_games = wanted
+    elif on_purpose:
+        _require_code(session, bot)
+        _validate_again(session, settings, access, active, wanted)
+    else:  # An earlier version has been made active.
+        bot.entered_games = validation.entered_games
+
+
+def _validate_again(
+    session: Locked, settings: Settings, access: Access, version: VersionRow, entered: EnteredGames
+) -> None:
+    bot = version.bot
+    waiting = versions.awaiting_verdicts(session, VersionRow.bot_id == bot.id)
+    if any((row.version.digest, row.entered_games) == (version.digest, entered) for row in waiting):
+        return
+    if waiting:  # The copy would be newer, and replace it.
+        raise InputError("a new version of {bot} is being validated: wait for its verdict", bot=bot.name)
+    refuse_if_barred(bot)
+    source = BotSource(bot.name, files=versions.source_of(session, version, bot.name).files)
+    quota_mib = check_room_for_an_upload(session, settings, access.actor, bot.owner_id or 0, source.files)
+    copy = versions.add(session, bot, source, version.uploader_id, version.message)
+    request_validation(session, copy, entered).quota_mib = quota_mib
 
 
 def _require_code(session: Session, bot: BotRow) -> None:

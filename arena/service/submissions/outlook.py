@@ -11,6 +11,7 @@ from arena.competition.pool import Pool
 from arena.competition.timetable import moment_in
 from arena.messages import Message
 from arena.reasons import Code, Parameter, Reason
+from arena.service.games import cannot_run
 from arena.service.games.quarantine import quarantined_ids
 from arena.service.jobs import heartbeats
 from arena.service.jobs.kinds import PRIORITIES
@@ -93,6 +94,9 @@ def outlook_of(
     in_tournaments = list(_in_tournaments(session, access, bot, version))[:_MOST_TOURNAMENTS]
     if version is None or not is_in_play(session, version):
         return Outlook([Reason(Code.RESTS_WITHOUT_MEMBERS), *in_tournaments] if bot.abandoned else in_tournaments)
+    if why := cannot_run.held_back(session).get(version.id):
+        why = why if access.may(Right.READ_BOT, bot.owner_id) else Reason(Code.CANNOT_RUN_PRIVATELY)
+        return Outlook([Reason(Code.WAITS_FOR_WHAT_IT_NEEDS, why=why), *in_tournaments])
     with_ladders = select(PoolRow).where(PoolRow.ladder_target.is_not(None)).order_by(PoolRow.players, PoolRow.id)
     here = session.scalars(with_ladders.where(PoolRow.contest_id == access.contest.id)).all()
     entered = [pool for pool in here if bot.kind != "secret" and bot.entered_games.admits(pool.pool.rules)]

@@ -8,7 +8,7 @@ from arena.hosting.bundle import Files
 from arena.service.bots import activations, versions
 from arena.service.permissions import Actor, Right, may
 from arena.settings import Settings
-from arena.store.models import BotRow, FileRow, JobRow, ValidationRow, VersionRow
+from arena.store.models import BotRow, FileRow, ValidationRow, VersionRow
 
 MAX_PENDING_UPLOADS = 3
 # Retiring a bot makes room for another, but a team gets only this many names for each bot of its quota.
@@ -62,8 +62,9 @@ def make_room_for(session: Session, owner_id: int, quota_mib: int, files: Files)
     own = select(FileRow.version_id, size).join(VersionRow).join(BotRow).where(BotRow.owner_id == owner_id)
     sizes = dict(session.execute(own.group_by(FileRow.version_id)).all())
     excess = sum(sizes.values()) + sum(len(data) + _FILE_OVERHEAD_BYTES for data in files.values()) - (quota_mib << 20)
-    failed = select(ValidationRow.version_id).join(JobRow).where(ValidationRow.version_id.in_(sizes))
-    failed = failed.where(ValidationRow.passed.is_(False) | (JobRow.state == "failed"))
+    failed = select(ValidationRow.version_id).where(
+        ValidationRow.version_id.in_(sizes), ValidationRow.passed.is_(False)
+    )
     to_clear = []
     for version_id in session.scalars(failed.order_by(ValidationRow.version_id)).all():
         if excess > 0:

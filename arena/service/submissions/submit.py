@@ -15,17 +15,21 @@ from arena.errors import ForbiddenError, InputError
 from arena.hosting.archive import notes_on_upload, read_upload
 from arena.hosting.bot_names import checked_bot_name, name_of
 from arena.hosting.bot_source import BotSource
+from arena.hosting.bundle import Files
+from arena.hosting.code_files import fingerprint
 from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.service.accounts import tokens
 from arena.service.bots import activations, versions
 from arena.service.bots.lookup import bot_named
-from arena.service.permissions import Access, Actor, Right, access_to, require_account
+from arena.service.permissions import Access, Account, Actor, Right, access_to, require_account
 from arena.service.rankings.refit import relist_bot
 from arena.service.submissions import quotas
 from arena.service.submissions.manage import change_kind, refuse_if_barred
 from arena.service.submissions.validation import request_validation, state_of
 from arena.service.teams.membership import own_membership
+from arena.service.teams.names import skeleton
+from arena.service.teams.withheld_names import WithheldNames, removed_from
 from arena.settings import Settings
 from arena.store.database import Locked, Store
 from arena.store.models import DEFAULT_CONTEST_ID, BotRow, TeamRow, ValidationRow, VersionRow
@@ -67,6 +71,7 @@ def submit_bot(
     default_name = name_of(files, upload.filename)  # This also checks bot.toml, so it is not skipped.
     source, notes = BotSource(upload.name or default_name, files=files), notes_on_upload(upload.data)
     source.check_settings()
+    _refuse_barred_code(store, account, contest, files)
     with store.write(exclusive=True) as session:
         access = access_to(session, actor, contest)
         team = own_membership(session, access).team
@@ -112,6 +117,21 @@ def enrol_remote_bot(
         return bot.name, tokens.issue(session, "bot", account_id=account.id, bot_id=bot.id)
 
 
+def _refuse_barred_code(store: Store, account: Account, contest: str, files: Files) -> None:
+    """Only the account's and its team's barred bots count, since two teams may have begun from the same starter."""
+    with store.read(patient=True) as session:
+        access = access_to(session, account, contest)
+        own = (BotRow.owner_id == (access.team_id or 0)) | (VersionRow.uploader_id == account.id)
+        barred = select(VersionRow).join(BotRow).where(BotRow.contest_id == access.contest.id, own)
+        for version in session.scalars(barred.where(BotRow.barred.is_not(None), ~VersionRow.deleted)).all():
+            if fingerprint(versions.source_of(session, version, "").files) == (fingerprint(files) or None):
+                raise ForbiddenError(
+                    "this is the code of {bot}, which is barred until staff lift that. Their reason: {barred}",
+                    bot=version.bot.name,
+                    barred=version.bot.barred,
+                )
+
+
 def _checked_message(typed: str) -> str | None:
     """Return the message on one line, so that a commit's whole message will do."""
     message = " ".join(typed.split())
@@ -152,6 +172,8 @@ def _own_bot(
     if bot:
         refuse_if_barred(bot)
         change_kind(session, access, bot, kind)
+    if bot is None and WithheldNames(session).has(removed_from(team.id), skeleton(name.partition("/")[2])):
+        raise ForbiddenError("staff have withdrawn the name {name}: choose another", name=name)
     quotas.check_room_for_a_bot(session, settings, access.actor, team.id, bot)
     if bot is None:
         kind = kind or ("secret" if is_staff and team.contest_id != DEFAULT_CONTEST_ID else "contestant")

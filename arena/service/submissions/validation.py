@@ -13,17 +13,29 @@ from arena.lab.validate import Interim, Verdict, validate
 from arena.reasons import Code, Reason
 from arena.referee.deals import new_secret
 from arena.service.bots import paces, versions
+from arena.service.jobs import leases
 from arena.service.jobs.held_lease import HeldLease
 from arena.service.jobs.kinds import PRIORITIES
 from arena.service.submissions.activation import activate_if_newest
 from arena.service.submissions.quotas import make_room_for
 from arena.store.database import Locked
 from arena.store.models import JobRow, ValidationRow, VersionRow
+from arena.store.now import Now
 
 _log = logging.getLogger(__name__)
 
 POSTPONE_AFTER_SECONDS = 30
 """A validation that has taken this long gives its worker back before the next kind of game."""
+
+_RETRY_SECONDS = 600
+DUE_FOR_ANOTHER_TEST = (
+    select(JobRow.id)
+    .join(ValidationRow)
+    .join(ValidationRow.version)
+    .join(VersionRow.bot)
+    .where(JobRow.state == "failed", JobRow.lease_until < Now() - _RETRY_SECONDS, versions.STILL_TO_BE_TESTED)
+    .correlate(None)
+)
 
 ValidationState = Literal["waiting", "validating", "passed", "failed", "error"]
 """The state "error" means that the arena failed to test the version, which is not the bot's fault."""
@@ -38,11 +50,15 @@ def request_validation(session: Session, version: VersionRow, entered: EnteredGa
     return row
 
 
-def _new_job(version: VersionRow) -> JobRow:
-    bot = version.bot
-    return JobRow(
-        kind="validation", priority=PRIORITIES["validation"], team_id=bot.owner_id, needs_sandbox=bot.needs_sandbox
-    )
+def _new_job(version: VersionRow, *, begun: bool = False) -> JobRow:
+    # One that has begun goes first. Otherwise, in a long queue, all verdicts would come together at its end.
+    bot, priority = version.bot, PRIORITIES["validation"] + (1 if begun else 0)
+    return JobRow(kind="validation", priority=priority, team_id=bot.owner_id, needs_sandbox=bot.needs_sandbox)
+
+
+def retry_untested_uploads(session: Locked) -> None:
+    """Give one more attempt to each validation that the arena has failed at, since its upload must still count."""
+    leases.retry(session, DUE_FOR_ANOTHER_TEST, attempts=1)
 
 
 class _PostponedError(Exception):
@@ -59,7 +75,11 @@ def validate_upload(held: HeldLease) -> None:
         version, entered, secret = row.version, row.entered_games, row.secret
         source = versions.source_of(session, version, version.bot.key)
     memory = MemoryNeed(row.base_mib or 0, row.game_mib or 0)
-    so_far = None if row.kinds_passed is None else Interim(row.build_log, source.built, row.kinds_passed, memory)
+    so_far = (
+        None
+        if row.kinds_passed is None
+        else Interim(row.build_log, source.built, row.kinds_passed, memory, games=row.games_passed)
+    )
     deadline = time.monotonic() + POSTPONE_AFTER_SECONDS
 
     def postpone_if_late(interim: Interim) -> None:
@@ -75,10 +95,12 @@ def validate_upload(held: HeldLease) -> None:
     def store_results(session: Locked) -> None:
         held.finish(session)
         row = session.get_one(ValidationRow, version.id)
+        row.environment = held.worker.environment
         if isinstance(outcome, Verdict):
             store_verdict(session, row, outcome)
         elif _store_findings(session, row, outcome):
-            row.kinds_passed, row.job = outcome.kinds_passed, _new_job(row.version)
+            row.kinds_passed, row.games_passed = outcome.kinds_passed, outcome.games
+            row.job = _new_job(row.version, begun=True)
 
     held.commit(store_results)
     if isinstance(outcome, Verdict):

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, contains_eager, joinedload
 
 from arena.errors import ForbiddenError, NotFoundError
 from arena.service import pools
 from arena.service.permissions import Access, Right, require_account
-from arena.service.teams.names import normal_team_name
+from arena.service.teams.names import TakenNames, normal_team_name
 from arena.store.database import Locked
 from arena.store.models import (
     DEFAULT_CONTEST_ID,
@@ -51,13 +51,11 @@ def own_membership(session: Locked, access: Access, *, on_purpose: bool = False)
         raise ForbiddenError(
             "you are not a member of the contest {slug}: ask its staff to add you", slug=access.contest.slug
         )
-    home = session.get(MemberRow, (account.home_contest_id or 0, account.id))
-    if home and access.contest.id == DEFAULT_CONTEST_ID and not on_purpose:
-        # A student who forgets to name the course must not show their name and their coursework to everyone.
+    if not (account.chose_its_name or account.organiser) and access.contest.id == DEFAULT_CONTEST_ID and not on_purpose:
+        # A student who means a course must not show their coursework to everyone.
         raise ForbiddenError(
-            "that would go into the public default contest, and your account is for {slug}: use that contest's "
-            "pages, or add --contest {slug}. To enter this one too, run: arena team enter",
-            slug=home.contest.slug,
+            "that would go into the public default contest, and your account was made for another: use that one's "
+            "pages, or name it with --contest. To enter this one too, run: arena team enter --contest default"
         )
     return enrol(session, access.contest.id, account)
 
@@ -65,9 +63,19 @@ def own_membership(session: Locked, access: Access, *, on_purpose: bool = False)
 def team_of_one(session: Session, contest_id: int, account: AccountRow) -> TeamRow:
     team = session.scalar(select(TeamRow).filter_by(contest_id=contest_id, account_id=account.id))
     if team is None:
-        session.add(team := TeamRow(contest_id=contest_id, name=account.name, account=account))
+        name = account.name if account.chose_its_name else TakenNames(session).claim_a_neutral_one(contest_id)
+        session.add(team := TeamRow(contest_id=contest_id, name=name, account=account))
         session.flush()
     return team
+
+
+def teams_that_show_accounts(contest_id: int) -> Select[TeamRow]:
+    """Select the teams of one that have the name of a contestant's account, which they did not choose."""
+    staff = select(MemberRow.account_id).where(MemberRow.contest_id == contest_id, MemberRow.role != "contestant")
+    named_alike = (
+        select(TeamRow).join(AccountRow).where(TeamRow.contest_id == contest_id, TeamRow.name == AccountRow.name)
+    )
+    return named_alike.where(AccountRow.home_contest_id.is_not(None), ~AccountRow.erased, AccountRow.id.not_in(staff))
 
 
 def find_team(session: Session, contest_id: int, typed: str) -> TeamRow | None:
@@ -81,14 +89,23 @@ def find_team(session: Session, contest_id: int, typed: str) -> TeamRow | None:
 
 
 def named_team(session: Session, access: Access, typed: str) -> TeamRow:
-    """Return a team for the staff. Raises NotFoundError, which suggests one."""
-    if team := find_team(session, access.contest.id, typed):
+    """Return a team for the staff, who may name a team of one by its account. Raises NotFoundError."""
+    if team := find_team(session, access.contest.id, typed) or team_of_one_meant_by(session, access, typed):
         return team
     names = session.scalars(
         select(TeamRow.name).where(TeamRow.contest_id == access.contest.id, TeamRow.id.in_(select(MemberRow.team_id)))
     )
     guess = did_you_mean(team_meant_by(session, access, typed.partition("/")[0]), names)
     raise NotFoundError("there is no team called {typed} in this contest{guess}", typed=quote(typed), guess=guess)
+
+
+def team_of_one_meant_by(session: Session, access: Access, account: str) -> TeamRow | None:
+    """Return an account's team of one, for those who may know whose that is."""
+    if not (name := normal_team_name(account)).isprintable():
+        return None
+    own = select(TeamRow).join(AccountRow).where(TeamRow.contest_id == access.contest.id, AccountRow.name == name)
+    team = session.scalar(own)
+    return team if team and access.may(Right.READ_BOT, team.id) else None
 
 
 def team_meant_by(session: Session, access: Access, typed: str) -> str:

@@ -1,5 +1,6 @@
 """The names of accounts and teams, which share one space. They may be in any script, but must not look alike."""
 
+import secrets
 import unicodedata
 from contextlib import suppress
 from functools import lru_cache
@@ -11,6 +12,7 @@ from sqlalchemy.orm import Session
 
 from arena.errors import InputError
 from arena.messages import Message
+from arena.service.teams.withheld_names import REMOVED, WithheldNames
 from arena.store.models import AccountRow, FormerNameRow, TeamRow
 from arena.text import quote
 
@@ -67,18 +69,22 @@ class TakenNames:
         former = select(FormerNameRow.name, FormerNameRow.contest_id).join(TeamRow)
         if isinstance(but, AccountRow):
             accounts = accounts.where(AccountRow.id != but.id)
-            former = former.where(TeamRow.account_id.is_distinct_from(but.id))
+            teams, former = (query.where(TeamRow.account_id.is_distinct_from(but.id)) for query in (teams, former))
         elif but:
+            accounts = accounts.where(AccountRow.id != (but.account_id or 0))
             teams, former = teams.where(TeamRow.id != but.id), former.where(TeamRow.id != but.id)
+        self._withheld = WithheldNames(session)
         self._holders: dict[str, list[_Holder]] = {}
         for name in session.scalars(accounts):
             self._add(_Holder(name, None))
-        for query in teams.where(TeamRow.account_id.is_(None)), former.where(FormerNameRow.bot_id.is_(None)):
+        for query in teams, former.where(FormerNameRow.bot_id.is_(None)):
             for name, contest_id in session.execute(query):
                 self._add(_Holder(name, contest_id))
 
     def claim(self, name: str, contest_id: int | None = None) -> str:
         """Take a name for an account, or for a team of this contest. Raises InputError if it or its like is taken."""
+        if self._withheld.has(REMOVED, skeleton(name)):
+            raise InputError("staff have withdrawn the name {name}: choose another", name=name)
         for holder in self._holders.get(skeleton(name), ()):
             if None in (contest_id, holder.contest_id) or contest_id == holder.contest_id:
                 # The other name is not given, since it may be from a contest that the asker cannot see.
@@ -87,6 +93,12 @@ class TakenNames:
                 raise InputError("the name {name} looks like one that is taken", name=name)
         self._add(_Holder(name, contest_id))
         return name
+
+    def claim_a_neutral_one(self, contest_id: int) -> str:
+        """Take a name for a team that says nothing about who is in it."""
+        while True:
+            with suppress(InputError):
+                return self.claim(f"team-{secrets.token_hex(3)}", contest_id)
 
     def _add(self, holder: _Holder) -> None:
         self._holders.setdefault(skeleton(holder.name), []).append(holder)

@@ -14,7 +14,6 @@ from arena.competition.terms import ListedBot, Terms
 from arena.game.rules import Rules
 from arena.reasons import Code, Reason
 from arena.service.games.quarantine import quarantined_ids
-from arena.service.jobs import heartbeats
 from arena.store.models import ActivationRow, BotRow, EntryRow, TeamRow, VersionRow
 from arena.store.models.seats import named_by_key
 
@@ -28,7 +27,6 @@ class Histories:
     entries: Mapping[int, int | None]
     """The id of the bot that each team had named, by team id."""
     quarantined: Collection[int]
-    no_sandbox: Reason | None
 
     @classmethod
     def read(
@@ -55,7 +53,6 @@ class Histories:
             activations={row.bot_id: row for row in session.scalars(activations)},
             entries=dict(session.execute(entries).all()),
             quarantined=quarantined_ids(session),
-            no_sandbox=heartbeats.sandbox_problem(session),
         )
 
 
@@ -155,9 +152,6 @@ class Door:
             return Reason(Code.ENTERS_OTHER_GAMES, entered=entered.as_reason())
         if bot.remote and not self.terms.remote:
             return Reason(Code.REMOTE_BOTS_EXCLUDED)
-        # A mark must not depend on the arena's trouble, so such an entry's tables wait for a sandbox.
-        if bot.needs_sandbox and self.histories.no_sandbox and not self.for_marks:
-            return Reason(Code.NO_SANDBOX, remedy=self.histories.no_sandbox)
         return None
 
     def _candidates(self) -> list[VersionRow]:

@@ -30,7 +30,7 @@ from arena.service.tournaments.formats import FORMATS, format_of
 from arena.service.tournaments.lineup import Lineup
 from arena.service.tournaments.progress import open_tournament
 from arena.service.tournaments.schedule import audience_of_games
-from arena.service.tournaments.start import awaits_qualifier, awaits_verdicts, start
+from arena.service.tournaments.start import awaited_uploads, awaits_qualifier, start
 from arena.store.database import Locked, Store
 from arena.store.models import BotRow, TournamentRow, ValidationRow, VersionRow
 from arena.store.names import names_of_keys
@@ -162,7 +162,7 @@ def _plan_of(session: Session, access: Access, request: TournamentRequest) -> Pl
     lineup = its_format.lineup(session)
     _check_submitted_bots(request.pool, terms, [each.bot for each in lineup.admissions if each.listed])
     # Otherwise the scheduler starts it, once the uploads that were in time have their verdicts.
-    starts_now = starts_at is None and not ((deadline or its_format.gives_marks) and awaits_verdicts(session, draft))
+    starts_now = starts_at is None and not (its_format.verdict_wait_seconds and awaited_uploads(session, draft))
     if starts_now and lineup.refused:
         raise InputError(lineup.refused[0])
     its_format.check(lineup)

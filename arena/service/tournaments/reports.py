@@ -25,6 +25,7 @@ from arena.service.tournaments.forecast import Forecast, estimate_seconds_left, 
 from arena.service.tournaments.formats import format_of
 from arena.service.tournaments.holdups import what_it_waits_for
 from arena.service.tournaments.lifecycle import Action
+from arena.service.tournaments.own_faults import first_fault, with_its_fault
 from arena.service.tournaments.participants import best_first, participants_by_number
 from arena.service.tournaments.progress import open_tournament
 from arena.service.tournaments.schedule import audience_of_games
@@ -124,6 +125,8 @@ class TournamentReport(TournamentSummary):
     meetings: dict[tuple[str, str], Meetings] = field(default_factory=dict)
     teams: list[TeamResult] = field(default_factory=list)
     """What came of each team, in a milestone or in an open tournament of any contest but the default one."""
+    own_faults: list[Reason] = field(default_factory=list)
+    """For a team that sees only its own standings, why each of its bots first forfeited."""
     bracket: list[Round] = field(default_factory=list)
     notes: list[Reason] = field(default_factory=list)
     forecast: Forecast | None = None
@@ -217,7 +220,7 @@ def report(store: Store, actor: Actor, tournament_id: int, page: Page | None = N
         )
         if not announcement.hidden:
             results = _with_results(session, row, access, announcement, page)
-            return replace(results, waiting_for=what_it_waits_for(session, row, store.disk_is_full()))
+            return replace(results, waiting_for=what_it_waits_for(session, row, access, store.disk_is_full()))
         if row.audience == "own" and access.member:
             announcement = _with_own_result(session, row, access.member, announcement)
         return replace(announcement, bracket=bracket_of(session, row)[: row.rounds_released])
@@ -272,8 +275,12 @@ def _with_own_result(
     if row.state == "finished" and not announcement.gives_marks:
         own = [bot for bot in session.scalars(best_first(row.id)) if bot.version.bot.owner_id == team_id]
     own = [bot for bot in own if bot.version.bot.kind == "contestant"]
+    faults = [first_fault(session, row.id, bot.version_id) for bot in own if team_id == member.team_id]
+    if result and result.forfeits and team_id == member.team_id:
+        result = with_its_fault(session, row, team_id, result)
     return replace(
         announcement,
+        own_faults=[fault for fault in faults if fault],
         teams=[result] if result else [],
         participants=[_participant(bot) for bot in own],
         absentees=[_participant(bot) for bot in own if bot.disqualified],

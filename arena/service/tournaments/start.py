@@ -18,8 +18,6 @@ from arena.service.tournaments.schedule import add_tables
 from arena.store.database import Locked
 from arena.store.models import BotRow, TournamentRow, VersionRow
 
-VERDICT_WAIT_SECONDS = 15 * 60
-"""How long a start may be put off for uploads that were in time and are still being validated."""
 MAX_RUNNING_OF_A_SERIES = 3
 
 
@@ -41,7 +39,7 @@ def start_due(session: Locked, now: float) -> None:
 
 
 def _must_wait(session: Session, row: TournamentRow, now: float) -> bool:
-    if now < row.deadline + VERDICT_WAIT_SECONDS and awaits_verdicts(session, row):
+    if now < row.deadline + format_of(row).verdict_wait_seconds and awaited_uploads(session, row):
         return True
     if awaits_qualifier(session, row.terms):
         return True
@@ -69,19 +67,20 @@ def awaits_qualifier(session: Session, terms: Terms) -> bool:
     return is_stale or not format_of(qualifier).is_final(session)
 
 
-def awaits_verdicts(session: Session, row: TournamentRow) -> bool:
-    """Say whether an upload that was in time and could play has no verdict yet.
+def awaited_uploads(session: Session, row: TournamentRow) -> list[VersionRow]:
+    """Return the uploads that were in time and could play, and have no verdict yet.
 
     Such an upload counts, although the queue for validation is longest just before a deadline.
     """
     terms, rules = row.terms, row.pool.pool.rules
-    listed = {listed.bot for listed in terms.listed}
+    listed = {listed.bot for listed in terms.listed if listed.version is None}
     in_time = (VersionRow.created_at <= row.deadline) & (BotRow.contest_id == row.pool.contest_id)
-    return any(
-        validation.entered_games.admits(rules)
-        and (validation.version.bot.key in listed or (terms.open and validation.version.bot.kind == "contestant"))
-        for validation in versions.awaiting_verdicts(session, in_time)
-    )
+
+    def could_play(bot: BotRow) -> bool:
+        return bot.key in listed or (terms.open and bot.kind == "contestant" and bot.key not in terms.excluded)
+
+    untested = versions.without_verdicts(session, in_time)
+    return [each.version for each in untested if each.entered_games.admits(rules) and could_play(each.version.bot)]
 
 
 def start(session: Locked, row: TournamentRow, lineup: Lineup) -> None:

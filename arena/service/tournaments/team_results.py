@@ -33,6 +33,9 @@ class TeamResult:
     """Its share of wins. `low` to `high` is the 95% interval of that."""
     low: float | None = None
     high: float | None = None
+    forfeits: int = 0
+    fault: Reason | None = None
+    """Why it first forfeited. Only a team's own result says."""
 
 
 class TeamResults(NamedTuple):

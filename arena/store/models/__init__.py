@@ -14,7 +14,7 @@ from arena.store.models.pools import HistoryRow, LadderTimeRow, PoolRow, RatingR
 from arena.store.models.reviews import ReviewRow
 from arena.store.models.services import ConfigRow, CounterRow, HeartbeatRow
 from arena.store.models.standings import TotalsRow
-from arena.store.models.teams import EntryRow, FormerNameRow, MemberRow, TeamChangeRow, TeamRow
+from arena.store.models.teams import EntryRow, FormerNameRow, MemberRow, TeamChangeRow, TeamRow, WithheldNameRow
 from arena.store.models.tournaments import ExtensionRow, ParticipantRow, TournamentRow
 
 __all__ = [
@@ -65,4 +65,5 @@ __all__ = [
     "TournamentState",
     "ValidationRow",
     "VersionRow",
+    "WithheldNameRow",
 ]

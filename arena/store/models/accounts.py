@@ -24,6 +24,11 @@ class AccountRow(Base):
     created_at: Mapped[float] = mapped_column(default=Now())
 
     @property
+    def chose_its_name(self) -> bool:
+        """Whether someone registered it. A name from a class list may be a student's number, which only staff see."""
+        return self.home_contest_id is None
+
+    @property
     def named(self) -> Named:
         return Named("account", self.id, name=self.name)
 

@@ -138,6 +138,9 @@ class ValidationRow(Base):
     record: Mapped[str] = mapped_column(default="")
     kinds_passed: Mapped[int | None]
     """If the test takes several jobs, how many kinds of game the earlier ones have passed. The build is then stored."""
+    games_passed: Mapped[int] = mapped_column(default=0, server_default="0")
+    environment: Mapped[str | None]
+    """What the worker offered to bots when it was tested: see `Worker.environment`."""
     notes: Mapped[list[Reason] | None] = mapped_column(ReasonListColumn)
     """What the author should know about the upload itself."""
     quota_mib: Mapped[int | None]
@@ -176,12 +179,15 @@ class ActivationRow(Base):
 
 
 class QuarantineRow(Base):
-    """A version that is not played, since its matches keep losing their workers."""
+    """A version that is not played, since its matches keep losing their workers, or since it cannot run."""
 
     __tablename__ = "quarantines"
 
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
     matches: Mapped[int]
+    cannot_run: Mapped[Reason | None]
+    """What it lacks on workers with this `environment`. Its matches then wait, and it still enters tournaments."""
+    environment: Mapped[str | None]
     created_at: Mapped[float] = mapped_column(default=Now())
 
     version: Mapped[VersionRow] = relationship(lazy="joined", innerjoin=True)

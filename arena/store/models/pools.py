@@ -1,6 +1,6 @@
 """Pools, and what each knows of a version: its rating, history, style and strikes."""
 
-from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from arena.competition.pool import Pool
@@ -42,6 +42,8 @@ class RatingRow(FittedRating, Base):
     pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), primary_key=True)
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True, index=True)
     games: Mapped[int]
+    listed: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether the ranking shows it. It has no rank while it is being measured."""
     trend: Mapped[float | None]
     last_point: Mapped[list[float]] = mapped_column(JSON)
     """The time, Elo and games of its latest row in the history, and 1 if that is on the anchor's scale."""

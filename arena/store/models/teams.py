@@ -22,7 +22,7 @@ class TeamRow(Base):
     contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"))
     name: Mapped[str]
     account_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"), index=True)
-    """For a lone author's team of one, the account whose name it has. Nobody else can join such a team."""
+    """For a lone author's team of one, their account. Nobody else can join such a team."""
     erased: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether it was erased with its only member."""
     if TYPE_CHECKING:
@@ -85,3 +85,11 @@ class FormerNameRow(Base):
     name: Mapped[str] = mapped_column(primary_key=True)
     team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"))
     bot_id: Mapped[int | None] = mapped_column(ForeignKey("bots.id"))
+
+
+class WithheldNameRow(Base):
+    """A name that must not come back. Only a keyed hash is kept: see arena/service/teams/withheld_names.py."""
+
+    __tablename__ = "withheld_names"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)

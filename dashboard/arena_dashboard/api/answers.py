@@ -66,6 +66,7 @@ OwnAccount = publish(
     "OwnAccount",
     permissions.Account,
     Account,
+    contests=described(list[str], "Those that you take part in now. A bot that names no contest goes to the only one."),
     team=described(str | None, "In the contest. It is the OWNER in the names of your bots."),
 )
 publish("Token", TokenInfo, "id kind label created_at")
@@ -77,6 +78,7 @@ Erasure = publish(
     "Erasure",
     erasure.Erasure,
     "pseudonym",
+    wiped="Whether it is gone from the database's files. If not, a line in the log says when it is.",
     shared_teams="These keep their names and their code.",
     mentions="What staff have typed that may name it. It is unchanged, and listed only now.",
 )
@@ -208,6 +210,7 @@ Uploaded = publish(
     "Uploaded",
     bots.VersionReport,
     VersionReport,
+    contest=described(str, "The one that it went to."),
     unchanged=described(bool, "Whether this is the latest version from before, because of if_changed."),
 )
 Bot = publish(
@@ -233,7 +236,8 @@ Benchings = list_of("benchings", bots.Benching)
 _TeamResult = publish(
     "TeamResult",
     TeamResult,
-    "team status reason extended_until bot version games high",
+    "team status reason extended_until bot version games forfeits high",
+    fault="In your own result, why it first forfeited.",
     share="In a milestone, its share of wins.",
     low=_LOW,
 )
@@ -287,6 +291,7 @@ Tournament = publish(
     settle="How many first places it plays on for.",
     own_deadline="The end of your team's extension.",
     teams="In a milestone, or an open tournament outside the default contest.",
+    own_faults="If you see only your own standings, why each of your bots first forfeited.",
     bracket="A knockout's rounds, as far as they are released.",
     too_close_to_call="Whether first place, or the places to settle, are in doubt.",
     settled="Whether it has finished with the places to settle sure.",
@@ -356,6 +361,7 @@ Import = publish(
     enrolment.ImportReport,
     "changes changed_marks unchanged ignored_columns",
     not_listed="The contestants who are not in the list, and stay.",
+    unconfirmed="In a dry run, the accounts that people registered themselves. Importing them needs existing.",
     links=list[Link],
 )
 _Milestone = publish("Milestone", sheet.Milestone, "id name deadline pass_mark")

@@ -20,7 +20,7 @@ from arena_dashboard.api.queries import BotsQuery, PageQuery, RecordsQuery
 from arena_dashboard.context import PAGE_SIZE, contest, settings, store
 from arena_dashboard.rate_limits import DOWNLOADS, UPLOADS, limited
 from arena_dashboard.security import api_account, api_actor, bearer
-from arena_dashboard.transfers import accept_upload, source_download
+from arena_dashboard.transfers import accept_upload, contest_for_a_bot, source_download
 
 blueprint = APIBlueprint("bots_api", __name__, tag="Bots", url_prefix="/api/v1")
 
@@ -47,7 +47,7 @@ def submit(upload: Upload) -> Any:
     """Upload a new version. Poll it until its state is neither waiting nor validating."""
     name, number, unchanged = accept_upload(api_account(), upload.file, upload)
     report = reports.version_report(store(), api_account(), name, number, contest())
-    return answers.Uploaded.of(report, unchanged=unchanged)
+    return answers.Uploaded.of(report, unchanged=unchanged, contest=contest())
 
 
 @blueprint.post("/remote-bots")
@@ -56,7 +56,9 @@ def submit(upload: Upload) -> Any:
 @blueprint.output(answers.NewToken, 201)
 def enrol(body: NewRemoteBot) -> Any:
     """Make a remote bot, or replace its token."""
-    name, token = enrol_remote_bot(store(), api_account(), settings(), **body.model_dump(), contest=contest())
+    name, token = enrol_remote_bot(
+        store(), api_account(), settings(), **body.model_dump(), contest=contest_for_a_bot(api_account())
+    )
     return {"name": name, "token": token}
 
 

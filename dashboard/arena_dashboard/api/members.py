@@ -11,6 +11,7 @@ from arena.service.contests import enrolment, members, own_team
 from arena.service.contests.enrolment import ImportReport, import_class_list
 from arena.service.contests.requests import ImportOptions, JoinCode, MemberChange, NewTeam
 from arena.service.marks.sheet import own_marks
+from arena.service.moderation import renaming
 from arena_dashboard.api import answers
 from arena_dashboard.api.publishing import Answer
 from arena_dashboard.context import contest, store
@@ -69,6 +70,15 @@ def import_list(upload: ClassList) -> Any:
     return _with_links(import_class_list(store(), api_account(), contest(), data, upload))
 
 
+@blueprint.post("/hide-accounts")
+@blueprint.auth_required(bearer)
+@blueprint.output({}, 204)
+def hide_accounts() -> str:
+    """Give neutral names to the teams that show an account from a class list. For staff."""
+    renaming.hide_accounts(store(), api_account(), contest())
+    return ""
+
+
 @blueprint.get("/team")
 @blueprint.auth_required(bearer)
 @blueprint.output(answers.Team)
@@ -95,6 +105,16 @@ def enter() -> Any:
 def form_team(body: NewTeam) -> Any:
     """Form a team, and get its join code."""
     return _with_marks(own_team.form_team(store(), api_account(), contest(), body.name))
+
+
+@blueprint.patch("/team")
+@limited(NEW_TEAMS)
+@blueprint.auth_required(bearer)
+@blueprint.input(NewTeam, arg_name="body")
+@blueprint.output(answers.Team)
+def rename_team(body: NewTeam) -> Any:
+    """Change the neutral name under which you take part alone."""
+    return _with_marks(own_team.rename_own_team(store(), api_account(), contest(), body.name))
 
 
 @blueprint.post("/team/code")

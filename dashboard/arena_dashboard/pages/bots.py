@@ -7,12 +7,14 @@ from flask_babel import gettext
 from flask_login import login_required
 
 from arena.bots import REVISIONS
+from arena.competition.pool import DEFAULT_CONTEST
 from arena.hosting import bundle
 from arena.service.contests.reports import contest_info
 from arena.service.paging import Page
 from arena.service.submissions import reports
 from arena.service.submissions.bot_tokens import revoke_bot_token
 from arena.service.submissions.deletion import delete_version
+from arena.service.submissions.destination import likely_contests
 from arena.service.submissions.manage import change_bot
 from arena.service.submissions.requests import BotChange, NewVersion
 from arena.service.submissions.submit import enrol_remote_bot
@@ -33,7 +35,7 @@ from arena_dashboard.links import bot_url
 from arena_dashboard.pages.profiles import bot
 from arena_dashboard.rate_limits import CHALLENGES, DOWNLOADS, UPLOADS, limited, posting
 from arena_dashboard.security import page_account, page_actor
-from arena_dashboard.transfers import accept_upload, source_download, streamed_download
+from arena_dashboard.transfers import accept_upload, contest_for_a_bot, source_download, streamed_download
 
 blueprint = APIBlueprint("bots", __name__, enable_openapi=False)
 
@@ -49,6 +51,14 @@ def bots() -> str:
 @limited(UPLOADS, when=posting)
 @login_required
 def submit() -> ResponseReturnValue:
+    if request.method == "GET" and not request.args.get("contest"):
+        slugs = likely_contests(store(), page_account())
+        if len(slugs) > 1:
+            return render_template(
+                "which_contest.html", contests=[contest_info(store(), page_account(), slug) for slug in slugs]
+            )
+        if slugs != [DEFAULT_CONTEST]:
+            return redirect(url_for("bots.submit", contest=slugs[0]))
     if request.method == "POST":
         with shown_on_the_form():
             # Boxes that are left empty keep what the bot enters, as a command without the flags does.
@@ -63,7 +73,11 @@ def submit() -> ResponseReturnValue:
 def enrol() -> str:
     with shown_on_the_form():
         name, token = enrol_remote_bot(
-            store(), page_account(), settings(), request.form.get("remote_name", ""), contest=contest()
+            store(),
+            page_account(),
+            settings(),
+            request.form.get("remote_name", ""),
+            contest=contest_for_a_bot(page_account()),
         )
         return render_template("bot_token.html", name=name, token=token, status=status(page_actor()))
     return _submit_page()
@@ -160,4 +174,8 @@ def _submit_page() -> str:
     own, more = (
         reports.page_of_bots(store(), page_account(), team, Page(1, PAGE_SIZE), contest()) if team else ([], False)
     )
-    return render_template("submit.html", status=status(page_actor()), limits=bundle, bots=own, more=more)
+    present = [contest_info(store(), page_account(), slug) for slug in likely_contests(store(), page_account())]
+    elsewhere = [other for other in present if other.slug != contest() and not other.is_default]
+    return render_template(
+        "submit.html", elsewhere=elsewhere, status=status(page_actor()), limits=bundle, bots=own, more=more
+    )

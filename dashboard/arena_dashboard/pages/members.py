@@ -82,6 +82,7 @@ def import_list() -> str:
             dry_run=not previewed,
             remove_missing="remove_missing" in form,
             new_links="new_links" in form,
+            existing="existing" in form,
         )
         report = import_class_list(store(), page_account(), contest(), data, choices, previewed)
         if previewed:
@@ -94,9 +95,15 @@ def members_page() -> str:
     g.page_path = url_for("members.members")
     everyone, page = membership.members(store(), page_account(), contest()), requested_page(_ROWS)
     shown, more = page.of(sorted(everyone, key=lambda row: (row.role == "contestant", row.team)))
-    teams = sorted({row.team for row in everyone if row.team != row.account})
+    teams = sorted({row.team for row in everyone if not row.alone})
     return render_template(
-        "members.html", members=shown, count=len(everyone), teams=teams, more=more, limits=class_list
+        "members.html",
+        showing_accounts=sum(row.shows_account for row in everyone),
+        members=shown,
+        count=len(everyone),
+        teams=teams,
+        more=more,
+        limits=class_list,
     )
 
 

@@ -79,6 +79,13 @@ def rename_team() -> ResponseReturnValue:
     return members_page()
 
 
+@blueprint.post("/contests/<contest>/hide-accounts")
+def hide_accounts() -> ResponseReturnValue:
+    renaming.hide_accounts(store(), page_account(), contest())
+    flash(gettext("Done."))
+    return redirect(url_for("members.members"))
+
+
 @blueprint.post("/bots/<owner>/<name>/staff")
 def change_bot(owner: str, name: str) -> ResponseReturnValue:
     form, full_name = request.form, f"{owner}/{name}"

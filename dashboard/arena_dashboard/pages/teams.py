@@ -27,7 +27,7 @@ def team() -> str:
 
 
 @blueprint.post("")
-@limited(NEW_TEAMS, when=lambda: request.form.get("action") == "form")
+@limited(NEW_TEAMS, when=lambda: request.form.get("action") in ("form", "rename"))
 @login_required
 def change() -> ResponseReturnValue:
     with shown_on_the_form():
@@ -45,6 +45,8 @@ def _carry_out(action: str | None) -> OwnTeam:
             return own_team.enter_contest(*who)
         case "form":
             return own_team.form_team(*who, request.form.get("team_name", ""))
+        case "rename":
+            return own_team.rename_own_team(*who, request.form.get("new_name", ""))
         case "join":
             return own_team.join_team(*who, request.form.get("code", ""))
         case "code":

@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from math import inf
 from typing import ClassVar
 
 from sqlalchemy.orm import Session
@@ -45,6 +47,8 @@ class TournamentFormat(ABC):
     gives_marks: ClassVar[bool] = False
     shares_deals: ClassVar[bool] = False
     """Whether every challenger gets the same deals, which must then stay secret until the last one has played."""
+    verdict_wait_seconds: ClassVar[float] = inf
+    """How long after the deadline its start waits for the verdicts on uploads that were in time."""
     places_by_elo: ClassVar[bool] = True
     plain_title: ClassVar[Wording] = Code.TITLE_ROUND_ROBIN
     title_with_bots: ClassVar[Wording | None] = None
@@ -64,7 +68,8 @@ class TournamentFormat(ABC):
         for term, refusal in _SPECIAL_TERMS.items():
             if term not in cls.own_terms and getattr(terms, term) != getattr(Terms, term):
                 raise InputError(refusal)
-        return terms
+        # A remote bot's code could change after the deadline.
+        return replace(terms, remote=False) if terms.deadline else terms
 
     def check(self, lineup: Lineup) -> None:
         """Raise InputError if it could never start. Bots have until then to get ready, and more may join."""

@@ -31,6 +31,8 @@ class Milestone(TournamentFormat):
     rated = False
     gives_marks = True
     shares_deals = True
+    # Then the others get their marks. A team without its verdict is pending, and plays when that comes.
+    verdict_wait_seconds = 15 * 60
     places_by_elo = False
     plain_title = Code.TITLE_MILESTONE
 

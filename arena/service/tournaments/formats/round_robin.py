@@ -70,6 +70,7 @@ class RoundRobin(TournamentFormat):
 class Challenge(RoundRobin):
     own_terms = ()  # type: ignore[assignment]
     rated = False
+    verdict_wait_seconds = 0
 
     def first_tables(self, lineup: Lineup) -> list[tuple[int, ...]]:
         """An author may challenge their own bots."""

@@ -179,11 +179,11 @@ def _checked_deadline(session: Session, row: TournamentRow, typed: str, present:
 def _team_with_marks(session: Session, access: Access, marking: Marking, facts: Facts, typed: str) -> TeamRow:
     """Return the team of this name, unless a deadline for it would not reach the people who are meant."""
     for account_id, name in facts.roster.contestants.items():
-        if (
-            name == normal_name(typed)
-            and (team := facts.roster.team_names[marking.team_of_account[account_id]]) != name
-        ):
-            raise InputError("{account} gets this mark with the team {team}: name that team", account=name, team=team)
+        team = session.get_one(TeamRow, marking.team_of_account[account_id]) if name == normal_name(typed) else None
+        if team and team.account_id != account_id:
+            raise InputError(
+                "{account} gets this mark with the team {team}: name that team", account=name, team=team.name
+            )
     found = named_team(session, access, typed)
     present_teams = {facts.roster.stays[account_id][-1].team_id for account_id in facts.roster.contestants}
     if found.id not in present_teams and found.id not in marking.team_of_account.values():

@@ -160,8 +160,11 @@ class Marking:
         pass_mark = self._terms.pass_mark or 0
         status: Status = "passed" if share.wins >= pass_mark else "failed"
         reason = Reason(Code.SHARE_OF_WINS, share=share.wins, games=share.games, pass_mark=pass_mark)
-        low, high = share_interval(*share)
-        return replace(result, status=status, reason=reason, games=share.games, share=share.wins, low=low, high=high)
+        if share.forfeits:
+            reason = Reason(Code.WITH_FORFEITS, forfeits=share.forfeits, games=share.games, result=reason)
+        low, high = share_interval(share.wins, share.games)
+        result = replace(result, games=share.games, forfeits=share.forfeits, share=share.wins, low=low, high=high)
+        return replace(result, status=status, reason=reason)
 
     def _what_it_waits_for(self, team_id: int) -> Reason | None:
         deadline = self.deadline_of(team_id)
@@ -207,7 +210,7 @@ class Marking:
 
     def _teams_awaiting_verdicts(self, session: Session) -> set[int]:
         own, rules = BotRow.owner_id.in_(self.teams) & (BotRow.kind == "contestant"), self._row.pool.pool.rules
-        uploads = [row.version for row in versions.awaiting_verdicts(session, own) if row.entered_games.admits(rules)]
+        uploads = [row.version for row in versions.without_verdicts(session, own) if row.entered_games.admits(rules)]
         return {team for row in uploads if (team := row.bot.owner_id) and row.created_at <= self.deadline_of(team)}
 
 

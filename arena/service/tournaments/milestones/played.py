@@ -28,6 +28,7 @@ class Share(NamedTuple):
     wins: float
     """The share of its games that a version has won."""
     games: int
+    forfeits: int
 
 
 def played_tables(
@@ -70,4 +71,7 @@ def shares_of(tables_by_version: Mapping[int, Sequence[PlayedTable]], seats: int
     bots = np.full((len(blobs), seats), len(numbers))
     bots[:, 0] = [numbers[key] for key, _ in blobs]
     sums = Sums(range(len(numbers) + 1), bots, unpack_sums([sums for _, sums in blobs], seats).numbers)
-    return {key: Share(own["win_rate"], own["games"]) for key, own in zip(numbers, sums.statistics(), strict=False)}
+    return {
+        key: Share(own["win_rate"], own["games"], own["forfeits"])
+        for key, own in zip(numbers, sums.statistics(), strict=False)
+    }
