@@ -2,12 +2,12 @@
 
 import runpy
 import shutil
-import sysconfig
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from packaging.tags import platform_tags
 
 # Importing it would import the package, whose dependencies the build does not have.
 _compiler = runpy.run_path(str(Path(__file__).parent / "arena" / "native" / "compiler.py"))
@@ -26,7 +26,8 @@ class NativeEngineHook(BuildHookInterface):
         _compiler["compile_library"](library)
         build_data["force_include"][str(library)] = f"arena/native/{library.name}"
         # The library uses nothing of Python's, so one wheel serves every version.
-        platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        # A manylinux or musllinux tag would promise what only an audit of the library can.
+        platform = next(tag for tag in platform_tags() if not tag.startswith(("manylinux", "musllinux")))
         build_data.update(pure_python=False, tag=f"py3-none-{platform}")
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from arena.competition.heats import Costs
-from arena.competition.ladder import DEFAULT_TARGET, Member, next_table
+from arena.competition.ladder import DEFAULT_TARGET, Member, margin_to_mend, next_table
 from arena.game.rules import Rules
 from arena.rating.elo import standings_of
 from arena.rating.sums import Sums
@@ -35,7 +35,7 @@ def place(
     while True:
         sums = Sums.of(tallies)
         members = {
-            int(s.bot): Member(int(s.bot), s.bot, None, s.elo, (s.high - s.low) / 2, s.games, s.comparable)
+            int(s.bot): Member(int(s.bot), s.bot, None, s.elo, margin_to_mend(s, house=False), s.games, s.comparable)
             for s in standings_of(sums, anchor=None)
         }
         new = members.pop(_NEW, Member(_NEW, str(_NEW)))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.errors import InputError
+from arena.hosting.bot_names import without_copy_marks
 from arena.hosting.bot_source import BotSource, find_bot, with_unique_names
 from arena.lab.build_and_check import declared_params
 from arena.lab.git_versions import bot_at_revision
@@ -30,7 +31,7 @@ def own_bot(argument: str, contest: str = DEFAULT_CONTEST) -> BotSource:
     source = named_bot(argument, contest)
     if source.house_name:
         raise InputError(f"{argument} is a house bot: give a file or folder of your own")
-    return replace(source, name=source.own_name)
+    return replace(source, name=without_copy_marks(source.own_name))
 
 
 def named_bot(argument: str, contest: str = DEFAULT_CONTEST) -> BotSource:

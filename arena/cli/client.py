@@ -14,7 +14,7 @@ from arena.remote.credentials import Login, save_login, saved_logins
 
 
 def client_for(
-    server: str | None, token: str | None, insecure: bool, ca: Path | None, contest: str = DEFAULT_CONTEST
+    server: str | None, token: str | None, insecure: bool, ca: Path | None, contest: str | None = DEFAULT_CONTEST
 ) -> ApiClient:
     """Make a client from the flags, or else from a saved login, whose token only ever goes to its own server."""
     saved = next((login for login in saved_logins() if server is None or login.server == server_url(server)), None)
@@ -29,16 +29,22 @@ def client_for(
     return client
 
 
-def logged_in(client: ApiClient) -> ApiClient:
+def logged_in(client: ApiClient, *, submits: bool = False) -> ApiClient:
+    """Log in if need be, and find the user's contest if none is named. A bot is never submitted on a guess."""
     if client.token is None:
         if not sys.stdin.isatty():
             raise LoginError(f"you are not logged in there: run arena login {client.server}")
         log_in(client)
+    if client.contest is None:
+        slugs = client.call("GET", "/account")["contests"]
+        if submits and len(slugs) > 1:
+            raise InputError(f"you take part in several contests: add {' or '.join(f'--contest {s}' for s in slugs)}")
+        client.contest = slugs[0]
     return client
 
 
 def contest_path(client: ApiClient) -> str:
-    return f"/contests/{url_quote(client.contest, safe='')}"
+    return f"/contests/{url_quote(client.contest or DEFAULT_CONTEST, safe='')}"
 
 
 def team_name(client: ApiClient) -> str:
@@ -52,7 +58,7 @@ def full_name(client: ApiClient, bot: str) -> str:
 
 
 def contest_flag(client: ApiClient) -> str:
-    return "" if client.contest == DEFAULT_CONTEST else f" --contest {shlex.quote(client.contest)}"
+    return f" --contest {shlex.quote(str(client.contest))}" if client.contest not in (None, DEFAULT_CONTEST) else ""
 
 
 def log_in(client: ApiClient, name: str | None = None, *, register: bool = False, invite: str = "") -> None:

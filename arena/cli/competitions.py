@@ -133,7 +133,13 @@ def tournament(
                 notes = [str(note) for note in expected.forecast.notes]
                 print(
                     json.dumps(
-                        {"tournament": number, "starts": expected.starts, **vars(expected.forecast), "notes": notes}
+                        {
+                            "tournament": number,
+                            "starts": expected.starts,
+                            "deadline": expected.deadline,
+                            **vars(expected.forecast),
+                            "notes": notes,
+                        }
                     )
                 )
             elif number:
@@ -211,6 +217,7 @@ def _describe(expected: "Preview", timezone: str, with_bots: bool) -> list[str]:
         *bots,
         *map(str, expected.forecast.notes),
         *when,
+        *([f"The deadline is {format_time(expected.deadline, timezone)}."] if expected.deadline else []),
     ]
 
 

@@ -14,6 +14,7 @@ from arena.cli import options as o
 from arena.cli.corrections import announce_changed_marks
 from arena.competition.timetable import format_time
 from arena.errors import InputError
+from arena.messages import counted
 from arena.text import printable
 
 if TYPE_CHECKING:
@@ -255,7 +256,7 @@ def marks(
             out.write_bytes(found.as_xlsx() if out.suffix.lower() == ".xlsx" else found.as_csv().encode())
         except OSError as error:
             raise InputError(f"cannot write to {out}: {error.strerror}") from None
-        print(f"Wrote the marks of {len(found.members):,} contestants to {out}.")
+        print(f"Wrote the marks of {counted('1 contestant', '{count:,} contestants', len(found.members))} to {out}.")
 
 
 @app.command()

@@ -18,6 +18,7 @@ from arena.competition.pool import DEFAULT_CONTEST
 from arena.competition.terms import DEFAULT_DEALS
 from arena.errors import ArenaError, InputError
 from arena.game.records import Record
+from arena.messages import counted
 from arena.referee.clock import DEFAULT_CLOCK
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def submit(
     if_changed: Annotated[
         bool, typer.Option("--if-changed", help="Make no version if the latest is the same.")
     ] = False,
-    contest: o.Contest = DEFAULT_CONTEST,
+    contest: o.OwnContest = None,
     server: o.Server = None,
     token: o.Token = None,
     insecure: o.Insecure = False,
@@ -75,12 +76,12 @@ def submit(
     from arena.cli.output.rankings import print_rankings
     from arena.remote.submission import await_rating, await_verdict, rating_is_coming, upload, with_local_advice
 
-    source = own_bot(bot, contest)
-    client = logged_in(client_for(server, token, insecure, tls_ca, contest))
+    source = own_bot(bot, contest or DEFAULT_CONTEST)
+    client = logged_in(client_for(server, token, insecure, tls_ca, contest), submits=True)
     report = upload(client, source.files, name or source.name, rules, players, kind, message, if_changed)
     title = f"{report['bot']} version {report['number']}"
-    unchanged = report["unchanged"]
-    print(f"Nothing has changed since {title}." if unchanged else f"Uploaded {title}.", file=sys.stderr)
+    unchanged, where = report["unchanged"], "" if client.contest == DEFAULT_CONTEST else f" to {client.contest}"
+    print(f"Nothing has changed since {title}." if unchanged else f"Uploaded {title}{where}.", file=sys.stderr)
     try:
         report = with_local_advice(await_verdict(client, report, lambda news: print(news, file=sys.stderr)), source)
     except KeyboardInterrupt:
@@ -106,7 +107,7 @@ def submit(
 
 def status(
     bot: Annotated[str | None, typer.Argument(metavar="NAME", help="Show this bot's latest verdict in full.")] = None,
-    contest: o.Contest = DEFAULT_CONTEST,
+    contest: o.OwnContest = None,
     server: o.Server = None,
     token: o.Token = None,
     insecure: o.Insecure = False,
@@ -194,7 +195,7 @@ def connect(
     name: o.BotName = None,
     rules: o.EnteredRules = None,
     players: o.EnteredPlayers = None,
-    contest: o.Contest = DEFAULT_CONTEST,
+    contest: o.OwnContest = None,
     server: o.Server = None,
     token: o.Token = None,
     insecure: o.Insecure = False,
@@ -209,7 +210,7 @@ def connect(
     from arena.lab.build_and_check import build_and_check
     from arena.remote.bridge import bridge
 
-    (source,) = build_and_check([own_bot(bot, contest)])
+    (source,) = build_and_check([own_bot(bot, contest or DEFAULT_CONTEST)])
     client = client_for(server, token, insecure, tls_ca, contest)
     if token and token.startswith("bot_"):
         if rules or players:
@@ -217,7 +218,7 @@ def connect(
         name = name or source.name
     else:
         body = {"name": name or source.name, "rules": rules or None, "players": players or None}
-        enrolled = logged_in(client).call("POST", "/remote-bots", json=body)
+        enrolled = logged_in(client, submits=True).call("POST", "/remote-bots", json=body)
         name, token = enrolled["name"], enrolled["token"]
     with suppress(KeyboardInterrupt), source.in_place() as hosted:
         bridge(
@@ -235,7 +236,7 @@ def challenge(
     rules: o.RuleSet = None,
     option: o.Options = None,
     deals: o.Deals = DEFAULT_DEALS,
-    contest: o.Contest = DEFAULT_CONTEST,
+    contest: o.OwnContest = None,
     server: o.Server = None,
     token: o.Token = None,
     insecure: o.Insecure = False,
@@ -274,14 +275,16 @@ def challenge(
 
 def games(
     bot: Annotated[str, typer.Argument(metavar="NAME", help="One of your bots on the arena.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")] = Path("games.jsonl"),
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Default: games.jsonl, or games-2.jsonl if that exists.")
+    ] = None,
     result: Annotated[
         Literal["lost", "below", "forfeited"] | None,
         typer.Option(help="Only games in which it was not first, finished below --opponent, or forfeited."),
     ] = None,
     opponent: Annotated[str | None, typer.Option(metavar="NAME", help="Only games against this bot.")] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, help="How many, up to 1,000.")] = 100,
-    contest: o.Contest = DEFAULT_CONTEST,
+    contest: o.OwnContest = None,
     server: o.Server = None,
     token: o.Token = None,
     insecure: o.Insecure = False,
@@ -301,19 +304,19 @@ def games(
             f"{name} has no {'such ' if opponent or result else ''}games yet, so nothing was written.", file=sys.stderr
         )
         return
+    out = out or o.unused_file("games", ".jsonl")
     with game_log(out) as log:
         log.add(Record.from_json(json.dumps(keys)) for keys in records)
     log.print_faults(only=name)
-    print(
-        f"Wrote {len(records):,} games to {out}, newest first. See one with: arena replay {o.shell_path(out)} --game 1"
-    )
+    games = counted("{count} game", "{count:,} games", len(records))
+    print(f"Wrote {games} to {out}, newest first. See one with: arena replay {o.shell_path(out)} --game 1")
     print("To run a Python bot on one of its decisions: arena debug BOT FILE --game N [--move M]")
 
 
 def delete(
     bot: Annotated[str, typer.Argument(metavar="NAME", help="One of your bots on the arena.")],
     version: Annotated[int, typer.Argument(metavar="VERSION", min=1)],
-    contest: o.Contest = DEFAULT_CONTEST,
+    contest: o.OwnContest = None,
     server: o.Server = None,
     token: o.Token = None,
     insecure: o.Insecure = False,

@@ -77,7 +77,7 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup,
 
     with closing(Store(load_settings())) as store:
         contents, paused = restore_from(store, OPERATOR, file)
-    print(f"Restored {contents} into {store}.")
+    print(f"Restored {contents} into {store}. Any scheduled tournament has a new seed.")
     for number in paused:
         print(
             f"Tournament {number} is paused. Unless its seed has been published since: arena organise resume {number}"

@@ -116,6 +116,8 @@ def erase(account: Account, yes: Annotated[bool, typer.Option("--yes", help="It 
     with as_operator() as operator:
         erasure = erase_account(*operator, account)
     print(f"It is erased, and its games are under {erasure.pseudonym}. Earlier backups still hold it, so replace them.")
+    if not erasure.wiped:
+        print("The database is busy, so its files still hold traces. The scheduler wipes them, and says so in the log.")
     if erasure.shared_teams:
         print(f"The teams that it has shared keep their names and their code: {', '.join(erasure.shared_teams)}")
     if erasure.mentions:

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -87,6 +88,7 @@ TlsCa = Annotated[
     typer.Option(metavar="FILE", envvar="ARENA_TLS_CA", exists=True, dir_okay=False, help="Certificates to trust."),
 ]
 Contest = Annotated[str, typer.Option(metavar="SLUG", help="The contest.")]
+OwnContest = Annotated[str | None, typer.Option(metavar="SLUG", help="The contest. Default: the one that you are in.")]
 VersionsContest = Annotated[str, typer.Option(metavar="SLUG", help="The contest in which NAME@3 is looked up.")]
 Audience = Annotated[
     audiences.Audience | None, typer.Option(help="Who sees the results. Default: everyone, or own in a milestone.")
@@ -120,6 +122,12 @@ def dashboard_address(public_url: str | None) -> str:
 def check_seed(seed: str | None) -> None:
     if seed is not None and not (seed.isprintable() and 0 < len(seed) <= 1000):
         raise InputError("bad --seed: give 1 to 1,000 printable characters")
+
+
+def unused_file(stem: str, suffix: str) -> Path:
+    """Return a file to write when the user has named none, so that nothing of theirs is replaced."""
+    paths = (Path(f"{stem}-{number}{suffix}" if number > 1 else stem + suffix) for number in count(1))
+    return next(path for path in paths if not path.exists())
 
 
 def shell_path(path: Path | str) -> str:

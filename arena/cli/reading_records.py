@@ -159,7 +159,9 @@ def rate(
 
 def dataset(
     file: o.Records,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The .npz file to write.")] = Path("dataset.npz"),
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Default: dataset.npz, or dataset-2.npz if that exists.")
+    ] = None,
     bot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this bot's decisions.")] = None,
     limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the first N games.")] = None,
 ) -> None:
@@ -169,6 +171,7 @@ def dataset(
     from arena import rl
     from arena.sdk.record_files import read_records
 
+    out = out or o.unused_file("dataset", ".npz")
     if out.suffix.lower() != ".npz":
         raise InputError(f"--out {out} must end in .npz")
     arrays = rl.dataset(islice(read_records(file), limit and min(limit, sys.maxsize)), bot)

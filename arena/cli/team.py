@@ -24,7 +24,7 @@ _ARGUMENTS = {
 def team(
     action: Annotated[Action, typer.Argument(metavar="[ACTION]", show_default=False)] = "show",
     value: Annotated[str | None, typer.Argument(metavar="[NAME|CODE|BOT]", show_default=False)] = None,
-    contest: o.Contest = DEFAULT_CONTEST,
+    contest: o.OwnContest = None,
     server: o.Server = None,
     token: o.Token = None,
     insecure: o.Insecure = False,
@@ -41,6 +41,7 @@ def team(
 
     if (value is None) == (action in _ARGUMENTS):
         raise InputError(f"arena team {action} takes {_ARGUMENTS.get(action, 'no further argument')}")
+    contest = contest or (DEFAULT_CONTEST if action == "enter" else None)
     client = logged_in(client_for(server, token, insecure, tls_ca, contest))
     if action == "entry":
         client.call("PATCH", bot_path(full_name(client, str(value))), json={"entry": True})

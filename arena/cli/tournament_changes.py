@@ -72,7 +72,7 @@ def _add_command(verb: str, explanation: str) -> None:
             if verb == "edit":
                 editing.edit(*operator, number, changes)
             else:
-                number = announce(*operator, editing.changed_request(*operator, number, changes))
+                number = announce(*operator, editing.copied_request(*operator, number, changes))
             after = reports.summary(*operator, number)
         start = format_time(after.starts_at, after.terms.timetable.timezone)
         news = (
@@ -81,6 +81,8 @@ def _add_command(verb: str, explanation: str) -> None:
             else f"has started. To follow it: arena tournament --resume {number}"
         )
         print(f"Tournament {number} ({after.name}) {news}")
+        if after.deadline != after.starts_at:
+            print(f"Its deadline is {format_time(after.deadline, after.terms.timetable.timezone)}.")
 
 
 def _changes(context: typer.Context) -> dict[str, Any]:

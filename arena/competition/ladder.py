@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil, inf, log
+from math import ceil, inf, log, sqrt
 
 from arena.competition.heats import FEWEST_DEALS, FEWEST_REMOTE_DEALS, TARGET_SECONDS, Costs
+from arena.rating.evidence import FIRM_MARGIN
+from arena.rating.standing import Rating
 
 DEFAULT_TARGET = 25
 """The ladder plays a bot until its margin, which is half the width of its interval, is at most this many Elo."""
@@ -22,6 +24,8 @@ _MARGIN_PER_LOGIT = 1.96 * 400 / log(10)
 _MAX_LADDER_MATCH_DEALS = 200
 _FEWEST_SLOW_DEALS = 2
 _MAX_MARGIN = 700
+# A slow bot gets this many times as long, if it needs that to be ranked at all.
+_TIME_FACTOR_FOR_A_PLACE = 3
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,11 @@ class Member:
     """The id of its owner. It is None for the house's and the organisers' bots, which may sit with any other."""
     elo: float = 1500
     margin: float = inf
-    """Half the width of its 95% interval, in Elo."""
+    """How many Elo its rating may be off, as far as its own games can mend that: see `margin_to_mend`."""
     games: int = 0
     comparable: bool = False
+    placed: bool = True
+    """Whether it has enough evidence for a rank."""
     house: bool = False
     remote: bool = False
     seconds_spent: float = 0
@@ -44,7 +50,14 @@ class Member:
 
     @property
     def seconds_left(self) -> float:
-        return (MAX_HOUSE_SECONDS if self.house else MAX_SECONDS) - self.seconds_spent
+        usual = MAX_HOUSE_SECONDS if self.house else MAX_SECONDS
+        return usual * (1 if self.placed else _TIME_FACTOR_FOR_A_PLACE) - self.seconds_spent
+
+
+def margin_to_mend(rating: Rating, *, house: bool) -> float:
+    """Return its printed margin, or less if most of that is the scale's own, which is for the house bots to mend."""
+    printed = (rating.high - rating.low) / 2
+    return printed if house else min(printed, sqrt(2) * rating.own_margin)
 
 
 def games_needed(margin: float) -> float:
@@ -54,7 +67,8 @@ def games_needed(margin: float) -> float:
 
 def needs_games(member: Member, target: float) -> bool:
     """Return whether the bot should play more, to be connected with the ranking or to reach the `target` margin."""
-    too_vague = member.margin > target and member.games < MAX_GAMES_FACTOR * games_needed(target)
+    most_games = MAX_GAMES_FACTOR * games_needed(min(target, FIRM_MARGIN))
+    too_vague = (member.margin > target or not member.placed) and member.games < most_games
     return member.seconds_left > 0 and (too_vague or not member.comparable)
 
 

@@ -1,5 +1,6 @@
 """When a tournament starts: at a set time, or by a cron line, in a named time zone."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,6 +18,7 @@ from arena.text import quote
 MAX_DAYS_AHEAD = 731
 REPEATS = ("daily", "weekly")
 _MAX_CRON_LENGTH = 200
+_REST_OF_A_MINUTE = 59.999
 # What CronSim says, so that pages can translate it.
 _CRON_COMPLAINTS = (
     Message("bad minute"),
@@ -67,6 +69,7 @@ class Timetable:
                 raise InputError("bad cron line {cron}: that time never comes", cron=quote(self.cron))
         elif self.at is not None:
             start = parse_time(self.at, zone.key)
+            _require_a_time_of_day(self.at, Message("start time"))
         else:
             return None
         if start <= now:
@@ -112,7 +115,19 @@ def time_zone(name: str) -> ZoneInfo:
     typed = name.strip().lower().replace(" ", "_")
     if typed in zone_names():
         return ZoneInfo(zone_names()[typed])
-    cities = {known.rpartition("/")[2]: zone for known, zone in zone_names().items()}
+    if offset := re.fullmatch(r"(?:gmt|utc)?_?([+-])_?0?([0-9]{1,2})(?::?00)?", typed):
+        # The names of fixed offsets have the opposite sign.
+        fixed = zone_names().get(
+            f"etc/gmt{'-' if offset[1] == '+' else '+'}{offset[2]}", "UTC" if offset[2] == "0" else ""
+        )
+        if fixed:
+            raise InputError(
+                "unknown time zone {name}: name a city, as in Europe/Berlin, so that summer time is followed. "
+                "That fixed offset is called {zone}, with the opposite sign",
+                name=quote(name),
+                zone=fixed,
+            )
+    cities = {known.rpartition("/")[2]: zone for known, zone in zone_names().items() if not re.search("[0-9]", known)}
     guesses = [cities[city] for city in get_close_matches(typed[-60:].rpartition("/")[2], cities, n=1, cutoff=0.8)]
     hint = (
         Message("did you mean {zone}?", zone=guesses[0])
@@ -162,8 +177,22 @@ def parse_time(text: str, timezone: str, what: str = Message("start time")) -> f
 
 
 def parse_deadline(text: str, timezone: str) -> float:
-    """Read a deadline. A date alone is refused, since people differ on whether that is its start or its end."""
+    """Read a deadline. One without seconds includes its whole minute, since that is how uploads' times are shown."""
     moment = parse_time(text, timezone, Message("deadline"))
+    _require_a_time_of_day(text, Message("deadline"))
+    has_seconds = re.search(r"[0-9]{2}:[0-9]{2}:[0-9]{2}|[T ][0-9]{6}", text)
+    return moment if has_seconds else moment + _REST_OF_A_MINUTE
+
+
+def as_typed(seconds: float, timezone: str) -> str:
+    """Return the text that gives this start or deadline again."""
+    text = f"{datetime.fromtimestamp(seconds, time_zone(timezone)):%Y-%m-%d %H:%M:%S}"
+    return text.rpartition(":")[0] if round(seconds % 60, 3) in (0, _REST_OF_A_MINUTE) else text
+
+
+def _require_a_time_of_day(text: str, what: str) -> None:
+    """People differ on whether a date alone is the start or the end of that day."""
     if len(text.strip()) <= len("YYYY-MM-DD"):
-        raise InputError("the deadline {text} has no time of day: write it as YYYY-MM-DD HH:MM", text=quote(text))
-    return moment
+        raise InputError(
+            "the {what} {text} has no time of day: write it as YYYY-MM-DD HH:MM", what=what, text=quote(text)
+        )

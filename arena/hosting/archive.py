@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
 
+from arena.hosting.bot_names import without_copy_marks
 from arena.hosting.bundle import (
     MAX_FILES,
     BundleError,
@@ -49,10 +50,12 @@ def read_upload(filename: str, data: bytes) -> dict[str, bytes]:
         raise BundleError("{name} is empty", name=quote(name))
     if name.lower().endswith(".zip") or data.startswith(_ZIP_SIGNATURE):
         return normalised(_read_zip(name, data))
+    if name.lower().endswith(".py.txt"):  # Notepad and some browsers add that, and Windows hides it.
+        name = name[: -len(".txt")]
     if not name.lower().endswith(".py"):
         raise BundleError("{name} is not a bot: give a .py file, or a folder or zip with a bot.toml", name=quote(name))
     collector = FileCollector()
-    collector.add(name, len(data), lambda _: data)
+    collector.add(without_copy_marks(name[:-3]) + name[-3:], len(data), lambda _: data)
     return normalised(collector.files)
 
 

@@ -10,12 +10,21 @@ from arena.hosting.bundle import Files
 from arena.hosting.manifest import manifest_of
 from arena.text import quote
 
+_COPY_MARKS = re.compile(r"(?: ?\([0-9]{1,3}\)| - (?:Copy|コピー)| copy(?: [0-9]{1,3})?|のコピー){1,4}$")
+
 
 def name_of(files: Files, filename: str) -> str:
     """Return the bot's name: the one in its bot.toml, or else that of its file or folder."""
     # Zipping mybot.py gives mybot.py.zip, which is still the same bot.
-    stem = re.sub(r"(?<=.)(\.py)?(\.zip)?$", "", PurePath(filename.replace("\\", "/")).name, flags=re.IGNORECASE)
+    stem = re.sub(
+        r"(?<=.)(\.py(\.txt)?)?(\.zip)?$", "", PurePath(filename.replace("\\", "/")).name, flags=re.IGNORECASE
+    )
     return normalize("NFC", manifest_of(files).name or stem)
+
+
+def without_copy_marks(stem: str) -> str:
+    """Remove what browsers and file managers add to the name of a second copy, as in "mybot (1)" or "mybot - Copy"."""
+    return _COPY_MARKS.sub("", stem[:300]) or stem
 
 
 def claim_name(base: str, taken: set[str]) -> str:

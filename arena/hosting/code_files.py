@@ -17,6 +17,7 @@ _SUFFIXES = {
     "rust": ".rs",
     "typescript": ".ts",
 }
+LANGUAGES = tuple(_SUFFIXES)
 _LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _VENDORED = {"node_modules", "vendor", "vendored", "third_party", "site-packages", "target"}
 

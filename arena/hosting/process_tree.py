@@ -145,7 +145,8 @@ def _resident_memory(process: psutil.Process) -> int:
 
 def _proportional_memory(process: psutil.Process) -> int:
     try:
-        return int(process.memory_full_info().pss)
+        memory = process.memory_full_info()
+        return int(getattr(memory, "pss", memory.rss))  # Only Linux divides shared pages.
     except psutil.Error:  # A process can hide its details, but not its total.
         return _resident_memory(process)
 

@@ -58,6 +58,11 @@ def new_bot(path: Path, language: str) -> Path:
     return targets[names[0]]
 
 
+def starter_files() -> list[bytes]:
+    """Return the contents of all the starters' files, which many authors hand in unchanged."""
+    return [(_examples() / example / name).read_bytes() for example, names in STARTERS.values() for name in names]
+
+
 def missing_program(language: str) -> str | None:
     """Return the program that a bot in this language needs if it is not installed, or else None."""
     program = _PROGRAMS.get(language)

@@ -1,5 +1,6 @@
 """The test that a bot must pass: its build, its start, and a few games of each kind that it enters."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -137,7 +138,7 @@ def _play_all_kinds(
 def _play_one_kind(
     bot: MeasuredBot, dealer: Dealer, sandbox: Sandbox | None, on_tick: Callable[[], None]
 ) -> Verdict | tuple[Pace, int]:
-    """Play the games of one kind against house bots. Return the verdict if the bot fails, or else its pace and their number.
+    """Play the games of one kind against house bots. Return a failing verdict, or the pace and their number.
 
     The first game is played alone and the others together, which shows how much memory one more game takes.
     """
@@ -166,7 +167,10 @@ def _play_one_kind(
         if startup := player.startup_failure:
             how, output = startup
             code = Code.VALIDATION_MODULE_MISSING if "ModuleNotFoundError" in output else Code.VALIDATION_START_FAILED
-            return Verdict(passed=False, summary=Reason(code, how=how), output=output)
+            summary = Reason(code, how=how)
+            if code == Code.VALIDATION_START_FAILED and (error := _python_error(output)):
+                summary = Reason(Code.WITH_NOTE, verdict=error, note=summary)
+            return Verdict(passed=False, summary=summary, output=output)
         later_deals = range(1, _games_to_play(dealer, player.pace.recent(), control))
         if later_deals and not first.faults:
             fitting = bot.need().games_within(sandbox.limits.memory_mib) if sandbox else len(later_deals)
@@ -190,6 +194,15 @@ def _games_to_play(dealer: Dealer, pace: Pace, control: TimeControl | None) -> i
     # It takes two more games to measure the memory of one, which is done once.
     fewest = 3 if dealer.table == 0 else 1
     return min(max(int(SECONDS_FOR_EACH_KIND / pace.game_seconds(dealer.rules)), fewest), GAMES_OF_EACH_KIND)
+
+
+def _python_error(output: str) -> Reason | None:
+    """Return the error with which a traceback ends, and its place in the bot's own files."""
+    errors = re.findall(r"^\w*(?:Error|Exception)\b.{0,200}", output, re.MULTILINE)
+    places = re.findall(r'File "(?:[^"]*/bot/)?([^"/<][^"]{0,200})", line ([0-9]{1,6})', output)
+    if not (errors and places):
+        return None
+    return Reason(Code.VALIDATION_START_RAISED, error=errors[-1].rstrip("."), file=places[-1][0], line=places[-1][1])
 
 
 def fault_reason(fault: Fault) -> Reason:

@@ -122,8 +122,11 @@ class Fit(Generic[Key]):
             elos = ANCHOR_ELO + ELO_PER_LOGIT * (self._strengths[group] - origin)
             members = sorted(str(sums.keys[bot]) for bot in group.tolist())
             scale = ANCHORED if anchor_index in group else hashlib.sha256(ascii(members).encode()).hexdigest()[:16]
-            margins = self._margins(group, _established(group, deals, effective_deals))
-            for bot, elo, margin in zip(group.tolist(), elos.tolist(), margins.tolist(), strict=True):
+            margins = self._margins(group, np.array([anchor_index]) if anchor_index in group else group)
+            in_field = self._margins(group, _established(group, deals, effective_deals))
+            for bot, elo, margin, own in zip(
+                *(each.tolist() for each in (group, elos, margins, in_field)), strict=True
+            ):
                 self._group_of[sums.keys[bot]], self.scales[sums.keys[bot]] = number, scale
                 self._ratings[sums.keys[bot]] = Rating(
                     elo=round(elo, 1),
@@ -131,6 +134,7 @@ class Fit(Generic[Key]):
                     high=round(elo + margin, 1),
                     comparable=number == 0,
                     above_next=None,
+                    margin_in_field=round(own, 1),
                     **statistics[bot],
                 )
 
@@ -189,16 +193,17 @@ class Fit(Generic[Key]):
         """Order by group and then by place. The name only keeps the order of a shared place steady."""
         return self._group_of[bot], self._ratings[bot].place_key, str(bot)
 
-    def _margins(self, group: Ints, established: Ints) -> Floats:
+    def _margins(self, group: Ints, origin: Ints) -> Floats:
         """Return half the width of the 95% interval, in Elo, for each bot of the group.
 
-        The interval is that of the bot's lead over the mean of the established bots. With e and f running over those:
+        The interval is that of the bot's lead over the mean of the bots at the `origin`. With e and f
+        running over those:
 
             variance_i = C_ii - 2 mean(C_ie) + mean(C_ef)
             margin_i = Z95 * ELO_PER_LOGIT * sqrt(variance_i)
         """
-        with_mean = self._covariance[:, established].mean(axis=1)
-        variances = np.diag(self._covariance)[group] - 2 * with_mean[group] + with_mean[established].mean()
+        with_mean = self._covariance[:, origin].mean(axis=1)
+        variances = np.diag(self._covariance)[group] - 2 * with_mean[group] + with_mean[origin].mean()
         return np.asarray(Z95 * ELO_PER_LOGIT * np.sqrt(np.maximum(variances, 0)))
 
 
@@ -284,9 +289,9 @@ def _covariance(model: _BradleyTerry, strengths: Floats) -> tuple[Floats, Floats
 
 
 def _established(group: Ints, deals: Floats, effective_deals: Floats) -> Ints:
-    """Return the bots of the group whose mean strength the intervals are measured against.
+    """Return the bots of the group whose mean strength stands for the field.
 
-    A bot with a vague rating would blur that mean, and with it every interval. So a bot needs ESTABLISHED_DEALS deals,
+    A bot with a vague rating would blur that mean, and every margin from it. So a bot needs ESTABLISHED_DEALS deals,
     and a quarter of the median effective deals among such bots. A test that leaves fewer than two bots is dropped.
     """
     enough_deals = group[deals[group] >= ESTABLISHED_DEALS]

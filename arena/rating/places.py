@@ -11,11 +11,10 @@ from math import erfc, sqrt
 
 import numpy as np
 
-from arena.rating.standing import MAX_SETTLING_ROUNDS, SURE, Z95
+from arena.rating.standing import SETTLED, Z95
 from arena.rating.sums import Floats
 
-ERROR_OF_A_LOOK = (1 - SURE) / (1 + MAX_SETTLING_ROUNDS)
-"""The podium is looked at after the round-robin and after each round. The allowed error is divided among the looks."""
+ERROR_OF_A_LOOK = 1 - SETTLED
 
 _SAMPLES = 20_000
 _MOST_NUMBERS = 2_000_000

@@ -24,6 +24,8 @@ IDENTICAL_DEALS = 1000
 _EXTRA_SQUARES = 3 * 0.25
 
 _Z99 = 2.576
+# The interval is narrowest, against one for a fixed number of deals, at about eight times this many.
+_MIXTURE_DEALS = 100
 
 Conclusion = Literal["better", "not-better", "undecided"]
 
@@ -67,8 +69,9 @@ class Hypotheses:
 class SequentialTest:
     """A running GSPRT. Add whole deals in their scheduled order, as those that finish first are not a fair sample."""
 
-    def __init__(self, hypotheses: Hypotheses) -> None:
-        self.hypotheses = hypotheses
+    def __init__(self, hypotheses: Hypotheses, *, may_stop: bool = True) -> None:
+        """Without `may_stop`, the number of deals is fixed beforehand, which allows a narrower interval."""
+        self.hypotheses, self._may_stop = hypotheses, may_stop
         self.deals = 0
         self.identical = True
         """Whether the two bots have made the same moves in every deal."""
@@ -111,15 +114,21 @@ class SequentialTest:
         """NEW's lead in Elo, with its 95% interval.
 
             mean = (sum(x) + 0.25) / (N + 0.5)
-            margin = Z95 sqrt(variance / N)
+            margin = z sqrt(variance / N)
             lead, low, high = elo(mean), elo(mean - margin), elo(mean + margin)
 
         The mean includes half a deal with an even score, which keeps a perfect record finite. For the same reason each
-        score is kept at least 0.025 / (N + 0.5) away from 0 and 1. The interval makes no allowance for the test's
-        stopping at a bound, so it leans towards the conclusion.
+        score is kept at least 0.025 / (N + 0.5) away from 0 and 1.
+
+        The test tends to stop on an unusual run. So unless N was fixed, z is that of Robbins's normal mixture, whose
+        intervals hold the truth at every N at once. With m = _MIXTURE_DEALS:
+
+            z = sqrt((1 + m / N) ln((1 + N / m) / 0.05^2))
         """
         mean = (self._total + 0.25) / (self.deals + 0.5)
-        margin = Z95 * sqrt(self._variance / self.deals)
+        ratio = self.deals / _MIXTURE_DEALS
+        z = sqrt((1 + 1 / ratio) * log((1 + ratio) / 0.05**2)) if self._may_stop else Z95
+        margin = z * sqrt(self._variance / self.deals)
         edge = 0.025 / (self.deals + 0.5)
 
         def to_elo(score: float) -> float:
@@ -157,10 +166,12 @@ class FieldTest(SequentialTest):
     which NEW's share is d above OLD's gets the score x = 0.5 + d / 2B, whose mean is R / (1 + R) = score(lead).
     """
 
-    def __init__(self, hypotheses: Hypotheses, opponents: int) -> None:
-        super().__init__(hypotheses)
+    def __init__(self, hypotheses: Hypotheses, opponents: int, *, may_stop: bool = True) -> None:
+        super().__init__(hypotheses, may_stop=may_stop)
         self._totals = [(0.0, 0.0)] * opponents
-        self.by_opponent = [FieldTest(hypotheses, 1) for _ in range(opponents)] if opponents > 1 else [self]
+        self.by_opponent = (
+            [FieldTest(hypotheses, 1, may_stop=may_stop) for _ in range(opponents)] if opponents > 1 else [self]
+        )
 
     def add_shares(self, shares: Sequence[tuple[float, float]], identical: bool = False) -> None:
         """Add one deal. `shares` has, for each opponent, NEW's and OLD's share of their pairwise results against it."""

@@ -16,6 +16,8 @@ ANCHORED = "anchor"
 SURE = 0.95
 """A first place with a lower chance of being right is too close to call."""
 MAX_SETTLING_ROUNDS = 10
+SETTLED = 1 - (1 - SURE) / (1 + MAX_SETTLING_ROUNDS)
+"""A podium is looked at after the round-robin and after each round, so each look must be this sure."""
 PROVISIONAL_MARGIN = 50
 """A rating is marked as provisional if its interval reaches more than this many Elo either way."""
 
@@ -43,6 +45,13 @@ class Rating:
     best_place: int | None = field(default=None, kw_only=True)
     worst_place: int | None = field(default=None, kw_only=True)
     """Its true place lies from `best_place` to `worst_place`, at least 95% of the time."""
+
+    margin_in_field: float | None = field(default=None, kw_only=True)
+    """Half the interval of its lead over the established bots, which leaves out how vague the scale itself is."""
+
+    @property
+    def own_margin(self) -> float:
+        return (self.high - self.low) / 2 if self.margin_in_field is None else self.margin_in_field
 
     @property
     def place_range(self) -> str:
@@ -90,16 +99,21 @@ def places(best_first: Iterable[Rating]) -> list[int]:
 def podium_verdict(places: int, in_doubt: list[list[str]]) -> str:
     """Say in a sentence whether the first `places` are sure, or which bots leave them in doubt."""
     if not in_doubt and places == 1:
-        return Message("First place is at least {sure:.0%} sure.", sure=SURE)
+        return Message("First place is at least {sure:.1%} sure.", sure=SETTLED)
     if not in_doubt:
-        return Message("The first {places} places are at least {sure:.0%} sure.", places=places, sure=SURE)
+        return Message("The first {places} places are at least {sure:.1%} sure.", places=places, sure=SETTLED)
     groups = joined(map(", ".join, in_doubt), Message("{first}; and of {second}"))
     if places == 1:
-        return Message("First place is too close to call. In doubt is the order of {groups}.", groups=groups)
+        return Message(
+            "First place is not {sure:.1%} sure, so it is too close to call. In doubt is the order of {groups}.",
+            sure=SETTLED,
+            groups=groups,
+        )
     # The winner may be sure although a later place is not.
     return Message(
-        "The first {places} places are not all sure. The order of {groups} is too close to call.",
+        "The first {places} places are not {sure:.1%} sure. The order of {groups} is too close to call.",
         places=places,
+        sure=SETTLED,
         groups=groups,
     )
 
@@ -108,6 +122,8 @@ def format_chance(chance: float | None) -> str:
     """Format a probability for people, as ">99%" or "<1%", and never as a certainty. None gives ""."""
     if chance is None:
         return ""
+    if 0.99 < chance < SETTLED:  # This is not enough to settle a podium, and must not look as if it were.
+        return "99%"
     return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
 
 

@@ -51,6 +51,16 @@ class Sums(Generic[Key]):
         bots = np.array([[index[bot] for bot in tally.bots] for tally in tallies])
         return Sums(list(index), bots, np.array([tally.numbers() for tally in tallies]))
 
+    @staticmethod
+    def of_rows(keys_by_table: Ints, numbers: Ints) -> "Sums[int]":
+        """Collect one or more tallies, with a row of their bots' ids and a row of `Tally.numbers()` for each."""
+        keys, bots = np.unique(keys_by_table, return_inverse=True)
+        return Sums(keys.tolist(), bots.reshape(keys_by_table.shape), numbers)
+
+    def rows(self) -> tuple[NDArray[Any], Ints]:
+        """Return what `of_rows` takes."""
+        return np.array(self.keys)[self.bots], self._totals
+
     def named(self, names: Mapping[Key, str]) -> "Sums[str]":
         """Return the same sums with names for keys, numbered as `of` would number them."""
         in_order = sorted(names[key] for key in self.keys)

@@ -139,4 +139,5 @@ class CompetingCodes:
     NO_GAME_COMPLETED = Wording("none of its games could be played")
     OPPONENT_ERASED = Wording("the code of an opponent has been erased")
     FINAL_WITHOUT_QUALIFIER = Wording("tournament {number}, from which it takes its finalists, is {state}")
+    FINALISTS_NOT_KNOWN = Wording("It gets its finalists once tournament {number} has finished, with any extensions.")
     AWAITS_QUALIFIER = Wording("tournament {number} to finish, with any extensions")

@@ -39,6 +39,7 @@ class FailureCodes:
     VALIDATION_PASSED = Wording("It played {games} games without a fault, and enters {entered}.")
     VALIDATION_BUILD_FAILED = Wording("It failed to build: {why}.")
     VALIDATION_START_FAILED = Wording("It could not start: the bot {how}.")
+    VALIDATION_START_RAISED = Wording("Line {line} of {file} has an error: {error}.")
     VALIDATION_MODULE_MISSING = Wording(
         "It could not start: the bot {how}. Modules of your own need a folder with a bot.toml."
     )

@@ -48,7 +48,7 @@ class ApiClient:
 
     def __init__(self, server: str, token: str | None = None, insecure: bool = False, ca: Path | None = None) -> None:
         self.server, self.token, self.insecure, self.ca = server_url(server), token, insecure, ca
-        self.contest = DEFAULT_CONTEST
+        self.contest: str | None = DEFAULT_CONTEST
         """The contest that its calls are about."""
         self._url = httpx.URL(self.server)
         # No proxy is used for a loopback address, since it would carry the token to another machine.
@@ -93,7 +93,7 @@ class ApiClient:
         if not public:
             self.check_safe_for_secrets()
             headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
-        if self.contest != DEFAULT_CONTEST:
+        if self.contest:
             body["params"] = {**body.get("params", {}), "contest": self.contest}
         try:
             return self._http.request(method, f"{self.server}/api/v1{path}", headers=headers, **body)

@@ -69,7 +69,7 @@ def await_rating(client: ApiClient, report: VersionReport) -> VersionReport:
 
 
 def rating_is_coming(report: VersionReport) -> bool:
-    return report["outlook"]["rating_soon"] and not report["rankings"]
+    return report["outlook"]["rating_soon"] and not any(place["rank"] for place in report["rankings"])
 
 
 def with_local_advice(report: VersionReport, source: BotSource) -> VersionReport:

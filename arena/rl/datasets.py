@@ -42,16 +42,23 @@ def dataset(records: Iterable[Record] | str | PathLike[str], bot: str | None = N
 
     `records` may be the path of their file. The stand-in's moves for a seat that had forfeited are left out.
     """
-    parts, rows = [_blank(0)], 0
+    # The decisions are first only counted, so that too many are refused before they have filled the memory.
+    wanted, rows = [], 0
     for number, record in enumerate(read_records(records) if isinstance(records, str | PathLike) else records):
         try:
-            parts.append(_decisions(record, number, bot))
+            count = len(_decisions(record, number, bot).actions)
         except (IllegalMoveError, InputError, NotationError) as error:
             raise InputError(f"game {number + 1} cannot be learnt from: {error}") from None
-        rows += len(parts[-1].actions)
+        if count:
+            wanted.append((record, number, slice(rows, rows + count)))
+        rows += count
         if rows > MAX_DECISIONS:
             raise InputError(f"a dataset has at most {MAX_DECISIONS:,} decisions: take the first {number:,} games only")
-    return Dataset(*map(np.concatenate, zip(*parts, strict=True)))
+    whole = _blank(rows)
+    for record, number, its_rows in wanted:
+        for name, part in _decisions(record, number, bot)._asdict().items():
+            getattr(whole, name)[its_rows] = part
+    return whole
 
 
 def _decisions(record: Record, number: int, bot: str | None) -> Dataset:

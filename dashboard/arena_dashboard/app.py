@@ -9,6 +9,7 @@ from arena.competition.terms import DEFAULT_DEALS
 from arena.game.rules import OPTIONS, RULE_SETS, TABLE_SIZES
 from arena.rating.standing import format_chance, format_clock_reading, format_longest_move, format_seconds
 from arena.referee.clock import DEFAULT_CLOCK
+from arena.service import markdown
 from arena.service.contests.requests import ContestChange
 from arena.service.ladders.requests import LadderChange
 from arena.service.permissions import VISITOR, Visitor
@@ -17,7 +18,7 @@ from arena.service.tournaments.choices import TournamentChoices
 from arena.service.tournaments.requests import NewChallenge
 from arena.settings import Settings
 from arena.store.database import Store
-from arena_dashboard import charts, context, errors, links, markdown, metrics, security
+from arena_dashboard import charts, context, errors, links, metrics, security
 from arena_dashboard.api import accounts as accounts_api
 from arena_dashboard.api import bots as bots_api
 from arena_dashboard.api import contests as contests_api

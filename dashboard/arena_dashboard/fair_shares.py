@@ -4,8 +4,10 @@ The server has many threads, most of which only wait. This middleware decides ho
 """
 
 import json
+import re
 import threading
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -20,12 +22,15 @@ _WORKING = 8
 _WORKING_BY_ADDRESS = 4
 # These cost next to nothing, so they never wait.
 _CHEAP_PATHS = ("/healthz", "/static/", "/chart.js")
+_PARTICULARS = re.compile(r"[0-9]+|(?<=/bots/)[^/]+(?:/[^/]+)?")
+_MOST_LANES = 500
 
 
 @dataclass
 class _Client:
     open_requests: int = 0
     turns: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(_WORKING_BY_ADDRESS))
+    lanes: dict[str, threading.Lock] = field(default_factory=dict)
 
 
 class FairShares:
@@ -45,11 +50,21 @@ class FairShares:
             return Response(refusal, 429, {"Retry-After": "5"}, "application/json")(environ, start_response)
         leave = partial(self._leave, address)
         try:
-            with client.turns, self._turns:
+            with self._lane(client, environ), client.turns, self._turns:
                 return ClosingIterator(self._app(environ, start_response), leave)
         except BaseException:
             leave()
             raise
+
+    def _lane(self, client: _Client, environ: WSGIEnvironment) -> AbstractContextManager[object]:
+        """One address reads one kind of page at a time, so many costly reads hold up only each other."""
+        if environ.get("REQUEST_METHOD") not in ("GET", "HEAD"):
+            return nullcontext()
+        kind = _PARTICULARS.sub("", environ.get("PATH_INFO", ""))
+        with self._lock:
+            return client.lanes.setdefault(
+                kind if len(client.lanes) < _MOST_LANES or kind in client.lanes else "", threading.Lock()
+            )
 
     def _admit(self, address: str) -> _Client | None:
         with self._lock:

@@ -10,7 +10,9 @@ from flask import g, request, url_for
 from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.referee.clock import DEFAULT_CLOCK
 from arena.service.contests.enrolment import Link
-from arena_dashboard.context import address
+from arena.service.submissions.destination import likely_contests
+from arena_dashboard.context import address, store
+from arena_dashboard.security import logged_in_account
 
 LANGUAGE_PARAMETER = "lang"
 
@@ -36,8 +38,14 @@ def bot_url(full_name: str, endpoint: str = "profiles.bot", pool: Pool | None = 
 
 
 def submit_url(slug: str, endpoint: str = "bots.submit") -> str:
-    """Return the address that takes a bot into this contest. It names even the default one, which other links omit."""
-    return f"{url_for(endpoint, contest=DEFAULT_CONTEST)}?{urlencode({'contest': slug})}"
+    """Return the address that takes a bot into this contest.
+
+    Other links leave the default contest unnamed. This one does so only if the reader can mean no other.
+    """
+    address, account = url_for(endpoint, contest=DEFAULT_CONTEST), logged_in_account()
+    if slug == DEFAULT_CONTEST and (account is None or likely_contests(store(), account) == [slug]):
+        return address
+    return f"{address}?{urlencode({'contest': slug})}"
 
 
 def here(**changes: object) -> str:

@@ -283,3 +283,32 @@ def test_times_are_in_the_readers_zone(arena, page):
     page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Kolkata"})
     page.goto(f"{arena.address}/tournaments")
     expect(page.locator("time").first).to_contain_text("5:30")
+
+
+def test_the_second_click_of_a_double_click_makes_no_move(arena, page):
+    deal(arena, page)
+    sent = []
+    page.on("request", lambda request: request.url.endswith("/moves") and sent.append(request))
+    page.locator(".hand button").first.click()
+    page.get_by_role("button", name="Lay").dispatch_event("click", {"detail": 2})
+    expect(page.get_by_role("button", name="Lay")).to_be_enabled()
+    assert sent == []
+    with page.expect_request("**/play/moves"):
+        page.get_by_role("button", name="Lay").click()
+
+
+def test_at_four_seats_the_review_does_not_call_its_figure_a_chance_of_winning(arena, page):
+    open_first_game(arena, page, "classic")
+    expect(page.locator(".verdict")).to_contain_text("chance of finishing above a given rival")
+
+
+def test_another_language_keeps_the_replays_move_and_names_moves_in_that_language(arena, page):
+    open_first_game(arena, page, "duel")
+    for _ in range(2):
+        page.keyboard.press("ArrowRight")
+    expect(page.locator(".counter")).to_contain_text("2 of")
+    page.get_by_role("link", name="日本語").click()
+    expect(page.locator(".counter")).to_contain_text("2")
+    assert "move=2" in page.url
+    page.keyboard.press("Home")
+    expect(page.locator(".verdict")).to_contain_text("を出す」")

@@ -41,7 +41,7 @@ def test_one_address_gets_only_some_of_the_turns_and_of_the_threads(monkeypatch)
     release, working = threading.Event(), []
 
     def app(environ, start_response):
-        if environ["PATH_INFO"] == "/costly":
+        if environ["PATH_INFO"].startswith("/costly"):
             working.append(environ)
             release.wait(60)
         start_response("200 OK", [])
@@ -52,12 +52,35 @@ def test_one_address_gets_only_some_of_the_turns_and_of_the_threads(monkeypatch)
 
     shared = fair_shares.FairShares(app)
     with ThreadPoolExecutor(11) as pool:
-        flood = [pool.submit(status, "/costly", "greedy") for _ in range(11)]
+        flood = [pool.submit(status, f"/costly-{kind}", "greedy") for kind in "abcdefghijk"]
         wait_for(lambda: any(request.done() for request in flood) and len(working) == 4, "the flood to arrive")
         assert (status("/", "another"), status("/healthz", "greedy"), len(working)) == (200, 200, 4)
         release.set()
     assert sorted(request.result() for request in flood) == [200] * 10 + [429]
     assert status("/", "greedy") == 200
+
+
+def test_many_reads_of_one_kind_of_page_hold_up_only_each_other():
+    release, working, arrived = threading.Event(), [], []
+
+    def app(environ, start_response):
+        if "tournaments" in environ["PATH_INFO"]:
+            working.append(environ)
+            release.wait(60)
+        start_response("200 OK", [])
+        return [b""]
+
+    def status(path):
+        arrived.append(path)
+        return Client(shared).get(path, environ_base={"REMOTE_ADDR": "a lab"}, buffered=True).status_code
+
+    shared = fair_shares.FairShares(app)
+    with ThreadPoolExecutor(20) as pool:
+        flood = [pool.submit(status, f"/api/v1/tournaments/{number}") for number in range(20)]
+        wait_for(lambda: len(arrived) == 20 and working, "the flood to arrive")
+        meanwhile = status("/rankings"), len(working)
+        release.set()
+    assert (meanwhile, {request.result() for request in flood}) == ((200, 1), {200})
 
 
 def test_no_request_of_an_author_fits_a_pool_and_one_that_changes_nothing_marks_none(site, monkeypatch):
@@ -77,4 +100,4 @@ def test_no_request_of_an_author_fits_a_pool_and_one_that_changes_nothing_marks_
     boss.api("PATCH", "/bots/boss/mybot", json={"retired": True})
     assert boss.api("POST", f"/tournaments/{made['id']}/cancel").json["state"] == "cancelled"
     assert (fitted, rows(site.store, PoolRow.id, PoolRow.changes)[1]) == ([], before[1])
-    assert [(s["bot"], s["rank"]) for s in boss.api("GET", "/rankings").json["standings"]] == [("greedy", 1)]
+    assert [s["bot"] for s in boss.api("GET", "/rankings").json["standings"]] == ["greedy"]

@@ -226,6 +226,9 @@ ROUTES = {
     f"POST /api/v1{CONTEST}/enter": (MEMBERS, None),
     f"GET /api/v1{CONTEST}/team": (MEMBERS, None),
     f"POST /api/v1{CONTEST}/team": (MEMBERS, new_name("name")),
+    f"PATCH /api/v1{CONTEST}/team": ((), new_name("name")),  # These accounts have chosen their own names.
+    f"POST {CONTEST}/hide-accounts": (ORGANISERS, None),
+    f"POST /api/v1{CONTEST}/hide-accounts": (ORGANISERS, None),
     f"POST /api/v1{CONTEST}/team/code": (MEMBERS, None),
     f"POST /api/v1{CONTEST}/team/join": ((), sending(code="guess")),
     f"POST /api/v1{CONTEST}/team/leave": (MEMBERS, None),
@@ -284,7 +287,7 @@ def new_contest(arena, in_a_team):
     """Each attempt gets a contest of its own, since some leave it changed."""
     slug, people = f"new{next(numbers)}", [ListedPerson(name, team="all" if in_a_team else "") for name in MEMBERS]
     contests.new_contest(arena.store, OPERATOR, slug, contests.ContestChange(public=True, team_size=9))
-    enrol_people(arena.store, OPERATOR, slug, people, ImportOptions())
+    enrol_people(arena.store, OPERATOR, slug, people, ImportOptions(existing=True))
     return slug
 
 

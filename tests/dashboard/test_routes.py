@@ -138,11 +138,11 @@ def names_on(response):
     return re.findall(r'<a href="/bots/([^"?]+)', response.text.split('class="standings"')[1].split("</table>")[0])
 
 
-def test_a_ranking_is_sorted_searched_and_paged_and_keeps_its_ranks(client, monkeypatch):
+def test_a_ranking_is_sorted_searched_and_paged(client, monkeypatch):
     assert names_on(client.get("/rankings?sort=-bot"))[:2] == ["random", "greedy"]
     assert names_on(client.get("/rankings?sort=elo")) == names_on(client.get("/rankings"))[::-1]
     found = client.get("/rankings?q=+RAND")
-    assert (names_on(found), 'quiet">2</td>' in found.text) == (["random"], True)
+    assert (names_on(found), "being measured" in found.text) == (["random"], True)
     assert "No bot here" in client.get("/rankings?q=%25").text
     assert "sort is one of" in client.get("/rankings?sort=luck").text
     monkeypatch.setattr(rankings, "STANDINGS_A_PAGE", 1)

@@ -17,6 +17,7 @@ from arena.store.models import (
     StaffActRow,
     StrikeRow,
     TableRow,
+    TeamRow,
     TokenRow,
     TournamentRow,
 )
@@ -105,6 +106,9 @@ def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(si
     twice("/contests/cup", "Post it", notice="Hello")
     twice(press(person, "/contests/cup/members", "Show what it will do"), "Import it")
     twice("/contests/cup/members", "Save the member", account="boss")
+    twice("/contests/cup/members", "Save the member", account="s4100003", team="")
+    change(store, TeamRow, TeamRow.name.startswith("team-"), name="s4100003")
+    twice("/contests/cup/members", "Give them neutral names")
     twice("/contests/cup/members", "Rename", old_name="red", new_name="blue")
     twice(twice("/contests/cup/team", "Form it", team_name="green"), "Make a new join code")
     soon, later = (f"{datetime.now() + timedelta(days=days):%Y-%m-%d %H:%M}" for days in (5, 6))

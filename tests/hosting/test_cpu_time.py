@@ -92,3 +92,8 @@ def test_the_trial_start_of_a_bot_charges_its_sleep_but_not_its_wait_for_a_core(
     assert startup_failure(StarvedBot(), startup_seconds=0.1) is None
     sleeper = make_bot(tmp_path, on_import="time.sleep(999)")
     assert "did not connect within 0.1 seconds" in startup_failure(sleeper, startup_seconds=0.1)
+
+
+def test_memory_is_measured_where_the_system_does_not_divide_shared_pages(monkeypatch):
+    monkeypatch.setattr(psutil.Process, "memory_full_info", lambda _: SimpleNamespace(rss=5 << 20, uss=4 << 20))
+    assert process_tree._proportional_memory(psutil.Process()) == 5 << 20

@@ -46,6 +46,7 @@ BODIES = {
     f"PUT {CONTEST}/members/cy": {"name": "x", "team": "red", "role": "contestant"},
     f"POST {CONTEST}/teams/red/rename": {"name": "red", "lead_on": True},
     f"POST {CONTEST}/team": {"name": "blue"},
+    f"PATCH {CONTEST}/team": {"name": "blue"},
     "POST /tournaments/preview": {
         "bots": ["greedy"],
         "excluded": [],

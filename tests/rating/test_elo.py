@@ -73,10 +73,10 @@ def test_without_greedy_the_mean_is_1500():
     assert first.elo + second.elo == pytest.approx(3000)
 
 
-def test_independent_games_give_the_textbook_interval_shared_between_the_two_bots():
+def test_independent_games_give_the_textbook_interval_for_the_lead_over_the_anchor():
     standings = by_name(duels([[WIN], [LOSS]] * 5000))
     of_the_difference = 1.96 * 400 / log(10) / sqrt(10_000 / 4)
-    assert margin(standings["new"]) == margin(standings["greedy"]) == pytest.approx(of_the_difference / 2, abs=0.1)
+    assert (margin(standings["new"]), margin(standings["greedy"])) == (pytest.approx(of_the_difference, abs=0.1), 0)
 
 
 def test_the_deal_is_the_unit_so_games_that_agree_count_once():
@@ -91,9 +91,9 @@ def test_the_deal_is_the_unit_so_games_that_agree_count_once():
     "deals", [[[WIN, WIN]] * 2, [[WIN, LOSS]] * 2, [[DRAW, DRAW]], [[WIN, WIN]] * 100, [[WIN, WIN]] * 20_000]
 )
 def test_intervals_do_not_collapse_for_a_perfect_record_or_two_deals(deals):
-    for standing in fit(duels(deals)):
-        assert 1500 <= standing.elo < 4000
-        assert 150 < margin(standing) < 1500
+    standing = by_name(duels(deals))["new"]
+    assert 1500 <= standing.elo < 4000
+    assert 300 < margin(standing) < 3000
 
 
 def test_a_newcomer_does_not_widen_the_intervals_of_established_bots():

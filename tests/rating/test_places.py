@@ -76,4 +76,4 @@ def test_the_rounds_grow_and_together_spend_the_budget_exactly():
 
 def test_a_doubt_about_second_place_does_not_call_the_first_too_close():
     verdict = podium_verdict(2, [["b", "c"]])
-    assert verdict == "The first 2 places are not all sure. The order of b, c is too close to call."
+    assert verdict == "The first 2 places are not 99.5% sure. The order of b, c is too close to call."

@@ -68,4 +68,10 @@ def test_identical_moves_end_the_test_after_1000_deals_and_no_sooner():
 
 def test_three_wins_in_four_are_191_elo():
     elo, low, high = fed([1, 0.5] * 5000).difference
-    assert (elo, high - low) == pytest.approx((190.8, 9.1), abs=0.1)
+    assert (elo, high - low) == pytest.approx((190.8, 15.2), abs=0.1)
+
+
+def test_the_interval_holds_the_truth_although_the_test_stops_on_a_lucky_run():
+    rng, hypotheses = np.random.default_rng(1), Hypotheses(elo0=0, elo1=60)
+    intervals = [simulated_comparison(hypotheses, 30, 2, rng).difference for _ in range(300)]
+    assert np.mean([low <= 30 <= high for _, low, high in intervals]) >= 0.95

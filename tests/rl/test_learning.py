@@ -5,12 +5,16 @@ import random
 import shutil
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
 
 from arena import IllegalMoveError, position, rl
+from arena.errors import InputError
+from arena.rl import datasets
+from tests.support.bots import house, play_match
 from tests.support.examples import EXAMPLES
 from tests.support.positions import ALL_RULES, play
 
@@ -88,3 +92,16 @@ def test_an_onnx_model_that_imitates_recorded_games_plays_as_a_bot(user):
     subprocess.run([sys.executable, "copycat/imitate.py", "dataset.npz"], cwd=user.folder, check=True)
     best, _ = user.json("match", "copycat", "random", "--deals", 50, "--seed", 2)["standings"]
     assert (best["bot"], best["forfeits"], best["win_rate"] > 0.8) == ("onnx-example", 0, True)
+
+
+def test_too_large_a_dataset_is_refused_before_it_fills_the_memory(monkeypatch):
+    records = play_match([house("greedy"), house("random")], deals=1) * 100
+    monkeypatch.setattr(datasets, "MAX_DECISIONS", len(datasets.dataset(records).actions) - 1)
+    whole = sum(array.nbytes for array in datasets.dataset(records[:-1]))
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="take the first 199 games"):
+            datasets.dataset(records)
+        assert tracemalloc.get_traced_memory()[1] < whole / 10
+    finally:
+        tracemalloc.stop()

@@ -38,7 +38,7 @@ from arena.service.permissions import OPERATOR, VISITOR, Right
 from arena.service.rankings import history, profile
 from arena.service.rankings import reports as rankings
 from arena.service.reviews import latest_games, one_game, visitors
-from arena.service.submissions import bot_tokens, deletion, manage, submit
+from arena.service.submissions import bot_tokens, deletion, destination, manage, submit
 from arena.service.submissions import reports as submissions
 from arena.service.tournaments import (
     agenda,
@@ -77,7 +77,7 @@ POOL, PAGE, BOT, SETTINGS = Pool(DUEL), Page(1, 5), "owner/mybot", Settings()
 FINISHED, RUNNING, CHALLENGE, MILESTONE, FINAL = 1, 3, 4, 5, 2
 STARTED_MILESTONE = MILESTONE + 1
 REQUEST = announce.TournamentRequest(POOL, Terms(1))
-CHANGES, OPTIONS = contest_settings.ContestChange(title="A title"), enrolment.ImportOptions()
+CHANGES, OPTIONS = contest_settings.ContestChange(title="A title"), enrolment.ImportOptions(existing=True)
 OWN_FILE = BotSource("mine", files={"bot.py": BIGGEST.encode()}, own_name="mine")
 
 # Each row has the use case, who may call it, and its arguments after the actor. A function is given the `world`.
@@ -177,6 +177,7 @@ USE_CASES = [
     (deletion.delete_version, MANAGERS, BOT, 2),
     (editing.stored_choices, STAFF, MILESTONE),
     (editing.changed_request, STAFF, MILESTONE, {}),
+    (editing.copied_request, STAFF, MILESTONE, {}),
     (editing.edit, STAFF, MILESTONE, {"name": "Renamed"}),
     (release.release, OWNERS, FINAL, "everyone"),
     (corrections.extend, STAFF, MILESTONE, "owner", lambda world: world.later),
@@ -216,6 +217,10 @@ USE_CASES = [
     (own_team.enter_contest, {"organiser"}, "closed"),
     (own_team.form_team, ACCOUNTS, "default", "newcomers"),
     (own_team.join_team, ACCOUNTS, "default", lambda world: world.code),
+    (own_team.rename_own_team, set(), "default", "newcomer"),
+    (destination.likely_contests, ACCOUNTS),
+    (destination.contest_meant, ACCOUNTS),
+    (renaming.hide_accounts, STAFF, "default"),
     (own_team.new_join_code, ACCOUNTS, "pairs"),
     (own_team.leave_team, ACCOUNTS, "pairs"),
     (logins.new_reset_token, OWNERS, "student"),
@@ -248,7 +253,7 @@ WRONG_CREDENTIALS = [
 MACHINERY = {"age_trends", "heartbeat", "refit_pools", "refit_pools_and_tournaments", "report_online", "run_round"}
 MACHINERY |= {"run_scheduler", "through_the_gateway", "refit_the_stale", "refit_tournament", "store_if_worthwhile"}
 MACHINERY |= {"find_receipt", "open_receipt", "close_receipt", "discard_receipt"}
-MACHINERY |= {"conclude_those_played_out", "wipe_what_erased_bots_wrote"}
+MACHINERY |= {"conclude_those_played_out", "wipe_what_erased_bots_wrote", "finish_wiping", "try_them_again"}
 
 
 @pytest.fixture(scope="module")

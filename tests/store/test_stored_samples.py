@@ -58,7 +58,7 @@ def assert_whole(site, sample):
         answers(site, then["token"], then["answers"])[path]["standings"],
         then["answers"][path]["standings"],
     )
-    assert [(s["bot"], s["elo"], s["games"]) for s in refitted] == [(s["bot"], s["elo"], s["games"]) for s in before]
+    assert {s["bot"]: (s["elo"], s["games"]) for s in refitted} == {s["bot"]: (s["elo"], s["games"]) for s in before}
     entered = Person(site.app, then["token"]).api(
         "POST", "/tournaments/preview", json={"open": True, "bots": ["greedy"]}
     )

@@ -1,6 +1,7 @@
 """A course that 0.2.0 has stored, with names in every place that then held them, and with staff's slips."""
 
 import json
+import re
 from contextlib import closing
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from tests.support.stores import dispatch, everything_as_text, play_everything, 
 SAMPLE = Path(__file__).parents[1] / "data" / "upgrades" / "0008-course"
 THEN = json.loads((SAMPLE / "answers.json").read_text())
 WITHOUT_ITS_OPPONENT = 4
+PLACES = {"rank", "above_next", "chance_best", "best_place", "worst_place"}
 
 
 @pytest.fixture
@@ -32,11 +34,29 @@ def boss(settings, store):
     return Person(Site(settings, store).app, THEN["token"])
 
 
+def without_forfeits(text):
+    """The reason for a mark is worded when it is read, and now begins with the games that were forfeited."""
+    return re.sub("[0-9]+ of [0-9]+ games were forfeited, and ", "", text)
+
+
+def without_places(keys):
+    return {key: value for key, value in keys.items() if key not in PLACES and (key, "rank" in keys) != ("bots", True)}
+
+
 def without_what_is_derived_anew(path, answer):
-    """What will play is foreseen from the workers that are alive, and so is not stored."""
+    """What will play is foreseen from the workers that are alive, and a ranking's places now need more games."""
+    if "?contest=" in path:
+        answer = json.loads(json.dumps(answer), object_hook=without_places)
+    if answer.get("state") == "scheduled":  # A restore gives it a new seed.
+        answer = answer | {"seed_hash": None}
+    answer = json.loads(without_forfeits(json.dumps(answer)))
+    if "head_to_head" in answer:
+        answer["head_to_head"].sort(key=lambda meeting: (meeting["bot"], meeting["opponent"]))
     if path.endswith("/marks"):
         return [(member["account"], member["results"][0]) for member in answer["members"]]
-    return {key: value for key, value in answer.items() if key not in ("outlook", "forecast", "waiting_for")}
+    return {
+        key: value for key, value in answer.items() if key not in ("outlook", "forecast", "waiting_for", "win_rule")
+    }
 
 
 def test_its_standings_marks_and_records_are_the_same_and_nothing_is_played_again(boss, store):
@@ -47,7 +67,7 @@ def test_its_standings_marks_and_records_are_the_same_and_nothing_is_played_agai
             without_what_is_derived_anew(path, then), without_what_is_derived_anew(path, ok(boss.api("GET", path)))
         )
         assert json.loads(json.dumps(now)) == json.loads(json.dumps(without_what_is_derived_anew(path, then))), path
-    assert {path: boss.api("GET", path).text for path in THEN["downloads"]} == THEN["downloads"]
+    assert {path: without_forfeits(boss.api("GET", path).text) for path in THEN["downloads"]} == THEN["downloads"]
     assert rows(store, TableRow.id, TableRow.void) == tables
 
 

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from datetime import UTC, datetime
 
 import pytest
+from sqlalchemy import select
 
 from arena.hosting.bot_source import BotSource
 from arena.hosting.in_process import InProcessBot
@@ -14,6 +15,7 @@ from arena.service.accounts import api_tokens, logins
 from arena.service.bots import versions
 from arena.service.bots.lookup import bot_named
 from arena.service.permissions import OPERATOR, access_to
+from arena.store.models import AccountRow, TeamRow
 from arena.store.now import now
 from tests.support.bots import BIGGEST
 from tests.support.site import PASSWORD, Person
@@ -48,15 +50,25 @@ def refusal(response):
 
 
 class Course:
-    """`boss` is an organiser. `course["ada"]` is a member, who is logged in through the link from the import."""
+    """`boss` is an organiser. `course["ada"]` is a member, who is logged in through the link from the import.
 
-    def __init__(self, site, sandbox=None, boss=None, slug="course", class_list=CLASS_LIST, **settings):
+    Unless their `neutral_names` are kept, those in the first list who are alone call their teams after their accounts.
+    """
+
+    def __init__(
+        self, site, sandbox=None, boss=None, slug="course", class_list=CLASS_LIST, neutral_names=False, **settings
+    ):
         self.site, self.store, self.sandbox, self.slug = site, site.store, sandbox, slug
         self.boss = boss or site.member("boss", organiser=True)
         self.path, self.query, self._people, self._links = f"/contests/{slug}", f"?contest={slug}", {}, {}
         ok(self.boss.api("POST", "/contests", json={"slug": slug, **settings}))
         if class_list:
             ok(self.import_list(class_list))
+        if not neutral_names:
+            with self.store.write() as session:
+                contest_id = access_to(session, OPERATOR, slug).contest.id
+                for team in session.scalars(select(TeamRow).join(AccountRow).where(TeamRow.contest_id == contest_id)):
+                    team.name = team.account.name
 
     def __getitem__(self, name):
         if name not in self._people:
@@ -75,6 +87,9 @@ class Course:
     def members(self):
         found = ok(self.boss.api("GET", f"{self.path}/members"))["members"]
         return [(member["account"], member["name"], member["team"], member["role"]) for member in found]
+
+    def team_of(self, account):
+        return next(team for name, _, team, _ in self.members() if name == account)
 
     def upload(self, person, name="bot", code=BIGGEST, passed=True, **fields):
         """Upload a version, give it a verdict without playing, and return the bot's name."""

@@ -15,7 +15,7 @@ with quick_imports():
     from arena.service.admin.open_files import raise_open_file_limit
     from arena.service.games.cannot_run import try_them_again
     from arena.service.jobs.heartbeats import Service, heartbeat
-    from arena.service.jobs.worker_memory import memory_for_each_slot
+    from arena.service.jobs.worker_memory import machine_of_this_worker, memory_for_each_slot
     from arena.settings import load_settings
     from arena.store.database import Store
 
@@ -34,6 +34,7 @@ def main() -> None:
         "packages": sandbox.toolkit.packages,
         "toolchains": sandbox.toolkit.toolchains,
         "heat_mib": memory_for_each_slot(settings.workers),
+        **machine_of_this_worker(),
         "sandbox_problem": problem.as_json() if problem else None,
     }
     service = Service(settings.service_name, "worker", settings.workers, sandboxed=not problem, details=offer)

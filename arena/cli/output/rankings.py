@@ -9,7 +9,8 @@ from arena.text import printable
 def print_rankings(report: Mapping[str, Any], margin: str = "") -> None:
     """Print from the API's report on a bot or a version."""
     for place in report["rankings"]:
-        standing = f"rank {place['rank']} of {place['bots']}, {_elo(place)}, after {place['games']:,} games"
+        rank = f"rank {place['rank']} of {place['bots']}" if place["rank"] else "no rank while it is being measured"
+        standing = f"{rank}, {_elo(place)}, after {place['games']:,} games"
         print(printable(f"{margin}In {place['pool']}, version {place['version']} has {standing}."))
     if report["outlook"]:
         for plan in report["outlook"]["plans"]:

@@ -12,8 +12,9 @@ from arena.text import printable
 
 _HABITS_SHOWN = 8
 _UNIT = """\
-Figures are percentage points of the chance of winning, as the house bot champion judges it.
-It can be wrong, and the more is unexplained, the less its figures fit these bots."""
+Figures are percentage points of the chance of winning, or at a larger table of finishing above a given rival,
+as the house bot champion judges it. It can be wrong,
+and the more is unexplained, the less its figures fit these bots."""
 
 Report = Mapping[str, Any]
 

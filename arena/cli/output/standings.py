@@ -51,9 +51,9 @@ def print_standings(
         _print_details(results)
     anchor = ANCHOR if ANCHOR in [s.bot for s in standings] else "The mean"
     print(f'{anchor} is fixed at {ANCHOR_ELO}. "above next" is the chance that a bot is really stronger than the next.')
-    if len(standings) == 2:
-        print("With two bots, each interval is half as wide as that of the gap between them.")
-    else:
+    if len(standings) == 2 and anchor != ANCHOR:
+        print("So each interval is half as wide as that of the gap between the two.")
+    elif len(standings) > 2:
         print('"best" is its chance of really being the strongest, and "places" the 95% range of its true place.')
     if settle and results.in_doubt is not None:
         print(printable(podium_verdict(settle, results.in_doubt)))
@@ -65,7 +65,8 @@ def print_standings(
 
 def results_json(results: Results, timed: bool) -> dict[str, object]:
     """Return the keys for --json. Times are left out unless `timed`, so that a seed always gives the same output."""
-    keys = ["bot", *(field.name for field in fields(Rating) if timed or field.name != "seconds_per_move")]
+    left_out = {"margin_in_field"} if timed else {"margin_in_field", "seconds_per_move"}
+    keys = ["bot", *(field.name for field in fields(Rating) if field.name not in left_out)]
     keys += ClockUse._fields if timed else ()
     return {
         "standings": [{key: getattr(standing, key) for key in keys} for standing in results.standings],

@@ -25,7 +25,7 @@ class ReviewedMove:
     played: Move
     best: Move
     chance: float
-    """The seat's chance of winning with the best move."""
+    """The seat's chance of finishing above a given rival, which at two seats is that of winning, with the best move."""
     loss: float
     """By how much the move played lowered that chance."""
     gifts: Sequence[float]

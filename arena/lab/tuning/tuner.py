@@ -118,7 +118,7 @@ class Tuner:
                 self._play_generation()
             while len(self._run.test) < self._budget.test_deals:
                 self._go_on_testing()
-        test = FieldTest(Hypotheses(), len(self._field.tables))
+        test = FieldTest(Hypotheses(), len(self._field.tables), may_stop=False)
         for shares, identical in self._run.test:
             test.add_shares(shares, identical)
         return Tuned(self._best, test, self._run.test_forfeits)

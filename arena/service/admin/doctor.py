@@ -216,7 +216,7 @@ def _clocks(_: Settings) -> Iterator[Finding]:
         yield Finding("clocks", "ok", "a cgroup counts each bot's CPU time")
     else:
         detail = "there is no cgroup for bots, so CPU time is sampled, and sandboxed bots cannot handle SIGCHLD"
-        fix = "On Linux, start the worker under `systemd-run --user --scope`, or give its unit Delegate=yes."
+        fix = "On Linux, start the worker under `systemd-run --user --scope -p Delegate=yes`, or set that in its unit."
         yield Finding("clocks", "warning", detail, fix)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from sqlalchemy import ColumnElement, delete, exists, func, insert, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, contains_eager
 
 from arena.competition.entered_games import EnteredGames
 from arena.hosting.bot_source import BotSource
@@ -61,7 +61,8 @@ def awaiting_verdicts(session: Session, which: ColumnElement[bool]) -> Sequence[
 def without_verdicts(session: Session, which: ColumnElement[bool]) -> Sequence[ValidationRow]:
     """Return those validations, and also the ones that the arena has failed to carry out and will try again."""
     undecided = select(ValidationRow).join(ValidationRow.version).join(VersionRow.bot).where(STILL_TO_BE_TESTED, which)
-    return session.scalars(undecided.order_by(ValidationRow.version_id)).all()
+    with_their_bots = contains_eager(ValidationRow.version).contains_eager(VersionRow.bot)
+    return session.scalars(undecided.options(with_their_bots).order_by(ValidationRow.version_id)).all()
 
 
 def add(

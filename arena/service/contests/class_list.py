@@ -16,9 +16,11 @@ MAX_BYTES = 1 << 20
 MAX_ROWS = 2000
 COLUMNS = ("account", "name", "team", "role")
 _REQUIRED = COLUMNS[:3]
-_MAX_UNPACKED_BYTES = 20 << 20
+_MAX_UNPACKED_BYTES = 8 << 20
+_MAX_SHEETS = 20
 _MAX_SHEET_ROWS, _MAX_SHEET_COLUMNS = 10_000, 100
 _ROWS_NAMED = 10
+_MERGED_RANGE = re.compile(rb"""<(?:\w{1,20}:)?mergeCell\s+ref=["']([A-Z0-9:]{1,30})["']""")
 
 
 class ListedPerson(NamedTuple):
@@ -146,11 +148,13 @@ def _csv_readings(text: str) -> Iterator[_Grid]:
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
         grid: list[list[str]] = []
+        below_the_headings = False
         try:
             for cells in reader:
-                if any(separator in cell.partition("\n")[2] for cell in cells) and any(map(_has_headings, grid)):
+                if below_the_headings and any(separator in cell.partition("\n")[2] for cell in cells):
                     raise bad_rows([(len(grid) + 1, Message("a quotation mark is not closed"))])
                 grid.append([_tidy(cell) for cell in cells])
+                below_the_headings |= _has_headings(grid[-1])
         except csv.Error as error:
             raise bad_rows([(len(grid) + 1, Message("it cannot be read as CSV ({error})", error=error))]) from None
         yield grid
@@ -161,40 +165,61 @@ def _has_headings(cells: Iterable[str]) -> bool:
 
 
 def _sheets(data: bytes) -> Iterator[_Grid]:
-    from openpyxl import load_workbook  # It is slow to import, and few requests need it.
+    """Read each visible sheet as a stream. Otherwise openpyxl makes an object for every cell of a merged range."""
+    from openpyxl.reader.excel import ExcelReader  # It is slow to import, and few requests need it.
 
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNPACKED_BYTES:
                 raise InputError(
                     "a class list has up to {limit} MiB once it is unpacked", limit=_MAX_UNPACKED_BYTES >> 20
                 )
-        with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions that it leaves out.
-            workbook = load_workbook(io.BytesIO(data), data_only=True)
+            reader: Any = ExcelReader(io.BytesIO(data), read_only=True, data_only=True)
+            reader.read_manifest()
+            reader.read_workbook()
+            paths = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+            if len(reader.parser.sheets) > _MAX_SHEETS or len(set(paths.values())) < len(reader.parser.sheets):
+                raise InputError(
+                    "a class list has up to {limit} sheets: save only the one with the list", limit=_MAX_SHEETS
+                )
+            reader.read()
+            visible = [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"]
+            grids = [_with_merged_cells(_grid_of(sheet), archive.read(paths[sheet.title])) for sheet in visible]
     except InputError:
         raise
     except Exception:  # openpyxl lets through whatever its zip and XML parsers raise.
         raise InputError("this is no .xlsx file, or it is damaged: save it again as .xlsx or as CSV") from None
-    for sheet in workbook.worksheets:
-        if sheet.sheet_state == "visible":
-            yield _grid_of(sheet)
+    yield from grids
 
 
-def _grid_of(sheet: Any) -> _Grid:
-    if sheet.max_row > _MAX_SHEET_ROWS or sheet.max_column > _MAX_SHEET_COLUMNS:
-        raise InputError(
-            "the sheet {title} has cells in {dimensions}, and the limit is {limit:,} rows and {columns} columns: "
-            "delete the rest, even if it looks empty",
-            title=quote(sheet.title),
-            dimensions=sheet.dimensions,
-            limit=_MAX_SHEET_ROWS,
-            columns=_MAX_SHEET_COLUMNS,
-        )
-    grid = [[_cell_text(cell) for cell in row] for row in sheet.iter_rows(min_row=1, min_col=1)]
-    # A team's name is often merged across its members' rows, and only the first of those cells holds it.
-    for merged in sheet.merged_cells.ranges:
-        for row in range(merged.min_row, merged.max_row):
-            grid[row][merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
+def _grid_of(sheet: Any) -> list[list[str]]:
+    sheet.reset_dimensions()  # What a file says of its own size may be wrong.
+    grid: list[list[str]] = []
+    for row in sheet.iter_rows():
+        if len(grid) == _MAX_SHEET_ROWS or len(row) > _MAX_SHEET_COLUMNS:
+            raise InputError(
+                "the sheet {title} has cells beyond the limit of {limit:,} rows and {columns} columns: "
+                "delete the rest, even if it looks empty",
+                title=quote(sheet.title),
+                limit=_MAX_SHEET_ROWS,
+                columns=_MAX_SHEET_COLUMNS,
+            )
+        grid.append([_cell_text(cell) for cell in row])
+    width = max(map(len, grid), default=0)
+    return [row + [""] * (width - len(row)) for row in grid]
+
+
+def _with_merged_cells(grid: list[list[str]], sheet_xml: bytes) -> _Grid:
+    """A team's name is often merged across its members' rows, and only the first of those cells holds it."""
+    from openpyxl.utils import range_boundaries
+
+    filled_to: dict[int, int] = {}
+    ranges = [range_boundaries(found.decode()) for found in _MERGED_RANGE.findall(sheet_xml)]
+    for column, first, last in sorted((left or 1, top or 1, bottom or len(grid)) for left, top, _, bottom in ranges):
+        if filled_to.get(column, 0) < first <= len(grid) and column <= len(grid[0]):
+            filled_to[column] = last
+            for row in grid[first:last]:
+                row[column - 1] = grid[first - 1][column - 1]
     return grid
 
 

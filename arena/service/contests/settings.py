@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from arena.errors import InputError
 from arena.messages import Message
 from arena.reasons import Code, Reason, typed_text
-from arena.service import staff_log
+from arena.service import markdown, staff_log
 from arena.service.contests.requests import ContestChange
 from arena.service.permissions import Actor, Right, access_to, require
 from arena.service.staff_log import as_setting
@@ -59,6 +59,12 @@ def checked_markdown(typed: str, what: str) -> str:
             what=what,
             limit=MAX_TEXT,
             count=len(text),
+        )
+    if markdown.is_too_large(text):
+        raise InputError(
+            "{what} would make over {limit:,} characters of HTML: use smaller tables, or fewer links",
+            what=what,
+            limit=markdown.MAX_HTML,
         )
     return text
 

@@ -18,7 +18,7 @@ from arena.service import pools
 from arena.service.games import tables
 from arena.service.games.records import CHUNK_CODEC, compress_chunk, possible_writers
 from arena.service.jobs import counters
-from arena.service.rankings import totals
+from arena.service.rankings import house_games, totals
 from arena.service.rankings.profile import add_style_counts
 from arena.store.database import Locked
 from arena.store.models import ChunkRow, GameRow, MatchRow, TableRow
@@ -106,6 +106,8 @@ def save_results(session: Locked, results: Sequence[tuple[MatchRow, MatchResult]
     if styles:
         add_style_counts(session, first.pool_id, styles, clocks)
         pools.mark_changed(session, first.pool_id)
+        if any(all(seat.version.bot.house for seat in table.participants) for table, _ in stored):
+            house_games.share(session, first.pool)
     return stored
 
 

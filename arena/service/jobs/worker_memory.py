@@ -1,6 +1,8 @@
 """How much memory a heat may take, and noticing when the machine runs short all the same."""
 
+import socket
 import time
+from collections import Counter
 from contextlib import suppress
 from functools import lru_cache
 from math import inf
@@ -22,9 +24,20 @@ def memory_for_each_slot(slots: int) -> int:
     return int(_SHARE_FOR_BOTS * min(psutil.virtual_memory().total, _container_limit()) / slots) >> 20
 
 
+def machine_of_this_worker() -> dict[str, object]:
+    """Say which machine this is, and how much its bots may take. Containers on one host share its boot's id."""
+    boot_id = Path("/proc/sys/kernel/random/boot_id")
+    name = boot_id.read_text().strip() if boot_id.exists() else socket.gethostname()
+    return {"machine": name, "machine_mib": int(_SHARE_FOR_BOTS * psutil.virtual_memory().total) >> 20}
+
+
 def heat_memory_mib(session: Session) -> float:
-    """Return how much memory a heat may take, if any live worker is to be able to play it."""
-    return min((worker.details.get("heat_mib", inf) for worker in heartbeats.alive(session, "worker")), default=inf)
+    """Return how much memory a heat may take, if any live worker is to play it beside the others on its machine."""
+    workers, slots = heartbeats.alive(session, "worker"), Counter[object]()
+    for worker in workers:
+        slots[worker.details.get("machine")] += worker.slots
+    shares = (each.details.get("machine_mib", inf) / max(slots[each.details.get("machine")], 1) for each in workers)
+    return min([*shares, *(worker.details.get("heat_mib", inf) for worker in workers)], default=inf)
 
 
 def machine_is_short_of_memory() -> bool:

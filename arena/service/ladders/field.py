@@ -3,19 +3,22 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from math import ceil
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.bots import REVISIONS
 from arena.competition.heats import Costs
-from arena.competition.ladder import Member, needs_games
+from arena.competition.ladder import Member, margin_to_mend, needs_games
+from arena.rating.standing import Rating
 from arena.service.bots import paces, versions
 from arena.service.games import cannot_run, matches
 from arena.service.games.quarantine import quarantined_ids
 from arena.service.jobs import heartbeats, leases
 from arena.service.jobs.kinds import SHARE_WINDOW_SECONDS
 from arena.service.ladders.benching import benched_ids
+from arena.service.rankings import house_games
 from arena.store.database import Locked
 from arena.store.models import (
     BotRow,
@@ -57,13 +60,15 @@ class Field:
         self.available = [member for member in members if can_start(self.versions[member.id].bot)]
         served = being_served(session, pool.id)
         in_need = {member.id for member in members if needs_games(member, self.target)} - served
+        if (source := house_games.source_for(session, pool)) and source.ladder_target:
+            in_need -= {member.id for member in members if member.house}  # That ladder plays them for every contest.
         self.waiting = sorted((member for member in self.available if member.id in in_need), key=self.urgency)
         """The bots that need a match and can start one, with the most urgent first."""
         self.awaits_a_remote_bot = bool(in_need and busy)
 
     def urgency(self, member: Member) -> tuple[bool, bool, float, float]:
-        """The lowest goes first: authors' bots, unrated ones, the team served least, the vaguest rating."""
-        return member.house, member.games > 0, self._served[self.versions[member.id].bot.owner_id], -member.margin
+        """The lowest goes first: authors' bots, those without a place, the team served least, the vaguest rating."""
+        return member.house, member.placed, self._served[self.versions[member.id].bot.owner_id], -member.margin
 
     def games_against(self, member: Member) -> dict[int, int]:
         own = select(RatingRow.meetings).filter_by(pool_id=self.pool.id, version_id=member.id)
@@ -80,14 +85,18 @@ class Field:
 def members_of(session: Session, pool: PoolRow, on_ladder: Sequence[VersionRow]) -> list[Member]:
     """Return what the ladder knows of each of these versions."""
     ids = [version.id for version in on_ladder]
-    rated = select(RatingRow.version_id, RatingRow.stored_rating).where(RatingRow.version_id.in_(ids))
+    rated = select(RatingRow.version_id, RatingRow.stored_rating, RatingRow.rank.is_not(None) | ~RatingRow.listed)
+    rows = session.execute(rated.where(RatingRow.pool_id == pool.id, RatingRow.version_id.in_(ids)))
+    ratings = {key: (Rating(**stored), placed) for key, stored, placed in rows if stored}
     timed = select(LadderTimeRow.version_id, LadderTimeRow.seconds).where(LadderTimeRow.version_id.in_(ids))
-    ratings = dict(session.execute(rated.where(RatingRow.pool_id == pool.id)).all())
     seconds = dict(session.execute(timed.where(LadderTimeRow.pool_id == pool.id)).all())
 
     def member(version: VersionRow) -> Member:
-        bot, rating = version.bot, ratings.get(version.id)
-        figures = {key: rating[key] for key in ("elo", "games", "comparable")} if rating else {}
+        bot, figures = version.bot, dict[str, Any](placed=False)
+        if version.id in ratings:
+            rating, figures["placed"] = ratings[version.id]
+            figures |= {key: getattr(rating, key) for key in ("elo", "games", "comparable")}
+            figures["margin"] = margin_to_mend(rating, house=bot.house)
         return Member(
             id=version.id,
             name=bot.name,
@@ -95,7 +104,7 @@ def members_of(session: Session, pool: PoolRow, on_ladder: Sequence[VersionRow])
             house=bot.house,
             remote=bot.remote,
             seconds_spent=seconds.get(version.id, 0),
-            **figures | ({"margin": (rating["high"] - rating["low"]) / 2} if rating else {}),
+            **figures,
         )
 
     return list(map(member, on_ladder))

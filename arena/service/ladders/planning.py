@@ -59,9 +59,9 @@ class LadderPlanner:
         """Give the first waiting bot a table, and then as many of its kind as fit. Each leaves `field.waiting`."""
         first = field.waiting[0]
         # A first rating should come soon, and a house bot's heat should soon make way.
-        seconds = SHORT_HEAT_SECONDS if first.house or not first.games else inf
+        seconds = SHORT_HEAT_SECONDS if first.house or not first.placed else inf
         heat = Heat(field.costs, HeatLimits(heat_memory_mib(self._session), play_seconds=seconds))
-        alike = [bot for bot in field.waiting if (bot.house, not bot.games) == (first.house, not first.games)]
+        alike = [bot for bot in field.waiting if (bot.house, bot.placed) == (first.house, first.placed)]
         most_tables = max(ceil(len(alike) / self._slots), _FEWEST_TABLES)
         chosen: list[tuple[list[Member], int]] = []
         for bot in alike:

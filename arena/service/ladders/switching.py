@@ -44,6 +44,7 @@ def switch_ladder(store: Store, actor: Actor, pool: Pool, target: int | None, co
             others = joined(pools_on or [Message("none")], Message("{first}; {second}"))
             raise InputError("no ladder is on for {pool}. Those that are on: {others}", pool=pool, others=others)
         row.ladder_target, row.ladder_rests_until = target, 0
+        pools.mark_changed(session, row.id)  # Its ranking begins with the house bots' games.
         act = Reason(Code.SET_LADDER, ladder=pool.as_reason(), target=target or Reason(Code.SWITCHED_OFF))
         staff_log.record(session, access, act)
         if access.contest.id == DEFAULT_CONTEST_ID:

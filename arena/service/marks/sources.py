@@ -8,12 +8,13 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
 from arena.competition.timetable import format_time
 from arena.hosting.bot_names import claim_name
 from arena.hosting.bundle import Files
+from arena.hosting.code_files import LANGUAGES, fingerprint, language_of, tidied_hash
+from arena.lab.new_bot import starter_files
 from arena.service.bots import versions
 from arena.service.permissions import Actor, Right
 from arena.service.spreadsheets import as_csv
@@ -21,7 +22,6 @@ from arena.service.tournaments.participants import participants_by_number
 from arena.service.tournaments.progress import open_tournament
 from arena.store.database import Store
 
-_CODE_SUFFIXES = {".py", ".c", ".cc", ".cpp", ".h", ".hpp", ".js", ".mjs", ".ts", ".java", ".kt", ".go", ".rs", ".cs"}
 _HOUSE_BOT_IMPORT = re.compile(
     rb"""^[ \t]*(?:from|import)[ \t][^#\n]*?\barena\.bots\b  # from arena.bots.search import Search
     | ^[ \t]*from[ \t]+arena[ \t]+import[ \t]+(?:\([^)]{0,999}?|[^#\n]*?)\bbots\b  # from arena import bots
@@ -64,8 +64,9 @@ def check_sources(store: Store, actor: Actor, tournament_id: int) -> Findings:
 
 def write_sources(store: Store, actor: Actor, tournament_id: int, file: IO[bytes]) -> Findings:
     """Write a zip with a folder for each team. docs/course.md describes the other files in it."""
-    checker, hashes, listing, code = _Checker(), [], [], [["filename", "label"]]
-    folders = {"SHA256SUMS", "entries.csv", "findings.txt", "info.csv"}
+    checker, hashes, listing, code = _Checker(), [], [], defaultdict[str, list[list[str]]](list)
+    starters = {tidied_hash(content) for content in starter_files()}
+    folders = {"SHA256SUMS", "entries.csv", "findings.txt", "info.csv", *(f"info-{name}.csv" for name in LANGUAGES)}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for entry in _entries(store, actor, tournament_id):
             checker.add(entry)
@@ -76,11 +77,13 @@ def write_sources(store: Store, actor: Actor, tournament_id: int, file: IO[bytes
             for path, content in sorted(entry.files.items()):
                 archive.writestr(f"{folder}/{path}", content)
                 hashes.append(f"{hashlib.sha256(content).hexdigest()}  {folder}/{path}\n")
-                if _is_code(path):
-                    code.append([f"{folder}/{path}", folder])
-        # Dolos compares the files that info.csv lists, and would take a byte order mark for a part of a heading.
-        csv.writer(info := io.StringIO()).writerows(code)
-        archive.writestr("info.csv", info.getvalue())
+                if (language := language_of(path)) and tidied_hash(content) not in starters:
+                    code[language].append([f"{folder}/{path}", folder])
+        # Dolos compares one language at a time. Given the zip, it reads info.csv, which has the one of most teams.
+        commonest = max(code.values(), key=lambda rows: len({label for _, label in rows}), default=[])
+        for name, rows in {"info": commonest, **{f"info-{language}": rows for language, rows in code.items()}}.items():
+            csv.writer(info := io.StringIO()).writerows([["filename", "label"], *rows])
+            archive.writestr(f"{name}.csv", info.getvalue())  # It would take a byte order mark for part of a heading.
         archive.writestr("SHA256SUMS", "".join(hashes))
         archive.writestr(
             "entries.csv", as_csv(["folder", "bot", "version", "uploaded_at", "uploaded_by", "files"], listing)
@@ -112,19 +115,13 @@ class _Checker:
         self._importers: list[str] = []
 
     def add(self, entry: _Entry) -> None:
-        code = [content for path, content in entry.files.items() if _is_code(path)]
+        code = [content for path, content in entry.files.items() if language_of(path)]
         manifest = entry.files.get("bot.toml", b"")
         if any(b"arena" in content and _HOUSE_BOT_IMPORT.search(content) for content in (*code, manifest)):
             self._importers.append(entry.bot)
-        code = code or [content for path, content in entry.files.items() if path != "bot.toml"]
-        tidied = (b"\n".join(filter(None, map(bytes.rstrip, content.splitlines()))) for content in code)
-        if digests := frozenset(hashlib.sha256(content).digest() for content in tidied if content):
+        if digests := fingerprint(entry.files):
             self._alike[digests][entry.bot] = entry.team
 
     def findings(self) -> Findings:
         identical = [list(teams) for teams in self._alike.values() if len(set(teams.values())) > 1]
         return Findings(identical, self._importers)
-
-
-def _is_code(path: str) -> bool:
-    return PurePosixPath(path).suffix.lower() in _CODE_SUFFIXES

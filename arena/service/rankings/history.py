@@ -83,7 +83,7 @@ def rating_curve(
         games=standing.games,
         anchored=anchored,
     )
-    return [*reversed(newest_first), *([present] if standing.rank else [])]
+    return [*reversed(newest_first), *([present] if standing.rank or standing.being_measured else [])]
 
 
 def add_points(

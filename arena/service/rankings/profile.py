@@ -55,7 +55,7 @@ def bot_profile(
     with store.read() as session:
         access = access_to(session, actor, contest)
         version_ids = select(VersionRow.id).where(VersionRow.bot_id == any_bot(session, access, name).id)
-        listed_first = RatingRow.rank.is_(None), RatingRow.version_id.desc(), RatingRow.pool_id
+        listed_first = ~RatingRow.listed, RatingRow.version_id.desc(), RatingRow.pool_id
         own = select(RatingRow).join(PoolRow).where(PoolRow.contest_id == access.contest.id)
         own = own.where(RatingRow.version_id.in_(version_ids)).order_by(*listed_first)
         rated = session.scalars(own).all()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 from unicodedata import normalize
 
-from sqlalchemy import Select, exists, select
+from sqlalchemy import Select, exists, or_, select
 from sqlalchemy.orm import Session, contains_eager, undefer
 
 from arena.competition.pool import DEFAULT_CONTEST, Pool
@@ -36,6 +36,7 @@ CROSS_TABLE_BOTS = 20
 
 Order = Literal["elo", "bot", "games", "trend"]
 
+_ELO = RatingRow.stored_rating["elo"].as_float()
 _SORT_COLUMNS: dict[Order, Any] = {
     "elo": -RatingRow.rank,
     "bot": BotRow.name,
@@ -58,6 +59,8 @@ class VersionStanding(Standing):
     owner: str | None
     remote: bool
     online: bool
+    being_measured: bool = False
+    """Whether a ranking lists it without a rank, since it has too few games."""
 
     @property
     def provisional(self) -> bool:
@@ -85,6 +88,7 @@ class VersionStanding(Standing):
             owner=bot.owner.name if bot.owner and not secret else None,
             remote=bot.remote,
             online=bot.online,
+            being_measured=isinstance(row, RatingRow) and row.listed and row.rank is None,
         )
 
 
@@ -113,9 +117,9 @@ def ranking(
     with store.read() as session:
         access = access_to(session, actor, contest)
         row = pools.find(session, pool, access.contest.id)
-        if row is None or not search.isprintable():
+        if row is None or not search.strip().isprintable():
             return Ranking(pool)
-        listed = _listed_ratings(row.id, normalize("NFC", search.strip()), order, descending)
+        listed = _listed_ratings(row.id, search.strip(), order, descending)
         return _ranking(row, *paged(session, listed, page), pools_with_a_playing_ladder(session))
 
 
@@ -123,8 +127,9 @@ def all_rankings(store: Store, actor: Actor, best: int, contest: str = DEFAULT_C
     """Return the ranking of each pool that has one, with only its `best` few standings."""
     with store.read() as session:
         rows = _pools_with_rankings(session, access_to(session, actor, contest))
-        top = select(RatingRow).where(RatingRow.pool_id.in_([row.id for row in rows]), RatingRow.rank <= best + 1)
-        ratings = session.scalars(top.order_by(RatingRow.rank, RatingRow.version_id)).all()
+        top = select(RatingRow).where(RatingRow.pool_id.in_([row.id for row in rows]), RatingRow.listed)
+        top = top.where(RatingRow.rank.is_(None) | (RatingRow.rank <= best + 1))
+        ratings = session.scalars(top.order_by(RatingRow.rank.nulls_last(), _ELO.desc(), RatingRow.version_id)).all()
         playing = pools_with_a_playing_ladder(session)
         return [
             _ranking(row, *Page(1, best).of([each for each in ratings if each.pool_id == row.id]), playing)
@@ -187,11 +192,15 @@ def _ranking(pool: PoolRow, rows: Sequence[RatingRow], more: bool, playing: set[
 
 
 def _listed_ratings(pool_id: int, search: str = "", order: Order = "elo", descending: bool = True) -> Select[RatingRow]:
-    rows = select(RatingRow).where(RatingRow.pool_id == pool_id, RatingRow.rank.is_not(None))
+    rows = select(RatingRow).where(RatingRow.pool_id == pool_id, RatingRow.listed)
     if search or order == "bot":
-        rows = rows.join(VersionRow).join(BotRow).where(BotRow.name.icontains(search, autoescape=True))
+        spellings = {normalize(form, search) for form in ("NFC", "NFKC")}  # Japanese keyboards type full-width letters.
+        rows = (
+            rows.join(VersionRow)
+            .join(BotRow)
+            .where(or_(*(BotRow.name.icontains(each, autoescape=True) for each in spellings)))
+        )
         rows = rows.options(contains_eager(RatingRow.version).contains_eager(VersionRow.bot))
     key = _SORT_COLUMNS[order].desc() if descending else _SORT_COLUMNS[order].asc()
-    # The usual order is asked for by rank alone, which an index serves.
-    keys = [RatingRow.rank] if (order, descending) == ("elo", True) else [key.nulls_last(), RatingRow.rank]
-    return rows.order_by(*keys, RatingRow.version_id)
+    without_a_rank = _ELO.asc() if (order, descending) == ("elo", False) else _ELO.desc()
+    return rows.order_by(key.nulls_last(), RatingRow.rank.nulls_last(), without_a_rank, RatingRow.version_id)

@@ -46,8 +46,7 @@ def read(session: Session, owner: PoolRow | TournamentRow, seats: int, read_matc
     parts = [part for part in (stored, new) if part and len(part.numbers)]
     sums = None
     if parts:
-        keys, bots = np.unique(np.concatenate([part.bots for part in parts]), return_inverse=True)
-        sums = Sums(keys.tolist(), bots.reshape(-1, seats), np.concatenate([part.numbers for part in parts]))
+        sums = Sums.of_rows(*map(np.concatenate, zip(*parts, strict=True)))
     enough = max(_FEWEST_NEW_MATCHES, _NEW_SHARE * len(stored.numbers) if stored else 0)
     return Totals(_key(owner), sums, _latest_serial(session), row.resets if row else 0, len(new.numbers) >= enough)
 

@@ -35,9 +35,10 @@ class Ranked:
 
     pool: Pool
     version: int
-    rank: int
+    rank: int | None
+    """It is None while the version is being measured."""
     bots: int
-    """How many bots the ranking lists."""
+    """How many bots have a place in the ranking."""
     elo: float
     low: float
     high: float
@@ -59,21 +60,24 @@ class Outlook:
     plans: list[Reason]
     """A sentence about each ladder and tournament that concerns the version, or one that says that none does."""
     rating_soon: bool = False
-    """Whether a ladder is about to give it a first rating."""
+    """Whether a ladder is about to give it its first rating and place."""
+
+    @property
+    def is_playing(self) -> bool:
+        playing = Code.LADDER_WILL_PLAY, Code.LADDER_IS_PLAYING, Code.PLAYS_IN_TOURNAMENT
+        return any(plan.code in playing for plan in self.plans)
 
 
 def rankings_of(session: Session, bot_ids: Collection[int]) -> dict[int, list[Ranked]]:
     """Return each bot's places in the rankings that list it, by the bot's id."""
-    listed = select(RatingRow, PoolRow).join(PoolRow).join(VersionRow).where(RatingRow.rank.is_not(None))
+    listed = select(RatingRow, PoolRow).join(PoolRow).join(VersionRow).where(RatingRow.listed)
     rows = session.execute(listed.where(VersionRow.bot_id.in_(bot_ids)).order_by(PoolRow.players, PoolRow.id)).all()
     counts = select(RatingRow.pool_id, func.count(RatingRow.rank)).group_by(RatingRow.pool_id)
     sizes = dict(session.execute(counts.where(RatingRow.pool_id.in_({pool.id for _, pool in rows}))).all())
     places: dict[int, list[Ranked]] = {bot_id: [] for bot_id in bot_ids}
     for row, pool in rows:
         figures = {key: getattr(row.rating, key) for key in ("elo", "low", "high", "games")}
-        places[row.version.bot_id].append(
-            Ranked(pool.pool, row.version.number, row.rank or 0, sizes[pool.id], **figures)
-        )
+        places[row.version.bot_id].append(Ranked(pool.pool, row.version.number, row.rank, sizes[pool.id], **figures))
     return places
 
 
@@ -130,7 +134,7 @@ def what_plays_for(session: Session, access: Access, team_id: int) -> list[Reaso
 
 
 def _on_the_ladder(session: Session, pool: PoolRow, version: VersionRow) -> tuple[Reason, bool]:
-    """Return what this ladder will do with the version, and whether that is to give it a first rating soon."""
+    """Return what this ladder will do with the version, and whether that is to give it a first place soon."""
     assert pool.ladder_target is not None
     (member,), ladder = members_of(session, pool, [version]), pool.pool.as_reason()
     if version.id in benched_ids(session, pool.id):
@@ -142,13 +146,13 @@ def _on_the_ladder(session: Session, pool: PoolRow, version: VersionRow) -> tupl
     if not (heartbeats.worker_slots(session) and heartbeats.alive(session, "scheduler")):
         return Reason(Code.LADDER_AWAITS_SERVICES, ladder=ladder), False
     if version.id in being_served(session, pool.id):
-        return Reason(Code.LADDER_IS_PLAYING, ladder=ladder), not member.games
+        return Reason(Code.LADDER_IS_PLAYING, ladder=ladder), not member.placed
     ahead = TournamentRow.state == "running", TournamentRow.priority > PRIORITIES["ladder"]
     if other := session.scalar(select(TournamentRow).where(*ahead, TournamentRow.challenger_id.is_(None)).limit(1)):
         if other.pool.contest_id != pool.contest_id or other.audience != "everyone":
             return Reason(Code.LADDER_WILL_PLAY, ladder=ladder), False
         return Reason(Code.LADDER_AWAITS_TOURNAMENT, ladder=ladder, number=other.id), False
-    return Reason(Code.LADDER_WILL_PLAY, ladder=ladder), not member.games
+    return Reason(Code.LADDER_WILL_PLAY, ladder=ladder), not member.placed
 
 
 def _in_tournaments(session: Session, access: Access, bot: BotRow, version: VersionRow | None) -> Iterator[Reason]:

@@ -13,7 +13,7 @@ from arena.competition.entered_games import EnteredGames
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.errors import ForbiddenError, InputError
 from arena.hosting.archive import notes_on_upload, read_upload
-from arena.hosting.bot_names import checked_bot_name, name_of
+from arena.hosting.bot_names import checked_bot_name, name_of, without_copy_marks
 from arena.hosting.bot_source import BotSource
 from arena.hosting.bundle import Files
 from arena.hosting.code_files import fingerprint
@@ -68,7 +68,7 @@ def submit_bot(
         raise ForbiddenError("a token for uploading cannot choose a bot's kind")
     message = _checked_message(upload.message or "")
     files = read_upload(upload.filename, upload.data)
-    default_name = name_of(files, upload.filename)  # This also checks bot.toml, so it is not skipped.
+    default_name = without_copy_marks(name_of(files, upload.filename))  # This also checks bot.toml.
     source, notes = BotSource(upload.name or default_name, files=files), notes_on_upload(upload.data)
     source.check_settings()
     _refuse_barred_code(store, account, contest, files)
@@ -183,7 +183,7 @@ def _own_bot(
 
 
 def _similar_bot(session: Session, bot: BotRow) -> BotRow | None:
-    """Return the owner's uploaded bot that this one may have been meant for, as "mybot (1)" for "mybot"."""
+    """Return the owner's uploaded bot that this one may have been meant for, as "mybot2" for "mybot"."""
     others = select(BotRow).filter_by(owner_id=bot.owner_id, remote=False, kind=bot.kind).where(BotRow.id != bot.id)
     by_name = {other.name.partition("/")[2].lower(): other for other in session.scalars(others)}
     own = bot.name.partition("/")[2].lower()

@@ -63,6 +63,8 @@ class Preview:
     win_rule: str
     starts: list[float]
     """The next few starting times. There are none if it starts at once."""
+    deadline: float | None
+    """For uploads, unless that is the start."""
 
 
 class Plan(NamedTuple):
@@ -89,7 +91,7 @@ def preview(store: Store, actor: Actor, request: TournamentRequest, slots_if_no_
     starts = [] if starts_now else [draft.starts_at]
     if draft.terms.timetable.cron:
         starts += islice(draft.terms.timetable.slots(draft.starts_at), _STARTS_SHOWN - 1)
-    return Preview(expected, format_of(draft).win_rule, starts)
+    return Preview(expected, format_of(draft).win_rule, starts, draft.early_deadline)
 
 
 def create(
@@ -152,8 +154,12 @@ def _plan_of(session: Session, access: Access, request: TournamentRequest) -> Pl
     if qualifier and awaits_qualifier(session, terms):
         starts_at = max(starts_at or moment, qualifier.starts_at)
     deadline = parse_deadline(terms.deadline, terms.timetable.timezone) if terms.deadline else None
-    if deadline and deadline > (starts_at or moment):
+    if deadline and deadline // 60 > (starts_at or moment) // 60:
         raise InputError("the deadline is after the start: give a start that is no earlier than the deadline")
+    if deadline and deadline > (starts_at or moment):  # The start waits for the end of that minute.
+        starts_at = deadline
+    elif terms.timetable.at and FORMATS[terms.format].gives_marks and not deadline:
+        starts_at = parse_deadline(terms.timetable.at, terms.timetable.timezone)
 
     draft = TournamentRow(id=0, state="scheduled", audience=audience, failures_accepted=0, struck=False)
     draft.pool, draft.terms = pools.find_or_unsaved(session, request.pool, access.contest.id), terms

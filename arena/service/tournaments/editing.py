@@ -1,7 +1,7 @@
 """Editing a scheduled tournament, and copying any."""
 
 from dataclasses import replace
-from datetime import datetime
+from functools import partial
 from typing import Any
 
 from sqlalchemy import delete, select
@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from arena.competition.audience import Audience, is_wider
 from arena.competition.terms import ListedBot
-from arena.competition.timetable import time_zone
+from arena.competition.timetable import as_typed
 from arena.errors import InputError
 from arena.reasons import Code, Parameter, Reason, typed_text
 from arena.service import staff_log
@@ -34,9 +34,14 @@ def stored_choices(store: Store, actor: Actor, tournament_id: int) -> dict[str, 
 
 
 def changed_request(store: Store, actor: Actor, tournament_id: int, changes: Choices) -> TournamentRequest:
-    """Return the tournament's request with these changes. Announcing it makes a copy, with a seed of its own."""
+    """Return the tournament's request with these changes."""
     with store.read() as session:
         return _changed_request(session, open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)[0], changes)
+
+
+def copied_request(store: Store, actor: Actor, tournament_id: int, changes: Choices) -> TournamentRequest:
+    """Return the request for a copy, which gets a seed of its own, and no deadline unless it is given one."""
+    return changed_request(store, actor, tournament_id, {"deadline": None, **changes})
 
 
 def edit(store: Store, actor: Actor, tournament_id: int, changes: Choices) -> None:
@@ -131,9 +136,7 @@ def _stored_choices(row: TournamentRow) -> dict[str, Any]:
     """Return what would announce the tournament again, with keys for its bots. Once it has started, it has no times."""
     terms, timetable, scheduled = row.terms, row.terms.timetable, row.state == "scheduled"
 
-    def typed(seconds: float) -> str:
-        return f"{datetime.fromtimestamp(seconds, time_zone(timetable.timezone)):%Y-%m-%d %H:%M:%S}".removesuffix(":00")
-
+    typed = partial(as_typed, timezone=timetable.timezone)
     return {
         **row.pool.pool.as_json(),
         **{key: getattr(terms, key) for key in ("name", "open", *PLAIN_TERMS)},

@@ -10,6 +10,7 @@ from arena.competition.duration import Work, estimate_seconds, format_duration, 
 from arena.competition.heats import Costs, HeatLimits
 from arena.errors import InputError
 from arena.messages import Message, counted
+from arena.rating.standing import MAX_SETTLING_ROUNDS
 from arena.reasons import Code, Reason, reason_of
 from arena.service.bots import paces
 from arena.service.jobs import heartbeats
@@ -17,10 +18,12 @@ from arena.service.jobs.worker_memory import heat_memory_mib
 from arena.service.tournaments.formats import format_of
 from arena.service.tournaments.lineup import Lineup
 from arena.service.tournaments.planning import costs_of
+from arena.service.tournaments.start import awaits_qualifier
 from arena.store.models import ParticipantRow, TournamentRow
 
 # Less work than this is not shared among the workers.
 _SHORTEST_SHARE_SECONDS = 10
+_ROUND_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,22 @@ class Forecast:
     """The bots whose pace is not known, and which `seconds` takes to be quick."""
     max_games: int | None = None
     """The most games that it may have in all, if it is to settle its podium."""
+    seconds_with_settling: int | None = None
 
     def __str__(self) -> str:
+        if self.notes and self.notes[0].code == Code.FINALISTS_NOT_KNOWN:
+            return Message("Its size is not known yet")
         tables = counted("{count:,} table", "{count:,} tables", self.tables)
-        size = Message("{bots} bots, {tables}, {games:,} games", bots=len(self.bots), tables=tables, games=self.games)
+        bots = counted("{count:,} bot", "{count:,} bots", len(self.bots))
+        size = Message("{bots}, {tables}, {games:,} games", bots=bots, tables=tables, games=self.games)
+        if self.max_games and self.seconds_with_settling:
+            return Message(
+                "{size}, {time}. With settling, up to {games:,} games, {longest}",
+                size=size,
+                time=format_duration(self.seconds),
+                games=self.max_games,
+                longest=format_duration(self.seconds_with_settling),
+            )
         return Message("{first}, {second}", first=size, second=format_duration(self.seconds)) if self.games else size
 
     def caveats(self) -> list[str]:
@@ -55,10 +70,6 @@ class Forecast:
             sentences.append(
                 Message("If every bot used all the time that the clock allows, it would take {worst}.", worst=worst)
             )
-        if self.max_games:
-            sentences.append(
-                Message("Settling the podium may add up to {games:,} games.", games=max(self.max_games - self.games, 0))
-            )
         return sentences
 
 
@@ -66,6 +77,8 @@ def forecast(session: Session, row: TournamentRow, lineup: Lineup, slots_if_no_w
     """Estimate for the live workers, or if there are none, for `slots_if_no_worker` heats at once."""
     its_format, pool, terms, participants = format_of(row), row.pool, row.terms, lineup.participants
     names, seats, rules = [participant.name for participant in participants], pool.players, pool.pool.rules
+    if awaits_qualifier(session, terms):
+        return Forecast(bots=[], notes=[Reason(Code.FINALISTS_NOT_KNOWN, number=terms.final_of or 0)])
     try:
         tables = its_format.table_count(len(names), lineup.challengers)
     except InputError as error:
@@ -76,15 +89,23 @@ def forecast(session: Session, row: TournamentRow, lineup: Lineup, slots_if_no_w
     costs = Costs(rules, paces.of_versions(session, rules, {bot.name: bot.version.id for bot in participants}))
     work, slots = Work(own_games, tables), heartbeats.worker_slots(session) or slots_if_no_worker
     worst = seconds_at_worst(work, costs, pool.pool.control)
+    seconds, max_games = (
+        estimate_seconds(work, costs, HeatLimits(heat_memory_mib(session))),
+        its_format.most_games(len(names)),
+    )
+    growth = max(max_games / games, 1) if max_games else 1
+    # Each round waits for the one before, and starts its bots anew.
+    rounds = MAX_SETTLING_ROUNDS * (seats * max(map(costs.start_seconds, names)) + _ROUND_SECONDS)
     return Forecast(
         bots=names,
         notes=lineup.notes,
         tables=tables,
         games=games,
-        seconds=_shared_out(estimate_seconds(work, costs, HeatLimits(heat_memory_mib(session))), slots),
-        seconds_at_worst=None if worst is None else _shared_out(worst, slots),
+        seconds=_shared_out(seconds, slots),
+        seconds_at_worst=None if worst is None else _shared_out(worst * growth, slots),
         unmeasured=[name for name in names if name not in costs.paces],
-        max_games=its_format.most_games(len(names)),
+        max_games=max_games,
+        seconds_with_settling=ceil(_shared_out(seconds * growth, slots) + rounds) if max_games else None,
     )
 
 

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from arena.competition.audience import Audience
 from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.competition.terms import Terms
-from arena.rating.standing import SURE, Meetings, podium_verdict
+from arena.rating.standing import SETTLED, SURE, Meetings, podium_verdict
 from arena.reasons import Reason
 from arena.referee.deals import seed_hash
 from arena.service.bots.lookup import submitted_bot
@@ -149,7 +149,7 @@ class TournamentReport(TournamentSummary):
 
     @property
     def lead_is_in_doubt(self) -> bool:
-        return self.leader_chance is not None and self.leader_chance < SURE
+        return self.leader_chance is not None and self.leader_chance < (SETTLED if self.terms.settle else SURE)
 
     @property
     def settled(self) -> bool | None:

@@ -8,6 +8,7 @@ from arena.service.accounts import api_tokens, logins, registration
 from arena.service.accounts.requests import NewAccount, NewLogin
 from arena.service.contests.reports import contest_info
 from arena.service.permissions import VISITOR
+from arena.service.submissions.destination import likely_contests
 from arena_dashboard.api import answers
 from arena_dashboard.context import client_address, contest, rate_limits, status, store
 from arena_dashboard.rate_limits import REGISTRATIONS, limited
@@ -48,7 +49,8 @@ def log_in(body: NewLogin) -> Any:
 @blueprint.output(answers.OwnAccount)
 def account() -> Any:
     """Whose token this is, and their team."""
-    return answers.OwnAccount.of(api_account(), team=contest_info(store(), api_account(), contest()).team)
+    team = contest_info(store(), api_account(), contest()).team
+    return answers.OwnAccount.of(api_account(), team=team, contests=likely_contests(store(), api_account()))
 
 
 @blueprint.get("/tokens")

@@ -102,8 +102,9 @@ HeadToHead = list_of("head_to_head", Meetings)
 publish(
     "Standing",
     rankings.VersionStanding,
-    "bot rank elo high games forfeits worst_place win_rate_by_seat fault_rate seconds_per_move",
+    "bot elo high games forfeits worst_place win_rate_by_seat fault_rate seconds_per_move",
     "version owner house remote",
+    rank="null while it is being measured, and for a staff bot.",
     low=_LOW,
     comparable=_COMPARABLE,
     above_next="The chance that it is really stronger than the next bot.",
@@ -184,7 +185,7 @@ class Records(Answer):
 # Bots
 
 publish("VersionRating", outlook.VersionRating, IN_POOL, "pool elo low high games", comparable=_COMPARABLE)
-publish("Ranked", outlook.Ranked, IN_POOL, "pool version rank elo low high games", bots="How many the ranking lists.")
+publish("Ranked", outlook.Ranked, IN_POOL, "pool version rank elo low high games", bots="How many have a rank.")
 publish(
     "Outlook",
     outlook.Outlook,
@@ -252,11 +253,13 @@ publish(
     seconds_at_worst="If every bot uses all that the clock allows.",
     unmeasured="The bots whose pace is not known, and is taken to be quick.",
     max_games="With those that settle its podium.",
+    seconds_with_settling="An estimate for that many games.",
 )
 Preview = publish(
     "Preview",
     announce.Preview,
     "forecast win_rule",
+    deadline="For uploads. null if that is the start.",
     starts="The next few, in seconds since the epoch. Empty if it starts at once.",
 )
 _Summary = publish(

@@ -13,7 +13,9 @@ class ReviewedMove(Answer):
     phase: str
     played: str
     best: str
-    chance: float = Field(description="The seat's chance of winning with the best move, by what it knew.")
+    chance: float = Field(
+        description="The seat's chance of finishing above a given rival with the best move, by what it knew."
+    )
     loss: float = Field(description="By how much the move played lowered that chance.")
     mark: str | None = Field(description="mistake or blunder.")
     habit: str | None = Field(description="A code for the kind of mistake.")

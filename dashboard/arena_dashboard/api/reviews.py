@@ -19,7 +19,7 @@ blueprint = APIBlueprint("reviews_api", __name__, tag="Reviews", url_prefix="/ap
 @limited(ADVICE)
 @blueprint.output(review_answers.GameReview)
 def game(table: int, deal: int, rotation: int) -> Any:
-    """For each move of a game: the chance of winning, the best move, and what the move played lost."""
+    """For each move of a game: the seat's chance, the best move, and what the move played lost."""
     return review_of_game(store(), api_actor(), table, deal, rotation).as_json()
 
 

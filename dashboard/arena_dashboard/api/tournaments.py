@@ -124,8 +124,8 @@ def edit(number: int, body: TournamentChoices) -> Any:
 @blueprint.input(TournamentChoices, arg_name="body")
 @blueprint.output(answers.Tournament, 201)
 def copy(number: int, body: TournamentChoices) -> Any:
-    """Announce a tournament with the same terms, but for those that are given. For staff."""
-    wanted = editing.changed_request(store(), api_account(), number, body.model_dump(exclude_unset=True))
+    """Announce a tournament with the same terms, but for those that are given, and without its deadline. For staff."""
+    wanted = editing.copied_request(store(), api_account(), number, body.model_dump(exclude_unset=True))
     return _report(announce(store(), api_account(), wanted))
 
 

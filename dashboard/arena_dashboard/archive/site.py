@@ -18,11 +18,11 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.utils import secure_filename
 
 from arena.errors import ArenaError
+from arena.service.markdown import as_html
 from arena.service.rankings.reports import all_rankings
 from arena_dashboard.archive.contents import Contents
 from arena_dashboard.context import POOL_KEYS, store, visitor
 from arena_dashboard.links import LANGUAGE_PARAMETER
-from arena_dashboard.markdown import as_html
 from arena_dashboard.translations.catalogues import language
 
 _INDEX = "/index"

@@ -16,7 +16,7 @@ from arena.service.requests import GameChoice
 from arena.service.reviews import visitors
 from arena_dashboard.context import number, store, with_the_pool
 from arena_dashboard.errors import shown_on_the_form
-from arena_dashboard.rate_limits import ADVICE, MOVES_BY_ADDRESS, MOVES_BY_GAME, PLAYS, limited, posting
+from arena_dashboard.rate_limits import ADVICE, HINTS_BY_GAME, MOVES_BY_ADDRESS, MOVES_BY_GAME, PLAYS, limited, posting
 from arena_dashboard.security import page_actor
 from arena_dashboard.translations.wording import narrated, say
 
@@ -65,7 +65,7 @@ def move() -> Response:
 
 
 @blueprint.get("/hint")
-@limited(ADVICE)
+@limited(HINTS_BY_GAME, ADVICE)
 def hint() -> Response:
     shown = request.args.get("game", ""), number("number", 0, least=0)
     try:

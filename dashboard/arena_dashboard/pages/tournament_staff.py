@@ -48,16 +48,16 @@ def edit(number: int) -> ResponseReturnValue:
 @previews(is_preview)
 @login_required
 def copy(number: int) -> ResponseReturnValue:
-    _fill_in_the_form(number)
-    wanted = partial(editing.changed_request, store(), page_account(), number)
+    _fill_in_the_form(number, deadline=None)
+    wanted = partial(editing.copied_request, store(), page_account(), number)
     return tournament_form(wanted, lambda choices: announce(store(), page_account(), wanted(choices)))
 
 
-def _fill_in_the_form(number: int) -> None:
+def _fill_in_the_form(number: int, **changes: object) -> None:
     choices = editing.stored_choices(store(), page_account(), number)
     g.contest = reports.summary(store(), page_account(), number).contest
     if request.method == "GET":
-        g.filled_in = as_form(choices)
+        g.filled_in = as_form(choices | changes)
 
 
 @blueprint.post("/release")

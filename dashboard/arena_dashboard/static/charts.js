@@ -91,5 +91,5 @@ export function chanceChart(canvas, reviewed, last, names, onSeek) {
     const pointRadius = data.map(({ mark }) => ({ mistake: 2.5, blunder: 4 })[mark] ?? 0);
     return own.length ? [{ ...seatLine(name, seat, data), pointRadius, pointBackgroundColor: line(seat), clip: false }] : [];
   });
-  return movesChart(canvas, datasets, last, { label: _("Chance of winning, %"), min: 0, max: 100, ticks: { stepSize: 50 } }, onSeek);
+  return movesChart(canvas, datasets, last, { label: names.length > 2 ? _("Above a rival, %") : _("Chance of winning, %"), min: 0, max: 100, ticks: { stepSize: 50 } }, onSeek);
 }

@@ -46,6 +46,8 @@ async function refresh() {
   if (parts.some(isInUse)) return;
   // The language has been switched in another tab. A reload could send a form again.
   if (page.documentElement.lang !== document.documentElement.lang) return;
+  // The page has other parts now, such as a first chart, which cannot be swapped in.
+  if (page.querySelector("main").dataset.shape !== main.dataset.shape && !isInUse(main)) return location.replace(location.href.split("#")[0]);
   main.dataset.refreshSeconds = page.querySelector("main").dataset.refreshSeconds;
   for (const part of parts) {
     const fresh = page.getElementById(part.id);

@@ -1,8 +1,8 @@
 // A visitor's game. Only what the server lists as legal is offered.
 
 import { button, element, embedded, pause } from "./dom.js";
-import { percent } from "./review.js";
-import { card, drawTable, groupsOf, narration, parseMove, result, spell } from "./table.js";
+import { chanceInWords } from "./review.js";
+import { card, drawTable, groupsOf, narration, parseMove, result, spell, spoken } from "./table.js";
 import { _ } from "./words.js";
 
 const JOKER = 14;
@@ -78,7 +78,7 @@ function offer() {
     return;
   }
   prompt.textContent = hint
-    ? _("The champion would choose “{move}”, and gives you a {chance} chance of winning.", { move: hint.best, chance: percent(hint.chance) })
+    ? _("The champion would choose “{move}”, and gives you a {chance}.", { move: spoken(hint.best), chance: chanceInWords(hint.chance, game.names.length) })
     : PROMPTS[now().phase];
   buttons.replaceChildren(...game.legal.filter(({ kind }) => WORDS[kind]).map((move) => button("", WORDS[move.kind], () => send(move))));
   if (laying) {
@@ -103,7 +103,8 @@ async function askForHint() {
   const { kind, cards } = parseMove(hint.best);
   if (kind === "play") chosen = new Set(cards.map((number, index) => myHand().indexOf(number) + index - cards.indexOf(number)));
   offer();
-  (buttons.querySelector("button:enabled") ?? felt.querySelector("button:has(.advised)"))?.focus({ preventScroll: true });
+  const worded = [...buttons.children].find(({ textContent }) => textContent === WORDS[kind]);
+  (worded ?? (kind === "play" ? buttons.firstChild : felt.querySelector("button:has(.advised)")))?.focus({ preventScroll: true });
 }
 
 // The server makes a move only once, so it is safe to send one again whose answer was lost.
@@ -142,7 +143,11 @@ async function send(move) {
   offer();
   if (answer.error) prompt.textContent = _("That did not work, because {error}.", answer);
   root.querySelector(".buttons a, button:enabled")?.focus({ preventScroll: true });
+  prompt.parentElement.scrollIntoView({ block: "nearest" });
 }
+
+// The second click of a double click would land on the button for the next move.
+root.addEventListener("click", (event) => event.detail > 1 && event.target.closest(".middle, .prompt") && event.stopPropagation(), true);
 
 game.frames.forEach(tell);
 offer();

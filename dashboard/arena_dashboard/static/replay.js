@@ -13,6 +13,10 @@ viewer.load(game, location.pathname, whole("move"), query.has("move") ? whole("s
 // Browsers limit how often the address may change, and a slider is faster.
 let pending;
 viewer.onMove = (address) => {
+  for (const link of document.querySelectorAll("header a[hreflang]")) {
+    const language = new URLSearchParams(link.search).get("lang");
+    link.search = `${address.split("?")[1]}${language ? `&lang=${language}` : ""}`;
+  }
   clearTimeout(pending);
   pending = setTimeout(() => history.replaceState(null, "", address), 300);
 };

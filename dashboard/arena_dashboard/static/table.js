@@ -31,6 +31,17 @@ export function parseMove(text) {
   return { kind, cards: words.filter((word) => word !== "deck").map((word) => (word === "X" ? JOKER : Number(word))) };
 }
 
+// Names a move in the page's language. In English that is its notation.
+export function spoken(text) {
+  const [kind, ...words] = text.split(" ");
+  const cards = words.join(" ");
+  if (text === "draw deck") return _("draw deck");
+  if (kind === "play") return _("play {cards}", { cards });
+  if (kind === "draw") return _("draw {cards}", { cards });
+  if (kind === "grab") return _("grab {cards}", { cards });
+  return { take: _("take"), leave: _("leave"), reclaim: _("reclaim"), discard: _("discard"), pass: _("pass") }[kind];
+}
+
 // Outlines the cards that a move would lay, draw, grab or pick up.
 function pointOut(felt, text) {
   const { kind, cards } = parseMove(text);
@@ -57,7 +68,7 @@ function seatPanel(frame, number, { names, viewer, handOf, advice }) {
     "div", "who",
     element("strong", "name", names[number]),
     frame.to_move === number && element("span", "tag good", _("to move")),
-    frame.to_move === number && advice && element("span", "tag advice", `${advice.label}: ${advice.move}`),
+    frame.to_move === number && advice && element("span", "tag advice", `${advice.label}: ${spoken(advice.move)}`),
     element("span", "score", _("score {score}", seat)),
   );
   const cards = handOf?.(number) ?? hand(seat, viewer === null || viewer === number);
@@ -71,7 +82,7 @@ function middle(frame, { duel, offer }) {
     const choose = offer?.(kind, cards);
     return choose ? button("choice", label, choose, drawn) : drawn;
   };
-  const deck = frame.deck_size ? picture("set", _("{deck_size} cards", frame), card()) : null;
+  const deck = frame.deck_size ? picture("set", frame.deck_size === 1 ? _("1 card") : _("{deck_size} cards", frame), card()) : null;
   const slots = frame.display.map((slot) => choosable("draw", slot, set(slot, slot[1] ? "pair" : ""), _("Draw {cards}", { cards: spell(slot) })));
   const groups = groupsOf(frame.npc).map((group) => choosable("grab", [group[0]], set(group), _("Grab {cards}", { cards: spell(group) })));
   return element(
@@ -104,7 +115,8 @@ export function narration(frame, lines) {
 // `frame` is the last one, whose hands decide between equal scores.
 export function result(names, { scores, places }, frame) {
   const order = names.map((name, seat) => seat).sort((a, b) => places[a] - places[b]);
-  const list = order.map((seat) => _("{place}. {name}, {score} points", { place: places[seat], name: names[seat], score: scores[seat] }));
+  const line = (values) => (Math.abs(values.score) === 1 ? _("{place}. {name}, {score} point", values) : _("{place}. {name}, {score} points", values));
+  const list = order.map((seat) => line({ place: places[seat], name: names[seat], score: scores[seat] }));
   const held = (seat) => frame.seats[seat].held;
   const ties = order.slice(1).map((lower, index) => [order[index], lower]).filter(([a, b]) => scores[a] === scores[b] && held(a) < held(b));
   const why = ties.map(([a, b]) => _("On equal points, the smaller hand wins: {few} to {many}.", { few: held(a), many: held(b) }));

@@ -136,7 +136,7 @@ export class Viewer {
     const { opinion } = this.#parts;
     opinion.parentElement.dataset.mark = reviewed?.mark ?? "";
     if (this.#move < this.#last) {
-      opinion.textContent = reviewed ? verdict(this.#names[reviewed.seat], reviewed) : _("Another seat or the stand-in is to move.");
+      opinion.textContent = reviewed ? verdict(this.#names[reviewed.seat], this.#names.length, reviewed) : _("Another seat or the stand-in is to move.");
       return;
     }
     const shown = (parts, seat) => parts && (this.#seat ?? seat) === seat && element("span", "", balance(this.#names[seat], parts));

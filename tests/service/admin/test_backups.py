@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from arena.competition.timetable import Timetable
 from arena.errors import ArenaError
 from arena.service.admin.backup import back_up, restore_from
 from arena.service.jobs import leases
@@ -120,3 +121,12 @@ def test_a_damaged_backup_is_refused_and_changes_nothing(store, tmp_path):
 def test_endless_input_is_no_backup(user):
     result = user.run("restore", "/dev/zero")
     assert (result.returncode, "not a backup" in result.stderr) == (2, True)
+
+
+def test_a_scheduled_tournament_gets_a_new_seed_since_its_old_one_may_have_been_shown(store, tmp_path):
+    new_tournament(store, timetable=Timetable(cron="0 3 * * *"))
+    back_up(store, OPERATOR, tmp_path / "backup.gz")
+    with closing(Store(Settings(data=tmp_path / "copy"))) as copy:
+        restore_from(copy, OPERATOR, tmp_path / "backup.gz")
+        assert rows(copy, TournamentRow.state) == [("scheduled",)]
+        assert rows(copy, TournamentRow.secret) != rows(store, TournamentRow.secret)

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from arena.service.jobs import heartbeats
+from arena.service.jobs.worker_memory import heat_memory_mib
 from benchmarks.support.servers import free_port
 from benchmarks.support.waiting import wait_for
 
@@ -55,3 +57,11 @@ def test_a_service_is_healthy_until_a_newer_version_migrates_under_it(user):
     scheduler.wait(60)
     assert "from a newer version of the arena (schema 9999" in user.read("stderr.log")
     assert "Install the version" in findings(user)["database", "failed"]
+
+
+def test_workers_on_one_machine_share_its_memory(store):
+    with store.write() as session:
+        for name in "abcd":
+            details = {"heat_mib": 6000, "machine": "one host", "machine_mib": 6000}
+            heartbeats.beat(session, heartbeats.Service(name, "worker", 1, True, details))
+        assert heat_memory_mib(session) == 1500

@@ -1,10 +1,12 @@
 import io
+import tracemalloc
 import zipfile
 
 import pytest
 from openpyxl import Workbook
 
 from arena.errors import InputError
+from arena.service.contests import class_list
 from arena.service.contests.class_list import MAX_ROWS, read_class_list
 
 CLEAN = 'account,name,team\n1001,"Eins, Zoë",red\n1002,Zwei,red\nada,Drei,\n'
@@ -108,7 +110,7 @@ def swollen():
         (swollen(), "once it is unpacked"),
         (
             workbook(["account", "name", "team"], change=lambda sheet: sheet.cell(50_000, 1, "ada")),
-            "the limit is 10,000 rows",
+            "the limit of 10,000 rows",
         ),
     ],
     ids=range(13),
@@ -122,3 +124,25 @@ def test_a_list_that_cannot_be_read_names_the_cause(data, complaint):
 def test_an_unknown_encoding_is_named(encoding):
     with pytest.raises(InputError, match="unknown encoding"):
         people(CLEAN, encoding)
+
+
+def test_a_huge_merged_range_takes_no_more_memory_than_its_cells():
+    data = workbook(["account", "name", "team"], ["ada", "", "red"], ["bob"])
+    with zipfile.ZipFile(io.BytesIO(data)) as plain, zipfile.ZipFile(merged := io.BytesIO(), "w") as packed:
+        ranges = b'</sheetData><mergeCells><mergeCell ref="C2:C3"/><mergeCell ref="E1:Z20000"/></mergeCells>'
+        for name in plain.namelist():
+            packed.writestr(name, plain.read(name).replace(b"</sheetData>", ranges))
+    people(data)
+    tracemalloc.start()
+    try:
+        found, peak = people(merged.getvalue()), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (found, peak < 20 << 20) == ([("ada", "", "red"), ("bob", "", "red")], True)
+
+
+def test_cells_of_two_lines_above_the_headings_are_each_looked_at_only_a_few_times(monkeypatch):
+    looks, has_headings = [], class_list._has_headings
+    monkeypatch.setattr(class_list, "_has_headings", lambda cells: looks.append(1) or has_headings(cells))
+    assert people('"a\nb,c"\n' * 300 + CLEAN) == PEOPLE
+    assert len(looks) < 3000

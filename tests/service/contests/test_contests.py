@@ -93,3 +93,23 @@ def test_every_link_and_form_of_a_contests_pages_stays_in_that_contest(course):
             if link in text
         ] == []
     assert "--contest course" in course["ada"].get(f"/submit{course.query}").text
+
+
+@on_sqlite_only
+def test_a_short_notice_cannot_make_a_huge_page(course):
+    table = "|a" * 250 + "|\n" + "|-" * 250 + "|\n" + "|b\n" * 250
+    assert "characters of HTML" in refusal(course.boss.api("POST", f"{course.path}/notices", json={"text": table}))[1]
+
+
+@on_sqlite_only
+def test_bold_works_beside_japanese_brackets(course):
+    ok(course.boss.api("POST", f"{course.path}/notices", json={"text": "締切は**「金曜日」**です。`**「`"}))
+    assert "締切は<strong>「金曜日」</strong>です。<code>**「</code>" in course.boss.get(course.path).text
+
+
+@on_sqlite_only
+def test_a_contests_log_has_the_acts_on_its_members_accounts(course):
+    course.site.member("eve")
+    ok(course.boss.api("PUT", f"{course.path}/members/eve", json={}))
+    ok(course.boss.api("POST", "/accounts/eve/suspend", json={"reason": "rude"}))
+    assert "suspended" in ok(course.boss.api("GET", f"{course.path}/log"))["acts"][0]["act"]

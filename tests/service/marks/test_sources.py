@@ -5,8 +5,10 @@ import zipfile
 
 import pytest
 
+from tests.support.archives import zipped
 from tests.support.bots import BIGGEST
 from tests.support.course import SMALLEST, STRONG, ok
+from tests.support.examples import EXAMPLES
 from tests.support.stores import on_sqlite_only
 
 
@@ -53,3 +55,24 @@ def test_the_zip_has_the_pinned_version_of_each_team_with_hashes_and_points_out_
 def test_an_import_of_a_house_bot_is_found_in_its_usual_forms(course, line, found):
     number = course.announce(bots=[course.upload("dee", code=f"{line}\n{BIGGEST}"), "greedy"])
     assert ok(course.boss.api("GET", f"/tournaments/{number}/findings"))["import_house_bots"] == ["dee/bot"] * found
+
+
+@on_sqlite_only
+def test_each_language_is_listed_apart_without_vendored_or_starter_files(course):
+    starter = (EXAMPLES / "javascript" / "bot.js").read_bytes()
+    files = {"bot.toml": b'run = "node own.js"\nprotocol = "stdio"', "own.js": b"own()", "bot.js": starter}
+    files |= {f"node_modules/library/{number}.js": b"theirs()" for number in range(9)}
+    ok(course["dee"].api("POST", f"/bots{course.query}", data={"file": (io.BytesIO(zipped(files)), "web.zip")}))
+    course.site.give_verdict("dee/web", 1, contest=course.slug)
+    for name in ("ada", "cy"):
+        course.upload(name)
+    number = course.announce(bots=["greedy"], pass_mark=0.5)
+    with course.boss.api("GET", f"/tournaments/{number}/sources.zip") as answer:
+        archive = zipfile.ZipFile(io.BytesIO(answer.data))
+    listed = {
+        name: [row["filename"] for row in csv.DictReader(archive.read(name).decode().splitlines())]
+        for name in archive.namelist()
+        if name.startswith("info")
+    }
+    python = ["blue/bot.py", "red/bot.py"]
+    assert listed == {"info.csv": python, "info-python.csv": python, "info-javascript.csv": ["dee/own.js"]}

@@ -2,6 +2,7 @@ import pytest
 from sqlalchemy import select
 
 from arena.store.models import FileRow
+from tests.support.bots import BIGGEST
 from tests.support.course import SMALLEST, ok, refusal
 from tests.support.site import PASSWORD
 from tests.support.stores import new_tournament, on_sqlite_only, play_everything
@@ -58,8 +59,10 @@ def test_a_barred_bot_leaves_the_ranking_and_its_owner_cannot_bring_it_back(site
 
     ok(boss.api("POST", "/bots/ada/mybot/bar", json={"reason": "it cheats"}))
     assert not listed()
-    for response in (ada.api("PATCH", "/bots/ada/mybot", json={"retired": False}), ada.upload()):
+    for response in (ada.api("PATCH", "/bots/ada/mybot", json={"retired": False}), ada.upload(SMALLEST)):
         assert refusal(response) == (403, "ada/mybot is barred, until staff lift that. Their reason: it cheats")
+    assert "this is the code of ada/mybot" in refusal(ada.upload(f"\n{BIGGEST}  \n", "innocent.py"))[1]
+    ok(site.member("bob").upload())
     assert "barred" in refusal(ada.api("POST", "/challenges", json={"bot": "ada/mybot", "opponent": "greedy"}))[1]
     assert "ada/mybot" not in ok(boss.api("POST", "/tournaments/preview", json={}))["forecast"]["bots"]
     assert "it cheats" not in site.visitor().get("/bots/ada/mybot").text

@@ -197,7 +197,8 @@ def test_a_renaming_writes_to_no_table_that_grows_with_the_games(quick_course):
     before = everything_stored(course.store)
     rename_account(course.store, OPERATOR, "dee", "dora")
     after = everything_stored(course.store)
-    assert {table for table in after if after[table] != before[table]} == {"accounts", "teams", "bots", "staff_log"}
+    changed = {table for table in after if after[table] != before[table]}
+    assert changed == {"accounts", "teams", "bots", "staff_log", "withheld_names", "config"}
     assert course.tournament(1)["name"] == "Round-robin of dora/bot, greedy"
 
 

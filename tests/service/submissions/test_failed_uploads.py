@@ -6,7 +6,9 @@ import pytest
 
 from arena.settings import Settings
 from tests.support.archives import zipped
+from tests.support.bots import BIGGEST
 from tests.support.site import Site
+from tests.support.stores import on_sqlite_only, play_everything
 
 
 @pytest.fixture
@@ -62,10 +64,30 @@ def test_what_a_build_makes_counts_towards_the_quota(tight):
     assert (report["state"], "over your 1 MiB" in report["summary"]) == ("failed", True)
 
 
-@pytest.mark.parametrize(("file", "told"), [("mybot (1).py", True), ("MyBot.py", True), ("quite-new.py", False)])
+@pytest.mark.parametrize(("file", "told"), [("mybot2.py", True), ("MyBot.py", True), ("quite-new.py", False)])
 def test_an_upload_that_makes_a_second_bot_of_nearly_the_same_name_says_so(site, file, told):
     ada = site.member("ada")
     ada.upload()
     name = ada.upload(filename=file).json["bot"]
     site.give_verdict(name, 1)
     assert ("meant as a version of ada/mybot" in ada.api("GET", f"/bots/{name}/versions/1").json["summary"]) == told
+
+
+@on_sqlite_only
+@pytest.mark.parametrize(
+    "file", ["mybot (1).py", "mybot - Copy (2).py", "mybot copy.py", "mybot - コピー.py", "mybot.py.txt"]
+)
+def test_what_a_browser_or_an_editor_adds_to_a_files_name_makes_no_second_bot(site, file):
+    ada = site.member("ada")
+    ada.upload()
+    again = ada.upload(filename=file).json
+    assert (again["bot"], again["number"]) == ("ada/mybot", 2)
+
+
+@on_sqlite_only
+def test_the_headline_of_a_syntax_error_names_its_line(site, sandbox):
+    ada = site.member("ada")
+    ada.upload(BIGGEST.replace("-> Move:", "-> Move"))
+    play_everything(site.store, sandbox)
+    summary = ada.api("GET", "/bots/ada/mybot/versions/1").json["summary"]
+    assert summary.startswith("Line 5 of mybot.py has an error: SyntaxError")

@@ -67,7 +67,7 @@ def test_an_unrated_bot_goes_before_the_house_bots(site, boss, ada):
 def test_the_ladder_stops_when_it_has_spent_its_time_on_a_version(site, boss, ada):
     boss.api("PUT", "/ladders", json={"target": 25})
     with site.store.write() as session:
-        session.add(LadderTimeRow(version_id=1, pool_id=1, seconds=MAX_SECONDS, played_at=0))
+        session.add(LadderTimeRow(version_id=1, pool_id=1, seconds=3 * MAX_SECONDS, played_at=0))
     (job_id,) = dispatch(site.store, sandboxed=True)
     with site.store.read() as session:
         assert first_bot(session, job_id) != "ada/mybot"

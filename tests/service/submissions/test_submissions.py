@@ -83,7 +83,7 @@ def test_a_round_robin_takes_the_bots_that_enter_it_and_keeps_one_authors_bots_a
     ada, bob, boss = site.member("ada"), site.member("bob"), site.member("boss", organiser=True)
     for author, name, entry in (ada, "a", {}), (ada, "b", {}), (bob, "c", {"players": [3, 4]}):
         site.give_verdict(author.upload(name=name, **entry).json["bot"], 1)
-    bob.upload(name="untested")
+    site.give_verdict(bob.upload(name="broken").json["bot"], 1, passed=False)
     bob.api("POST", "/remote-bots", json={"name": "offline"})
 
     def field(**body):

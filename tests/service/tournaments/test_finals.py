@@ -195,3 +195,19 @@ def test_after_its_winner_is_disqualified_a_knockout_has_one_winner_and_all_its_
     sheet = list(csv.DictReader(course.boss.api("GET", f"/tournaments/{number}/standings.csv").text[1:].splitlines()))
     assert sorted(row["bot"] for row in sheet) == sorted(set(before["bots"]) - {before["winner"]})
     assert (sheet[0]["place"], sheet[0]["bot"]) == ("1", runner_up)
+
+
+@on_sqlite_only
+def test_the_page_that_leads_to_the_presentation_keeps_the_winner_folded_away(qualified):
+    number = knockout(qualified, 2)
+    qualified.play()
+    page, winner = qualified.boss.get(f"/tournaments/{number}").text, qualified.tournament(number)["winner"]
+    above, _, folded = page.partition("Show the results, which are not released")
+    assert ("Present it round by round" in above, winner in above, winner in folded) == (True, False, True)
+
+
+@on_sqlite_only
+def test_a_final_that_waits_for_its_qualifier_says_so(course):
+    course.announce(at=course.time(3600))
+    page = course.boss.get(f"/tournaments/{knockout(course, 4)}").text
+    assert ("It gets its finalists once tournament 1" in page, "too few bots" in page) == (True, False)

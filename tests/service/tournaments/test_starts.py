@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from arena.service.tournaments.start import MAX_RUNNING_OF_A_SERIES, VERDICT_WAIT_SECONDS, start_due
+from arena.service.tournaments.start import MAX_RUNNING_OF_A_SERIES, start_due
 from arena.store.database import Store
 from arena.store.models import BotRow, PoolRow, TableRow, TournamentRow, VersionRow
 from tests.support.stores import change, play_everything, rows
@@ -79,10 +79,13 @@ def test_an_upload_that_could_not_play_does_not_delay_the_start_and_a_lone_chall
     assert (report["state"], report["winner"], report["win_rule"][:11]) == ("finished", None, "Nobody wins")
 
 
-def test_a_verdict_that_never_comes_delays_it_only_so_long_and_too_few_bots_cancel_it(site, boss):
+def test_it_waits_for_a_verdict_however_long_that_takes_and_too_few_bots_cancel_it(site, boss):
     site.member("ada").upload()
     start = announce(boss, at=TOMORROW, bots=["greedy", "ada/mybot"])["starts_at"]
-    tick(site.store, start + VERDICT_WAIT_SECONDS)
+    tick(site.store, start + 86400)
+    assert boss.api("GET", "/tournaments/1").json["state"] == "scheduled"
+    site.give_verdict("ada/mybot", 1, passed=False)
+    tick(site.store, start + 86400)
     report = boss.api("GET", "/tournaments/1").json
     assert report["state"] == "cancelled"
     assert "too few bots" in report["notes"][0]
@@ -140,6 +143,10 @@ BAD_REQUESTS = [
     ({"cron": "*/0 * * * *"}, "bad cron line"),
     ({"cron": ""}, "bad cron line"),
     ({"timezone": "Berlin"}, "did you mean Europe/Berlin?"),
+    ({"timezone": "GMT+9"}, "is called Etc/GMT-9, with the opposite sign"),
+    ({"timezone": "UTC-05:00"}, "is called Etc/GMT+5, with the opposite sign"),
+    ({"at": TOMORROW[:10]}, "has no time of day"),
+    ({"at": TOMORROW[:10], "pass_mark": 0.5, "bots": ["greedy"]}, "has no time of day"),
     ({"timezone": "../../etc/passwd"}, "unknown time zone"),
     ({"bots": ["greedy"]}, "too few bots"),
     ({"bots": ["greedy"], "at": TOMORROW}, "too few bots"),

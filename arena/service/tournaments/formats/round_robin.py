@@ -4,7 +4,7 @@ from arena.competition.round_robin import round_robin, round_robin_size
 from arena.competition.settling import USUAL_BUDGET_IN_WORDS, next_round, usual_budget
 from arena.competition.shared_authors import without_shared_authors
 from arena.messages import Message, counted, sentences
-from arena.rating.standing import MAX_SETTLING_ROUNDS, SURE
+from arena.rating.standing import MAX_SETTLING_ROUNDS, SETTLED
 from arena.reasons import Code
 from arena.service.tournaments.formats.base import ELO_TIE_RULE, TournamentFormat
 from arena.service.tournaments.lineup import Lineup
@@ -59,9 +59,10 @@ class RoundRobin(TournamentFormat):
         most_games = self.terms.max_games
         return Message(
             "After the round-robin, the bots that leave {places} in doubt play on among themselves until that is "
-            "{sure:.0%} sure, or the tournament has {budget}, in at most {rounds} rounds.",
+            "{sure:.1%} sure, or the tournament has {budget}, in at most {rounds} rounds. The bar is that high "
+            "because the places are looked at after every round.",
             places=counted("first place", "the first {count} places", self.terms.settle),
-            sure=SURE,
+            sure=SETTLED,
             budget=Message("{games:,} games", games=most_games) if most_games else USUAL_BUDGET_IN_WORDS,
             rounds=MAX_SETTLING_ROUNDS,
         )

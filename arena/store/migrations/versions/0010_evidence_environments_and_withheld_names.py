@@ -35,7 +35,7 @@ def _keep_remote_bots_from_deadlines() -> None:
     tournaments = sa.table("tournaments", sa.column("id"), sa.column("state"), sa.column("terms", sa.JSON()))
     scheduled = sa.select(tournaments.c.id, tournaments.c.terms).where(tournaments.c.state == "scheduled")
     for number, terms in op.get_bind().execute(scheduled).all():
-        if terms["deadline"]:
+        if terms.get("deadline"):
             op.get_bind().execute(tournaments.update().filter_by(id=number).values(terms=terms | {"remote": False}))
 
 
