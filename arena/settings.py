@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     quota_bots: int = Field(default=10, ge=1)
     quota_mib: int = Field(default=512, ge=1)
 
+    sandbox: Literal["auto", "bubblewrap", "landlock"] = "auto"
     bwrap: str = "bwrap"
     bot_packages: str = "numpy"
     bot_toolchains: str | None = None

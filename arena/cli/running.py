@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: o.GrpcPort = None) -> None:
     """Run the whole arena: dashboard, gateway, scheduler and worker."""
     from arena.cli.open_arena import open_arena
-    from arena.hosting.sandbox.setup import sandbox_from
+    from arena.hosting.sandbox.setup import sandboxes_for
     from arena.service.accounts.registration import new_setup_token
     from arena.service.admin.preflight import gateway_port, listen, only_arena_up
     from arena.service.admin.processes import ServiceProcesses
@@ -33,7 +33,7 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
         ServiceProcesses(settings, store) as services,
     ):
         grpc_port = gateway_port(settings, host, grpc_port, o.USUAL_GRPC_PORT)
-        sandbox_from(settings)  # This refuses bad sandbox settings before a worker meets them.
+        sandboxes_for(settings)  # This refuses bad sandbox settings before a worker meets them.
         start_first_tournaments(store, OPERATOR)
         switch_on_first_ladders(store, OPERATOR)
         services.start_worker()
@@ -89,10 +89,10 @@ def scheduler() -> None:
 def worker() -> None:
     """Run only a worker, which plays ARENA_WORKERS matches at once."""
     from arena.cli.open_arena import open_arena
-    from arena.hosting.sandbox.setup import sandbox_from
+    from arena.hosting.sandbox.setup import sandboxes_for
 
     with open_arena() as (settings, _):
-        sandbox_from(settings)  # This refuses bad sandbox settings before a worker meets them.
+        sandboxes_for(settings)  # This refuses bad sandbox settings before a worker meets them.
     replace_this_process("arena_worker.worker")
 
 

@@ -9,7 +9,7 @@ from arena.errors import InputError, NotFoundError
 from arena.hosting.archive import read_upload
 from arena.hosting.bot_source import BotSource
 from arena.hosting.bundle import unpack
-from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
+from arena.hosting.sandbox.setup import choose_sandbox
 from arena.hosting.scratch import lasting_folder
 from arena.remote.api_client import bot_path
 from arena.remote.credentials import saved_logins
@@ -38,8 +38,8 @@ def stored_version(name: str, number: int, contest: str) -> BotSource:
     )
     if trusted:
         return source
-    sandbox = sandbox_from(load_settings())
-    if problem := sandbox_problem(sandbox):
+    sandbox, problem = choose_sandbox(load_settings())
+    if problem:
         raise InputError(f"{source.name} is somebody else's code, which runs only in a sandbox. To get one, {problem}")
     return replace(source, sandbox=sandbox)
 

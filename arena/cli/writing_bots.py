@@ -91,13 +91,13 @@ def check(
     """Build and test a bot here, as an arena does after an upload."""
     from arena.cli.bot_arguments import own_bot
     from arena.cli.output.faults import print_verdict
-    from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
+    from arena.hosting.sandbox.setup import choose_sandbox
     from arena.lab.validate import validate
     from arena.settings import load_settings
 
     source, entered = own_bot(bot, contest), EnteredGames().changed(rules or None, players or None)
-    sandbox = sandbox_from(load_settings())
-    if problem := sandbox_problem(sandbox):
+    sandbox, problem = choose_sandbox(load_settings())
+    if problem:
         print(f"Testing without a sandbox, so without its limits. To get one, {problem}", file=sys.stderr)
     # The deals are always the same, so that a fault comes again until it is mended.
     verdict = validate(source, entered, None if problem else sandbox, "check")

@@ -8,13 +8,15 @@ import re
 from pathlib import Path
 
 from arena.hosting.launch import RunLocation
-from arena.hosting.sandbox.bubblewrap import SCRATCH, Sandbox
+from arena.hosting.sandbox.base import Sandbox
 from arena.reasons import Code, Reason
 from arena.text import quote
 
 _MISSING_MODULE = re.compile(r"ModuleNotFoundError: No module named '([^'.\n]+)")
 _MISSING_FILE = re.compile(r"No such file or directory: '([^'\n]+)'|FileNotFoundError: (\S+) not found")
 _MISSING_COMMAND = re.compile(r"(?:^|: )([\w+.-]+): (?:command )?not found$", re.MULTILINE)
+_WRITE_REFUSED = re.compile(r"\[Errno 13\]|EACCES|\(Permission denied\)|os error 13")
+_OWN_FOLDER_BY_PATH = re.compile(r"(?<![\w./-])/bot\b")
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|[Oo]ut of memory|Cannot allocate memory|memory allocation of")
 
 
@@ -31,8 +33,10 @@ def advice_on_running(how: Reason, output: str, location: RunLocation) -> Reason
         return None
     if _MISSING_MODULE.search(trouble):
         return Reason(Code.PACKAGES_ON_OFFER, packages=", ".join(location.sandbox.toolkit.packages))
-    if "Read-only file system" in trouble:
-        return Reason(Code.WRITE_TO_SCRATCH, folder=SCRATCH)
+    if location.sandbox.path_of(Path("files")) != "/bot" and _OWN_FOLDER_BY_PATH.search(trouble):
+        return Reason(Code.NO_FIXED_FOLDER)
+    if "Read-only file system" in trouble or _WRITE_REFUSED.search(trouble):
+        return Reason(Code.WRITE_TO_SCRATCH, folder="$TMPDIR")
     if how.code is Code.OUT_OF_MEMORY or _OUT_OF_MEMORY.search(trouble):
         return Reason(Code.LOWER_MAX_GAMES, mib=location.sandbox.limits.memory_mib)
     return advice_on_commands(trouble, location.sandbox)
@@ -54,4 +58,6 @@ def advice_on_commands(trouble: str, sandbox: Sandbox) -> Reason | None:
     """Advise on a command that the sandbox does not have, or withholds."""
     if _MISSING_COMMAND.search(trouble) or any(f"{name}: Permission" in trouble for name in sandbox.toolkit.withheld):
         return Reason(Code.TOOLCHAINS_ON_OFFER, toolchains=", ".join(["python", *sandbox.toolkit.toolchains]))
+    if re.search(r"/tmp/.*Permission denied", trouble):
+        return Reason(Code.WRITE_TO_SCRATCH, folder="$TMPDIR")
     return None

@@ -18,7 +18,7 @@ from arena.hosting.bot_names import claim_name, name_of
 from arena.hosting.bundle import BundleError, Files, folders_of, unpack
 from arena.hosting.hosted_bot import HostedBot
 from arena.hosting.manifest import SETTINGS_FILE, manifest_of
-from arena.hosting.sandbox.bubblewrap import Sandbox
+from arena.hosting.sandbox.base import Sandbox
 from arena.hosting.scratch import private_folder
 from arena.reasons import Reason
 from arena.referee.link import Identity

@@ -16,7 +16,7 @@ from arena.hosting.kept_process import Streams
 from arena.hosting.launch import RunLocation, RunningProgram
 from arena.hosting.manifest import manifest_of
 from arena.hosting.output import OutputTail
-from arena.hosting.sandbox.bubblewrap import Sandbox
+from arena.hosting.sandbox.base import Sandbox
 from arena.hosting.scratch import private_folder
 from arena.reasons import Code, Reason, reason_of
 from arena.referee.link import ArenaFailedError

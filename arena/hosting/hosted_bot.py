@@ -18,7 +18,7 @@ from arena.hosting.launch import RunLocation, RunningProgram
 from arena.hosting.manifest import Manifest
 from arena.hosting.output import OutputTail
 from arena.hosting.process_tree import MemoryUse
-from arena.hosting.sandbox.bubblewrap import Sandbox
+from arena.hosting.sandbox.base import Sandbox
 from arena.hosting.scratch import private_folder
 from arena.hosting.socket_server import SocketServer
 from arena.hosting.stdio import StdioPipes

@@ -81,7 +81,10 @@ def _kill_all(child: int) -> None:
 def _remove(folder: str) -> None:
     import shutil  # It is slow to import, and here that does not delay the start of the bot.
 
-    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+    if os.path.exists(folder):  # A bot can nest folders deeper than Python can follow.
+        os.spawnlp(os.P_WAIT, "rm", "rm", "-rf", folder)
 
 
 def main(lifeline: int, folder: str, cgroup: str, command: list[str]) -> int:

@@ -13,9 +13,7 @@ from typing import NamedTuple
 from arena.hosting import cgroup
 from arena.hosting.kept_process import KeptProcess, Streams
 from arena.hosting.process_tree import ProcessTree
-from arena.hosting.sandbox import bubblewrap
-from arena.hosting.sandbox.bubblewrap import Limits, Sandbox
-from arena.hosting.sandbox.seccomp import seccomp_program
+from arena.hosting.sandbox.base import Program, Sandbox
 from arena.reasons import Code, Reason
 
 _WATCH_SECONDS = 0.1
@@ -47,12 +45,12 @@ class RunLocation:
     @property
     def files_path(self) -> str:
         """The path at which the program itself sees the folder `files`."""
-        return bubblewrap.FILES if self.sandbox else str(self.files)
+        return self.sandbox.path_of(self.files) if self.sandbox and self.files else str(self.files)
 
     @property
     def python(self) -> str:
-        """The path at which the program sees the Python interpreter."""
-        return bubblewrap.PYTHON if self.sandbox else sys.executable
+        """The command by which the program runs the Python interpreter."""
+        return "python" if self.sandbox else sys.executable
 
 
 class RunningProgram:
@@ -76,10 +74,15 @@ class RunningProgram:
         self._sandbox_failed, self._lock = False, threading.Lock()
         self._kills_before, parent = _kills_for_lack_of_memory(), cgroup.usable_parent()
         self._cgroup = cgroup.Cgroup(parent) if parent else None
-        if location.sandbox:
-            (folder / "seccomp").write_bytes(seccomp_program(fixed_sigchld=on_a_clock and parent is None))
-        prepare = _prepare_sandboxed if location.sandbox else _prepare_unsandboxed
-        command, env, cwd = prepare(command, location, folder, streams, socket)
+        if location.sandbox and location.files:
+            fixed_sigchld = on_a_clock and parent is None
+            program = Program(
+                command, location.files, location.starts_in_files, _ENVIRONMENT, socket, folder, fixed_sigchld
+            )
+            command, env, cwd = _prepare_sandboxed(location.sandbox, program, streams)
+        else:
+            assert location.sandbox is None
+            command, env, cwd = _prepare_unsandboxed(command, location, folder, socket)
         self._process = KeptProcess(
             command, folder, env, cwd, streams, cgroup=self._cgroup.folder if self._cgroup else None
         )
@@ -87,7 +90,7 @@ class RunningProgram:
         self._ended = threading.Event()
         if location.sandbox:
             threading.Thread(
-                target=self._enforce_limits, args=[location.sandbox.limits], name="watchdog", daemon=True
+                target=self._enforce_limits, args=[location.sandbox, folder], name="watchdog", daemon=True
             ).start()
 
     def ending(self, timeout: float | None = 0) -> Reason | None:
@@ -136,17 +139,18 @@ class RunningProgram:
             self._cgroup.remove()
         self.sandbox_failed()  # This closes the ready file, and remembers what it said.
 
-    def _enforce_limits(self, limits: Limits) -> None:
+    def _enforce_limits(self, sandbox: Sandbox, folder: Path) -> None:
         # The kernel's limits are not enough: they apply to each process alone, miss shared mappings, and do not count
-        # empty files. With an old bubblewrap they do not bound the scratch space either.
+        # empty files. Only with a recent bubblewrap do they bound the scratch space.
+        limits = sandbox.limits
         while not self._ended.wait(_WATCH_SECONDS):
             with suppress(OSError):  # A passing error, such as a lack of file descriptors, must not end the watchdog.
-                disks = self.tree.disks_in_sandbox((bubblewrap.SCRATCH, bubblewrap.SHARED_MEMORY))
+                disks = sandbox.scratch_use(folder, self.tree.pids())
                 if self.tree.memory_exceeds(limits.memory_mib << 20):
                     self._limit_exceeded = Reason(Code.OUT_OF_MEMORY, mib=limits.memory_mib)
-                elif sum(disk.f_files - disk.f_ffree for disk in disks) > limits.scratch_files:
+                elif sum(disk.files for disk in disks) > limits.scratch_files:
                     self._limit_exceeded = Reason(Code.TOO_MANY_SCRATCH_FILES, files=limits.scratch_files)
-                elif any((disk.f_blocks - disk.f_bfree) * disk.f_frsize > limits.scratch_mib << 20 for disk in disks):
+                elif any(disk.size > limits.scratch_mib << 20 for disk in disks):
                     self._limit_exceeded = Reason(Code.OUT_OF_SCRATCH_SPACE, mib=limits.scratch_mib)
             if self._limit_exceeded:
                 self.kill()
@@ -165,9 +169,7 @@ class _Launch(NamedTuple):
     cwd: Path | None
 
 
-def _prepare_unsandboxed(
-    command: Sequence[str], location: RunLocation, folder: Path, streams: Streams, socket: Path | None
-) -> _Launch:
+def _prepare_unsandboxed(command: Sequence[str], location: RunLocation, folder: Path, socket: Path | None) -> _Launch:
     scratch = folder / "scratch"
     scratch.mkdir()
     env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")} | _ENVIRONMENT
@@ -178,22 +180,9 @@ def _prepare_unsandboxed(
     return _Launch(command, env, cwd)
 
 
-def _prepare_sandboxed(
-    command: Sequence[str], location: RunLocation, folder: Path, streams: Streams, socket: Path | None
-) -> _Launch:
-    assert location.sandbox is not None
-    assert location.files is not None
-    env = dict(_ENVIRONMENT)
-    if socket:
-        # The bot runs as another user, who needs access. The socket's private folder keeps everyone else out.
-        socket.chmod(0o666)
-        env["ARENA_ADDRESS"] = f"unix:{bubblewrap.SOCKET}"
+def _prepare_sandboxed(sandbox: Sandbox, program: Program, streams: Streams) -> _Launch:
     for pipe in (streams.stdin, streams.stdout, streams.stderr):
         if pipe >= 0:
-            os.fchmod(pipe, 0o666)  # Otherwise the bot's user could not open /dev/stderr.
-    cwd = bubblewrap.FILES if location.starts_in_files else bubblewrap.SCRATCH
-    wrapped = location.sandbox.wrap(
-        command, files=location.files, socket=socket, cwd=cwd, env=env, control_folder=folder
-    )
+            os.fchmod(pipe, 0o666)  # Otherwise a bot that runs as another user could not open /dev/stderr.
     # bubblewrap stays in the sandbox as its first process, so its own environment must hold no secrets either.
-    return _Launch(wrapped, env={"PATH": "/usr/bin:/bin"}, cwd=folder)
+    return _Launch(sandbox.wrap(program), env={"PATH": "/usr/bin:/bin"}, cwd=program.folder)

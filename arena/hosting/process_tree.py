@@ -1,4 +1,4 @@
-"""Measuring the CPU time, memory and files of all the processes that one bot has started."""
+"""Measuring the CPU time and the memory of all the processes that one bot has started."""
 
 import os
 import subprocess
@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
-
-from arena.hosting.sandbox.bubblewrap import PYTHON_FOLDER
 
 # Listing the processes is too slow to do for each reading, so a list is reused for this long.
 _RESCAN_SECONDS = 0.5
@@ -78,15 +76,8 @@ class ProcessTree:
             return False
         return sum(map(_proportional_memory, members)) > limit
 
-    def disks_in_sandbox(self, mounts: Sequence[str]) -> list[os.statvfs_result]:
-        """Return the state of these file systems inside the sandbox, or nothing if the sandbox is not there."""
-        for process in reversed(self._recent_members()):
-            with suppress(OSError):
-                root = f"/proc/{process.pid}/root"
-                # A process without this folder is outside the sandbox, or the sandbox is not set up yet.
-                if os.path.exists(root + PYTHON_FOLDER):
-                    return [os.statvfs(root + mount) for mount in mounts]
-        return []
+    def pids(self) -> list[int]:
+        return [process.pid for process in self._recent_members()]
 
     def kill_known(self) -> None:
         """Kill the processes last seen, in case the keeper itself was killed. psutil checks that no id was reused."""

@@ -16,7 +16,7 @@ from arena.hosting.bot_source import BotSource
 from arena.hosting.build import BuildError, build
 from arena.hosting.bundle import Files
 from arena.hosting.in_process import InProcessBot
-from arena.hosting.sandbox.bubblewrap import Sandbox
+from arena.hosting.sandbox.base import Sandbox
 from arena.hosting.sandbox.setup import require_that_bots_can_start
 from arena.lab.memory_need import MeasuredBot, MemoryNeed
 from arena.reasons import Code, Reason

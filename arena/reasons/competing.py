@@ -63,12 +63,13 @@ class CompetingCodes:
     AWAITS_WORKER = Wording("a worker")
     AWAITS_DISK_SPACE = Wording("the organiser to make room, as the arena's disk is full")
     AWAITS_SANDBOX = Wording("a worker with a sandbox: {remedy}")
+    AWAITS_A_SANDBOX = Wording("a worker with a sandbox")
     AWAITS_GATEWAY = Wording("the gateway, without which its remote bots cannot connect")
     AWAITS_BOTS = Wording("{bots} to come online")
     AWAITS_BOTS_UNTIL = Wording("{bots} to come online, until {deadline}")
     AWAITS_RESUME = Wording("an organiser to resume it; the matches under way stop within a minute")
     UPLOAD_AWAITS_SANDBOX = Wording(
-        "It is stored, but cannot run until the arena has a sandbox. Tell the organiser: {remedy}"
+        "It is stored and counts, but cannot run until the arena has a sandbox. Tell the organiser."
     )
     UPLOAD_AWAITS_ANY_WORKER = Wording("It waits for the organiser to start a worker.")
     UPLOAD_AWAITS_SCHEDULER = Wording("It waits for the organiser to start a scheduler.")

@@ -73,7 +73,8 @@ class FailureCodes:
     # What an author can do about a failure.
     FLUSH_STDOUT = Wording("if it has written its line, it must also flush stdout")
     DECLARE_STDIO = Wording('if it speaks JSON lines, its bot.toml needs protocol = "stdio"')
-    WRITE_TO_SCRATCH = Wording("a bot's own folder is read-only: write to {folder}, or print to stderr")
+    WRITE_TO_SCRATCH = Wording("a bot can write only in its scratch folder: use {folder}, or print to stderr")
+    NO_FIXED_FOLDER = Wording("in this arena a bot's folder is not called /bot: give paths relative to its own files")
     LOWER_MAX_GAMES = Wording(
         "a bot has {mib} MiB of memory for all its open games together: lower its max_games, or keep less"
     )
@@ -108,12 +109,17 @@ class FailureCodes:
     UNEXPECTED_ERROR = Wording("{kind}: {detail}")
 
     # Why a worker has no sandbox.
-    SANDBOX_NEEDS_LINUX = Wording("run a worker on a Linux machine with bubblewrap, since the sandbox needs Linux.")
+    ASK_THE_ORGANISER = Wording("give it one, as the Organise page explains.")
+    SANDBOX_NEEDS_LINUX = Wording("run a worker on a Linux machine, since the sandbox needs Linux.")
     BUBBLEWRAP_MISSING = Wording(
         "install bubblewrap (on Debian and Ubuntu: apt install bubblewrap) and restart the worker."
     )
     BUBBLEWRAP_TOO_OLD = Wording("install bubblewrap {needed} or newer, and restart the worker.")
+    LANDLOCK_MISSING = Wording(
+        "start the worker on Linux 6.1 or newer with Landlock switched on, or install bubblewrap, since this kernel "
+        "has no Landlock that keeps bots apart."
+    )
     LIBSECCOMP_MISSING = Wording(
         "install libseccomp (on Debian and Ubuntu: apt install libseccomp2) and restart the worker."
     )
-    SANDBOX_TEST_FAILED = Wording("see docs/sandbox.md in the arena's source, as bubblewrap failed its test: {output}")
+    SANDBOX_TEST_FAILED = Wording("see docs/sandbox.md in the arena's source, as {sandbox} failed its test: {output}")

@@ -62,7 +62,7 @@ def test_a_failure_shows_the_log_or_the_fault_with_its_position(user, files, sho
 
 
 def test_without_a_sandbox_the_check_still_runs_and_says_so(user):
-    result = user.run("check", "mybot.py", "--rules", "duel", ARENA_BWRAP="no-such-bwrap")
+    result = user.run("check", "mybot.py", "--rules", "duel", ARENA_SANDBOX="bubblewrap", ARENA_BWRAP="no-such-bwrap")
     assert result.returncode == 0
     assert "Testing without a sandbox" in result.stderr
 

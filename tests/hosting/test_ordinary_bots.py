@@ -10,14 +10,21 @@ from arena.hosting.bot_names import name_of
 from arena.hosting.bot_source import BotSource, find_bot
 from arena.hosting.build import BuildError, build
 from arena.hosting.sandbox.toolkit import choose_toolkit
+from arena.lab.new_bot import new_bot
 from arena.lab.validate import validate
 from arena.reasons import Code, Reason
 from arena.referee.trial_start import startup_failure
 from tests.support.archives import zipped
 from tests.support.bots import BIGGEST, bot_text, faults, house, make_bot, play_match
-from tests.support.examples import require
+from tests.support.examples import PROGRAMS, require
+from tests.support.sandboxes import landlock_of, working
 
 DUEL_ONLY = EnteredGames(("duel",), (2,))
+
+
+@pytest.fixture(params=["bubblewrap", "landlock"])
+def sandbox(request):
+    return working(request.param)
 
 
 def source_of(files):
@@ -78,8 +85,8 @@ def test_a_bot_finds_its_pickled_classes_and_so_do_its_helper_processes(sandbox,
 @pytest.mark.parametrize(
     ("files", "advice"),
     [
-        ({"bot.py": f"open('bot.log', 'w')\n{BIGGEST}", "data": ""}, "read-only: write to /tmp"),
-        ({"bot.py": bot_text("open('/bot/cache', 'w')")}, "read-only: write to /tmp"),
+        ({"bot.py": f"open('bot.log', 'w')\n{BIGGEST}", "data": ""}, r"scratch folder: use \$TMPDIR"),
+        ({"bot.py": bot_text("open(__file__ + '.cache', 'w')")}, r"scratch folder: use \$TMPDIR"),
         ({"bot.py": "import numba", "requirements.txt": "numba"}, "requirements.txt is not installed, .* numpy"),
         ({"bot.py": "import numba"}, "the packages on offer are .* numpy"),
         ({"bot.toml": "run = 'x'\nbuild = 'ghc bot.hs'"}, "the toolchains on offer are python"),
@@ -94,7 +101,7 @@ def test_a_verdict_says_what_to_do_about_the_sandbox(sandbox, files, advice):
 @pytest.mark.parametrize(
     ("text", "code"),
     [
-        (bot_text("open('/bot/cache', 'w')"), Code.WRITE_TO_SCRATCH),
+        (bot_text("open(__file__ + '.cache', 'w')"), Code.WRITE_TO_SCRATCH),
         (bot_text("os._exit(1)"), Code.EXITED),
         ("import numba", Code.PACKAGES_ON_OFFER),
     ],
@@ -104,6 +111,32 @@ def test_a_verdict_holds_its_cause_as_a_code_and_not_the_bots_name(sandbox, text
     verdict = validate(BotSource("/1717", files={"bot.py": text.encode()}), DUEL_ONLY, sandbox, "test")
     assert code in [part.code for part in verdict.summary.parts() if isinstance(part, Reason)]
     assert "/1717" not in f"{verdict.summary} {verdict.output} {verdict.position}"
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [("open('/tmp/cache', 'w')", "use $TMPDIR"), ("open('/bot/bot.py')", "give paths relative to its own files")],
+)
+def test_under_landlock_a_verdict_says_what_to_use_for_the_paths_that_only_bubblewrap_has(line, advice):
+    assert advice in str(verdict_on(working("landlock"), {"bot.py": bot_text(line)}).summary)
+
+
+@pytest.mark.parametrize("language", ["cpp", "rust", "java", "javascript"])
+def test_each_starter_builds_and_plays_under_landlock(tmp_path, language):
+    require(*PROGRAMS[language])
+    source, sandbox = find_bot(str(new_bot(tmp_path / "mine", language))), landlock_of("6.1")
+    with replace(source, built=build(source.files, sandbox).files).unpacked(sandbox) as bot:
+        assert faults(play_match([bot, house("greedy")], 1)) == []
+
+
+def test_a_build_can_make_scripts_run_them_and_start_many_short_programs(sandbox):
+    script = "echo 'echo made' > a && chmod +x a && touch -d 2001-01-01 a && ./a && date -r a +%Y"
+    pipelines = "for n in $(seq 200); do true | true | true || exit; done; sleep 9 & kill $! && echo killed"
+    assert build({"bot.toml": f"run = 'x'\nbuild = '''{script}; {pipelines}'''".encode()}, sandbox).log.split() == [
+        "made",
+        "2001",
+        "killed",
+    ]
 
 
 def test_a_withheld_toolchain_gets_the_list_of_those_on_offer(sandbox):

@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from arena import Rules
 from arena.competition.timetable import Timetable
-from arena.hosting.sandbox.setup import sandbox_from
+from arena.hosting.sandbox.setup import sandboxes_for
 from arena.referee.time_limit import TimeLimit
 from arena.service.admin.backup import back_up
 from arena.service.job_handlers import run_job
@@ -130,9 +130,9 @@ def store_sample():
         settings, folder = Settings(data=Path(data)), SAMPLES / revisions()[-1]
         folder.mkdir(parents=True)  # Fails if it exists: a sample is never made again.
         site = Site(settings, Store.open(settings))
-        token = populate(site, sandbox_from(settings))
+        token = populate(site, sandboxes_for(settings)[0])
         park_a_tournament(site.store)
-        run_a_course(site, token, sandbox_from(settings))
+        run_a_course(site, token, sandboxes_for(settings)[0])
         (folder / "answers.json").write_text(
             json.dumps({"token": token, "answers": answers(site, token, PATHS + COURSE_PATHS)}) + "\n"
         )

@@ -13,7 +13,7 @@ from arena.hosting import cgroup
 SLOW = (
     "tests/system/",
     "tests/hosting/test_ordinary_bots.py",
-    "tests/hosting/test_sandbox.py",
+    "tests/hosting/test_sandbox",
     "tests/rating/test_elo.py::test_the_intervals_cover_the_truth",
     "tests/referee/test_heats.py",
     "tests/store/test_upgrade_midway.py",

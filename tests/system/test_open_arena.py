@@ -83,14 +83,22 @@ def test_register_upload_build_validate_play_with_a_remote_bot_and_be_ranked(use
     assert user.read("stderr.log") == ""
 
 
-def test_without_bubblewrap_the_organiser_is_warned_and_an_author_is_told_what_is_missing(user):
+def test_without_a_sandbox_the_organiser_is_told_what_to_install_and_an_author_is_not(user):
     user.skip_first_tournaments()
-    arena = user.serve(ARENA_BWRAP="no-such-bwrap")
+    arena = user.serve(ARENA_SANDBOX="bubblewrap", ARENA_BWRAP="no-such-bwrap")
     ada = register(user, arena, "ada")
     result = user.run("submit", "mybot.py", **ada)
     assert result.returncode == 1
-    assert "Tell the organiser: install bubblewrap" in result.stdout
-    assert "there is no sandbox" in user.read("stderr.log")
+    assert ("Tell the organiser" in result.stdout, "install" in result.stdout) == (True, False)
+    assert "install bubblewrap" in user.read("stderr.log")
     wrong = user.run("login", arena.address, "--name", "ada", input="wrong password\n")
     assert (wrong.returncode, wrong.stderr) == (1, "error: the name or the password is wrong\n")
     assert "not logged in" in user.run("status", "--server", arena.address).stderr
+
+
+def test_without_bubblewrap_an_upload_is_validated_under_landlock(user):
+    user.skip_first_tournaments()
+    arena = user.serve(ARENA_BWRAP="no-such-bwrap")
+    result = user.run("submit", "mybot.py", "--rules", "duel", **register(user, arena, "ada"))
+    assert (result.returncode, "passed" in result.stdout) == (0, True), result.stdout
+    assert "a bot runs in landlock" in user.run("doctor", ARENA_BWRAP="no-such-bwrap").stdout

@@ -34,9 +34,19 @@ pytestmark = pytest.mark.slow
     ],
     ids=["ARENA_DATA", "TMPDIR"],
 )
-def test_a_full_disk_gives_a_clear_error_and_stores_nothing(user, sandbox, full, complaint):
+def test_a_full_disk_gives_a_clear_error_and_stores_nothing(user, bubblewrap, full, complaint):
     (disk := user.folder / "disk").mkdir()
-    small_disk = [sandbox.bwrap, "--dev-bind", "/", "/", "--size", str(3 << 20), "--tmpfs", disk, "--die-with-parent"]
+    small_disk = [
+        bubblewrap.bwrap,
+        "--dev-bind",
+        "/",
+        "/",
+        "--size",
+        str(3 << 20),
+        "--tmpfs",
+        disk,
+        "--die-with-parent",
+    ]
     command = [*small_disk, ARENA, "dashboard", "--port", "0"]
     dashboard = subprocess.Popen(command, cwd=user.folder, env=user.env | {full: str(disk)}, stdout=subprocess.PIPE)
     user.started.append(dashboard)
@@ -54,9 +64,19 @@ def test_a_full_disk_gives_a_clear_error_and_stores_nothing(user, sandbox, full,
     assert web.post(f"{address}api/v1/bots", **small).json()["number"] == 1
 
 
-def test_with_a_full_disk_the_health_check_fails_and_what_waits_says_why(user, sandbox):
+def test_with_a_full_disk_the_health_check_fails_and_what_waits_says_why(user, bubblewrap):
     (disk := user.folder / "disk").mkdir()
-    small_disk = [sandbox.bwrap, "--dev-bind", "/", "/", "--size", str(3 << 20), "--tmpfs", disk, "--die-with-parent"]
+    small_disk = [
+        bubblewrap.bwrap,
+        "--dev-bind",
+        "/",
+        "/",
+        "--size",
+        str(3 << 20),
+        "--tmpfs",
+        disk,
+        "--die-with-parent",
+    ]
     command, env = [*small_disk, ARENA, "dashboard", "--port", "0"], user.env | {"ARENA_DATA": str(disk)}
     user.started.append(dashboard := subprocess.Popen(command, env=env, stdout=subprocess.PIPE))
     address, login = dashboard.stdout.readline().split()[-1].decode(), {"name": "ada", "password": PASSWORD}

@@ -12,7 +12,7 @@ with quick_imports():
     from billiard.util import get_logger
     from celery import signals
 
-    from arena.hosting.sandbox.setup import sandbox_from
+    from arena.hosting.sandbox.setup import sandboxes_for
     from arena.hosting.scratch import claim_temp_folder
     from arena.service.admin.logs import start_logging
     from arena.service.job_handlers import run_job
@@ -42,7 +42,7 @@ def _ignore_sigterm_at_exit(**_: object) -> None:
 @cache
 def _worker() -> Worker:
     claim_temp_folder()
-    return Worker(settings, Store(settings), None if settings.sandbox_problem else sandbox_from(settings))
+    return Worker(settings, Store(settings), None if settings.sandbox_problem else sandboxes_for(settings)[0])
 
 
 @contextmanager

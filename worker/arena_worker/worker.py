@@ -9,7 +9,7 @@ from arena.startup import quick_imports
 with quick_imports():
     from celery.exceptions import SecurityWarning
 
-    from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
+    from arena.hosting.sandbox.setup import choose_sandbox
     from arena.hosting.scratch import claim_temp_folder
     from arena.service.admin.logs import start_logging
     from arena.service.admin.open_files import raise_open_file_limit
@@ -27,20 +27,23 @@ def main() -> None:
     start_logging(settings, "worker")
     claim_temp_folder()
     raise_open_file_limit()  # Each bot of a heat takes a dozen.
-    sandbox = sandbox_from(settings)
-    if problem := sandbox_problem(sandbox):
+    sandbox, problem = choose_sandbox(settings)
+    if problem:
         _log.warning("there is no sandbox, so only the organiser's own bots run, unconfined. To fix it, %s", problem)
     offer = {
         "packages": sandbox.toolkit.packages,
         "toolchains": sandbox.toolkit.toolchains,
         "heat_mib": memory_for_each_slot(settings.workers),
         **machine_of_this_worker(),
+        "sandbox": sandbox.name,
         "sandbox_problem": problem.as_json() if problem else None,
     }
     service = Service(settings.service_name, "worker", settings.workers, sandboxed=not problem, details=offer)
     # The pool's processes read their settings anew.
     os.environ.update(
-        ARENA_SERVICE_NAME=settings.service_name, ARENA_SANDBOX_PROBLEM=problem.code.name if problem else ""
+        ARENA_SERVICE_NAME=settings.service_name,
+        ARENA_SANDBOX=sandbox.name,
+        ARENA_SANDBOX_PROBLEM=problem.code.name if problem else "",
     )
     from arena_worker.tasks import app
 

@@ -1,149 +1,122 @@
-"""The bubblewrap command line that runs untrusted code in a sandbox. docs/sandbox.md says what it promises."""
+"""The sandbox on bubblewrap, which gives a program a file system, a network and a list of processes of its own."""
 
 import os
 import secrets
-import site
+import shutil
 import subprocess
-import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from arena.hosting.sandbox.toolkit import SYSTEM_PATH, Toolkit
+from arena.hosting.sandbox import seccomp
+from arena.hosting.sandbox.base import OPEN_FILES, SYSTEM_FOLDERS, Program, Sandbox, ScratchUse, base_interpreter
+from arena.reasons import Code, Reason
 
 # These are paths inside the sandbox.
-FILES = "/bot"
-SCRATCH = "/tmp"
-SHARED_MEMORY = "/dev/shm"
-SOCKET = "/arena/bot.sock"
-PYTHON_FOLDER = "/arena/bin"
-PYTHON = f"{PYTHON_FOLDER}/python"
-
+_FILES = "/bot"
+_SCRATCH = "/tmp"
+_SHARED_MEMORY = "/dev/shm"
+_SOCKET = "/arena/bot.sock"
+_PYTHON_FOLDER = "/arena/bin"
 _SITE = "/arena/site"
-_SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
-_SYSTEM_SETTINGS = ("alternatives", "ld.so.cache", "java-*", "ssl/openssl.cnf")
-_OPEN_FILES = 256
+
+_OLDEST_VERSION = "0.5"
 # No account has these ids. Each bot gets its own, because the kernel counts processes by user.
 _SPARE_USER_IDS = range(0x7000_0000, 0x7F00_0000)
 
 
-@dataclass(frozen=True)
-class Limits:
-    memory_mib: int = 1024
-    processes: int = 128
-    """The most processes and threads, counted together."""
-    scratch_mib: int = 64
-    scratch_files: int = 10_000
+@dataclass(frozen=True, kw_only=True)
+class Bubblewrap(Sandbox):
+    name = "bubblewrap"
 
-    def for_a_build(self) -> "Limits":
-        return replace(self, memory_mib=2 * self.memory_mib, scratch_mib=512, scratch_files=50_000)
-
-
-@dataclass(frozen=True)
-class Sandbox:
     bwrap: str
-    toolkit: Toolkit
-    private: Sequence[Path] = ()
-    """Files and folders to hide, in case they lie inside a folder that bots may read."""
-    limits: Limits = Limits()
 
-    def wrap(
-        self,
-        command: Sequence[str],
-        files: Path,
-        socket: Path | None,
-        cwd: str,
-        env: Mapping[str, str],
-        control_folder: Path,
-    ) -> list[str]:
-        """Return the command line that runs `command` in the sandbox.
+    def what_is_missing(self) -> Reason | None:
+        if not shutil.which(self.bwrap):
+            return Reason(Code.BUBBLEWRAP_MISSING)
+        if "--ro-bind" in _help_of(self.bwrap) and "--perms" not in _help_of(self.bwrap):
+            return Reason(Code.BUBBLEWRAP_TOO_OLD, needed=_OLDEST_VERSION)
+        return None
 
-        `control_folder` must hold the system call filter as the file `seccomp`. A line is written to its file `ready`
-        once the sandbox is set up, just before the command starts.
-        """
-        limits = self.limits
-        path = ":".join([PYTHON_FOLDER, *(f"{folder}/bin" for folder in self.toolkit.folders), SYSTEM_PATH])
-        env = {
-            **env,
-            "PATH": path,
-            "PYTHONPATH": _SITE,
-            "HOME": SCRATCH,
-            "TMPDIR": SCRATCH,
-            "LANG": "C.UTF-8",
-            # These runtimes size themselves by the whole machine unless told.
-            "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={limits.memory_mib}m -XX:MaxRAMPercentage=60 -XX:ActiveProcessorCount=1",
-            "GOMAXPROCS": "2",
-        }
+    def path_of(self, files: Path) -> str:
+        return _FILES
+
+    def wrap(self, program: Program) -> list[str]:
+        (program.folder / "seccomp").write_bytes(seccomp.filter_for_bubblewrap(program.fixed_sigchld))
+        limits, env = self.limits, {**program.env, **self._environment(_PYTHON_FOLDER, _SITE, _SCRATCH)}
+        if program.socket:
+            # The bot runs as another user, who needs access. The socket's private folder keeps everyone else out.
+            program.socket.chmod(0o666)
+            env["ARENA_ADDRESS"] = f"unix:{_SOCKET}"
         as_root = os.geteuid() == 0
         user = secrets.choice(_SPARE_USER_IDS)
         drop_privileges = f"setpriv --reuid {user} --regid {user} --clear-groups --inh-caps -all --no-new-privs"
         return [
-            *("/bin/sh", "-c", 'exec "$@" 8<"$0/seccomp" 9>>"$0/ready"', str(control_folder), self.bwrap),
+            *("/bin/sh", "-c", 'exec "$@" 8<"$0/seccomp" 9>>"$0/ready"', str(program.folder), self.bwrap),
             *([] if as_root else ["--unshare-user"]),
             *("--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts", "--unshare-cgroup-try"),
             *("--hostname", "arena", "--new-session", "--die-with-parent", "--seccomp", "8"),
-            *self._mounts(files, socket),
-            *("--chdir", cwd),
+            *self._mounts(program.files, program.socket),
+            *("--chdir", _FILES if program.starts_in_files else _SCRATCH),
             *(drop_privileges.split() if as_root else []),
             *("prlimit", f"--data={limits.memory_mib << 20}", f"--nproc={limits.processes}"),
-            *([] if _can_size_a_tmpfs(self.bwrap) else [f"--fsize={limits.scratch_mib << 20}"]),
-            *(f"--nofile={_OPEN_FILES}", "--core=0", "--"),
+            *([] if self._can_size_a_tmpfs else [f"--fsize={limits.scratch_mib << 20}"]),
+            *(f"--nofile={OPEN_FILES}", "--core=0", "--"),
             # If the machine runs short of memory, the kernel picks a bot and not the worker.
             *("sh", "-c", 'echo 1000 >/proc/self/oom_score_adj; echo >&9; exec "$@" 9>&-', "sh"),
             *("env", "-i", *(f"{name}={value}" for name, value in env.items())),
-            *command,
+            *program.command,
         ]
+
+    def scratch_use(self, folder: Path, pids: Sequence[int]) -> list[ScratchUse]:
+        for root in (f"/proc/{pid}/root" for pid in reversed(pids)):
+            with suppress(OSError):
+                # A process without this folder is outside the sandbox, or the sandbox is not set up yet.
+                if os.path.exists(root + _PYTHON_FOLDER):
+                    disks = [os.statvfs(root + mount) for mount in (_SCRATCH, _SHARED_MEMORY)]
+                    return [
+                        ScratchUse(disk.f_files - disk.f_ffree, (disk.f_blocks - disk.f_bfree) * disk.f_frsize)
+                        for disk in disks
+                    ]
+        return []
+
+    @property
+    def _can_size_a_tmpfs(self) -> bool:
+        """Before version 0.7, bubblewrap cannot. The watchdog and a limit on each file then bound it."""
+        return "--size" in _help_of(self.bwrap)
 
     def _mounts(self, files: Path, socket: Path | None) -> Iterator[str]:
         """Yield the arguments of bubblewrap that build the sandbox's file system."""
         yield from ("--proc", "/proc", "--dev", "/dev")
-        # Before version 0.7, bubblewrap cannot bound a tmpfs. The watchdog and a limit on each file then do.
-        size = ("--size", str(self.limits.scratch_mib << 20)) if _can_size_a_tmpfs(self.bwrap) else ()
-        for folder in (SCRATCH, SHARED_MEMORY):
+        size = ("--size", str(self.limits.scratch_mib << 20)) if self._can_size_a_tmpfs else ()
+        for folder in (_SCRATCH, _SHARED_MEMORY):
             yield from ("--perms", "1777", *size, "--tmpfs", folder)
-        readable = [Path(sys.base_prefix).resolve(), *self.toolkit.folders]
-        for system in filter(Path.exists, map(Path, _SYSTEM_FOLDERS)):
-            if system.is_symlink():
-                yield from ("--symlink", os.readlink(system), str(system))
-            else:
-                readable.insert(0, system)
-        readable += [path for pattern in _SYSTEM_SETTINGS for path in Path("/etc").glob(pattern)]
-        for path in readable:
-            yield from _read_only(path, str(path))
-        python_extras = site.getsitepackages([sys.base_prefix])
-        unneeded = map(Path, ["/usr/src", "/usr/local/etc", *python_extras])
-        yield from _hide_inside({path: path for path in readable}, [*unneeded, *self.private])
-        for program in sorted(set(self.toolkit.withheld.values())):
-            yield from _hide(program, program)
-        importable = {Path(_SITE, name): path for name, path in self.toolkit.importable.items()}
-        for target, path in importable.items():
-            yield from _read_only(path, str(target))
-        # Someone who runs commands inside the package's own folder leaves backups, records and data there.
-        package = self.toolkit.importable["arena"]
-        strays = [entry for entry in package.iterdir() if not _is_code(entry)]
-        private = [path for path in self.private if path.resolve() != package.resolve()]
-        yield from _hide_inside(importable, [*private, *strays])
-        interpreter = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
-        yield from ("--dir", PYTHON_FOLDER)
-        yield from ("--symlink", interpreter, PYTHON, "--symlink", interpreter, PYTHON + "3")
-        yield from _read_only(files, FILES)
+        for link in filter(Path.is_symlink, SYSTEM_FOLDERS):
+            yield from ("--symlink", os.readlink(link), str(link))
+        for mounts, hidden in (
+            ({path: path for path in self._readable()}, self._hidden_in_the_system()),
+            (
+                {Path(_SITE, name): path for name, path in self.toolkit.importable.items()},
+                self._hidden_in_the_packages(),
+            ),
+        ):
+            for target, path in mounts.items():
+                yield from _read_only(path, str(target))
+            yield from _hide_inside(mounts, hidden)
+        yield from ("--dir", _PYTHON_FOLDER)
+        for name in ("python", "python3"):
+            yield from ("--symlink", base_interpreter(), f"{_PYTHON_FOLDER}/{name}")
+        yield from _read_only(files, _FILES)
         if socket:
-            yield from _read_only(socket, SOCKET)
+            yield from _read_only(socket, _SOCKET)
         yield from ("--remount-ro", "/dev", "--remount-ro", "/")
 
 
 @cache
-def _can_size_a_tmpfs(bwrap: str) -> bool:
-    return "--size" in subprocess.run([bwrap, "--help"], capture_output=True, text=True).stdout
-
-
-def _is_code(entry: Path) -> bool:
-    return (
-        entry.suffix in (".py", ".typed")
-        or entry.name in ("__pycache__", "examples")
-        or (entry / "__init__.py").exists()
-    )
+def _help_of(bwrap: str) -> str:
+    return subprocess.run([bwrap, "--help"], capture_output=True, text=True).stdout
 
 
 def _hide_inside(mounts: Mapping[Path, Path], private: Sequence[Path]) -> Iterator[str]:

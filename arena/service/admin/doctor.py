@@ -17,8 +17,8 @@ from arena.errors import ArenaError, InputError
 from arena.game.rules import TABLE_SIZES
 from arena.hosting import cgroup
 from arena.hosting.build import BuildError, build
-from arena.hosting.sandbox.bubblewrap import Sandbox
-from arena.hosting.sandbox.setup import sandbox_from, sandbox_problem
+from arena.hosting.sandbox.base import Sandbox
+from arena.hosting.sandbox.setup import choose_sandbox
 from arena.service.admin.open_files import NEEDED_OPEN_FILES, most_open_files
 from arena.service.admin.preflight import check_broker, check_certificate
 from arena.service.admin.redis_server import RedisServer
@@ -221,11 +221,11 @@ def _clocks(_: Settings) -> Iterator[Finding]:
 
 
 def _sandbox_and_toolchains(settings: Settings) -> Iterator[Finding]:
-    sandbox = sandbox_from(settings)
-    if problem := sandbox_problem(sandbox):
+    sandbox, problem = choose_sandbox(settings)
+    if problem:
         yield Finding("sandbox", "failed", "strangers' bots cannot run here", f"To get one, {problem}")
     else:
-        yield Finding("sandbox", "ok", f"a bot runs in it, with {', '.join(sandbox.toolkit.packages)}")
+        yield Finding("sandbox", "ok", f"a bot runs in {sandbox.name}, with {', '.join(sandbox.toolkit.packages)}")
     offered = [command for command in _TRIALS if command in sandbox.toolkit.toolchains]
     for command in offered:
         yield _toolchain(command, None if problem else sandbox)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from arena.reasons import Reason
+from arena.reasons import Code, Reason
 from arena.remote.endpoint import Endpoint
 from arena.service.jobs import heartbeats
-from arena.service.permissions import Actor, Right, require
+from arena.service.permissions import Actor, Right, may, require
 from arena.store.database import Store
 
 
@@ -13,7 +13,7 @@ from arena.store.database import Store
 class ArenaStatus:
     workers: int
     sandbox_problem: Reason | None
-    """What must be done so that strangers' code can run, if no worker has a sandbox."""
+    """What must be done so that strangers' code can run, if no worker has a sandbox. Only organisers are told."""
     packages: list[str]
     """The Python packages that every worker offers to bots."""
     toolchains: list[str]
@@ -38,7 +38,7 @@ def arena_status(store: Store, actor: Actor, host: str) -> ArenaStatus:
         gateway = Endpoint.parse(details["public_address"] or f"{host}:{details['port']}", details["tls"])
     return ArenaStatus(
         workers=len(workers),
-        sandbox_problem=problem,
+        sandbox_problem=problem if may(actor, Right.ORGANISE) else problem and Reason(Code.ASK_THE_ORGANISER),
         packages=offered_by_all("packages"),
         toolchains=offered_by_all("toolchains"),
         gateway=gateway,

@@ -22,6 +22,8 @@ class WorkerInfo:
     name: str
     slots: int
     busy_slots: int
+    sandbox: str
+    """The name of the one that it uses, or has tried."""
     sandbox_problem: Reason | None
 
 
@@ -58,7 +60,9 @@ def workload(store: Store, actor: Actor, page_of_failures: Page) -> Workload:
             queue.setdefault(job.kind, Counter())[job.state] += 1
         busy = Counter(job.worker for job in unfinished if job.state == "running")
         workers = [
-            WorkerInfo(row.name, row.slots, busy[row.name], heartbeats.sandbox_problem_of(row))
+            WorkerInfo(
+                row.name, row.slots, busy[row.name], row.details.get("sandbox", ""), heartbeats.sandbox_problem_of(row)
+            )
             for row in sorted(heartbeats.alive(session, "worker"), key=lambda row: row.name)
         ]
         failed = select(JobRow).where(JobRow.state == "failed").order_by(JobRow.id.desc())

@@ -20,18 +20,20 @@ from arena.text import printable
 
 _log = logging.getLogger(__name__)
 
-_FAILED_IMPORT = re.compile(r"^(?:ModuleNotFoundError|ImportError): .*", re.MULTILINE)
+_FAILED_IMPORT = r"(?:ModuleNotFoundError|ImportError): "
+_PATH_OF_THE_OTHER_SANDBOX = r"(?=.*(?:Permission denied|No such file)).*(?<![\w./-])/(?:tmp|bot)\b"
+_LACKS_SOMETHING = re.compile(f"^(?:{_FAILED_IMPORT}|{_PATH_OF_THE_OTHER_SANDBOX}).*", re.MULTILINE)
 _MOST_CHARACTERS = 300
 _CANNOT_RUN = QuarantineRow.cannot_run.is_not(None)
 
 
 def what_is_missing(startup_failure: tuple[Reason, str] | None, faults: Iterable[Fault]) -> Reason | None:
-    """Return the sign that a bot lacks something: it never started, or one of its imports failed in a game."""
+    """Return the sign that a bot lacks something: it never started, or missed a module or a folder in a game."""
     if startup_failure:
         how, output = startup_failure
         line = output.strip().rpartition("\n")[2] or str(how)
     else:
-        found = (_FAILED_IMPORT.search(f"{fault.reason}\n{fault.output}") for fault in faults)
+        found = (_LACKS_SOMETHING.search(f"{fault.reason}\n{fault.output}") for fault in faults)
         line = next((match[0] for match in found if match), "")
     return Reason(Code.CANNOT_RUN, output=printable(line[:_MOST_CHARACTERS])) if line else None
 

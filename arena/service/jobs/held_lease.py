@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from arena.hosting.sandbox.bubblewrap import Sandbox
+from arena.hosting.sandbox.base import Sandbox
 from arena.reasons import Reason
 from arena.service.jobs import counters, leases
 from arena.settings import Settings
@@ -38,7 +38,8 @@ class Worker:
     @property
     def environment(self) -> str:
         """A hash of all that bots find here. While that stays the same, a bot that stops working is to blame itself."""
-        offer = self.sandbox and (self.sandbox.toolkit.packages, self.sandbox.toolkit.toolchains, self.sandbox.limits)
+        sandbox = self.sandbox
+        offer = sandbox and (sandbox.name, sandbox.toolkit.packages, sandbox.toolkit.toolchains, sandbox.limits)
         system = platform.machine(), platform.python_version(), platform.libc_ver(), offer
         return hashlib.sha256(ascii(system).encode()).hexdigest()[:16]
 

@@ -235,8 +235,8 @@ def _summary(session: Session, row: ValidationRow, disk_is_full: bool) -> Reason
         return Reason(Code.UPLOAD_AWAITS_DISK_SPACE)
     if state == "validating":
         return Reason(Code.UPLOAD_BEING_VALIDATED)
-    if row.job.needs_sandbox and (problem := heartbeats.sandbox_problem(session)):
-        return Reason(Code.UPLOAD_AWAITS_SANDBOX, remedy=problem)
+    if row.job.needs_sandbox and heartbeats.sandbox_problem(session):
+        return Reason(Code.UPLOAD_AWAITS_SANDBOX)
     if not heartbeats.worker_slots(session):
         return Reason(Code.UPLOAD_AWAITS_ANY_WORKER)
     if row.job.state == "planned" and not heartbeats.alive(session, "scheduler"):

@@ -48,7 +48,7 @@ def what_it_waits_for(session: Session, row: TournamentRow, access: Access, disk
         return Reason(Code.AWAITS_WORKER)
     problem = heartbeats.sandbox_problem(session)
     if problem and progress.has_games_left(session, row.id, TableRow.needs_sandbox.is_(True)):
-        return Reason(Code.AWAITS_SANDBOX, remedy=problem)
+        return Reason(Code.AWAITS_SANDBOX, remedy=problem) if is_staff else Reason(Code.AWAITS_A_SANDBOX)
     for version_id, why in cannot_run.held_back(session).items():
         if progress.has_games_left(session, row.id, TableRow.id.in_(tables.of_version(version_id))):
             seat = select(ParticipantRow).filter_by(tournament_id=row.id, version_id=version_id).limit(1)

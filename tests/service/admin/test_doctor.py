@@ -29,6 +29,7 @@ def test_each_failure_comes_with_its_remedy_and_without_the_password(user):
         user,
         ARENA_DATABASE_URL=f"postgresql://arena:hunter2@127.0.0.1:{free_port()}/arena",
         ARENA_REDIS_URL=f"redis://:hunter2@127.0.0.1:{free_port()}/0",
+        ARENA_SANDBOX="bubblewrap",
         ARENA_BWRAP="no-such-bwrap",
     )
     assert "Start PostgreSQL" in found["database", "failed"]

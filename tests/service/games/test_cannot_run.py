@@ -6,6 +6,7 @@ from arena.service.games import cannot_run
 from arena.store.models import FileRow, GameRow, ValidationRow
 from tests.support.bots import BIGGEST, bot_text
 from tests.support.course import ok
+from tests.support.sandboxes import working
 from tests.support.stores import change, on_sqlite_only, play_everything, rows
 
 pytestmark = on_sqlite_only
@@ -75,3 +76,12 @@ def test_games_that_a_bot_enters_later_are_validated_first(site, boss, sandbox):
         1,
         [(False,), (True,)],
     )
+
+
+@pytest.mark.parametrize("line", ["open('/tmp/cache', 'w')", "open('/bot/mybot.py')"])
+def test_a_version_that_passed_under_bubblewrap_forfeits_nothing_under_landlock(site, boss, bubblewrap, line):
+    site.member("ada").upload(bot_text(line), rules="duel")
+    play_everything(site.store, bubblewrap)
+    ok(boss.api("POST", "/tournaments", json={"bots": ["ada/mybot", "greedy"], "deals": 1}))
+    play_everything(site.store, working("landlock"))
+    assert (ok(boss.api("GET", "/tournaments/1"))["state"], rows(site.store, GameRow.deal)) == ("running", [])

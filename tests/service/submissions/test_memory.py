@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from arena.competition.entered_games import EnteredGames
-from arena.hosting.sandbox.bubblewrap import Limits
+from arena.hosting.sandbox.base import Limits
 from arena.lab.validate import validate
 from tests.support.bots import bot_text, house, play_match
 from tests.support.sandboxes import python_source
