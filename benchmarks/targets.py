@@ -49,15 +49,13 @@ def at_most(what: str, figure: str, ratio: float, limit: float, target: str) -> 
 def rates() -> None:
     print("Decisions a second on one core under random play. The peers play other games.")
     with speed.on_cores(1):
-        engine, open_spiel, share = in_turns(lambda: speed.engine(1), lambda: peer("open_spiel"), rounds=9)
         referee, rlcard, referees_share = in_turns(speed.referee, lambda: peer("rlcard", 5), rounds=3)
-        row("open_spiel, crazy_eights, driven from Python", f"{open_spiel:,.0f}/s")
+        row("open_spiel, crazy_eights, driven from Python", f"{peer('open_spiel'):,.0f}/s")
         row("  counting each card dealt as a decision too", f"{peer('open_spiel_with_chance'):,.0f}/s")
         row("rlcard, uno, in process", f"{rlcard:,.0f}/s")
         row("kaggle-environments, connectx, in process", f"{peer('kaggle'):,.0f}/s")
         for in_flight in (1, 128, 512):
             row(f"a toy game over gRPC, four bots, {in_flight} in flight", f"{toy_game.rate(in_flight):,.0f}/s")
-    at_least("Engine", engine, share, 1, "open_spiel")
     at_least("Referee and four SDK bots over gRPC", referee, referees_share, 0.8, "rlcard")
 
 

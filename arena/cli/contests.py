@@ -37,6 +37,11 @@ TeamSize = Annotated[int | None, typer.Option(metavar="N", help="The largest tea
 Review = Annotated[
     bool | None, typer.Option("--review/--no-review", help="Whether the arena reviews its games. At first: it does.")
 ]
+GameRules = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Its game: duel, classic or any. Uploads enter only that, and get a rating."),
+]
+GamePlayers = Annotated[int | None, typer.Option(metavar="K", help="The seats of that game.")]
 _MOST = 1000
 
 
@@ -50,6 +55,8 @@ def new(
     self_enrol: SelfEnrol = None,
     team_size: TeamSize = None,
     review: Review = None,
+    rules: GameRules = None,
+    players: GamePlayers = None,
 ) -> None:
     """Make a contest."""
     from arena.cli.open_arena import open_arena
@@ -77,6 +84,8 @@ def change(
         bool | None, typer.Option("--archived/--open", help="An archived one can only be read.")
     ] = None,
     review: Review = None,
+    rules: GameRules = None,
+    players: GamePlayers = None,
 ) -> None:
     """Change a contest. Making it public shows everyone all that its members can see."""
     from arena.cli.open_arena import as_operator
@@ -98,7 +107,7 @@ def list_all(as_json: o.Json = False) -> None:
 
     with as_operator() as operator:
         contests, _ = page_of_contests(*operator, Page(1, _MOST))
-    keys = "slug", "title", "public", "self_enrol", "team_size", "archived", "review"
+    keys = "slug", "title", "public", "self_enrol", "team_size", "archived", "review", "rules", "players"
     if as_json:
         print(json.dumps({"contests": [{key: getattr(contest, key) for key in keys} for contest in contests]}))
     for contest in [] if as_json else contests:

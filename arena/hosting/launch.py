@@ -13,7 +13,7 @@ from typing import NamedTuple
 from arena.hosting import cgroup
 from arena.hosting.kept_process import KeptProcess, Streams
 from arena.hosting.process_tree import ProcessTree
-from arena.hosting.sandbox.base import Program, Sandbox
+from arena.hosting.sandbox.base import Limits, Program, Sandbox
 from arena.reasons import Code, Reason
 
 _WATCH_SECONDS = 0.1
@@ -142,18 +142,29 @@ class RunningProgram:
     def _enforce_limits(self, sandbox: Sandbox, folder: Path) -> None:
         # The kernel's limits are not enough: they apply to each process alone, miss shared mappings, and do not count
         # empty files. Only with a recent bubblewrap do they bound the scratch space.
-        limits = sandbox.limits
         while not self._ended.wait(_WATCH_SECONDS):
-            with suppress(OSError):  # A passing error, such as a lack of file descriptors, must not end the watchdog.
-                disks = sandbox.scratch_use(folder, self.tree.pids())
-                if self.tree.memory_exceeds(limits.memory_mib << 20):
-                    self._limit_exceeded = Reason(Code.OUT_OF_MEMORY, mib=limits.memory_mib)
-                elif sum(disk.files for disk in disks) > limits.scratch_files:
-                    self._limit_exceeded = Reason(Code.TOO_MANY_SCRATCH_FILES, files=limits.scratch_files)
-                elif any(disk.size > limits.scratch_mib << 20 for disk in disks):
-                    self._limit_exceeded = Reason(Code.OUT_OF_SCRATCH_SPACE, mib=limits.scratch_mib)
+            # A passing error, such as a lack of file descriptors, must not end the watchdog.
+            with suppress(OSError):
+                self._limit_exceeded = self._check_processes(sandbox.limits)
+                self._limit_exceeded = self._limit_exceeded or self._check_scratch(sandbox, folder)
             if self._limit_exceeded:
                 self.kill()
+
+    def _check_processes(self, limits: Limits) -> Reason | None:
+        if self.tree.memory_exceeds(limits.memory_mib << 20):
+            return Reason(Code.OUT_OF_MEMORY, mib=limits.memory_mib)
+        # Under Landlock, threads that fork at the same moment can get past the limit.
+        if self.tree.thread_count() > 2 * limits.processes:
+            return Reason(Code.TOO_MANY_PROCESSES, processes=limits.processes)
+        return None
+
+    def _check_scratch(self, sandbox: Sandbox, folder: Path) -> Reason | None:
+        limits, disks = sandbox.limits, sandbox.scratch_use(folder, self.tree.pids())
+        if sum(disk.files for disk in disks) > limits.scratch_files:
+            return Reason(Code.TOO_MANY_SCRATCH_FILES, files=limits.scratch_files)
+        if any(disk.size > limits.scratch_mib << 20 for disk in disks):
+            return Reason(Code.OUT_OF_SCRATCH_SPACE, mib=limits.scratch_mib)
+        return None
 
 
 def _kills_for_lack_of_memory() -> int:

@@ -71,13 +71,21 @@ class ProcessTree:
 
         Dividing shared pages among the processes is slow, so it is done only if the plain total is over the limit.
         """
-        members = self._recent_members()
+        members = list(map(_living_thread, self._recent_members()))
         if sum(map(_resident_memory, members)) <= limit:
             return False
         return sum(map(_proportional_memory, members)) > limit
 
     def pids(self) -> list[int]:
-        return [process.pid for process in self._recent_members()]
+        """Return for each process the id under which /proc shows its memory and its files."""
+        return [_living_thread(process).pid for process in self._recent_members()]
+
+    def thread_count(self) -> int:
+        total = 0
+        for process in self._recent_members():
+            with suppress(psutil.Error):
+                total += process.num_threads()
+        return total
 
     def kill_known(self) -> None:
         """Kill the processes last seen, in case the keeper itself was killed. psutil checks that no id was reused."""
@@ -125,6 +133,14 @@ def _descendants(parent: psutil.Process) -> list[psutil.Process]:
                         with suppress(psutil.Error):
                             family.append(psutil.Process(int(child)))
     return family[1:]
+
+
+def _living_thread(process: psutil.Process) -> psutil.Process:
+    """A process whose first thread has ended seems to hold nothing, although its other threads run on."""
+    with suppress(psutil.Error, StopIteration):
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return psutil.Process(next(thread.id for thread in process.threads() if thread.id != process.pid))
+    return process
 
 
 def _resident_memory(process: psutil.Process) -> int:

@@ -1,6 +1,7 @@
 """The test that a bot must pass: its build, its start, and a few games of each kind that it enters."""
 
 import re
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -148,8 +149,13 @@ def _play_one_kind(
     ]
     bots: list[RunnableBot] = [bot, *partners]
     ended: list[LiveGame] = []
+    slept, ticked = 0.0, time.monotonic()
 
     def tick(_: int) -> None:
+        nonlocal slept, ticked
+        # The clock misses short sleeps, but they hold the worker as long as thinking does.
+        process, before, ticked = referee.players[bot.name].process, ticked, time.monotonic()
+        slept += ticked - before if process and process.open and process.ready and process.link.asleep() else 0
         bot.measure()
         on_tick()
 
@@ -171,7 +177,7 @@ def _play_one_kind(
             if code == Code.VALIDATION_START_FAILED and (error := _python_error(output)):
                 summary = Reason(Code.WITH_NOTE, verdict=error, note=summary)
             return Verdict(passed=False, summary=summary, output=output)
-        later_deals = range(1, _games_to_play(dealer, player.pace.recent(), control))
+        later_deals = range(1, _games_to_play(dealer, player.pace.recent(), slept, control))
         if later_deals and not first.faults:
             fitting = bot.need().games_within(sandbox.limits.memory_mib) if sandbox else len(later_deals)
             referee.set_in_flight(in_flight := min(fitting, len(later_deals)))
@@ -188,12 +194,13 @@ def _play_one_kind(
     return Pace(pace.start_seconds, move_seconds, memory_mib), len(records)
 
 
-def _games_to_play(dealer: Dealer, pace: Pace, control: TimeControl | None) -> int:
+def _games_to_play(dealer: Dealer, pace: Pace, slept: float, control: TimeControl | None) -> int:
     if control and pace.move_seconds > control.increment:
         return GAMES_OF_EACH_KIND  # It lives off its bank, which must be seen to last.
     # It takes two more games to measure the memory of one, which is done once.
     fewest = 3 if dealer.table == 0 else 1
-    return min(max(int(SECONDS_FOR_EACH_KIND / pace.game_seconds(dealer.rules)), fewest), GAMES_OF_EACH_KIND)
+    fitting = int(SECONDS_FOR_EACH_KIND / (pace.game_seconds(dealer.rules) + slept))
+    return min(max(fitting, fewest), GAMES_OF_EACH_KIND)
 
 
 def _python_error(output: str) -> Reason | None:

@@ -8,6 +8,7 @@ class FailureCodes:
     EXITED = Wording("exited with status {status}")
     KILLED = Wording("was killed by {signal}")
     OUT_OF_MEMORY = Wording("used more than its {mib} MiB of memory")
+    TOO_MANY_PROCESSES = Wording("started more than its {processes} processes and threads")
     TOO_MANY_SCRATCH_FILES = Wording("made more than its {files:,} scratch files")
     OUT_OF_SCRATCH_SPACE = Wording("used more than its {mib} MiB of scratch space")
     TIMED_OUT = Wording("took more than {seconds} seconds")

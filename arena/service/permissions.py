@@ -4,7 +4,7 @@ Every use case takes the store and then an `Actor`. Before it changes or returns
 right in the whole arena, or gets an `Access` for the rights in one contest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -12,7 +12,8 @@ from sqlalchemy import ColumnElement, select, true
 from sqlalchemy.orm import Session
 
 from arena.competition.audience import AUDIENCES, Audience
-from arena.errors import ForbiddenError, LoginError, NotFoundError
+from arena.errors import ForbiddenError, InputError, LoginError, NotFoundError
+from arena.game.rules import Rules, rules_as_reason
 from arena.messages import Message
 from arena.store.models import AccountRow, BotRow, ContestRow, MemberRole, MemberRow
 
@@ -167,6 +168,17 @@ class Access:
     def require(self, right: Right, team_id: int | None = None) -> None:
         if not self.may(right, team_id):
             raise _refusal(self.actor, right)
+
+    def require_its_game(self, admits: Callable[[Rules], bool]) -> None:
+        """Raise InputError if the contest names a game, and what is asked for does not admit that."""
+        if (game := self.contest.game) and not admits(game):
+            raise InputError(
+                "the contest {slug} plays only {game}: choose that (--rules {rules} --players {players})",
+                slug=self.contest.slug,
+                game=rules_as_reason(game),
+                rules=game.name,
+                players=game.players,
+            )
 
     def require_not_archived(self) -> None:
         if self.contest.archived:

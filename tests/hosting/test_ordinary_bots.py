@@ -124,7 +124,7 @@ def test_under_landlock_a_verdict_says_what_to_use_for_the_paths_that_only_bubbl
 @pytest.mark.parametrize("language", ["cpp", "rust", "java", "javascript"])
 def test_each_starter_builds_and_plays_under_landlock(tmp_path, language):
     require(*PROGRAMS[language])
-    source, sandbox = find_bot(str(new_bot(tmp_path / "mine", language))), landlock_of("6.1")
+    source, sandbox = find_bot(str(new_bot(tmp_path / "mine", language).parent)), landlock_of("6.1")
     with replace(source, built=build(source.files, sandbox).files).unpacked(sandbox) as bot:
         assert faults(play_match([bot, house("greedy")], 1)) == []
 
@@ -137,6 +137,22 @@ def test_a_build_can_make_scripts_run_them_and_start_many_short_programs(sandbox
         "2001",
         "killed",
     ]
+
+
+def test_the_usual_tools_of_a_build_work(sandbox):
+    require("make")
+    steps = [
+        "printf 'all:\\n\\ttouch made\\n' > Makefile && make -s && test -f made",
+        "mkdir -m 555 closed && cp -r closed copy",
+        "tar -cf all.tar closed made && mkdir out && tar -C out -xpf all.tar",
+        "seq 100000 | grep 1 >/dev/null",
+        "python -c 'import os; os.truncate(\"made\", 1)'",
+        "python -c 'import multiprocessing as m; print(m.Manager().list([7])[0])'",
+    ]
+    assert (
+        build({"bot.toml": b"run = 'x'\nbuild = 'sh -e steps'", "steps": "\n".join(steps).encode()}, sandbox).log
+        == "7\n"
+    )
 
 
 def test_a_withheld_toolchain_gets_the_list_of_those_on_offer(sandbox):

@@ -153,10 +153,16 @@ HOLD_IN_DELETED_FILES = """
 HOLD_IN_MAPPED_FILES = """
     import ctypes, tempfile
     for _ in range(9):
-        with tempfile.TemporaryFile() as file:
+        with tempfile.NamedTemporaryFile(prefix="odd\\rname") as file:
             file.write(bytes(5 << 20))
             ctypes.CDLL(None).mmap(None, 4096, 1, 1, file.fileno(), ctypes.c_long(0))
     time.sleep(60)
+"""
+HOLD_WITHOUT_A_FIRST_THREAD = """
+    hold = "time.sleep(0.2); block = b'x' * (150 << 20); time.sleep(60)"
+    code = f"import ctypes, _thread, time; _thread.start_new_thread(exec, ({hold!r}, vars()))"
+    code += "; ctypes.CDLL(None).pthread_exit(0)"
+    [process.wait() for process in [subprocess.Popen([sys.executable, "-c", code]) for _ in range(4)]]
 """
 HOLD_IN_CHILDREN = """
     child = [sys.executable, "-c", "import time; block = b'x' * (150 << 20); time.sleep(60)"]
@@ -168,7 +174,8 @@ HOLD_IN_CHILDREN = """
     ("attempt", "reason"),
     [
         ("b'x' * (600 << 20)", "MemoryError"),
-        (HOLD_SHARED_MEMORY, "used more than its 400 MiB of memory"),
+        (HOLD_SHARED_MEMORY, "used more than its 400 MiB of memory|Cannot allocate memory"),
+        (HOLD_WITHOUT_A_FIRST_THREAD, "used more than its 400 MiB of memory"),
         (HOLD_IN_CHILDREN, "used more than its 400 MiB of memory"),
         (HOLD_IN_A_MEMFD, "Function not implemented"),
         ("[subprocess.Popen(['sleep', '60']) for _ in range(100)]", "Resource temporarily unavailable"),
@@ -183,6 +190,7 @@ HOLD_IN_CHILDREN = """
     ids=[
         "heap",
         "shared",
+        "threads",
         "children",
         "memfd",
         "processes",

@@ -128,6 +128,7 @@ def test_it_cannot_touch_or_look_into_another_process(each_sandbox):
                 *(f"open(f'/proc/{{pid}}/{name}')" for name in ("environ", "cmdline", "mem", "status")),
                 "open(f'/proc/{pid}/oom_score_adj', 'w')",
                 "os.readlink(f'/proc/{pid}/cwd')",
+                "time.clock_gettime(~pid << 3 | 2)",
             ]
             assert what_worked(each_sandbox, attempts, pid=sibling.pid) == []
             after = process.nice(), process.cpu_affinity(), process.rlimit(psutil.RLIMIT_NOFILE), process.ionice()

@@ -15,9 +15,11 @@ with quick_imports():
     from arena.service.admin.open_files import raise_open_file_limit
     from arena.service.games.cannot_run import try_them_again
     from arena.service.jobs.heartbeats import Service, heartbeat
+    from arena.service.jobs.held_lease import Worker
     from arena.service.jobs.worker_memory import machine_of_this_worker, memory_for_each_slot
     from arena.settings import load_settings
     from arena.store.database import Store
+    from arena_worker.quick_lane import quick_lane
 
 _log = logging.getLogger(__name__)
 
@@ -35,6 +37,7 @@ def main() -> None:
         "toolchains": sandbox.toolkit.toolchains,
         "heat_mib": memory_for_each_slot(settings.workers),
         **machine_of_this_worker(),
+        "quick_lanes": 1,
         "sandbox": sandbox.name,
         "sandbox_problem": problem.as_json() if problem else None,
     }
@@ -53,7 +56,7 @@ def main() -> None:
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     try_them_again(store := Store.open(settings))
     try:
-        with heartbeat(store, service):
+        with heartbeat(store, service), quick_lane(Worker(settings, store, None if problem else sandbox)):
             _log.info("the worker plays %d at a time", settings.workers)
             # On SIGTERM it takes no more jobs, and returns when those under way are stored.
             app.worker_main(["--quiet", "worker", *options, *alone])

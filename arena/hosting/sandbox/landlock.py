@@ -4,6 +4,7 @@ import ctypes
 import errno
 import marshal
 import os
+import stat
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -20,9 +21,16 @@ OLDEST_ABI = 2
 """That of Linux 5.19 to 6.1. Before it, Landlock lets no program move a file from one folder to another."""
 
 _CREATE_RULESET, _ASK_FOR_THE_VERSION = 444, 1
-_ABOUT_THE_MACHINE = ("/dev/random", "/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu")
+_ABOUT_THE_MACHINE = (
+    "/dev/zero",
+    "/dev/random",
+    "/dev/urandom",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/sys/devices/system/cpu",
+)
 # The rest of /proc/self also tells of other processes, such as the paths of their sockets.
-_ABOUT_ITSELF = tuple(f"/proc/self/{name}" for name in ("maps", "stat", "statm", "status"))
+_ABOUT_ITSELF = tuple(f"/proc/self/{name}" for name in ("maps", "stat", "statm"))
 # A deleted file that is only mapped cannot be measured. Some libraries load their native code like that.
 _MOST_UNMEASURED_FILES = 4
 
@@ -81,7 +89,7 @@ class Landlock(Sandbox):
     def scratch_use(self, folder: Path, pids: Sequence[int]) -> list[ScratchUse]:
         scratch, most = str(folder.resolve() / "tmp"), self.limits.scratch_files
         sizes = _sizes_inside(scratch, most)
-        still_open = {inode: size for pid in pids for inode, size in _deleted_but_open(pid, scratch)}
+        still_open = {inode: size for pid in pids for inode, size in _deleted_but_open(pid)}
         unmeasured = {inode for pid in pids for inode in _deleted_but_mapped(pid, scratch)} - still_open.keys()
         sizes += [*still_open.values(), *[self.limits.scratch_mib << 20] * (len(unmeasured) - _MOST_UNMEASURED_FILES)]
         return [ScratchUse(len(each), sum(each)) for each in (sizes, _sizes_inside(str(folder / "shm"), most))]
@@ -90,7 +98,7 @@ class Landlock(Sandbox):
     def _grants(self) -> list[tuple[str, int]]:
         """The rights that every program gets, by path."""
         grants = [(path, READ | LIST) for path in (*_ABOUT_THE_MACHINE, *_ABOUT_ITSELF)]
-        grants += [(path, READ | WRITE) for path in ("/dev/null", "/dev/zero", "/dev/full")]
+        grants.append(("/dev/null", READ | WRITE))
         for readable, hidden in (
             (self._readable(), self._hidden_in_the_system()),
             (list(self.toolkit.importable.values()), self._hidden_in_the_packages()),
@@ -151,13 +159,12 @@ def _sizes_inside(folder: str, most: int) -> list[int]:
     return sizes
 
 
-def _deleted_but_open(pid: int, scratch: str) -> Iterator[tuple[int, int]]:
+def _deleted_but_open(pid: int) -> Iterator[tuple[int, int]]:
     """Yield the inode and the size of each such file."""
     with suppress(OSError):
         for link in (f"/proc/{pid}/fd/{number}" for number in os.listdir(f"/proc/{pid}/fd")):
             with suppress(OSError):
-                if (path := os.readlink(link)).startswith(f"{scratch}/") and path.endswith(" (deleted)"):
-                    found = os.stat(link)
+                if stat.S_ISREG((found := os.stat(link)).st_mode) and found.st_nlink == 0:
                     yield found.st_ino, found.st_blocks * 512
 
 
@@ -165,5 +172,5 @@ def _deleted_but_mapped(pid: int, scratch: str) -> set[int]:
     with suppress(OSError):
         if b" (deleted)\n" in (maps := Path(f"/proc/{pid}/maps").read_bytes()):
             own = os.fsencode(f" {scratch}/")
-            return {int(line.split()[4]) for line in maps.splitlines() if own in line and line.endswith(b" (deleted)")}
+            return {int(line.split()[4]) for line in maps.split(b"\n") if own in line and line.endswith(b" (deleted)")}
     return set()

@@ -22,7 +22,7 @@ _NOT_EQUAL, _MASKED_EQUAL = 1, 7
 _UNKNOWN_CALL = -1
 
 _NEW_USER_NAMESPACE, _ANY_NEW_NAMESPACE = 0x10000000, 0x7E020000
-_ACCESS_MODE = 3
+_ACCESS_MODE, _MAKES_A_FILE, _SHARED_AND_ANONYMOUS = 3, 0o100 | 0o20000000, 0x21
 
 # These are reported as missing, so that runtimes fall back on older calls.
 _MISSED_BY_NAMESPACES = (
@@ -40,31 +40,31 @@ _MISSED_BY_NAMESPACES = (
 
 _ALLOWED = {
     "on a descriptor that it has": """read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek
-        sendfile copy_file_range ftruncate fsync fdatasync fstat fstatfs getdents getdents64 fchdir close dup dup2
-        dup3""",
-    "on a path, which Landlock checks": """creat execve execveat rmdir rename renameat renameat2 symlink symlinkat
-        mknod mknodat""",
+        sendfile splice copy_file_range ftruncate fsync fdatasync fstat fstatfs getdents getdents64 fchdir close dup
+        dup2 dup3""",
+    "on a path, which Landlock checks": "execve execveat rmdir rename renameat renameat2 symlink symlinkat",
     "that only look at a path": """stat lstat newfstatat statx statfs access faccessat faccessat2 readlink readlinkat
         chdir getcwd""",
-    "on its own memory": "brk mmap mremap munmap mprotect msync madvise",
+    "on its own memory": "brk mremap munmap mprotect msync madvise",
     "that wait": """poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
-        futex nanosleep clock_nanosleep pause sched_yield wait4 waitid restart_syscall""",
+        futex nanosleep pause sched_yield wait4 waitid restart_syscall""",
     "on its own pipes and timers": """pipe pipe2 eventfd eventfd2 signalfd signalfd4 timerfd_create timerfd_settime
-        timerfd_gettime timer_create timer_settime timer_gettime timer_getoverrun timer_delete alarm setitimer
+        timerfd_gettime timer_settime timer_gettime timer_getoverrun timer_delete alarm setitimer
         getitimer""",
     "on a stream socket that the supervisor has connected or bound": """listen accept accept4 shutdown sendto sendmsg
         recvfrom recvmsg getsockname getpeername getsockopt setsockopt""",
     "on its own signals": "rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack",
     "on its own process": """exit exit_group arch_prctl set_tid_address set_robust_list rseq setsid setpgid getrlimit
         setrlimit getrusage times getpid getppid gettid getpgrp getuid geteuid getresuid getgid getegid
-        getresgid getgroups""",
-    "about the machine": """uname sysinfo getcpu getrandom time gettimeofday clock_gettime clock_getres
-        sched_get_priority_min sched_get_priority_max""",
+        getresgid getgroups setresuid setresgid""",
+    "about the machine": """uname sysinfo getcpu getrandom time gettimeofday sched_get_priority_min
+        sched_get_priority_max""",
 }
 # The first argument names a process, and 0 is the caller.
 _ALLOWED_ON_ITSELF = "prlimit64 sched_getaffinity sched_setaffinity sched_getparam sched_getscheduler getpgid getsid"
-_SUPERVISED = "bind connect chmod fchmod fchmodat utimensat link linkat unlink unlinkat kill tkill tgkill fork vfork"
-_SUPERVISED_BY_ARGUMENTS = "clone open openat rt_sigaction socket"
+_SUPERVISED = """bind connect chmod fchmod fchmodat truncate utimensat link linkat unlink unlinkat kill tkill tgkill
+    fork vfork"""
+_SUPERVISED_BY_ARGUMENTS = "clone mkdir mkdirat mmap open openat rt_sigaction socket"
 _EXTENDED_ATTRIBUTES = [f"{on}{verb}xattr" for on in ("", "l", "f") for verb in ("get", "set", "list", "remove")]
 
 # The commands of fcntl, which have these numbers on every 64-bit Linux. Python does not name them all.
@@ -73,7 +73,8 @@ _SET_A_LOCK = (6, 7, 37, 38)
 _SEE_WHAT_OTHERS_DO = (5, 36, 1024, 1025, 1026)
 # Those of prctl: the parent's death signal, the thread's name, reading the filter's state, and naming memory.
 _HARMLESS_PRCTLS = (1, 2, 3, 15, 16, 21, 38, 39, 0x53564D41)
-_HARMLESS_IOCTLS = ("FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX", "TCGETS", "TIOCGWINSZ")
+_TCGETS2 = 0x802C542A
+_HARMLESS_IOCTLS = (termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX, termios.TCGETS, _TCGETS2)
 
 
 class _Condition(ctypes.Structure):
@@ -188,28 +189,45 @@ def numbers_of_the_supervisors_calls() -> dict[str, int]:
 
 
 def _add_rules_on_files(rules: _Filter) -> None:
-    for call, flags in ("open", 1), ("openat", 2):
-        # Before Linux 6.2, Landlock lets whoever may read a file truncate it. The fourth mode needs no right.
-        rules.add(_ALLOW, call, _is(flags, os.O_RDONLY, mask=_ACCESS_MODE | os.O_TRUNC))
-        rules.add(_ALLOW, call, _is(flags, os.O_WRONLY, mask=_ACCESS_MODE))
-        rules.add(_SUPERVISE, call, _is(flags, os.O_RDWR, mask=_ACCESS_MODE))  # It may be in /dev/shm.
-    # The watchdog must be able to look into every folder.
+    # Before Linux 6.2, Landlock lets whoever may read a file truncate it. The fourth access mode needs no right at all.
+    for action, access, mask in (
+        (_ALLOW, os.O_RDONLY, _ACCESS_MODE | os.O_TRUNC),
+        (_ALLOW, os.O_WRONLY, _ACCESS_MODE),
+        (_SUPERVISE, os.O_RDWR, _ACCESS_MODE),  # It may be in /dev/shm.
+    ):
+        for call, flags in ("open", 1), ("openat", 2):
+            rules.add(action, call, _is(flags, access, mask=mask | _MAKES_A_FILE))
+            rules.add(action, call, _is(flags, access, mask=mask), _is(flags + 1, 0o400, mask=0o400))
+    # The watchdog must be able to look into every folder, and it cannot into a process that runs an unreadable file.
+    for call, mode in ("creat", 1), ("mknod", 1), ("mknodat", 2):
+        rules.add(_ALLOW, call, _is(mode, 0o400, mask=0o400))
     for call, mode in ("mkdir", 1), ("mkdirat", 2):
-        rules.add(_ALLOW, call, _is(mode, 0o700, mask=0o700))
+        for rights in range(0, 0o1000, 0o100):
+            rules.add(_ALLOW if rights == 0o700 else _SUPERVISE, call, _is(mode, rights, mask=0o700))
     rules.add(_ALLOW, "umask", _is(0, 0, mask=0o700))
     rules.add(_PRETEND, "chown lchown fchown fchownat")
     rules.add(_FAIL_WITH | errno.EOPNOTSUPP, " ".join([*_EXTENDED_ATTRIBUTES, "fallocate"]))
     rules.add(_ALLOW, "close_range", _is(2, 0, mask=2))  # That flag would give a thread descriptors of its own.
     for command in _DUPLICATE_AND_FLAGS:
         rules.add(_ALLOW, "fcntl", _is(1, command))
-    for name in _HARMLESS_IOCTLS:
-        rules.add(_ALLOW, "ioctl", _is(1, getattr(termios, name)))
+    for request in _HARMLESS_IOCTLS:
+        rules.add(_ALLOW, "ioctl", _is(1, request))
 
 
 def _add_rules_on_processes(rules: _Filter, fixed_sigchld: bool) -> None:
     rules.add(_ALLOW, _ALLOWED_ON_ITSELF, _is(0, 0))
     rules.add(_ALLOW, "getpriority setpriority", _is(0, os.PRIO_PROCESS), _is(1, 0))
     rules.add(_SUPERVISE, "clone", _is(0, 0, mask=_ANY_NEW_NAMESPACE))
+    # A negative clock is the CPU time of a process, or with the bit 4 of one of the caller's threads.
+    for clock in (
+        _is(0, 0, mask=1 << 31),
+        _is(0, 1 << 31 | 4, mask=1 << 31 | 4),
+        _is(0, 0xFFFF_FFF8, mask=0xFFFF_FFFC),
+    ):
+        rules.add(_ALLOW, "clock_gettime clock_getres clock_nanosleep timer_create", clock)
+    for flags in (0, 0x01, 0x20, _SHARED_AND_ANONYMOUS):
+        action = _SUPERVISE if flags == _SHARED_AND_ANONYMOUS else _ALLOW
+        rules.add(action, "mmap", _is(3, flags, mask=_SHARED_AND_ANONYMOUS))
     for option in _HARMLESS_PRCTLS:
         rules.add(_ALLOW, "prctl", _is(0, option))
     for number in range(1, signal.NSIG):

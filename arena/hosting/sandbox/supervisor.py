@@ -27,6 +27,7 @@ from types import SimpleNamespace
 # Landlock's rights on files, from linux/landlock.h.
 EXECUTE, WRITE, READ, LIST = 1, 2, 4, 8
 _MAKE_A_DEVICE, _TRUNCATE, _DEVICE_IOCTL = 1 << 6 | 1 << 11, 1 << 14, 1 << 15
+_OPENAT2, _NO_MAGIC_LINKS = 437, 2
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF, _PATH_BENEATH = 444, 445, 446, 1
 
 # These are from linux/seccomp.h.
@@ -35,7 +36,7 @@ _RECEIVE, _SEND, _IS_VALID, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40082102
 _CONTINUE, _AND_ANSWER = 1, 2
 _NOTIFICATION = struct.Struct("QIIiIQ6Q")
 
-_NO_NEW_PRIVILEGES, _CAPABILITY_VERSION = 38, 0x20080522
+_ADOPT_ORPHANS, _NO_NEW_PRIVILEGES, _CAPABILITY_VERSION = 36, 38, 0x20080522
 _CLONE_FILES, _CLONE_THREAD = 0x400, 0x10000
 _SIGPIPE, _SA_RESTART = 13, 0x10000000
 _CURRENT_FOLDER, _DO_NOT_FOLLOW = -100, 0x100
@@ -73,6 +74,18 @@ def _refusal(code: int = errno.EACCES) -> OSError:
     return OSError(code, os.strerror(code))
 
 
+def _switch_on(option: int) -> None:
+    _checked(_libc.prctl(option, *map(ctypes.c_ulong, (1, 0, 0, 0))))
+
+
+def _set_limits(rlimits: dict[str, int]) -> None:
+    # The kernel counts pending signals by user, so a low limit here leaves the arena room for its own.
+    for name, limit in (rlimits | {"CORE": 0, "SIGPENDING": 1024}).items():
+        kind = getattr(resource, f"RLIMIT_{name}")
+        hard = resource.getrlimit(kind)[1]
+        resource.setrlimit(kind, (limit if hard == resource.RLIM_INFINITY else min(limit, hard),) * 2)
+
+
 def confine_this_process(plan: Plan) -> int:
     """Return the descriptor on which its doubtful calls arrive."""
     os.setsid()  # Otherwise it could join a process group outside, and signal that.
@@ -80,12 +93,7 @@ def confine_this_process(plan: Plan) -> int:
     # If the machine runs short of memory, the kernel picks a bot and not the worker.
     with open("/proc/self/oom_score_adj", "w") as score:
         score.write("1000")
-    # The kernel counts pending signals by user, so a low limit here leaves the arena room for its own.
-    for name, limit in (plan.rlimits | {"CORE": 0, "SIGPENDING": 1024}).items():
-        kind = getattr(resource, f"RLIMIT_{name}")
-        hard = resource.getrlimit(kind)[1]
-        resource.setrlimit(kind, (limit if hard == resource.RLIM_INFINITY else min(limit, hard),) * 2)
-    _checked(_libc.prctl(_NO_NEW_PRIVILEGES, ctypes.c_ulong(1), *[ctypes.c_ulong(0)] * 3))
+    _switch_on(_NO_NEW_PRIVILEGES)
     _restrict_files(plan)
     _checked(_libc.capset(struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24)))
     instructions = ctypes.create_string_buffer(plan.filter)
@@ -135,10 +143,21 @@ class _Call:
             fcntl.ioctl(self._listener, _IS_VALID, struct.pack("Q", self.id))  # The id still means that thread.
             yield memory
 
-    def path_from(self, descriptor: int, path: bytes) -> bytes:
-        """Return a path by which this process finds what the thread means."""
-        start = f"/proc/{self.thread}/{'cwd' if descriptor == _CURRENT_FOLDER else f'fd/{descriptor}'}".encode()
-        return os.path.join(start, path) if path else start
+    @contextmanager
+    def file(self, descriptor: int, path: bytes = b"", flags: int = 0) -> Iterator[int]:
+        """Provide the file that the thread means. The path may not pass through another process's entries in /proc."""
+        if (number := path.removeprefix(b"/proc/self/fd/")) != path and number.isdigit():
+            descriptor, path = int(number), b""
+        start = "cwd" if descriptor == _CURRENT_FOLDER or path.startswith(b"/") else f"fd/{descriptor}"
+        with _opened(f"/proc/{self.thread}/{start}".encode()) as folder:
+            how = struct.pack("QQQ", os.O_PATH | flags, 0, _NO_MAGIC_LINKS)
+            found = (
+                _checked(_libc.syscall(_OPENAT2, folder, path, how, ctypes.c_size_t(24))) if path else os.dup(folder)
+            )
+        try:
+            yield found
+        finally:
+            os.close(found)
 
     def answer(self, error: int = 0, flags: int = 0) -> None:
         with suppress(OSError):  # The thread may have been killed meanwhile.
@@ -165,9 +184,12 @@ class Supervisor:
     """Each handler answers its call, or raises OSError to have it fail so."""
 
     def __init__(self, plan: Plan) -> None:
-        self._plan, self._keeper = plan, os.getppid()
+        self._plan, self._pid = plan, os.getpid()
         self._loose_sockets: dict[int, socket.socket] = {}
         """Copies of the command's sockets that are neither bound nor connected yet, by their inodes."""
+        self._real_addresses: dict[bytes, bytes] = {}
+        """The paths that sockets were meant to have, by those that they were bound to and now give as their own."""
+        self._shared_bytes_left = plan.rlimits["DATA"]
         self._most_threads = 1
         """The command has at most this many. They are counted only when that is near its limit."""
 
@@ -179,6 +201,10 @@ class Supervisor:
             "chmod": lambda call: self._chmod(call, _CURRENT_FOLDER, call.text_at(0), call.int_at(1)),
             "fchmod": lambda call: self._chmod(call, call.int_at(0), b"", call.int_at(1)),
             "fchmodat": lambda call: self._chmod(call, call.int_at(0), call.text_at(1), call.int_at(2)),
+            "mkdir": lambda call: self._make_a_folder(call, _CURRENT_FOLDER, call.text_at(0)),
+            "mkdirat": lambda call: self._make_a_folder(call, call.int_at(0), call.text_at(1)),
+            "truncate": self._truncate,
+            "mmap": self._share_memory,
             "utimensat": self._set_times,
             "open": lambda call: self._open(call, call.text_at(0), call.int_at(1)),
             "openat": lambda call: self._open(call, call.text_at(1), call.int_at(2)),
@@ -201,26 +227,47 @@ class Supervisor:
                     call.answer(getattr(error, "errno", None) or errno.EINVAL)
 
     @contextmanager
-    def _own(self, path: bytes, flags: int = 0, also: str = "") -> Iterator[str]:
+    def _own(self, call: _Call, descriptor: int, path: bytes, flags: int = 0, also: str = "") -> Iterator[bytes]:
         """Provide a path that leads to this file whatever happens to it. Raises OSError unless it is a scratch file."""
-        with _opened(path, os.O_PATH | flags) as descriptor:
-            real = os.readlink(pinned := f"/proc/self/fd/{descriptor}")
+        with call.file(descriptor, path, flags) as found:
+            real = os.readlink(pinned := f"/proc/self/fd/{found}")
             if not (f"{real}/".startswith(f"{self._plan.scratch}/") or real == also):
                 raise _refusal()
-            yield pinned
+            yield pinned.encode()
 
     def _chmod(self, call: _Call, descriptor: int, path: bytes, mode: int) -> None:
-        with self._own(call.path_from(descriptor, path)) as own:
+        with self._own(call, descriptor, path) as own:
             # The watchdog must still see into a folder, and into a process that runs this file.
             os.chmod(own, mode & 0o777 | (0o700 if os.path.isdir(own) else 0o400))
         call.answer()
 
-    def _set_times(self, call: _Call) -> None:
-        path = call.path_from(call.int_at(0), call.text_at(1) if call.arguments[1] else b"")
-        times = call.bytes_at(2, 32).ljust(32) if call.arguments[2] else None
-        with self._own(path, os.O_NOFOLLOW if call.int_at(3) & _DO_NOT_FOLLOW and call.arguments[1] else 0) as own:
-            _checked(_libc.utimensat(_CURRENT_FOLDER, own.encode(), times, 0))
+    def _make_a_folder(self, call: _Call, descriptor: int, path: bytes) -> None:
+        """The filter sends only a folder that would be closed to the watchdog."""
+        parent, name = os.path.split(path.rstrip(b"/"))
+        with self._own(call, descriptor, parent) as own:
+            os.mkdir(os.path.join(own, name), 0o700)
         call.answer()
+
+    def _truncate(self, call: _Call) -> None:
+        if call.arguments[1] > self._plan.rlimits["FSIZE"]:
+            raise _refusal(errno.EFBIG)
+        with self._own(call, _CURRENT_FOLDER, call.text_at(0)) as own:
+            os.truncate(own, call.arguments[1])
+        call.answer()
+
+    def _set_times(self, call: _Call) -> None:
+        path, flags = call.text_at(1) if call.arguments[1] else b"", call.int_at(3)
+        times = call.bytes_at(2, 32).ljust(32) if call.arguments[2] else None
+        with self._own(call, call.int_at(0), path, os.O_NOFOLLOW if flags & _DO_NOT_FOLLOW else 0) as own:
+            _checked(_libc.utimensat(_CURRENT_FOLDER, own, times, 0))
+        call.answer()
+
+    def _share_memory(self, call: _Call) -> None:
+        """Such memory can outlast its mapping, and is then counted against no process. So it is never given back."""
+        if call.arguments[1] > self._shared_bytes_left:
+            raise _refusal(errno.ENOMEM)
+        self._shared_bytes_left -= max(call.arguments[1], resource.getpagesize())
+        call.let_through()
 
     def _make_a_socket(self, call: _Call) -> None:
         made = socket.socket(socket.AF_UNIX, call.int_at(1))
@@ -230,23 +277,25 @@ class Supervisor:
         call.answer_with(made.fileno(), call.int_at(1))
 
     def _socket_and_path(self, call: _Call) -> tuple[int, bytes]:
-        inode = os.stat(call.path_from(call.int_at(0), b"")).st_ino
+        with call.file(call.int_at(0)) as found:
+            inode = os.fstat(found).st_ino
         path = call.bytes_at(1, min(max(call.int_at(2), 0), 110))[2:].partition(b"\0")[0]
         if inode not in self._loose_sockets or not path:  # An abstract address is the same for every process.
             raise _refusal()
-        return inode, call.path_from(_CURRENT_FOLDER, path)
+        return inode, path
 
     def _bind(self, call: _Call) -> None:
         inode, path = self._socket_and_path(call)
         folder, name = os.path.split(path)
-        with self._own(folder) as own:
-            self._loose_sockets[inode].bind(os.path.join(own.encode(), name))
+        with self._own(call, _CURRENT_FOLDER, folder) as own:
+            self._loose_sockets[inode].bind(address := os.path.join(own, name))
+            self._real_addresses[address] = os.path.join(os.readlink(own), name)
         self._loose_sockets.pop(inode).close()
         call.answer()
 
     def _connect(self, call: _Call) -> None:
         inode, path = self._socket_and_path(call)
-        with self._own(path, also=self._plan.socket) as own:
+        with self._own(call, _CURRENT_FOLDER, self._real_addresses.get(path, path), also=self._plan.socket) as own:
             self._loose_sockets[inode].connect(own)
         self._loose_sockets.pop(inode).close()
         call.answer()
@@ -287,12 +336,10 @@ class Supervisor:
         call.let_through()
 
     def _is_of_the_command(self, pid: int) -> bool:
-        """Its orphans pass to the keeper, whose only other descendant is this process."""
         with suppress(OSError, IndexError):
-            if not os.path.exists(f"/proc/self/task/{pid}"):
-                while pid > 1:
-                    if (pid := int(_status_of(pid)[1])) == self._keeper:
-                        return True
+            while pid > 1:
+                if (pid := int(_status_of(pid)[1])) == self._pid:
+                    return True
         return False
 
     def _clone(self, call: _Call) -> None:
@@ -334,6 +381,7 @@ def _become(command: list[str], plan: Plan, to_the_supervisor: socket.socket) ->
         listener = confine_this_process(plan)
         socket.send_fds(to_the_supervisor, [b"\n"], [listener])
         os.close(listener)
+        _set_limits(plan.rlimits)  # Any earlier, and other bots' descriptors in transit would count against this one.
         os.write(ready, b"\n")
         os.execvpe(command[0], command, plan.env)
     except OSError as error:
@@ -345,6 +393,7 @@ def _become(command: list[str], plan: Plan, to_the_supervisor: socket.socket) ->
 def main(plan_file: str, command: list[str]) -> int:
     with open(plan_file, "rb") as file:
         plan = Plan(**marshal.load(file))
+    _switch_on(_ADOPT_ORPHANS)  # Some kernels let only an ancestor read a process's memory.
     ours, theirs = socket.socketpair()
     if (child := os.fork()) == 0:
         _become(command, plan, theirs)

@@ -58,7 +58,7 @@ def workload(store: Store, actor: Actor, page_of_failures: Page) -> Workload:
         queue: dict[JobKind, Counter[JobState]] = {}
         for job in unfinished:
             queue.setdefault(job.kind, Counter())[job.state] += 1
-        busy = Counter(job.worker for job in unfinished if job.state == "running")
+        busy = Counter(job.worker for job in unfinished if job.state == "running" and not job.quick)
         workers = [
             WorkerInfo(
                 row.name, row.slots, busy[row.name], row.details.get("sandbox", ""), heartbeats.sandbox_problem_of(row)

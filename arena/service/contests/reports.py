@@ -23,6 +23,8 @@ class ContestInfo:
     team_size: int
     archived: bool
     review: bool
+    rules: str | None
+    players: int | None
     is_default: bool
     role: MemberRole | None
     """The actor's role, if they are a member or an organiser."""
@@ -74,7 +76,7 @@ def _memberships(session: Session, actor: Actor) -> dict[int, MemberRow]:
 
 def _info(access: Access) -> ContestInfo:
     row, member = access.contest, access.member
-    settings = "slug", "title", "text", "public", "self_enrol", "team_size", "archived", "review"
+    settings = "slug", "title", "text", "public", "self_enrol", "team_size", "archived", "review", "rules", "players"
     return ContestInfo(
         **{key: getattr(row, key) for key in settings},
         is_default=row.id == DEFAULT_CONTEST_ID,

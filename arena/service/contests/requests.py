@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from arena.service.requests import TYPED, Omitted, RequestModel, TypedText
+from arena.service.requests import TYPED, Omitted, RequestModel, Seats, TypedText
 
 MAX_TEAM_SIZE = 20
 
@@ -19,6 +19,10 @@ class ContestChange(RequestModel):
     public: bool | Omitted = Field(default=None, description="A new contest is members-only.")
     self_enrol: bool | Omitted = Field(default=None, description="Whether any account that can see it may enter.")
     team_size: _TeamSize | Omitted = Field(default=None, description="The largest team that contestants may form.")
+    rules: str | Omitted = Field(
+        default=None, description="duel, classic or any. Uploads enter only this game, and its ladder is switched on."
+    )
+    players: Seats | Omitted = Field(default=None, description="The seats of that game. Default: 2.")
     archived: bool | Omitted = None
     review: bool | Omitted = Field(default=None, description="Whether the arena reviews its games.")
 

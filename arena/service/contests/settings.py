@@ -5,10 +5,13 @@ import re
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from arena.competition.ladder import DEFAULT_TARGET
+from arena.competition.pool import Pool
 from arena.errors import InputError
+from arena.game.rules import Rules
 from arena.messages import Message
 from arena.reasons import Code, Reason, typed_text
-from arena.service import markdown, staff_log
+from arena.service import markdown, pools, staff_log
 from arena.service.contests.requests import ContestChange
 from arena.service.permissions import Actor, Right, access_to, require
 from arena.service.staff_log import as_setting
@@ -21,6 +24,7 @@ from arena.text import one_line, printable, quote
 
 MAX_TITLE = 80
 MAX_TEXT = 10_000
+ANY_GAME = "any"
 
 
 def new_contest(store: Store, actor: Actor, slug: str, choices: ContestChange) -> str:
@@ -76,11 +80,20 @@ def _apply(session: Locked, row: ContestRow, changes: ContestChange) -> list[str
         values["title"] = one_line(changes.title, Message("a title"), MAX_TITLE, required=False) or row.slug
     if changes.text is not None:
         values["text"] = checked_markdown(changes.text, Message("a contest's text"))
+    if changes.rules == ANY_GAME:
+        values |= {"rules": None, "players": None}
+    elif changes.rules or changes.players:
+        game = Rules.of(changes.rules, changes.players or (2 if changes.rules == "duel" else row.players or 2))
+        values |= {"rules": game.name, "players": game.players}
     if row.id == DEFAULT_CONTEST_ID and (changes.public is False or changes.archived):
         raise InputError("the default contest is always public and open: make another contest for that")
     changed = [key for key, value in values.items() if getattr(row, key) != value]
     for key in changed:
         setattr(row, key, values[key])
+    if row.game and not row.archived and {"rules", "players"} & set(changed):
+        ladder = pools.ensure(session, Pool(row.game), row.id)
+        ladder.ladder_target, ladder.ladder_rests_until = ladder.ladder_target or DEFAULT_TARGET, 0
+        pools.mark_changed(session, ladder.id)
     if "public" in changed:
         _follow_the_members(session, row)
     if "archived" in changed and row.archived:

@@ -34,6 +34,7 @@ class Worker:
     sandbox: Sandbox | None
     """Without a sandbox, the worker cannot claim a job that runs a stranger's code."""
     told_to_stop: Callable[[], bool] = lambda: False
+    in_the_quick_lane: bool = False
 
     @property
     def environment(self) -> str:
@@ -60,7 +61,14 @@ class HeldLease:
     def claim(cls, worker: Worker, job_id: int) -> "HeldLease | None":
         settings, sandboxed = worker.settings, worker.sandbox is not None
         with worker.store.write() as session:
-            lease = leases.claim(session, job_id, settings.service_name, settings.lease_seconds, sandboxed=sandboxed)
+            lease = leases.claim(
+                session,
+                job_id,
+                settings.service_name,
+                settings.lease_seconds,
+                sandboxed=sandboxed,
+                quick=worker.in_the_quick_lane,
+            )
         return cls(worker, lease) if lease else None
 
     def renew(self, games_played: int = 0, lag: float = 0) -> None:

@@ -33,19 +33,21 @@ class Lease(NamedTuple):
     kind: JobKind
 
 
-def mark_queued(session: Session, job: JobRow) -> None:
-    """Note that the job's id is being sent to the workers."""
-    job.state, job.queued_at = "queued", Now()
+def mark_queued(session: Session, job: JobRow, *, quick: bool = False) -> None:
+    """Note that the job's id is being sent to the workers, or that it waits for a quick lane."""
+    job.state, job.queued_at, job.quick = "queued", Now(), quick
     session.flush()
 
 
-def claim(session: Session, job_id: int, worker: str, seconds: float, *, sandboxed: bool) -> Lease | None:
+def claim(
+    session: Session, job_id: int, worker: str, seconds: float, *, sandboxed: bool, quick: bool = False
+) -> Lease | None:
     """Take the lease on a queued job. Returns None if the job is taken, over, unknown, or needs a missing sandbox."""
     free = and_(JobRow.id == job_id, JobRow.state == "queued")
     if not sandboxed:
         free &= ~JobRow.needs_sandbox
     times = {"claimed_at": Now(), "lease_until": Now() + seconds}
-    if not _change(session, free, state="running", attempt=JobRow.attempt + 1, worker=worker, **times):
+    if not _change(session, free, state="running", attempt=JobRow.attempt + 1, worker=worker, quick=quick, **times):
         return None
     attempt, kind = session.execute(select(JobRow.attempt, JobRow.kind).where(JobRow.id == job_id)).one()
     return Lease(job_id, attempt, kind)
@@ -99,9 +101,13 @@ def prolong_all(session: Session, seconds: float) -> None:
     _change(session, short, lease_until=Now() + seconds)
 
 
-def recall_unclaimed(session: Session, seconds: float) -> None:
+def recall_unclaimed(session: Session, seconds: float, *, quick: bool = False) -> None:
     """Take back the jobs that have been queued for this long, since the broker may have lost their messages."""
-    _change(session, and_(JobRow.state == "queued", JobRow.queued_at < Now() - seconds), state="planned")
+    _change(
+        session,
+        and_(JobRow.state == "queued", JobRow.quick == quick, JobRow.queued_at < Now() - seconds),
+        state="planned",
+    )
 
 
 def recall(session: Session, job_ids: Select[int]) -> None:

@@ -18,9 +18,11 @@ from arena.service.games.quarantine import quarantined_ids
 from arena.service.jobs import heartbeats, leases
 from arena.service.jobs.kinds import SHARE_WINDOW_SECONDS
 from arena.service.ladders.benching import benched_ids
+from arena.service.ladders.switching import are_as_they_began
 from arena.service.rankings import house_games
 from arena.store.database import Locked
 from arena.store.models import (
+    DEFAULT_CONTEST_ID,
     BotRow,
     JobRow,
     LadderTimeRow,
@@ -60,15 +62,15 @@ class Field:
         self.available = [member for member in members if can_start(self.versions[member.id].bot)]
         served = being_served(session, pool.id)
         in_need = {member.id for member in members if needs_games(member, self.target)} - served
-        if (source := house_games.source_for(session, pool)) and source.ladder_target:
-            in_need -= {member.id for member in members if member.house}  # That ladder plays them for every contest.
+        if not _plays_its_house_bots(session, pool):
+            in_need -= {member.id for member in members if member.house}
         self.waiting = sorted((member for member in self.available if member.id in in_need), key=self.urgency)
         """The bots that need a match and can start one, with the most urgent first."""
         self.awaits_a_remote_bot = bool(in_need and busy)
 
-    def urgency(self, member: Member) -> tuple[bool, bool, float, float]:
-        """The lowest goes first: authors' bots, those without a place, the team served least, the vaguest rating."""
-        return member.house, member.placed, self._served[self.versions[member.id].bot.owner_id], -member.margin
+    def urgency(self, member: Member) -> tuple[tuple[bool, ...], float, float]:
+        """The lowest goes first: by its stage, then the team that was served least, and then the vaguest rating."""
+        return stage_of(member), self._served[self.versions[member.id].bot.owner_id], -member.margin
 
     def games_against(self, member: Member) -> dict[int, int]:
         own = select(RatingRow.meetings).filter_by(pool_id=self.pool.id, version_id=member.id)
@@ -80,6 +82,11 @@ class Field:
         self.available = [member for member in self.available if member.id not in version_ids]
         self.waiting = [member for member in self.waiting if member.id not in version_ids]
         self.awaits_a_remote_bot = True
+
+
+def stage_of(member: Member) -> tuple[bool, ...]:
+    """Authors' bots go before house bots, and of each, those without a place and then without a game go first."""
+    return member.house, member.placed, member.games > 0
 
 
 def members_of(session: Session, pool: PoolRow, on_ladder: Sequence[VersionRow]) -> list[Member]:
@@ -119,6 +126,17 @@ def being_served(session: Session, pool_id: int) -> set[int]:
     failed = (JobRow.state == "failed") & (JobRow.lease_until > Now() - _PAUSE_AFTER_FAILURE_SECONDS)
     of_ladders = JobRow.kind == "ladder", JobRow.state.in_((*leases.UNFINISHED_STATES, "failed"))
     return set(session.scalars(own.where(*of_ladders, leases.UNDER_WAY | waiting | failed)))
+
+
+def _plays_its_house_bots(session: Session, pool: PoolRow) -> bool:
+    """The default contest's ladder plays them for every contest. One that nobody asked for waits for a first upload."""
+    if (source := house_games.source_for(session, pool)) and source.ladder_target:
+        return False
+    if pool.contest_id != DEFAULT_CONTEST_ID or not are_as_they_began(session):
+        return True
+    same_rules = select(PoolRow.id).filter_by(rules=pool.rules, players=pool.players, options=pool.options)
+    rated = select(RatingRow).join(VersionRow).join(BotRow).where(RatingRow.pool_id.in_(same_rules), ~BotRow.house)
+    return bool(session.scalar(select(rated.exists())))
 
 
 def _versions_on_ladder(session: Locked, pool: PoolRow) -> list[VersionRow]:

@@ -14,7 +14,7 @@ from arena.competition.ladder import Member, next_table
 from arena.referee.deals import new_secret
 from arena.service.games import matches, tables
 from arena.service.jobs.worker_memory import heat_memory_mib
-from arena.service.ladders.field import Field
+from arena.service.ladders.field import Field, stage_of
 from arena.store.database import Locked
 from arena.store.models import JobRow, PoolRow
 from arena.store.now import Now, now
@@ -37,8 +37,8 @@ class LadderPlanner:
         self._session, self._slots = session, slots
         self._fields: list[Field] | None = None
 
-    def plan_heat(self, *, also_for_house_bots: bool) -> JobRow | None:
-        """Plan a heat for the most urgent bots of one ladder, or return None if no ladder has anything to play."""
+    def plan_heat(self, *, for_whom: Callable[[Member], bool]) -> JobRow | None:
+        """Plan a heat for the most urgent bots of one ladder. Return None if there are none, or they are not wanted."""
         if self._fields is None:
             awake = select(PoolRow).where(PoolRow.ladder_target.is_not(None), PoolRow.ladder_rests_until <= Now())
             pools = self._session.scalars(awake.order_by(PoolRow.id)).all()
@@ -49,7 +49,7 @@ class LadderPlanner:
                 self._rest(served.pool, _SHORT_REST_SECONDS if served.awaits_a_remote_bot else _LONG_REST_SECONDS)
                 self._fields.remove(served)
             field = min(self._fields, key=lambda field: field.urgency(field.waiting[0]), default=None)
-            if field is None or (field.waiting[0].house and not also_for_house_bots):
+            if field is None or not for_whom(field.waiting[0]):
                 return None
             if job := self._unless_broken(field.pool, partial(self._plan_heat_of, field)):
                 return job
@@ -61,7 +61,7 @@ class LadderPlanner:
         # A first rating should come soon, and a house bot's heat should soon make way.
         seconds = SHORT_HEAT_SECONDS if first.house or not first.placed else inf
         heat = Heat(field.costs, HeatLimits(heat_memory_mib(self._session), play_seconds=seconds))
-        alike = [bot for bot in field.waiting if (bot.house, bot.placed) == (first.house, first.placed)]
+        alike = [bot for bot in field.waiting if stage_of(bot) == stage_of(first)]
         most_tables = max(ceil(len(alike) / self._slots), _FEWEST_TABLES)
         chosen: list[tuple[list[Member], int]] = []
         for bot in alike:

@@ -57,9 +57,14 @@ def switch_on_first_ladders(store: Store, actor: Actor) -> None:
     require(actor, Right.OPERATE)
     with store.write(exclusive=True) as session:
         if config.get(session, _KEY) is None:
-            config.put(session, _KEY, "chosen")
+            config.put(session, _KEY, "automatic")
             for rules in FIRST_LADDERS:
                 pools.ensure(session, Pool(rules), DEFAULT_CONTEST_ID).ladder_target = DEFAULT_TARGET
+
+
+def are_as_they_began(session: Session) -> bool:
+    """Say whether the default contest has the ladders that a new arena starts with, which nobody has asked for."""
+    return config.get(session, _KEY) == "automatic"
 
 
 def all_ladders(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST) -> list[Ladder]:

@@ -11,7 +11,14 @@ from sqlalchemy.orm import aliased
 
 from arena.service.games import cannot_run, matches, tables
 from arena.service.jobs import heartbeats, leases
-from arena.service.jobs.kinds import IDLE_PRIORITY, PERSONAL_KINDS, PRIORITIES, SHARE_SECONDS, seconds_used
+from arena.service.jobs.kinds import (
+    IDLE_PRIORITY,
+    KINDS_WITHOUT_MATCHES,
+    PERSONAL_KINDS,
+    PRIORITIES,
+    SHARE_SECONDS,
+    seconds_used,
+)
 from arena.service.ladders.planning import LadderPlanner
 from arena.service.tournaments.isolation import isolated
 from arena.service.tournaments.planning import TournamentPlanner
@@ -41,7 +48,9 @@ class JobPlanner:
         priority = max(job_priority, tournament_priority)
         # A ladder's heat is never queued ahead, since it should be chosen by the latest ratings.
         ladders_may_play = starts_now and self._only_tournament is None and priority < PRIORITIES["ladder"]
-        if ladders_may_play and (ladder_job := self._ladders.plan_heat(also_for_house_bots=priority == -inf)):
+        if ladders_may_play and (
+            ladder_job := self._ladders.plan_heat(for_whom=lambda bot: priority == -inf or not bot.house)
+        ):
             return ladder_job
         if tournament is None or job_priority >= tournament_priority:
             # Nor is a review, which would then start before whatever is asked for meanwhile.
@@ -52,6 +61,26 @@ class JobPlanner:
                 self._tournaments[tournament.id] = planner
             return self._tournaments[tournament.id].plan_heat(starts_now)
         return None
+
+    def next_quick_job(self) -> JobRow | None:
+        """Return a job for a quick lane: a first rating, a validation or a review, or more games for a first place.
+
+        A first rating goes first, so that it does not wait for the verdicts on all the other uploads.
+        """
+        if job := self._ladders.plan_heat(for_whom=lambda bot: not bot.house and not bot.games):
+            return job
+        found = self._first_job(JobRow.kind.in_(KINDS_WITHOUT_MATCHES))
+        return (
+            self._queued_behind_heats()
+            or (found[0] if found else None)
+            or self._ladders.plan_heat(for_whom=lambda bot: not bot.house and not bot.placed)
+        )
+
+    def _queued_behind_heats(self) -> JobRow | None:
+        """Its message stays in the broker, and whoever claims it first runs it."""
+        queued = select(JobRow).where(JobRow.state == "queued", ~JobRow.quick, JobRow.kind.in_(KINDS_WITHOUT_MATCHES))
+        # The row is locked, since a worker may claim it at any moment.
+        return self._session.scalar(queued.order_by(JobRow.id.desc()).limit(1).with_for_update(skip_locked=True))
 
     def highest_waiting_priority(self) -> float:
         _, job_priority, _, tournament_priority = self._what_waits()
@@ -66,12 +95,12 @@ class JobPlanner:
         job, tournament = self._first_job() if any_job else None, self._first_tournament() if any_table else None
         return *(job or (None, -inf)), *(tournament or (None, -inf))
 
-    def _first_job(self) -> tuple[JobRow, int] | None:
+    def _first_job(self, *only: ColumnElement[bool]) -> tuple[JobRow, int] | None:
         """Such a job is a validation, a review, or a heat that was parked or put back."""
         own_matches = select(MatchRow.id).join(TableRow).where(MatchRow.job_id == JobRow.id).correlate(JobRow)
         paused = select(TournamentRow.id).where(TournamentRow.state == "paused")
         held_up = TableRow.tournament_id.in_(paused) | ~_remote_bots_are_free() | cannot_run.at_the_table()
-        ready = [JobRow.state == "planned", JobRow.retry_at <= Now(), _workers_can_take(JobRow)]
+        ready = [JobRow.state == "planned", JobRow.retry_at <= Now(), _workers_can_take(JobRow), *only]
         ready.append(~own_matches.where(held_up).exists())
         if self._only_tournament:
             ready.append(own_matches.where(MatchRow.tournament_id == self._only_tournament).exists())

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from arena.reasons import Code, Reason
 from arena.service.games import cannot_run, matches, quarantine, tables
-from arena.service.jobs import counters, heartbeats, leases
+from arena.service.jobs import counters, heartbeats, leases, quick_lane
 from arena.service.jobs.kinds import KINDS_WITHOUT_MATCHES
 from arena.service.scheduler.next_job import JobPlanner
 from arena.service.submissions.validation import retry_untested_uploads
@@ -110,19 +110,30 @@ def _fill_queue(session: Locked, only_tournament: int | None) -> list[int]:
             break
         leases.mark_queued(session, job)
         job_ids.append(job.id)
+    if only_tournament is None and len(job_ids) >= free:
+        _fill_the_quick_lanes(session, planner)
     return job_ids
+
+
+def _fill_the_quick_lanes(session: Locked, planner: JobPlanner) -> None:
+    """Call this when every other slot is taken."""
+    leases.recall_unclaimed(session, RECALL_SECONDS, quick=True)
+    for _ in range(quick_lane.count_free(session)):
+        if (job := planner.next_quick_job()) is None:
+            return
+        leases.mark_queued(session, job, quick=True)
 
 
 def _take_back_less_urgent_heats(session: Session, priority: float) -> None:
     """Each gets a new job. Its old message stays in the broker, and would jump the queue if the job were sent again."""
-    heats = select(JobRow).where(JobRow.state == "queued", JobRow.kind.not_in(KINDS_WITHOUT_MATCHES))
+    heats = select(JobRow).where(JobRow.state == "queued", ~JobRow.quick, JobRow.kind.not_in(KINDS_WITHOUT_MATCHES))
     for job in session.scalars(heats.where(JobRow.priority < priority)).all():
         if leases.cancel_if_queued(session, job.id):
             matches.move_to_a_new_job(session, job, matches.ids_of_job(session, job.id))
 
 
 def _count_queued_and_running(session: Session, only_tournament: int | None) -> tuple[int, int]:
-    jobs = select(func.count()).select_from(JobRow)
+    jobs = select(func.count()).where(~JobRow.quick)
     queued = jobs.where(JobRow.state == "queued")
     if only_tournament is not None:
         queued = queued.where(JobRow.id.in_(tables.job_ids(tables.of_tournament(only_tournament))))

@@ -55,7 +55,8 @@ def change_bot(
         if entry or (entry is False and entries.present_bot_id(session, bot.owner_id) == bot.id):
             entries.name_entry(session, bot.owner_id, bot.id if entry else None)
         before = bot.entered_games, bot.active_version, bot.retired
-        wanted = bot.entered_games.changed(rules, players)
+        is_asked = rules is not None or players is not None
+        wanted = games_to_enter(access, bot, rules, players) if is_asked else bot.entered_games
         if active_version is not None and active_version != bot.active_version:
             activate_chosen(session, bot, active_version)
         if (wanted, bot.active_version) != before[:2]:
@@ -73,6 +74,16 @@ def change_bot(
         if (bot.entered_games, bot.active_version, bot.retired) != before:
             activations.record(session, bot)
             relist_bot(session, bot.id)
+
+
+def games_to_enter(
+    access: Access, bot: BotRow, rules: Sequence[str] | None, players: Sequence[int] | None
+) -> EnteredGames:
+    """Return the contest's game if it names one. Otherwise, None keeps what the bot enters now."""
+    if game := access.contest.game:
+        access.require_its_game(EnteredGames().changed(rules, players).admits)
+        return EnteredGames((game.name,), (game.players,))
+    return bot.entered_games.changed(rules, players)
 
 
 def _enter(

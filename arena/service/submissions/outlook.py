@@ -13,7 +13,7 @@ from arena.messages import Message
 from arena.reasons import Code, Parameter, Reason
 from arena.service.games import cannot_run
 from arena.service.games.quarantine import quarantined_ids
-from arena.service.jobs import heartbeats
+from arena.service.jobs import heartbeats, quick_lane
 from arena.service.jobs.kinds import PRIORITIES
 from arena.service.ladders.benching import benched_ids
 from arena.service.ladders.field import being_served, members_of
@@ -148,7 +148,8 @@ def _on_the_ladder(session: Session, pool: PoolRow, version: VersionRow) -> tupl
     if version.id in being_served(session, pool.id):
         return Reason(Code.LADDER_IS_PLAYING, ladder=ladder), not member.placed
     ahead = TournamentRow.state == "running", TournamentRow.priority > PRIORITIES["ladder"]
-    if other := session.scalar(select(TournamentRow).where(*ahead, TournamentRow.challenger_id.is_(None)).limit(1)):
+    other = session.scalar(select(TournamentRow).where(*ahead, TournamentRow.challenger_id.is_(None)).limit(1))
+    if other and (member.placed or not quick_lane.count(session)):
         if other.pool.contest_id != pool.contest_id or other.audience != "everyone":
             return Reason(Code.LADDER_WILL_PLAY, ladder=ladder), False
         return Reason(Code.LADDER_AWAITS_TOURNAMENT, ladder=ladder, number=other.id), False

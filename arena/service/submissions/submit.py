@@ -25,7 +25,7 @@ from arena.service.bots.lookup import bot_named
 from arena.service.permissions import Access, Account, Actor, Right, access_to, require_account
 from arena.service.rankings.refit import relist_bot
 from arena.service.submissions import quotas
-from arena.service.submissions.manage import change_kind, refuse_if_barred
+from arena.service.submissions.manage import change_kind, games_to_enter, refuse_if_barred
 from arena.service.submissions.validation import request_validation, state_of
 from arena.service.teams.membership import own_membership
 from arena.service.teams.names import skeleton
@@ -76,7 +76,7 @@ def submit_bot(
         access = access_to(session, actor, contest)
         team = own_membership(session, access).team
         bot = _own_bot(session, settings, access, team, source.name, upload.kind, remote=False)
-        entered = bot.entered_games.changed(upload.rules, upload.players)
+        entered = games_to_enter(access, bot, upload.rules, upload.players)
         if upload.if_changed and (same := _unchanged_version(session, bot, source, entered)):
             return Submitted(bot.name, same.number, unchanged=True)
         quota_mib = quotas.check_room_for_an_upload(session, settings, actor, team.id, files)
@@ -105,7 +105,7 @@ def enrol_remote_bot(
     with store.write(exclusive=True) as session:
         access = access_to(session, actor, contest)
         bot = _own_bot(session, settings, access, own_membership(session, access).team, name, None, remote=True)
-        entered = bot.entered_games.changed(rules, players)
+        entered = games_to_enter(access, bot, rules, players)
         if bot.active_version is None or bot.retired or entered != bot.entered_games:
             bot.active_version = (
                 bot.active_version or versions.add(session, bot, BotSource(bot.name), account.id).number

@@ -144,6 +144,7 @@ def title_of(row: TournamentRow) -> Reason:
 def _plan_of(session: Session, access: Access, request: TournamentRequest) -> Plan:
     """Check the request, and work out who would play. It writes nothing, and raises InputError."""
     access.require_not_archived()
+    access.require_its_game(lambda game: game == replace(request.pool.rules, options=game.options))
     moment = now(session)
     starts_at = request.terms.timetable.first_start(moment)
     if request.seed and request.terms.timetable.cron:

@@ -3,6 +3,7 @@
 from sqlalchemy import ForeignKey, true
 from sqlalchemy.orm import Mapped, mapped_column
 
+from arena.game.rules import Rules
 from arena.store.models.base import Base
 from arena.store.now import Now
 
@@ -26,7 +27,14 @@ class ContestRow(Base):
     archived: Mapped[bool] = mapped_column(default=False)
     review: Mapped[bool] = mapped_column(default=True, server_default=true())
     """Whether the arena reviews its games."""
+    rules: Mapped[str | None]
+    players: Mapped[int | None]
     created_at: Mapped[float] = mapped_column(default=Now())
+
+    @property
+    def game(self) -> Rules | None:
+        """The only rule set and table size that it plays, if it names one."""
+        return Rules(self.rules, self.players) if self.rules and self.players else None
 
 
 class NoticeRow(Base):

@@ -1,6 +1,6 @@
 """Work that is leased to workers."""
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from arena.reasons import Reason
@@ -20,6 +20,8 @@ class JobRow(Base):
     """The team whose share of the workers it uses. A tournament's matches have none."""
     needs_sandbox: Mapped[bool]
     state: Mapped[JobState] = mapped_column(default="planned", index=True)
+    quick: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether it is queued for a quick lane, or runs in one."""
     attempt: Mapped[int] = mapped_column(default=0)
     """Raised by each claim. A worker holds the lease only while this is the number that it claimed."""
     failures: Mapped[int] = mapped_column(default=0)

@@ -335,11 +335,12 @@ Findings = publish(
 Contest = publish(
     "Contest",
     ContestInfo,
-    "slug title public archived",
+    "slug title public archived players",
     text="Its front page, in Markdown.",
     self_enrol="Whether any account that can see it may enter.",
     team_size="The largest team that contestants may form themselves.",
     review="Whether the arena reviews its games.",
+    rules="With players, the only game that it plays. null if it plays any.",
     role="Yours.",
     team="Yours.",
 )

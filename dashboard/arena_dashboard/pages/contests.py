@@ -47,7 +47,8 @@ def contests() -> str:
 def create() -> ResponseReturnValue:
     form = request.form
     with shown_on_the_form():
-        wanted = from_fields(NewContest, form, slug=form.get("slug", ""), public=form.get("seen_by") == "everyone")
+        is_public = form.get("seen_by") == "everyone"
+        wanted = from_fields(NewContest, form, slug=form.get("slug", ""), public=is_public, **_chosen_game())
         slug = new_contest(store(), page_account(), wanted.slug, wanted)
         return redirect(url_for("contests.desk", contest=slug))
     return contests()
@@ -97,6 +98,7 @@ def change() -> ResponseReturnValue:
             team_size=form.get("team_size") or 1,
             archived="archived" in form,
             review="no_review" not in form,
+            **_chosen_game(),
         )
         change_contest(store(), page_account(), contest(), wanted)
         flash(gettext("Saved."))
@@ -148,6 +150,12 @@ def switch_the_chosen_ladder() -> None:
     target = None if "off" in request.form else request.form.get("target") or DEFAULT_TARGET
     wanted = with_the_pool(LadderChange, request.values, target=target)
     switch_ladder(store(), page_account(), wanted.chosen_pool(), wanted.target, contest())
+
+
+def _chosen_game() -> dict[str, str | None]:
+    """The form has one choice for both, such as "classic 4"."""
+    rules, _, players = request.form.get("game", "").partition(" ")
+    return {"rules": rules or None, "players": players or None}
 
 
 def _desk() -> str:

@@ -89,10 +89,11 @@ def test_a_validation_that_has_begun_is_finished_before_the_next_begins(playing_
 
 @pytest.mark.slow
 @on_sqlite_only
-def test_a_slow_bot_plays_fewer_test_games(playing_course):
+@pytest.mark.parametrize("slowly", ["burn(0.04)", "time.sleep(0.04)"])
+def test_a_slow_bot_plays_fewer_test_games(playing_course, slowly):
     course = playing_course
     bots = [course.upload("ada", "quick", passed=None, rules="duel")]
-    bots.append(course.upload("cy", "slow", bot_text("burn(0.04)"), passed=None, rules="duel"))
+    bots.append(course.upload("cy", "slow", bot_text(slowly), passed=None, rules="duel"))
     course.play()
     quick, slow = (ok(course.boss.api("GET", f"/bots/{bot}/versions/1{course.query}")) for bot in bots)
     assert (quick["state"], slow["state"]) == ("passed", "passed")
