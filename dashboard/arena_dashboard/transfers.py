@@ -15,7 +15,7 @@ from arena.service.contests.reports import contest_info
 from arena.service.marks.sheet import marks
 from arena.service.marks.sources import write_sources
 from arena.service.permissions import Account
-from arena.service.submissions.destination import contest_meant
+from arena.service.submissions.destination import likely_contests, the_only_one
 from arena.service.submissions.reports import version_source
 from arena.service.submissions.requests import NewVersion
 from arena.service.submissions.submit import Submitted, Upload, submit_bot
@@ -38,7 +38,7 @@ def accept_upload(account: Account, file: FileStorage | None, version: NewVersio
 def contest_for_a_bot(account: Account) -> str:
     """Return the contest that the request names, or else the one that the account takes part in."""
     if not request.args.get("contest"):
-        g.contest = contest_meant(store(), account)
+        g.contest = the_only_one(likely_contests(store(), account))
     return contest()
 
 

@@ -79,7 +79,7 @@ def test_an_organiser_an_author_and_a_visitor_do_their_jobs(user, page, sandbox)
 
     page.context.add_cookies(author)
     page.goto(arena.address)
-    expect(page.locator(".own-work")).to_contain_text(re.compile("赤組/試作.*デュエル：.*2体中[12]位", re.DOTALL))
+    expect(page.locator(".own-work")).to_contain_text(re.compile("赤組/試作.*デュエル.*測定中", re.DOTALL))
     follow("赤組/試作")
     press("最近の対局をレビュー")
     page.get_by_role("link", name="最も悪い例").first.click()

@@ -202,6 +202,7 @@ def test_a_lecturer_runs_a_term(user, page, at):
     at.look("new-final")
     at.send("Create it")
     at.sees("Finished, 20 games")
+    page.get_by_text("Show the results, which are not released").click()
     final, winner = page.url, page.locator(".notice strong").inner_text()
     assert winner in ("amber/main", "birch/late")  # Under this clock, cedar forfeits every game.
     at.look("knockout")

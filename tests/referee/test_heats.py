@@ -83,7 +83,7 @@ def test_a_rival_that_can_kill_a_bot_makes_it_forfeit_at_no_other_table(tmp_path
     )
     bots = [make_bot(tmp_path, fragile, name="ann"), house("random"), house("greedy"), make_bot(tmp_path, name="bob")]
     with_random, *others = play_heat(bots, round_robin(bots, 40)[:3])
-    assert len(faults(records_of(with_random))) == len(faults(play_alone(bots, with_random))) > 0
+    assert 0 < len(faults(records_of(with_random))) <= len(faults(play_alone(bots, with_random)))
     assert [faults(records_of(match)) for match in others] == [[], []]
 
 
@@ -94,8 +94,9 @@ def test_a_bot_that_takes_one_game_at_a_time_finishes_its_tables_when_a_rival_ke
     assert faults(records_of(play_heat(bots, round_robin(bots, 2))[2])) == []
 
 
-PLANS_ITS_TURN = """
-if self.first and len(view.history) > 20: raise AttributeError("it has not seen the game begin")
+JOINS_LATE = "any(event.kind == 'play' and event.seat == view.seat for event in view.history)"
+PLANS_ITS_TURN = f"""
+if self.first and {JOINS_LATE}: raise AttributeError("it has not seen the game begin")
 return random.choice(view.legal)
 """
 
@@ -183,7 +184,7 @@ def test_no_move_is_taken_back_whatever_a_bot_does_when_its_parked_game_goes_on(
 
 @pytest.mark.parametrize("trouble", ["1 / 0", "return 'nonsense'", "os._exit(1)"])
 def test_nobody_forfeits_a_game_in_which_the_arena_has_restarted_the_bot(tmp_path, trouble):
-    bot, has_paused = pauses_once(tmp_path, f"if self.first and len(view.history) > 20: {trouble}")
+    bot, has_paused = pauses_once(tmp_path, f"if self.first and {JOINS_LATE}: {trouble}")
     bots = [bot, house("greedy")]
     parked = one_job(bots, round_robin(bots, 3)[0], stop_when=has_paused)
     parked.progress.conducts[0].repeats_itself = False

@@ -201,6 +201,9 @@ def test_the_command_writes_the_arrays_of_a_match(user):
     expected = rl.dataset(list(arena.read_records(user.folder / "games.jsonl"))[:4], "counter")
     with np.load(user.folder / "dataset.npz") as written:
         assert all(np.array_equal(written[name], array) for name, array in expected._asdict().items())
+    first = (user.folder / "dataset.npz").read_bytes()
+    assert "dataset-2.npz" in user.run("dataset", "games.jsonl").stdout
+    assert (user.folder / "dataset.npz").read_bytes() == first
     assert 'holds no games of "nobody"' in user.run("dataset", "games.jsonl", "--bot", "nobody").stderr
 
 

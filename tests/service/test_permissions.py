@@ -219,7 +219,6 @@ USE_CASES = [
     (own_team.join_team, ACCOUNTS, "default", lambda world: world.code),
     (own_team.rename_own_team, set(), "default", "newcomer"),
     (destination.likely_contests, ACCOUNTS),
-    (destination.contest_meant, ACCOUNTS),
     (renaming.hide_accounts, STAFF, "default"),
     (own_team.new_join_code, ACCOUNTS, "pairs"),
     (own_team.leave_team, ACCOUNTS, "pairs"),

@@ -12,14 +12,13 @@ from arena.service.permissions import OPERATOR
 from arena.store.database import Store
 from arena.store.models import TableRow
 from tests.support.course import ok
-from tests.support.sample_arena import as_far_as
+from tests.support.sample_arena import PLACES, as_far_as
 from tests.support.site import Person, Site
 from tests.support.stores import dispatch, everything_as_text, play_everything, rows
 
 SAMPLE = Path(__file__).parents[1] / "data" / "upgrades" / "0008-course"
 THEN = json.loads((SAMPLE / "answers.json").read_text())
 WITHOUT_ITS_OPPONENT = 4
-PLACES = {"rank", "above_next", "chance_best", "best_place", "worst_place"}
 
 
 @pytest.fixture
@@ -53,7 +52,7 @@ def without_what_is_derived_anew(path, answer):
     if "head_to_head" in answer:
         answer["head_to_head"].sort(key=lambda meeting: (meeting["bot"], meeting["opponent"]))
     if path.endswith("/marks"):
-        return [(member["account"], member["results"][0]) for member in answer["members"]]
+        return {member["account"]: member["results"][0] for member in answer["members"]}
     return {
         key: value for key, value in answer.items() if key not in ("outlook", "forecast", "waiting_for", "win_rule")
     }

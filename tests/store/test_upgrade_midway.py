@@ -23,7 +23,7 @@ from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import JobRow, PoolRow, TableRow, TournamentRow
-from tests.support.sample_arena import as_far_as
+from tests.support.sample_arena import PLACES, as_far_as
 from tests.support.site import PASSWORD, Person, Site
 from tests.support.stores import change, play_everything, rows
 
@@ -57,15 +57,19 @@ def answers(site):
 
 
 def test_every_answer_and_stored_sentence_is_as_it_was_also_after_a_refit(upgraded):
-    assert answers(upgraded) == THEN["answers"]
+    retried = "the upload counts, and is tested again in ten minutes."
+    then = json.loads(json.dumps(THEN["answers"]).replace("upload it again.", retried))
+    assert answers(upgraded) == then
     for model in (PoolRow, TournamentRow):
         change(upgraded.store, model, changes=model.changes + 1)
     refit_pools_and_tournaments(upgraded.store, at_once=True)
     refitted = answers(upgraded)
     for answer in refitted.values():
         for standing in answer.get("standings", ()):
-            standing.pop("trend")  # It depends on today's date.
-    assert refitted == as_far_as(refitted, THEN["answers"])
+            # A trend depends on today's date. Intervals are now from greedy, and a ranking's places need more games.
+            for key in {"trend", "low", "high", "provisional"} | (PLACES if "state" not in answer else set()):
+                standing.pop(key, None)
+    assert refitted == as_far_as(refitted, then)
 
     upgraded.boss.post("/login", name="boss", password=PASSWORD)
     page = upgraded.boss.get("/organiser").text

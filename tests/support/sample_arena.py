@@ -37,6 +37,7 @@ FILES = {
     "arena-params.json": b'{"size": 0.5}',
     "weights.bin": bytes(range(256)),
 }
+PLACES = {"rank", "above_next", "chance_best", "best_place", "worst_place"}
 REVIEW_PATH = "/bots/boss/zoë/review?clock=9%2B1"
 PATHS = [
     "/account",

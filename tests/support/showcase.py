@@ -21,7 +21,7 @@ from tests.support.site import Site, embedded_game
 from tests.support.stores import new_tournament, open_sqlite_store
 
 CLASS_LIST = "account,name,team\nada,甲,red\nbob,乙,red\ncy,丙,blue\ndee,丁,\neve,戊,\nfay,己,\n"
-NAMES = "ada bob cy dee eve fay zed boss red blue bot far broken mystery course secret test worker"
+NAMES = "ada bob cy dee eve fay zed boss red blue bot far broken mystery course cup secret test worker"
 """The names of the accounts, teams, bots, tokens and services here."""
 UNRULY = bot_text("self.note('様子見')\nif view.deck_size < 55 and self.rng.random() < 0.1: return 'grab 12'")
 
@@ -82,6 +82,9 @@ class Showcase:
                 StrikeRow(version_id=course.version_id("blue/bot"), pool_id=1, matches=3, reason=why, output="")
             )
             setup = tokens.issue(session, "setup")
+        Course(
+            self.site, boss=boss, slug="cup", title="大学杯", class_list="account,name,team\ncy,,\n", neutral_names=True
+        )
         self.links = {"setup": setup, "reset": logins.new_reset_token(store, OPERATOR, "fay")}
         self.people = {"visitor": self.site.visitor(), "boss": boss, **{name: course[name] for name in ("ada", "cy")}}
 
@@ -111,6 +114,7 @@ class Showcase:
             Visit("visitor", "/play", {"rules": "classic", "players": "4"}),
             *(Visit("ada", path) for path in for_an_author.split()),
             Visit("ada", "/play/review"),
+            Visit("cy", "/submit"),
             Visit("ada", f"/remote-bots{here}", {"remote_name": "far"}),
             Visit("ada", f"/bots/red/bot/challenges{here}", {"opponent": "blue"}),
             *(Visit("boss", path) for path in for_staff.split()),

@@ -12,6 +12,7 @@ import redis
 
 from benchmarks.support.waiting import wait_for
 from tests.support.bots import bot_text
+from tests.support.sample_arena import PLACES
 
 pytestmark = pytest.mark.slow
 
@@ -47,7 +48,10 @@ def test_on_redis_and_postgresql_with_separate_services(user, redis_url, postgre
         assert database.execute("SELECT count(*) FROM games").fetchone() == (48,)
     assert user.run("verify", "games.jsonl").stdout == "48 records: 48 finished\n"
     ranked = dashboard.get("/api/v1/rankings?rules=classic&players=3")["standings"]
-    assert [{key: s[key] for key in report["standings"][0]} for s in ranked] == report["standings"]
+    keys = report["standings"][0].keys() - PLACES  # A ranking gives no places for so few games.
+    assert [{key: s[key] for key in keys} for s in ranked] == [
+        {key: s[key] for key in keys} for s in report["standings"]
+    ]
     assert all(s["seconds_per_move"] is not None for s in ranked)
     assert redis.Redis.from_url(redis_url).info("commandstats")["cmdstat_lpush"]["calls"] >= 1
     assert not (user.folder / "arena-data").exists()

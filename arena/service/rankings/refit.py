@@ -139,8 +139,8 @@ def _replace_ratings(session: Session, pool_id: int, fitted: _Fitted, listed: Se
     ratings, scales, meetings = fitted
     bot_ids = {version.id: version.bot_id for version in listed}
     ranks = _ranks({version_id: ratings[version_id] for version_id in bot_ids})
-    trends = history.trends(session, pool_id, ratings, scales, bot_ids)
     last_points = history.add_points(session, pool_id, ratings, scales)
+    trends = history.trends(session, pool_id, ratings, scales, bot_ids)
     rows = [
         {
             "pool_id": pool_id,

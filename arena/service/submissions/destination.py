@@ -18,9 +18,8 @@ def likely_contests(store: Store, actor: Actor) -> list[str]:
         return ([] if account.organiser else _present_contests(session, account.id)) or [DEFAULT_CONTEST]
 
 
-def contest_meant(store: Store, actor: Actor) -> str:
+def the_only_one(slugs: list[str]) -> str:
     """Return the only such contest. Raises InputError if there are several, since coursework must not go astray."""
-    slugs = likely_contests(store, actor)
     if len(slugs) > 1:
         raise InputError(
             "you take part in several contests: name one with --contest or ?contest=, which is {slugs}",

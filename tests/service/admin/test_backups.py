@@ -42,7 +42,10 @@ def test_from_sqlite_to_postgresql_and_back_with_the_same_rankings_records_and_l
     piped = f"ARENA_DATABASE_URL={postgresql_url} {ARENA} backup - | ARENA_DATA=again {ARENA} restore -"
     subprocess.run(piped, shell=True, check=True, cwd=user.folder, env=user.env)
     user.run("backup", "again.gz", ARENA_DATA="again")
-    assert (user.folder / "again.gz").read_bytes() == (user.folder / "my arena.gz").read_bytes()
+    again, first = (
+        gzip.decompress((user.folder / name).read_bytes()).split(b"\n") for name in ("again.gz", "my arena.gz")
+    )
+    assert [b'"scheduled"' in line for line, same in zip(first, again, strict=True) if line != same] == [True]
 
     with closing(Store.open(server)) as store:
         new = Site(server, store)

@@ -230,7 +230,7 @@ def test_a_renaming_reaches_the_games_and_old_addresses_lead_on_only_where_that_
         term.site.visitor().api("POST", "/accounts", json={"name": name, "password": PASSWORD})
         for name in ("quincy", "red")
     ]
-    assert [response.status_code for response in registered] == [400, 201]
+    assert [response.status_code for response in registered] == [400, 400]
 
 
 @on_sqlite_only

@@ -51,7 +51,6 @@ def test_released_games_give_the_same_ranking_and_profile_as_games_that_were_nev
     for profile in (hidden, in_the_open):
         for timing in ("seconds_per_move", "longest_move", "lowest_clock"):
             assert profile["standing"].pop(timing) is not None
-        del profile["standing"]["trend"]  # Only the open games were fitted before the disqualification too.
     assert (hidden, hidden["standing"]["games"], hidden["style"]["games"]) == (in_the_open, 4, 8)
 
 
