@@ -1,10 +1,10 @@
-# One image for every service. docs/deploying.md says how to run it.
+# One image for a whole arena, or for any one of its services. docs/deploying.md says how to run it.
 FROM python:3.13-slim
 
 # The toolchains that uploaded bots may use, as Debian packages.
 ARG TOOLCHAINS="g++ nodejs"
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends bubblewrap libseccomp2 $TOOLCHAINS \
+    && apt-get install -y --no-install-recommends libseccomp2 $TOOLCHAINS \
     && rm -rf /var/lib/apt/lists/*
 
 # The base image has no bytecode, and a bot cannot write any, so each start would compile the standard library.
@@ -18,8 +18,10 @@ RUN /opt/arena/bin/pip install --no-cache-dir -c /src/requirements/run.txt numpy
 COPY . /src
 RUN /opt/arena/bin/pip install --no-cache-dir --no-deps /src
 
-RUN useradd --create-home --uid 10001 arena
+RUN useradd --create-home --uid 10001 arena && install --directory --owner arena --mode 700 /data
 USER 10001
 WORKDIR /home/arena
-ENV PATH=/opt/arena/bin:$PATH
-CMD ["arena", "--help"]
+ENV PATH=/opt/arena/bin:$PATH ARENA_DATA=/data
+VOLUME /data
+EXPOSE 8000 50051
+CMD ["arena", "up", "--host", "0.0.0.0"]

@@ -28,8 +28,8 @@ install: .venv/.installed
 test: .venv/.installed-dev install
 	$(BIN)/pytest $(PYTEST_FLAGS) $(ARGS)
 
-# What a release must pass besides .ci/run: Firefox, the sanitizers, the rest of the tests on PostgreSQL, an install
-# without a compiler, the training command, and the lowest and newest versions.
+# What a release must pass besides .ci/run: Firefox, the sanitizers, the rest of the tests on PostgreSQL, containers,
+# an install without a compiler, the training command, and the lowest and newest versions.
 release-check: export PATH := $(PATH):/usr/sbin:$(CURDIR)/.tools/bin
 release-check: export CI := true
 release-check:

@@ -111,8 +111,6 @@ services:
     environment:
       <<: *settings
       ARENA_GATEWAY_ADDRESS: gateway:50051
-    # bubblewrap makes namespaces and mounts /proc, which Docker's own profiles forbid.
-    security_opt: ["no-new-privileges:true", seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
     # Time to finish the matches under way.
     stop_grace_period: 2m
     healthcheck:

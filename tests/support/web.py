@@ -5,3 +5,4 @@ from functools import partial
 import httpx
 
 Client, get, post = (partial(call, timeout=60) for call in (httpx.Client, httpx.get, httpx.post))
+TransportError = httpx.TransportError

@@ -41,7 +41,7 @@ def test_it_has_no_secret_of_its_own():
         assert (result.returncode != 0, missing in result.stderr) == (True, True)
 
 
-def test_only_the_front_is_published_nobody_is_root_and_only_the_worker_has_more_rights():
+def test_only_the_front_is_published_and_nobody_is_root_or_has_a_relaxed_profile():
     services = json.loads(config(**PASSWORDS).stdout)["services"]
 
     def those(condition):
@@ -49,7 +49,7 @@ def test_only_the_front_is_published_nobody_is_root_and_only_the_worker_has_more
 
     assert those(lambda s: s.get("ports")) == {"dashboard", "gateway"}
     assert those(lambda s: s["user"] in ("root", "0") or s["cap_drop"] != ["ALL"] or s.get("privileged")) == set()
-    assert those(lambda s: "unconfined" in str(s["security_opt"])) == {"worker"}
+    assert those(lambda s: "unconfined" in str(s["security_opt"])) == set()
     assert those(lambda s: "healthcheck" not in s) == {"migrate"}
     assert those(lambda s: s.get("volumes")) == {"postgres", "redis"}
     assert those(lambda s: "container_name" in s or "max-size" not in s["logging"]["options"]) == set()
