@@ -148,6 +148,7 @@ class RunningProgram:
                 self._limit_exceeded = self._check_processes(sandbox.limits)
                 self._limit_exceeded = self._limit_exceeded or self._check_scratch(sandbox, folder)
             if self._limit_exceeded:
+                self.tree.freeze()  # Otherwise a part of it could see another die, and report that as its own error.
                 self.kill()
 
     def _check_processes(self, limits: Limits) -> Reason | None:

@@ -87,6 +87,12 @@ class ProcessTree:
                 total += process.num_threads()
         return total
 
+    def freeze(self) -> None:
+        self._rescan()
+        for process in self._members:
+            with suppress(psutil.Error):
+                process.suspend()
+
     def kill_known(self) -> None:
         """Kill the processes last seen, in case the keeper itself was killed. psutil checks that no id was reused."""
         for process in self._members:

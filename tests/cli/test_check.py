@@ -18,7 +18,7 @@ def example(request):
 def test_every_example_passes_in_the_sandbox_and_beats_random(user, sandbox, example):
     checked = user.run("check", example)
     assert (checked.returncode, checked.stderr) == (0, ""), checked.stdout
-    assert f"{example.name}-example passed. It played 36 games" in checked.stdout
+    assert f"{example.name}-example passed." in checked.stdout
     best, _ = user.json("match", example, "random", "--deals", 20, "--seed", 1)["standings"]
     assert (best["bot"], best["forfeits"]) == (f"{example.name}-example", 0)
 

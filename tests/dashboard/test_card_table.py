@@ -61,7 +61,7 @@ def test_a_replay_steps_by_keyboard_to_the_recorded_score(arena, page, rules):
     expect(page.locator(".counter")).to_have_text(f"{len(record['moves'])} of {len(record['moves'])}")
     shown = dict(zip(*(page.locator(f".who .{part}").all_inner_texts() for part in ("name", "score")), strict=True))
     assert shown == {bot: f"score {score}" for bot, score in zip(record["bots"], record["scores"], strict=True)}
-    assert all(f"{score} points" in page.locator(".result").inner_text() for score in record["scores"])
+    assert all(f"{score} point" in page.locator(".result").inner_text() for score in record["scores"])
 
 
 @pytest.mark.parametrize("rules", TOURNAMENTS)
@@ -197,7 +197,7 @@ def test_a_visitor_plays_a_whole_game_that_survives_a_reload(arena, page, rules,
             act(choices.last)
         assert answer.value.ok
     assert all(
-        f"{score} points" in page.get_by_role("status").inner_text()
+        f"{score} point" in page.get_by_role("status").inner_text()
         for score in answer.value.json()["outcome"]["scores"]
     )
     page.get_by_role("link", name="Review the game").click()

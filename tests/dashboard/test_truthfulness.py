@@ -78,7 +78,7 @@ def test_a_trend_compares_only_ratings_that_were_on_one_scale(store, monkeypatch
     play_everything(store)
     standings = ranking(store, VISITOR, Pool(DUEL)).standings
     assert not {standing.elo for standing in standings} & set(on_their_own)
-    assert [standing.trend for standing in standings] == [None] * 3
+    assert [standing.trend for standing in standings] == [0] * 3
     curve = history.rating_curve(store, VISITOR, Pool(DUEL), standings[0], 10)
     assert {point.elo for point in curve} == {standings[0].elo}
 

@@ -31,6 +31,9 @@ FOR_A_RELEASE = (
     "tests/system/test_compose.py::test_its_services_run_a_contest",
     "tests/training/test_training.py::test_a_run_learns",
     "tests/training/test_training.py::test_the_command_writes_weights",
+    # These repeat on later versions of Landlock what every change is tested for on the oldest.
+    "tests/hosting/test_sandbox*landlock-6.8",
+    "tests/hosting/test_sandbox.py*landlock-today",
     # These repeat at a larger size what every change is tested for.
     "tests/native/test_agreement.py::*2800",
     "tests/system/test_uploads.py::test_a_hundred_accounts",

@@ -6,9 +6,9 @@ from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import select
 
 from arena.service.jobs import leases
-from arena.store.models import JobRow
+from arena.store.models import HeartbeatRow, JobRow
 from tests.support.bots import bot_text
-from tests.support.stores import dispatch, new_tournament, play_everything
+from tests.support.stores import change, dispatch, new_tournament, play_everything
 
 LEAKY = """
 import logging
@@ -32,6 +32,9 @@ def test_the_metrics_follow_a_tournament_with_a_lost_worker_and_a_faulty_bot(sit
     (tmp_path / "clumsy.py").write_text(bot_text("1 / 0"))
     new_tournament(site.store, [tmp_path / "clumsy.py", "greedy"], deals=30)
     first, _ = dispatch(site.store, slots=2)
+    change(
+        site.store, HeartbeatRow, seen_at=HeartbeatRow.seen_at + 3600
+    )  # On a busy machine it would seem dead by now.
     before = metrics(site)
     assert (before["arena_queue_games"], before["arena_matches queued"], before["arena_worker_slots"]) == (60, 2, 2)
     assert before["arena_faults_total error"] == before["arena_lease_expiries_total"] == 0
