@@ -43,7 +43,7 @@ POOL = Pool(Rules("duel", 2))
 HOUSE_ELOS = {"random": 600, "greedy": 1500, "baiter": 1600, "rusher": 1750, "counter": 1850, "search": 2150}
 HOUSE_ELOS["champion"] = 2500
 MIDDLING_ELO = 1900
-STUDENTS, CONTESTS, UPLOADS = 12, 20, 100
+STUDENTS, CONTESTS, UPLOADS = 12, 12, 100
 FIRST_ROUNDS = 6
 """Two workers play this many rounds of short heats in about a minute."""
 

@@ -44,8 +44,6 @@ def turning_slow() -> None:
         wait_for(lambda: reports.summary(cluster.store, OPERATOR, number).games > 1000, "the quick games")
         await_a_new_heat()
         switch.touch()
-        verdict = seconds_for(lambda: cluster.upload_bots(1, BOT, DUEL.rules))
-        print(f"an upload at the start of the heat in which a bot turns slow has its verdict after {verdict:.0f} s")
         await_a_new_heat()
         control(cluster.store, OPERATOR, number, "pause")
         idle = partial(wait_for, lambda: not cluster.rows("SELECT 1 FROM jobs WHERE state = 'running'"), "rest", 200)

@@ -122,7 +122,7 @@ def test_composes_services_play_a_tournament_in_containers_of_their_own(user, po
         address = f"http://127.0.0.1:{ports['8000']}"
         wait_for(lambda: is_up(address), "the dashboard")
         play_a_tournament(user, podman, address, running[0])
-        assert web.get(f"{address}/api/v1/status").json()["workers"] == 2
+        assert web.get(f"{address}/api/v1/arena").json()["workers"] == 2
         podman("stop", "--time=120", *running)
 
 

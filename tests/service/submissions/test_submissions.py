@@ -125,7 +125,7 @@ def test_without_a_sandbox_only_the_organisers_uploads_run_and_others_are_told_w
     waiting = version(ada, 1)
     assert (waiting["state"], waiting["stuck"]) == ("waiting", True)
     assert waiting["summary"].endswith("Tell the organiser.")
-    pages = (ada.get("/submit"), ada.get("/bots/ada/mybot/versions/1"), ada.api("GET", "/status"))
+    pages = (ada.get("/submit"), ada.get("/bots/ada/mybot/versions/1"), ada.api("GET", "/arena"))
     assert ["bubblewrap" in page.text for page in pages] == [False] * 3
     assert all("This arena has no sandbox" in page.text for page in (ada.get("/submit"), boss.get("/organiser")))
 
