@@ -48,10 +48,11 @@ def test_on_redis_and_postgresql_with_separate_services(user, redis_url, postgre
         assert database.execute("SELECT count(*) FROM games").fetchone() == (48,)
     assert user.run("verify", "games.jsonl").stdout == "48 records: 48 finished\n"
     ranked = dashboard.get("/api/v1/rankings?rules=classic&players=3")["standings"]
-    keys = report["standings"][0].keys() - PLACES  # A ranking gives no places for so few games.
-    assert [{key: s[key] for key in keys} for s in ranked] == [
-        {key: s[key] for key in keys} for s in report["standings"]
-    ]
+    # After so few games, the luck of the deals decides who has a place in the ranking, and so also its order.
+    keys = report["standings"][0].keys() - PLACES
+    assert {s["bot"]: {key: s[key] for key in keys} for s in ranked} == {
+        s["bot"]: {key: s[key] for key in keys} for s in report["standings"]
+    }
     assert all(s["seconds_per_move"] is not None for s in ranked)
     assert redis.Redis.from_url(redis_url).info("commandstats")["cmdstat_lpush"]["calls"] >= 1
     assert not (user.folder / "arena-data").exists()
