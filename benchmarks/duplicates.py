@@ -8,7 +8,6 @@ from arena.lab.rate import tally_games
 from arena.rating.elo import fit
 from arena.referee.deals import Dealer
 from arena.referee.match import Referee
-from arena.sdk.loader import load_bot
 
 GAMES = 6000
 MARGIN = 10
@@ -23,7 +22,7 @@ TABLES = [
 
 def games_needed(rules: Rules, names: Sequence[str], duplicate: bool) -> float:
     """For intervals of MARGIN either way, on average over the bots."""
-    bots = [InProcessBot(name, load_bot(f"arena.bots.{name}")) for name in names]
+    bots = [InProcessBot.house(name, name) for name in names]
     with Referee(Dealer(rules, "bench", 0, None if duplicate else 1), bots, None) as referee:
         standings = fit(tally_games(record for deal in referee.play(range(GAMES // len(bots))) for record in deal))
     return sum(GAMES * ((s.high - s.low) / 2 / MARGIN) ** 2 for s in standings) / len(standings)

@@ -33,7 +33,7 @@ def advice_on_running(how: Reason, output: str, location: RunLocation) -> Reason
         return None
     if _MISSING_MODULE.search(trouble):
         return Reason(Code.PACKAGES_ON_OFFER, packages=", ".join(location.sandbox.toolkit.packages))
-    if location.sandbox.path_of(Path("files")) != "/bot" and _OWN_FOLDER_BY_PATH.search(trouble):
+    if location.files_path != "/bot" and _OWN_FOLDER_BY_PATH.search(trouble):
         return Reason(Code.NO_FIXED_FOLDER)
     if "Read-only file system" in trouble or _WRITE_REFUSED.search(trouble):
         return Reason(Code.WRITE_TO_SCRATCH, folder="$TMPDIR")

@@ -10,17 +10,19 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from arena.game.records import FaultKind
 from arena.hosting.advice import advice_on_running
+from arena.hosting.grpc_server import GrpcServer
 from arena.hosting.kept_process import Streams
 from arena.hosting.launch import RunLocation, RunningProgram
 from arena.hosting.manifest import Manifest
 from arena.hosting.output import OutputTail
+from arena.hosting.plain_server import PlainServer
 from arena.hosting.process_tree import MemoryUse
 from arena.hosting.sandbox.base import Sandbox
 from arena.hosting.scratch import private_folder
-from arena.hosting.socket_server import SocketServer
 from arena.hosting.stdio import StdioPipes
 from arena.reasons import Code, Reason
 from arena.referee.link import Closed, Deliver, Identity
@@ -33,6 +35,7 @@ EXIT_SECONDS = 3.0
 _SANDBOXED_EXIT_SECONDS = 1.0
 # A crash breaks the stream a moment before the exit status, which says more, is known.
 _EXIT_WAIT_SECONDS = 1.0
+_RUN_THE_SDK = ("-m", "arena.sdk", "--plain")
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,8 @@ class HostedBot:
     name: str
     command: Sequence[str]
     location: RunLocation = field(default_factory=RunLocation)
-    stdio: bool = False
-    """Whether it speaks JSON lines on stdin and stdout, and not gRPC."""
+    protocol: Literal["grpc", "stdio", "plain"] = "grpc"
+    """Authors choose between the first two. The last is for the SDK."""
     keeps_process: bool = False
     is_house_bot: bool = False
     """A house bot is the arena's own code, so if its process dies, it is the arena that has failed."""
@@ -53,13 +56,15 @@ class HostedBot:
 
     @classmethod
     def house(cls, name: str, house_name: str) -> "HostedBot":
-        command = [sys.executable, "-m", "arena.sdk", f"arena.bots.{house_name}"]
-        return cls(name, command, keeps_process=True, is_house_bot=True)
+        command = [sys.executable, *_RUN_THE_SDK, f"arena.bots.{house_name}"]
+        return cls(name, command, protocol="plain", keeps_process=True, is_house_bot=True)
 
     @classmethod
     def python(cls, name: str, path: Path) -> "HostedBot":
         """Return the bot in a .py file, to be run where it lies and without a sandbox."""
-        return cls(name, [sys.executable, "-m", "arena.sdk", str(path.absolute())], RunLocation(original_file=path))
+        return cls(
+            name, [sys.executable, *_RUN_THE_SDK, str(path.absolute())], RunLocation(original_file=path), "plain"
+        )
 
     @classmethod
     def from_folder(
@@ -71,9 +76,9 @@ class HostedBot:
         )
         if manifest.sdk_file:
             # Without -P, the SDK itself would import a file of the bot's that is called random.py.
-            command = [location.python, "-P", "-m", "arena.sdk", f"{location.files_path}/{manifest.sdk_file}"]
-            return cls(name, command, location)
-        return cls(name, ["/bin/sh", "-c", manifest.run], location, stdio=manifest.protocol == "stdio")
+            command = [location.python, "-P", *_RUN_THE_SDK, f"{location.files_path}/{manifest.sdk_file}"]
+            return cls(name, command, location, "plain")
+        return cls(name, ["/bin/sh", "-c", manifest.run], location, manifest.protocol)
 
     def start(self, deliver: Deliver) -> "HostedLink":
         return HostedLink(self, deliver)
@@ -89,7 +94,7 @@ class HostedLink:
         self._process: RunningProgram
         self._launch_tried, self._launched = threading.Event(), False
         self._exited, self._slept_last = threading.Event(), False
-        self._transport: SocketServer | StdioPipes
+        self._transport: GrpcServer | PlainServer | StdioPipes
         with ExitStack() as on_failure:
             on_failure.callback(self._launch_tried.set)
             folder = private_folder()
@@ -97,12 +102,13 @@ class HostedLink:
             self._output = OutputTail(echo=bot.echo)
             log, socket = self._output.writing_end, None
             with Streams(stdout=log, stderr=log) as streams:
-                if bot.stdio:
+                if bot.protocol == "stdio":
                     self._transport = StdioPipes(deliver, self._stream_ended, self._output.add)
                     streams.stdin, streams.stdout = self._transport.bot_stdin, self._transport.bot_stdout
                 else:
                     socket = folder / "bot.sock"
-                    self._transport = SocketServer(socket, deliver, self._stream_ended)
+                    server = PlainServer if bot.protocol == "plain" else GrpcServer
+                    self._transport = server(socket, deliver, self._stream_ended)
                 on_failure.callback(self._transport.close)
                 self._process = RunningProgram(bot.command, bot.location, folder, streams, socket, on_a_clock=True)
             on_failure.callback(self._process.kill)
@@ -135,7 +141,7 @@ class HostedLink:
 
     def advice(self, kind: FaultKind, reason: Reason) -> Reason | None:
         output = self.output()
-        if kind == "timeout" and self._bot.stdio and self._slept_last:
+        if kind == "timeout" and self._bot.protocol == "stdio" and self._slept_last:
             return Reason(Code.FLUSH_STDOUT)
         if not self._transport.connected and re.search(r'{\s*"hello"', output):
             return Reason(Code.DECLARE_STDIO)

@@ -78,15 +78,6 @@ def _kill_all(child: int) -> None:
             os.wait()
 
 
-def _remove(folder: str) -> None:
-    import shutil  # It is slow to import, and here that does not delay the start of the bot.
-
-    with suppress(RecursionError):
-        shutil.rmtree(folder, ignore_errors=True)
-    if os.path.exists(folder):  # A bot can nest folders deeper than Python can follow.
-        os.spawnlp(os.P_WAIT, "rm", "rm", "-rf", folder)
-
-
 def main(lifeline: int, folder: str, cgroup: str, command: list[str]) -> int:
     # select() cannot watch a high descriptor, and the command must not inherit this one.
     inherited, lifeline = lifeline, os.dup(lifeline)
@@ -104,8 +95,9 @@ def main(lifeline: int, folder: str, cgroup: str, command: list[str]) -> int:
         _kill_all(child)
         with suppress(OSError):
             os.rmdir(cgroup)
-        _remove(folder)
+        # shutil is slow to import, and a bot can nest folders deeper than it can follow.
+        os.spawnl(os.P_WAIT, "/bin/rm", "rm", "-rf", folder)
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]), sys.argv[2], sys.argv[3], sys.argv[4:]))
+    os._exit(main(int(sys.argv[1]), sys.argv[2], sys.argv[3], sys.argv[4:]))

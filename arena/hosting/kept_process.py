@@ -1,7 +1,6 @@
 """A child process that cannot outlive its parent, and neither can its own children."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from arena.hosting.scratch import remove_folder
 from arena.reasons import Code, Reason
 
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
@@ -62,7 +62,7 @@ class KeptProcess:
             )
         except BaseException:
             self._lifeline.close()
-            shutil.rmtree(folder, ignore_errors=True)
+            remove_folder(folder)
             raise
         finally:
             os.close(watched)
@@ -87,4 +87,4 @@ class KeptProcess:
         if self.ending(_CLEANUP_SECONDS) is None:
             self._keeper.kill()
             self._keeper.wait()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        remove_folder(self._folder)

@@ -4,6 +4,7 @@ import atexit
 import fcntl
 import os
 import shutil
+import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -23,6 +24,12 @@ def lasting_folder() -> Path:
     folder = private_folder()
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
+
+
+def remove_folder(folder: Path) -> None:
+    """Remove a folder that a bot has written in. It may have nested folders deeper than `shutil` can follow."""
+    if folder.exists():
+        subprocess.run(["/bin/rm", "-rf", folder], stderr=subprocess.DEVNULL)
 
 
 def cache_folder() -> Path:
@@ -52,7 +59,7 @@ def _remove_abandoned_folders(parent: Path) -> None:
     for folder in parent.glob(f"{_CLAIMED_PREFIX}*"):
         with suppress(OSError):
             lock = _lock_folder(folder)
-            shutil.rmtree(folder, ignore_errors=True)
+            remove_folder(folder)
             os.close(lock)
 
 

@@ -1,4 +1,7 @@
-"""`python -m arena.sdk BOT`: run a .py file, or a module, as a bot of the arena at ARENA_ADDRESS."""
+"""`python -m arena.sdk BOT`: run a .py file, or a module, as a bot of the arena at ARENA_ADDRESS.
+
+The address is a gRPC target. With `--plain`, which only the arena itself gives, it is a plain socket.
+"""
 
 import os
 import sys
@@ -8,7 +11,11 @@ from arena.startup import quick_imports
 
 # This also keeps the bot from being charged for the time that the garbage collector would spend on the SDK's modules.
 with quick_imports():
-    from arena.sdk.client import play
+    if sys.argv[1:2] == ["--plain"]:
+        del sys.argv[1]
+        from arena.sdk.plain_client import play
+    else:
+        from arena.sdk.grpc_client import play
     from arena.sdk.loader import FILE_VARIABLE, BotLoadError, load_bot
 
 if __name__ == "__main__":

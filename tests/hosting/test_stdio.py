@@ -24,7 +24,7 @@ for line in sys.stdin:
 
 
 def stdio_bot(action="pass"):
-    return HostedBot("lines", [sys.executable, "-c", PROGRAM.format(action)], stdio=True)
+    return HostedBot("lines", [sys.executable, "-c", PROGRAM.format(action)], protocol="stdio")
 
 
 def test_keys_are_the_protos_own_names_with_zero_values_included(tmp_path):
@@ -66,7 +66,7 @@ def test_a_wrong_type_or_an_exit_is_a_crash(action, reason):
 def test_a_bot_is_charged_for_lines_that_are_costly_to_read():
     program = """print('{"x": ["hello"' + ',[]' * 200_000 + ']}'); print('{"hello": {}}', flush=True); input()"""
     inbox = SimpleQueue()
-    link = HostedBot("lines", [sys.executable, "-c", program], stdio=True).start(inbox.put)
+    link = HostedBot("lines", [sys.executable, "-c", program], protocol="stdio").start(inbox.put)
     try:
         assert inbox.get().HasField("hello")
         assert wait_for(lambda: link.cpu_seconds() > link._process.tree.cpu_seconds(), "the reading to be booked")

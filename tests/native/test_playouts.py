@@ -91,5 +91,5 @@ def test_a_view_of_no_possible_position_raises_an_error_and_never_crashes(moves,
 
 
 def test_importing_the_sdk_does_not_load_the_engine():
-    code = "import sys, arena, arena.sdk.client; print([name for name in sys.modules if 'native' in name])"
+    code = "import sys, arena, arena.sdk.plain_client; print([name for name in sys.modules if 'native' in name])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

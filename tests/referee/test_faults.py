@@ -154,17 +154,45 @@ def test_a_crash_that_a_client_reports_keeps_its_code_or_else_its_words(crash_re
     assert play_match([bot, house("greedy")], 1)[0].faults[0].why == Reason(Code.BOT_ENDED, how=how)
 
 
-def test_a_bot_that_opens_many_connections_does_not_use_up_our_descriptors(tmp_path):
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (r"b'\0\0\0\2\xff\xff'", "not a FromBot message"),
+        (r"b'\xff' * 2_000_000", "over 1 MiB"),
+        (r"bytes(400)", "a hello comes first, then only answers"),
+    ],
+    ids=["no-message", "four-gigabytes", "empty"],
+)
+def test_a_python_bot_that_writes_to_the_sdks_socket_breaks_the_protocol(tmp_path, data, reason):
+    setup = """
+        import socket
+        sockets, connect = [], socket.socket.connect
+        socket.socket.connect = lambda self, address: sockets.append(self) or connect(self, address)
+    """
+    records = play_match([make_bot(tmp_path, f"sockets[0].sendall({data})", setup), house("greedy")], 1)
+    assert faults(records) == [(0, "tester", "crash"), (1, "tester", "crash")]
+    assert reason in records[0].faults[0].reason
+
+
+def test_a_python_bot_starts_without_grpc(tmp_path):
+    bot = make_bot(tmp_path, "import sys; self.note('grpc' in sys.modules)")
+    assert set(play_match([bot, house("greedy")], 1)[0].notes.values()) == {"False"}
+
+
+@pytest.mark.parametrize("protocol", ["plain", "grpc"])
+def test_a_bot_that_opens_many_connections_does_not_use_up_our_descriptors(tmp_path, protocol):
     setup = """
         import socket
         def dial():
             connection = socket.socket(socket.AF_UNIX)
-            connection.connect(os.environ["ARENA_ADDRESS"].removeprefix("unix:"))
-            connection.recv(1)
+            if connection.connect_ex(os.environ["ARENA_ADDRESS"].removeprefix("unix:")) == 0:
+                connection.recv(1)
             return connection
     """
     descriptors = []
     bot = make_bot(tmp_path, "if self.first: self.held = [dial() for _ in range(200)]; time.sleep(0.2)", setup)
+    if protocol == "grpc":
+        bot = HostedBot(bot.name, [sys.executable, "-m", "arena.sdk", bot.command[-1]])
     records = play_match([bot, house("greedy")], 1, on_tick=lambda _: descriptors.append(psutil.Process().num_fds()))
     assert faults(records) == []
     assert max(descriptors) < descriptors[0] + 30

@@ -10,7 +10,6 @@ from sqlalchemy import select
 
 from arena.hosting.bot_source import BotSource
 from arena.hosting.in_process import InProcessBot
-from arena.sdk.loader import load_bot
 from arena.service.accounts import api_tokens, logins
 from arena.service.bots import versions
 from arena.service.bots.lookup import bot_named
@@ -144,7 +143,7 @@ def copies_in_process(monkeypatch):
 
     def in_process(source, sandbox=None):
         name = source.house_name or re.search(r"arena\.bots\.(\w+)", b"".join(source.files.values()).decode())[1]
-        return nullcontext(InProcessBot(source.name, load_bot(f"arena.bots.{name}")))
+        return nullcontext(InProcessBot.house(source.name, name))
 
     monkeypatch.setattr(BotSource, "unpacked", in_process)
 

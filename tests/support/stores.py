@@ -18,7 +18,6 @@ from arena.hosting.bot_source import find_bot, with_unique_names
 from arena.hosting.hosted_bot import HostedBot
 from arena.hosting.in_process import InProcessBot
 from arena.reasons import Code, Reason
-from arena.sdk.loader import load_bot
 from arena.service.bots import versions
 from arena.service.bots.lookup import bot_named
 from arena.service.games import matches
@@ -85,9 +84,7 @@ def store(request, settings, monkeypatch):
     monkeypatch.setattr("arena.service.scheduler.round._PLANNING_SECONDS", inf)
     monkeypatch.setattr("arena.service.accounts.passwords._hasher", _QUICK_HASHER)
     if settings.database_url or not request.node.nodeid.startswith(_ABOUT_PLAYING):
-        monkeypatch.setattr(
-            HostedBot, "house", lambda name, house_name: InProcessBot(name, load_bot(f"arena.bots.{house_name}"))
-        )
+        monkeypatch.setattr(HostedBot, "house", InProcessBot.house)
     with closing(Store.open(settings) if settings.database_url else open_sqlite_store(settings)) as store:
         yield store
 

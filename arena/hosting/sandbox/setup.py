@@ -72,7 +72,8 @@ def require_that_bots_can_start(sandbox: Sandbox | None) -> None:
 
 def _why_no_bot_starts(sandbox: Sandbox | None) -> str | None:
     """Start a copy of a house bot as if it were an upload. Return the last line about its failure, or None."""
-    with BotSource("test", files={"bot.py": Path(random_bot.__file__).read_bytes()}).unpacked(sandbox) as bot:
+    source = b"import grpc\n" + Path(random_bot.__file__).read_bytes()  # Bots without the SDK need that.
+    with BotSource("test", files={"bot.py": source}).unpacked(sandbox) as bot:
         try:
             failure = startup_failure(bot)
         except ArenaFailedError as error:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
+from arena.bots import QUICK
+from arena.hosting.in_process import InProcessBot
 from arena.hosting.sandbox.setup import require_that_bots_can_start
 from arena.native.game import NativeGame
 from arena.rating.match_statistics import MatchStatistics
@@ -143,6 +145,8 @@ class _PlayedHeat:
             return through_the_gateway(worker.store, worker.settings, name, bot.bot_id)
         with worker.store.read(patient=True) as session:
             source = versions.source_of(session, session.get_one(VersionRow, bot.version_id), name)
+        if source.house_name in QUICK:  # The others think for so long that the referee could not read the clocks.
+            return InProcessBot.house(name, source.house_name)
         self._code_mib[name] = sum(map(len, (*source.files.values(), *source.built.values()))) / 2**20
         hosted = stack.enter_context(source.unpacked(worker.sandbox if bot.submitted else None))
         # A hash would give away a secret bot whose code is known.

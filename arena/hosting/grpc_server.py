@@ -16,7 +16,7 @@ from arena.v1.bot_pb2 import FromBot
 _MAX_CONNECTIONS = 4
 
 
-class SocketServer:
+class GrpcServer:
     """Serves a single Play stream on a unix socket. Only its bot is told the path, so it needs no token."""
 
     cpu_seconds = 0.0
