@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from heapq import heapreplace
+from itertools import accumulate
 from math import ceil, inf
 from typing import NamedTuple
 
@@ -23,7 +25,9 @@ SHORT_HEAT_SECONDS = 8
 # A round of a heat may take this many times as long as its starts, but must fit well into one job.
 _ROUND_OVER_STARTS = 8
 _LONGEST_ROUND_SECONDS = 32
-_LONGEST_STARTS_SECONDS = 16
+_LEAST_PLAY_SECONDS = 16
+# Slow starters may fill a job with a single round, since in smaller heats each would be started far more often.
+_LONGEST_STARTS_SECONDS = 45
 # The referee has its part in a start, and the bot takes time to exit.
 _OUR_PART_OF_A_START_SECONDS = 0.08
 # Tables whose deals differ in cost by more than this factor do not share a heat.
@@ -66,7 +70,7 @@ class Costs:
         """Return how much play a heat should have, if starting its bots takes this long in each round."""
         seats = self.rules.players
         a_round = min(max(_ROUND_OVER_STARTS * start_seconds, TARGET_SECONDS / seats), _LONGEST_ROUND_SECONDS)
-        return seats * (a_round - min(start_seconds, _LONGEST_STARTS_SECONDS))
+        return seats * (a_round - min(start_seconds, _LONGEST_ROUND_SECONDS - _LEAST_PLAY_SECONDS))
 
 
 @dataclass(frozen=True)
@@ -126,15 +130,32 @@ def plan_heat(tables: Sequence[OpenTable], costs: Costs, limits: HeatLimits) -> 
     The heat has the first of the `tables`. Earlier tables are preferred to later ones.
     """
     alike = _like_the_first(tables, costs)
-    seconds = Heat(costs, limits).seconds_for(alike[0].bots) / min(len(alike), _TABLES_TO_SHARE_A_HEAT)
+    heat_seconds = Heat(costs, limits).seconds_for(alike[0].bots)
+    seconds = heat_seconds / min(len(alike), _TABLES_TO_SHARE_A_HEAT)
+    is_a_workers_last = limits.fair_share_seconds <= heat_seconds
 
     def next_match(table: OpenTable) -> OpenTable:
         # A small match shows the pace of a bot that has not been measured.
         measured = all(bot in costs.paces for bot in table.bots)
         wanted = seconds / costs.deal_seconds(table.bots) if measured else 0
-        return table._replace(deals=match_deals(int(table.deals), wanted, remote=table.remote))
+        return table._replace(
+            deals=match_deals(int(table.deals), wanted, remote=table.remote, evenly=not is_a_workers_last)
+        )
 
     return _grow_heat(alike, costs, limits, next_match)
+
+
+def fair_share(unplanned: float, under_way: Sequence[float], slots: int) -> float:
+    """Return how much the next free slot must still play for all to finish together.
+
+    `under_way` has what is left of each heat that is planned already, in the order in which they start.
+    """
+    backlogs = [0.0] * slots
+    for seconds in under_way:
+        heapreplace(backlogs, backlogs[0] + seconds)
+    backlogs.sort()
+    # A slot that is busy until after the end takes no share.
+    return min((unplanned + before) / sharing for sharing, before in enumerate(accumulate(backlogs), 1)) - backlogs[0]
 
 
 def regroup(matches: Sequence[OpenTable], costs: Costs, limits: HeatLimits) -> list[list[OpenTable]]:
@@ -147,12 +168,14 @@ def regroup(matches: Sequence[OpenTable], costs: Costs, limits: HeatLimits) -> l
     return heats
 
 
-def match_deals(remaining: int, wanted: float, *, remote: bool = False) -> int:
+def match_deals(remaining: int, wanted: float, *, remote: bool = False, evenly: bool = True) -> int:
     """Return how many of a table's `remaining` deals go into its next match, if about `wanted` should.
 
-    The deals are divided evenly, so that no small remainder is left.
+    The deals are divided `evenly`, so that no small remainder is left, or else it gets what is wanted.
     """
     fewest = FEWEST_REMOTE_DEALS if remote else FEWEST_DEALS
+    if not evenly and (exact := min(max(round(wanted), fewest), MAX_MATCH_DEALS)) <= remaining - max(fewest, exact / 8):
+        return exact
     matches = min(round(remaining / max(wanted, fewest)), remaining // fewest)
     return ceil(remaining / max(matches, ceil(remaining / MAX_MATCH_DEALS)))
 

@@ -6,7 +6,8 @@ from math import inf
 JOB_SECONDS = 55.0
 
 # These are shares of the whole time.
-_STARTING = 0.45
+_STARTING = 0.9
+_COUNTED_FOR_STARTING = 0.45
 _OPENING = 0.8
 _OPEN_GAMES = 0.25
 _ROUNDS = 0.9
@@ -34,7 +35,7 @@ class TimeLimit:
     def leave_time_to_play(self) -> None:
         """Count no more than its share for the first start of the bots, so that every job gets some games played."""
         if not self._expired:
-            self.elapsed = min(self.elapsed, _STARTING * self._seconds)
+            self.elapsed = min(self.elapsed, _COUNTED_FOR_STARTING * self._seconds)
 
     @property
     def is_set(self) -> bool:

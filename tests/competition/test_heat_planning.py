@@ -8,7 +8,16 @@ from hypothesis import strategies as st
 
 from arena import Rules
 from arena.competition.duration import Work, estimate_seconds, seconds_at_worst
-from arena.competition.heats import FEWEST_DEALS, MAX_MATCH_DEALS, Costs, HeatLimits, OpenTable, match_deals, plan_heat
+from arena.competition.heats import (
+    FEWEST_DEALS,
+    MAX_MATCH_DEALS,
+    Costs,
+    HeatLimits,
+    OpenTable,
+    fair_share,
+    match_deals,
+    plan_heat,
+)
 from arena.competition.round_robin import round_robin
 from arena.referee.clock import TimeControl
 from arena.referee.pace import Pace
@@ -43,11 +52,24 @@ def test_every_deal_is_planned_once_on_far_fewer_starts_than_a_table_at_a_time(c
     assert sum(len(bots_of(heat)) for heat in heats) * saving <= len(planned) * seats
 
 
-@given(st.integers(1, 100_000), st.floats(0, 5000))
-def test_no_small_remainder_gets_a_match_of_its_own(deals, wanted):
-    first = match_deals(deals, wanted)
+@given(st.integers(1, 100_000), st.floats(0, 5000), st.booleans())
+def test_no_small_remainder_gets_a_match_of_its_own(deals, wanted, evenly):
+    first = match_deals(deals, wanted, evenly=evenly)
     assert min(deals, FEWEST_DEALS) <= first <= MAX_MATCH_DEALS
     assert not 0 < deals - first < FEWEST_DEALS
+
+
+@pytest.mark.parametrize(
+    ("unplanned", "under_way", "slots", "share"),
+    [(40, [], 2, 20), (20, [10], 2, 15), (20, [10, 2], 2, 14), (20, [10, 2, 12], 2, 12), (6, [100], 3, 3)],
+)
+def test_a_fair_share_ends_when_the_other_workers_do(unplanned, under_way, slots, share):
+    assert fair_share(unplanned, under_way, slots) == share
+
+
+def test_twenty_slow_starters_share_one_heat():
+    heats, _ = all_heats(20, 10, **{f"b{n}": Pace(start_seconds=2) for n in range(20)})
+    assert [len(heat) for heat in heats] == [190]
 
 
 def test_a_remote_bot_gets_large_matches_however_slow_it_seems():

@@ -31,7 +31,7 @@ class TournamentPlanner:
         self._session, self._row, self._ready, self._slots = session, row, ready, slots
         self._costs, self._memory_mib = costs_of(session, row), heat_memory_mib(session)
         self._tables: list[OpenTable] = []
-        self._seconds_left = 0.0
+        self._unplanned_seconds = 0.0
 
     def plan_heat(self, starts_now: bool) -> JobRow | None:
         """Return None if it is better to wait until a worker is free."""
@@ -63,19 +63,22 @@ class TournamentPlanner:
         slow = {bot for bot in seconds if costs.is_slow([bot])}
         tables.sort(key=lambda entry: (entry[0], not slow.isdisjoint(entry[1].bots)))
         self._tables = [table for _, table in tables]
-        deals_under_way = _games_under_way(self._session, self._row) / costs.rules.players
-        self._seconds_left = sum(table.deals * sum([seconds[bot] for bot in table.bots]) for table in self._tables)
-        self._seconds_left += deals_under_way * costs.deal_seconds(self._tables[0].bots) if tables else 0
+        self._unplanned_seconds = sum(table.deals * sum([seconds[bot] for bot in table.bots]) for table in self._tables)
 
     def _limits(self, first: OpenTable) -> HeatLimits:
         row = self._row
-        if self._seconds_left > heats.SHORT_HEAT_SECONDS / 2 and not _has_begun(self._session, row):
+        if self._unplanned_seconds > heats.SHORT_HEAT_SECONDS / 2 and not _has_begun(self._session, row):
             return HeatLimits(self._memory_mib, bots=row.pool.players + 1, play_seconds=_FIRST_HEAT_SECONDS)
         if row.priority <= IDLE_PRIORITY:
             return HeatLimits(self._memory_mib, play_seconds=heats.SHORT_HEAT_SECONDS)
         if first.remote or row.challenger_id:  # These play one heat at a time, so there is nothing to share.
             return HeatLimits(self._memory_mib)
-        return HeatLimits(self._memory_mib, fair_share_seconds=self._seconds_left / self._slots)
+        if len(self._tables) > _TABLES_CONSIDERED / 2:  # The end is far off, and most tables may not have been read.
+            return HeatLimits(self._memory_mib)
+        game_seconds = self._costs.deal_seconds(first.bots) / row.pool.players
+        under_way = [games * game_seconds for games in _games_under_way(self._session, row)]
+        share = heats.fair_share(self._unplanned_seconds, under_way, self._slots)
+        return HeatLimits(self._memory_mib, fair_share_seconds=share)
 
 
 def costs_of(session: Session, row: TournamentRow) -> Costs:
@@ -101,13 +104,13 @@ def _open_tables(session: Session, row: TournamentRow, ready: ColumnElement[bool
     ]
 
 
-def _games_under_way(session: Session, row: TournamentRow) -> int:
-    """Count the games that are planned and not played yet."""
+def _games_under_way(session: Session, row: TournamentRow) -> list[int]:
+    """Count for each heat the games that are planned and not played yet."""
     games = func.sum(MatchRow.deals * row.pool.players - MatchRow.games_parked) - func.max(JobRow.games_played)
     own = (
         select(games).select_from(JobRow).join(MatchRow).where(leases.UNFINISHED, MatchRow.tournament_id + 0 == row.id)
     )
-    return sum(session.scalars(own.group_by(JobRow.id)))
+    return list(session.scalars(own.group_by(JobRow.id).order_by(JobRow.id)))
 
 
 def _has_begun(session: Session, row: TournamentRow) -> bool:

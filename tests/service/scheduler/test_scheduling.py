@@ -76,8 +76,8 @@ def test_the_first_heat_is_small_and_no_other_is_queued_ahead_until_it_has_shown
 def test_the_last_deals_are_shared_so_that_the_workers_finish_together(store):
     new_tournament(store, deals=1600)
     dispatch(store, slots=2)
-    first, *later = (deals for _, deals in rows(store, MatchRow.id, MatchRow.deals))
-    assert (first < 200, len(later), first + sum(later), max(later) - min(later) <= 1) == (True, 2, 1600, True)
+    small, half, rest = (deals for _, deals in rows(store, MatchRow.id, MatchRow.deals))
+    assert (small < 200, half, small + rest) == (True, 800, 800)
 
 
 def test_of_workers_that_claim_at_once_exactly_one_wins(store):
