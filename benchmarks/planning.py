@@ -13,7 +13,6 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from multiprocessing import get_context
-from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -23,6 +22,7 @@ from sqlalchemy import select
 from arena.competition.heats import Costs
 from arena.competition.terms import Terms
 from arena.game.records import Record
+from arena.hosting.sandbox.setup import sandboxes_for
 from arena.referee.live_match import GameKey, LiveMatch
 from arena.referee.pace import Pace
 from arena.service.bots import paces
@@ -95,8 +95,8 @@ def some_workers(settings: Settings, until: float) -> list[tuple[float, float]]:
         stack.enter_context(patch.object(play_heat, "HeatReferee", SimulatedReferee))
         stack.enter_context(patch.object(play_heat._PlayedHeat, "_make_runnable", lambda *_: None))
         broker = stack.enter_context(redis.Redis.from_url(settings.redis_url or ""))
-        sandbox = SimpleNamespace(limits=SimpleNamespace(memory_mib=1024))
-        worker = Worker(settings, store, sandbox, stop.is_set)  # type: ignore[arg-type]
+        stack.enter_context(patch.object(play_heat._PlayedHeat, "_what_is_missing", lambda *_: None))
+        worker = Worker(settings, store, sandboxes_for(settings)[0], stop.is_set)
         for _ in range(WORKERS // _PROCESSES):
             thread = threading.Thread(target=work, args=(worker, broker, stop))
             thread.start()

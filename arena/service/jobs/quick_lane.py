@@ -10,6 +10,8 @@ from sqlalchemy.orm import Session
 from arena.service.jobs import heartbeats, leases
 from arena.store.models import JobRow
 
+_WAITING = select(JobRow.id).where(JobRow.state == "queued", JobRow.quick).order_by(JobRow.id).limit(1)
+
 
 def count(session: Session) -> int:
     """Return how many quick lanes the live workers have."""
@@ -25,5 +27,4 @@ def count_free(session: Session) -> int:
 
 def waiting_job(session: Session, *, sandboxed: bool) -> int | None:
     """Return the id of a job that a lane may try to claim."""
-    waiting = select(JobRow.id).where(JobRow.state == "queued", JobRow.quick).order_by(JobRow.id).limit(1)
-    return session.scalar(waiting if sandboxed else waiting.where(~JobRow.needs_sandbox))
+    return session.connection().scalar(_WAITING if sandboxed else _WAITING.where(~JobRow.needs_sandbox))

@@ -3,6 +3,7 @@
 arena/service/jobs/kinds.py has the priorities and the shares.
 """
 
+from functools import cache
 from math import inf
 from typing import Any
 
@@ -28,6 +29,7 @@ from arena.store.now import Now
 
 _Priority = SQLColumnExpression[int]
 _TeamId = SQLColumnExpression[int | None]
+_OWN_MATCHES = select(MatchRow.id).join(TableRow).where(MatchRow.job_id == JobRow.id).correlate(JobRow)
 
 
 class JobPlanner:
@@ -69,12 +71,11 @@ class JobPlanner:
         """
         if job := self._ladders.plan_heat(for_whom=lambda bot: not bot.house and not bot.games):
             return job
-        found = self._first_job(JobRow.kind.in_(KINDS_WITHOUT_MATCHES))
-        return (
-            self._queued_behind_heats()
-            or (found[0] if found else None)
-            or self._ladders.plan_heat(for_whom=lambda bot: not bot.house and not bot.placed)
-        )
+        if job := self._queued_behind_heats():
+            return job
+        if found := self._first_job(JobRow.kind.in_(KINDS_WITHOUT_MATCHES)):
+            return found[0]
+        return self._ladders.plan_heat(for_whom=lambda bot: not bot.house and not bot.placed)
 
     def _queued_behind_heats(self) -> JobRow | None:
         """Its message stays in the broker, and whoever claims it first runs it."""
@@ -97,13 +98,9 @@ class JobPlanner:
 
     def _first_job(self, *only: ColumnElement[bool]) -> tuple[JobRow, int] | None:
         """Such a job is a validation, a review, or a heat that was parked or put back."""
-        own_matches = select(MatchRow.id).join(TableRow).where(MatchRow.job_id == JobRow.id).correlate(JobRow)
-        paused = select(TournamentRow.id).where(TournamentRow.state == "paused")
-        held_up = TableRow.tournament_id.in_(paused) | ~_remote_bots_are_free() | cannot_run.at_the_table()
-        ready = [JobRow.state == "planned", JobRow.retry_at <= Now(), _workers_can_take(JobRow), *only]
-        ready.append(~own_matches.where(held_up).exists())
+        ready = [_job_is_ready(), *only]
         if self._only_tournament:
-            ready.append(own_matches.where(MatchRow.tournament_id == self._only_tournament).exists())
+            ready.append(_OWN_MATCHES.where(MatchRow.tournament_id == self._only_tournament).exists())
         priority = self._priority(JobRow.priority, case((JobRow.kind.in_(PERSONAL_KINDS), JobRow.team_id)))
         # Of the halves of a heat that failed, the smallest goes first, which soon finds a match that kills workers.
         size = select(func.count()).where(MatchRow.job_id == JobRow.id).correlate(JobRow).scalar_subquery()
@@ -142,10 +139,21 @@ class JobPlanner:
         return [case(self._used(), value=team_id, else_=literal(0.0))] if self._used() else []
 
 
+# The conditions below are kept, since building them takes longer than running them.
+@cache
+def _job_is_ready() -> ColumnElement[bool]:
+    paused = select(TournamentRow.id).where(TournamentRow.state == "paused")
+    held_up = TableRow.tournament_id.in_(paused) | ~_remote_bots_are_free() | cannot_run.at_the_table()
+    waiting = (JobRow.state == "planned") & (JobRow.retry_at <= Now())
+    return waiting & _workers_can_take(JobRow) & ~_OWN_MATCHES.where(held_up).exists()
+
+
+@cache
 def _table_is_ready() -> ColumnElement[bool]:
     return _workers_can_take(TableRow) & _remote_bots_are_free() & ~cannot_run.at_the_table()
 
 
+@cache
 def _workers_can_take(work: type[JobRow] | type[TableRow]) -> ColumnElement[bool]:
     """Jobs and tables both have a kind, a team and `needs_sandbox`, so the same rule applies to both."""
     other = aliased(JobRow)
@@ -159,6 +167,7 @@ def _workers_can_take(work: type[JobRow] | type[TableRow]) -> ColumnElement[bool
     )
 
 
+@cache
 def _remote_bots_are_free() -> ColumnElement[bool]:
     # A remote bot has one stream and one clock, so it plays one heat at a time.
     offline_or_busy = BotRow.remote & (~BotRow.online | BotRow.id.in_(matches.remote_bots_under_way()))

@@ -34,7 +34,8 @@ _STALL_SECONDS = 3
 _OUTAGE_SECONDS = 30
 # Workers get no job and cannot store their results while a round plans. So after this long, the next round goes on.
 _PLANNING_SECONDS = 1
-_SLOTS_FOR_A_SPARE_JOB = 10
+# Heats that began together end together, and no round can plan while they are being stored.
+_SLOTS_FOR_A_SPARE_JOB = 2
 
 
 def run_round(
@@ -84,10 +85,11 @@ def _take_back_lost_jobs(session: Locked) -> None:
 
 
 def _fill_queue(session: Locked, only_tournament: int | None) -> list[int]:
-    """Queue one job more than the workers can start, and one more for every ten slots. Return the jobs' ids.
+    """Queue the jobs that the workers can start, and a spare one for every two slots. Return the jobs' ids.
 
     So no worker waits for the next round, and everything else waits in the database, where urgent work can overtake it.
     """
+    leases.recall_unclaimed(session, RECALL_SECONDS, quick=True)  # The lane that it was meant for may have gone.
     slots = heartbeats.worker_slots(session)
     queued, running = _count_queued_and_running(session, only_tournament)
     planner = JobPlanner(session, only_tournament, slots)
@@ -100,11 +102,8 @@ def _fill_queue(session: Locked, only_tournament: int | None) -> list[int]:
     free = slots - queued - running
     job_ids: list[int] = []
     deadline = time.monotonic() + _PLANNING_SECONDS
-    while (
-        slots
-        and len(job_ids) <= free + slots // _SLOTS_FOR_A_SPARE_JOB
-        and (len(job_ids) < 2 or time.monotonic() < deadline)
-    ):
+    wanted = free + max(slots // _SLOTS_FOR_A_SPARE_JOB, 1) if slots else 0
+    while len(job_ids) < wanted and (len(job_ids) < 2 or time.monotonic() < deadline):
         job = planner.next_job(starts_now=len(job_ids) < free)
         if job is None:
             break
@@ -117,7 +116,6 @@ def _fill_queue(session: Locked, only_tournament: int | None) -> list[int]:
 
 def _fill_the_quick_lanes(session: Locked, planner: JobPlanner) -> None:
     """Call this when every other slot is taken."""
-    leases.recall_unclaimed(session, RECALL_SECONDS, quick=True)
     for _ in range(quick_lane.count_free(session)):
         if (job := planner.next_quick_job()) is None:
             return

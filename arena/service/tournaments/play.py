@@ -12,7 +12,7 @@ from arena.service.tournaments import progress
 from arena.service.tournaments.absence import count_missed_games
 from arena.service.tournaments.participants import participants_by_key
 from arena.store.database import Locked
-from arena.store.models import TournamentRow
+from arena.store.models import ParticipantRow, TournamentRow
 
 
 def play_tournament_heat(held: HeldLease) -> None:
@@ -29,7 +29,8 @@ def _count_in_their_tournament(session: Locked, stored: Sequence[StoredMatch]) -
 
 
 def _count_for_the_participants(session: Session, row: TournamentRow, stored: Sequence[StoredMatch]) -> None:
-    participants = participants_by_key(session, row.id)
+    keys = {key for match in stored for key in match.statistics.names}
+    participants = participants_by_key(session, row.id, ParticipantRow.key.in_(keys))
     rated_at_its_release = row.rated and not stored[0].table.rated
     for match in stored:
         for key in match.statistics.names:

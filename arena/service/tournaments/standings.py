@@ -6,7 +6,7 @@ from functools import partial
 from typing import cast
 
 import numpy as np
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
 from arena.rating.elo import Fit
@@ -59,7 +59,7 @@ def refit_tournament(store: Store, tournament_id: int) -> None:
         # After a correction meanwhile, this fit may be of bots that are no longer there.
         if present.keys() >= ratings.keys() and mark_fitted(session, row, sums, began):
             stored = session.get_one(TournamentRow, tournament_id)
-            _replace_ratings(present, sums, ratings, format_of(stored).ranks(present.values(), ratings))
+            _replace_ratings(session, present, sums, ratings, format_of(stored).ranks(present.values(), ratings))
             stored.leader_chance, stored.in_doubt = next(iter(chances.values()), None), in_doubt
     totals.store_if_worthwhile(store, read)
 
@@ -76,12 +76,23 @@ def _read_matches(session: Session, row: TournamentRow, which: ColumnElement[boo
 
 
 def _replace_ratings(
+    session: Session,
     participants: Mapping[str, ParticipantRow],
     sums: Sums[str] | None,
     ratings: dict[str, Rating],
     ranks: dict[str, int],
 ) -> None:
     meetings = pack_meetings(sums, [participants[key].number for key in sums.keys]) if sums else {}
-    for key, row in participants.items():
-        row.rank, row.meetings = ranks.get(key), meetings.get(key)
-        row.stored_rating = vars(ratings[key]) if key in ratings else None
+    changes = [
+        {
+            "tournament_id": row.tournament_id,
+            "key": key,
+            "rank": ranks.get(key),
+            "meetings": meetings.get(key),
+            "stored_rating": vars(ratings[key]) if key in ratings else None,
+        }
+        for key, row in participants.items()
+    ]
+    # Changed one by one, hundreds of rows would keep every worker waiting for the lock.
+    if changes:
+        session.execute(update(ParticipantRow), changes)
