@@ -110,7 +110,7 @@ class FailureCodes:
     UNEXPECTED_ERROR = Wording("{kind}: {detail}")
 
     # Why a worker has no sandbox.
-    ASK_THE_ORGANISER = Wording("give it one, as the Organise page explains.")
+    SEE_THE_ORGANISE_PAGE = Wording("give it one, as the Organise page explains.")
     SANDBOX_NEEDS_LINUX = Wording("run a worker on a Linux machine, since the sandbox needs Linux.")
     BUBBLEWRAP_MISSING = Wording(
         "install bubblewrap (on Debian and Ubuntu: apt install bubblewrap) and restart the worker."

@@ -25,6 +25,11 @@ from tests.support.user import ARENA
 pytestmark = pytest.mark.slow
 
 
+def dashboard_with_a_small(disk, bubblewrap):
+    mounts = "--dev-bind", "/", "/", "--size", str(3 << 20), "--tmpfs", disk
+    return [bubblewrap.bwrap, *mounts, "--die-with-parent", ARENA, "dashboard", "--port", "0"]
+
+
 @pytest.mark.parametrize(
     ("full", "complaint"),
     [
@@ -36,18 +41,7 @@ pytestmark = pytest.mark.slow
 )
 def test_a_full_disk_gives_a_clear_error_and_stores_nothing(user, bubblewrap, full, complaint):
     (disk := user.folder / "disk").mkdir()
-    small_disk = [
-        bubblewrap.bwrap,
-        "--dev-bind",
-        "/",
-        "/",
-        "--size",
-        str(3 << 20),
-        "--tmpfs",
-        disk,
-        "--die-with-parent",
-    ]
-    command = [*small_disk, ARENA, "dashboard", "--port", "0"]
+    command = dashboard_with_a_small(disk, bubblewrap)
     dashboard = subprocess.Popen(command, cwd=user.folder, env=user.env | {full: str(disk)}, stdout=subprocess.PIPE)
     user.started.append(dashboard)
     address = dashboard.stdout.readline().split()[-1].decode()
@@ -66,18 +60,7 @@ def test_a_full_disk_gives_a_clear_error_and_stores_nothing(user, bubblewrap, fu
 
 def test_with_a_full_disk_the_health_check_fails_and_what_waits_says_why(user, bubblewrap):
     (disk := user.folder / "disk").mkdir()
-    small_disk = [
-        bubblewrap.bwrap,
-        "--dev-bind",
-        "/",
-        "/",
-        "--size",
-        str(3 << 20),
-        "--tmpfs",
-        disk,
-        "--die-with-parent",
-    ]
-    command, env = [*small_disk, ARENA, "dashboard", "--port", "0"], user.env | {"ARENA_DATA": str(disk)}
+    command, env = dashboard_with_a_small(disk, bubblewrap), user.env | {"ARENA_DATA": str(disk)}
     user.started.append(dashboard := subprocess.Popen(command, env=env, stdout=subprocess.PIPE))
     address, login = dashboard.stdout.readline().split()[-1].decode(), {"name": "ada", "password": PASSWORD}
     web.post(f"{address}api/v1/accounts", json=login)

@@ -38,7 +38,7 @@ def arena_status(store: Store, actor: Actor, host: str) -> ArenaStatus:
         gateway = Endpoint.parse(details["public_address"] or f"{host}:{details['port']}", details["tls"])
     return ArenaStatus(
         workers=len(workers),
-        sandbox_problem=problem if may(actor, Right.ORGANISE) else problem and Reason(Code.ASK_THE_ORGANISER),
+        sandbox_problem=problem if may(actor, Right.ORGANISE) else problem and Reason(Code.SEE_THE_ORGANISE_PAGE),
         packages=offered_by_all("packages"),
         toolchains=offered_by_all("toolchains"),
         gateway=gateway,
