@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,9 @@ from arena.hosting.sandbox.base import Limits, Program, Sandbox
 from arena.reasons import Code, Reason
 
 _WATCH_SECONDS = 0.1
+# In a large heat, watching bots that mostly wait would cost more than they do. So the watchdog skips a look if a recent
+# reading of the clock shows that the bot has hardly run since the last one.
+_RECENT_SECONDS, _HARDLY_ANY_CPU_SECONDS, _MOST_LOOKS_SKIPPED = 0.3, 0.02, 9
 # A program that yields its core for ever is never charged, so a wait also ends after this many times its allowance.
 _MOST_ALLOWANCES = 10
 _ENVIRONMENT = {
@@ -68,6 +72,7 @@ class RunningProgram:
     ) -> None:
         """Start the program. One that is `on_a_clock` must not be able to hide any CPU time from `cpu_seconds`."""
         self._limit_exceeded: Reason | None = None
+        self._cpu_seconds, self._cpu_read_at = 0.0, -inf
         # The sandbox writes a line into this file once it has started. The file is held open, since its folder is
         # removed when the program ends.
         self._ready_file = (folder / "ready").open("wb") if location.sandbox else None
@@ -105,7 +110,8 @@ class RunningProgram:
 
     def cpu_seconds(self) -> float:
         """Return the CPU time that all its processes have used so far."""
-        return (self._cgroup or self.tree).cpu_seconds()
+        self._cpu_seconds, self._cpu_read_at = (self._cgroup or self.tree).cpu_seconds(), time.monotonic()
+        return self._cpu_seconds
 
     def wait_until(self, done_within: Callable[[float], object], seconds: float) -> bool:
         """Call `done_within` with a short timeout until it returns something true, and return whether it did.
@@ -142,7 +148,14 @@ class RunningProgram:
     def _enforce_limits(self, sandbox: Sandbox, folder: Path) -> None:
         # The kernel's limits are not enough: they apply to each process alone, miss shared mappings, and do not count
         # empty files. Only with a recent bubblewrap do they bound the scratch space.
+        skipped, cpu_at_last_look = 0, 0.0
         while not self._ended.wait(_WATCH_SECONDS):
+            is_recent = time.monotonic() - self._cpu_read_at < _RECENT_SECONDS
+            has_hardly_run = is_recent and self._cpu_seconds - cpu_at_last_look < _HARDLY_ANY_CPU_SECONDS
+            if has_hardly_run and skipped < _MOST_LOOKS_SKIPPED:
+                skipped += 1
+                continue
+            skipped, cpu_at_last_look = 0, self._cpu_seconds
             # A passing error, such as a lack of file descriptors, must not end the watchdog.
             with suppress(OSError):
                 self._limit_exceeded = self._check_processes(sandbox.limits)

@@ -174,7 +174,9 @@ class HeatReferee:
             return
         rules, share = self._opening[0].dealer.rules, self._limit.open_game_seconds / max(len(self._in_round), 1)
         room = {player: player.room(rules, share) for player in self._in_round}
-        for match in self._opening:
+        # Most of a large heat's matches must wait, and this is the quick way to tell.
+        full = {player.bot.name for player in self._in_round if player.games and room[player] <= 0}
+        for match in [match for match in self._opening if full.isdisjoint(match.names)]:
             seated = [self.players[name] for name in match.names]
             identities = [player.bot.identity for player in seated]
             players = [self.players[name] for name, _ in match.playing()]
