@@ -174,7 +174,7 @@ def match_deals(remaining: int, wanted: float, *, remote: bool = False, evenly: 
     The deals are divided `evenly`, so that no small remainder is left, or else it gets what is wanted.
     """
     fewest = FEWEST_REMOTE_DEALS if remote else FEWEST_DEALS
-    if not evenly and (exact := min(max(round(wanted), fewest), MAX_MATCH_DEALS)) <= remaining - max(fewest, exact / 8):
+    if not evenly and (exact := min(max(round(wanted), fewest), MAX_MATCH_DEALS)) <= remaining - max(fewest, exact / 4):
         return exact
     matches = min(round(remaining / max(wanted, fewest)), remaining // fewest)
     return ceil(remaining / max(matches, ceil(remaining / MAX_MATCH_DEALS)))
