@@ -21,8 +21,7 @@ from arena.game.rules import Rules
 from arena.service.permissions import OPERATOR
 from arena.service.tournaments import reports
 from arena.service.tournaments.announce import TournamentRequest, announce, preview
-from benchmarks.support.cluster import ARENA, BOT, WORKERS, Cluster
-from benchmarks.support.speed import on_cores
+from benchmarks.support.cluster import ARENA, BOT, Cluster
 
 DEALS = 10
 # The ratio of one pair of runs is off by up to a tenth, so the commands take turns this often.
@@ -107,22 +106,10 @@ def compare() -> None:
     print(f"  1,000 games: match {match:.1f} s of CPU, compare {compared:.1f} s, ratio {compared / match:.2f}")
 
 
-def two_workers() -> None:
-    """The machine's speed drifts, so one worker and two take turns."""
-    seconds = {1: 0.0, 2: 0.0}
-    for count in (1, 2, 2, 1, 1, 2):
-        with on_cores(count), Cluster("embedded", WORKERS[:count]) as cluster:
-            cost = play(cluster, DUEL, cluster.upload_bots(40, BOT, DUEL), DEALS)
-            print(f"  {count} on {count} of the cores: {cost}", flush=True)
-            seconds[count] += cost.seconds
-    print(f"  ratio {seconds[1] / seconds[2]:.2f}")
-
-
 TRIALS: dict[str, Callable[[], None]] = {
     "local": local,
     "compare": compare,
     "40": lambda: uploaded(40),
-    "workers": two_workers,
     "four-seats": lambda: uploaded(40, CLASSIC, deals=2),
     "slow-starts": lambda: uploaded(20, source=SLOW_TO_START),
     "100": lambda: uploaded(100, part=5),

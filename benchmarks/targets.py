@@ -56,7 +56,7 @@ def rates() -> None:
         row("kaggle-environments, connectx, in process", f"{peer('kaggle'):,.0f}/s")
         for in_flight in (1, 128, 512):
             row(f"a toy game over gRPC, four bots, {in_flight} in flight", f"{toy_game.rate(in_flight):,.0f}/s")
-    at_least("Referee and four SDK bots over gRPC", referee, referees_share, 0.8, "rlcard")
+    at_least("Referee and four SDK bots", referee, referees_share, 0.8, "rlcard")
 
 
 def native_rates() -> None:
