@@ -157,8 +157,7 @@ def _resume(context: typer.Context, number: int, out: Path | None, as_json: bool
     from arena.service.tournaments.reports import summary
 
     for parameter in context.command.params:
-        source = context.get_parameter_source(parameter.name or "")
-        if source and source.name == "COMMANDLINE" and parameter.name not in _GOES_WITH_RESUME:
+        if o.was_typed(context, parameter.name or "") and parameter.name not in _GOES_WITH_RESUME:
             raise InputError(f"a tournament keeps its terms, so --resume does not go with {parameter.opts[0]}")
     with open_arena(must_exist=True) as (settings, store), game_log(out) as log:
         stored = summary(store, OPERATOR, number)

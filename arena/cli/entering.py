@@ -18,6 +18,7 @@ from arena.competition.pool import DEFAULT_CONTEST
 from arena.competition.terms import DEFAULT_DEALS
 from arena.errors import ArenaError, InputError
 from arena.game.records import Record
+from arena.game.rules import Rules
 from arena.messages import counted
 from arena.referee.clock import DEFAULT_CLOCK
 
@@ -230,6 +231,7 @@ def connect(
 
 
 def challenge(
+    context: typer.Context,
     bot: Annotated[str, typer.Argument(metavar="NAME", help="One of your bots on the arena.")],
     opponent: Annotated[str, typer.Argument(metavar="OPPONENT", help="A house bot, OWNER/NAME, or your own NAME@3.")],
     players: o.Players = 2,
@@ -244,18 +246,21 @@ def challenge(
     as_json: o.Json = False,
     details: o.Details = False,
 ) -> None:
-    """Play an unrated match against any bot on an arena."""
+    """Play an unrated match against any bot on an arena. In a contest that names a game, that is the default."""
     from arena.cli.client import client_for, full_name, logged_in
     from arena.cli.output.progress import progress_bar
     from arena.cli.output.standings import print_standings
     from arena.rating.standing import Meetings, Results, Standing
     from arena.text import printable
 
-    game = o.pool_from(rules, players, option, DEFAULT_CLOCK).rules
+    body: dict[str, object] = {"deals": deals}
+    if rules or option or o.was_typed(context, "players"):
+        body |= o.pool_from(rules, players, option, DEFAULT_CLOCK).as_json()
+        del body["clock"]
     client = logged_in(client_for(server, token, insecure, tls_ca, contest))
     own, opponent = full_name(client, bot), full_name(client, opponent) if "@" in opponent else opponent
-    body = {"rules": game.name, "players": players, "options": game.options, "deals": deals}
     made = client.call("POST", "/challenges", json={"bot": own, "opponent": opponent, **body})
+    game = Rules.of(made["rules"], made["players"], made["options"])
     path, title = f"/tournaments/{made['id']:d}", printable(made["name"])
     print(f"Its page is {client.server}{path}", file=sys.stderr)
     with progress_bar(title, made["games_scheduled"]) as on_progress:

@@ -108,6 +108,11 @@ def given(context: typer.Context, model: "type[RequestModel]") -> dict[str, Any]
     return {key: values[key] for key in model.model_fields if values.get(key) not in (None, (), [])}
 
 
+def was_typed(context: typer.Context, parameter: str) -> bool:
+    source = context.get_parameter_source(parameter)
+    return source is not None and source.name == "COMMANDLINE"
+
+
 def pool_from(rules: str | None, players: int, options: Sequence[str] | None, clock: str) -> Pool:
     if options and rules is None and players == 2:
         raise InputError("options are for the classic rules, and two bots play duel: add --rules classic")

@@ -213,13 +213,17 @@ def access_to(session: Session, actor: Actor, slug: str, right: Right = Right.VI
 
     A contest that they cannot see gets the same answer as one that does not exist.
     """
-    wanted = slug.strip().lower()
-    row = session.scalar(select(ContestRow).where(ContestRow.slug == wanted)) if wanted.isprintable() else None
+    row = find_contest(session, slug)
     access = access_by_id(session, actor, row.id) if row else None
     if access is None:
         raise NotFoundError("there is no such contest, or it is only for its members")
     access.require(right)
     return access
+
+
+def find_contest(session: Session, slug: str) -> ContestRow | None:
+    wanted = slug.strip().lower()
+    return session.scalar(select(ContestRow).where(ContestRow.slug == wanted)) if wanted.isprintable() else None
 
 
 def access_by_id(session: Session, actor: Actor, contest_id: int) -> Access | None:

@@ -81,7 +81,9 @@ class RequestModel(BaseModel):
 
 
 class GameChoice(RequestModel):
-    rules: str | None = Field(default=None, description="classic or duel. Default: duel at two seats, else classic.")
+    rules: str | None = Field(
+        default=None, description="classic or duel. Default: the contest's, or duel at two seats."
+    )
     players: Seats = 2
     options: list[str] = []
 

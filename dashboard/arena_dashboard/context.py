@@ -13,6 +13,7 @@ from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.errors import InputError
 from arena.remote.endpoint import Endpoint, is_loopback
 from arena.service.admin.status import ArenaStatus, arena_status
+from arena.service.contests.reports import in_its_game
 from arena.service.paging import Page
 from arena.service.permissions import Actor, Visitor
 from arena.service.requests import LARGEST_ID, PoolChoice, RequestModel, half_width, whole_number
@@ -83,7 +84,7 @@ def status(actor: Actor) -> ArenaStatus:
 
 
 def requested_pool() -> Pool:
-    return with_the_pool(PoolChoice, request.values).chosen_pool()
+    return in_its_game(store(), contest(), with_the_pool(PoolChoice, request.values)).chosen_pool()
 
 
 def with_the_pool(model: type[_Model], sent: MultiDict[str, str], /, **given: object) -> _Model:

@@ -1,16 +1,20 @@
 """Reading contests, and where the actor stands in each."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.service.paging import Page, paged
-from arena.service.permissions import Access, Account, Actor, Right, access_to, may, require
+from arena.service.permissions import Access, Account, Actor, Right, access_to, find_contest, may, require
+from arena.service.requests import GameChoice
 from arena.service.teams.membership import role_of
 from arena.store.database import Store
 from arena.store.models import DEFAULT_CONTEST_ID, ContestRow, MemberRole, MemberRow
+
+_Choice = TypeVar("_Choice", bound=GameChoice)
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,16 @@ class ContestInfo:
 def contest_info(store: Store, actor: Actor, contest: str) -> ContestInfo:
     with store.read() as session:
         return _info(access_to(session, actor, contest))
+
+
+def in_its_game(store: Store, contest: str, choice: _Choice) -> _Choice:
+    """Give a request that names no game the contest's own. Whoever carries it out checks who may see the contest."""
+    if choice.rules or choice.options or "players" in choice.model_fields_set:
+        return choice
+    with store.read() as session:
+        row = find_contest(session, contest)
+    game = row.game if row else None
+    return choice.model_copy(update={"rules": game.name, "players": game.players}) if game else choice
 
 
 def require_staff(store: Store, actor: Actor, contest: str) -> None:

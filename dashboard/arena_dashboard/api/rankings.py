@@ -5,7 +5,7 @@ from typing import Any
 from apiflask import APIBlueprint, FileSchema
 from flask import Response, abort
 
-from arena.service.contests.reports import require_staff
+from arena.service.contests.reports import in_its_game, require_staff
 from arena.service.ladders.requests import LadderChange
 from arena.service.ladders.switching import switch_ladder
 from arena.service.rankings import reports as rankings
@@ -82,4 +82,5 @@ def history(query: HistoryQuery) -> Any:
 def set_ladder(body: LadderChange) -> Any:
     """Switch a pool's ladder on or off, or change its target. For staff."""
     require_staff(store(), api_account(), contest())  # A refusal comes before any complaint about the pool.
-    return switch_ladder(store(), api_account(), body.chosen_pool(), body.target, contest())
+    pool = in_its_game(store(), contest(), body).chosen_pool()
+    return switch_ladder(store(), api_account(), pool, body.target, contest())

@@ -5,7 +5,7 @@ from typing import Any
 from apiflask import APIBlueprint, FileSchema
 from flask import Response
 
-from arena.service.contests.reports import require_staff
+from arena.service.contests.reports import in_its_game, require_staff
 from arena.service.marks.sources import check_sources
 from arena.service.paging import Page
 from arena.service.tournaments import control as tournament_control
@@ -164,9 +164,8 @@ def findings(number: int) -> Any:
 @blueprint.output(answers.Tournament, 201)
 def new_challenge(body: NewChallenge) -> Any:
     """Play an unrated match against any bot. Follow it by its id, as a tournament."""
-    return _report(
-        challenge(store(), api_account(), body.bot, body.opponent, body.chosen_rules(), body.deals, contest())
-    )
+    rules = in_its_game(store(), contest(), body).chosen_rules()
+    return _report(challenge(store(), api_account(), body.bot, body.opponent, rules, body.deals, contest()))
 
 
 @blueprint.get("/bots/<owner>/<name>/challenges")
@@ -182,7 +181,7 @@ def challenges(owner: str, name: str, query: PageQuery) -> Any:
 
 def _request(choices: TournamentChoices) -> TournamentRequest:
     require_staff(store(), api_account(), contest())  # A refusal comes before a complaint that terms conflict.
-    return choices.request(contest())
+    return in_its_game(store(), contest(), choices).request(contest())
 
 
 def _report(number: int) -> Answer:

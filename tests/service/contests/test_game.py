@@ -27,13 +27,28 @@ def test_uploads_enter_it_alone_and_its_ladder_is_on(site):
 
 
 @on_sqlite_only
+def test_a_request_that_names_no_game_is_for_the_contests_own(site):
+    course = Course(site, rules="classic", players=2)
+    challenge = {"bot": course.upload("ada"), "opponent": "greedy"}
+    answers = [
+        course["ada"].api("GET", f"/rankings{course.query}"),
+        course["ada"].api("POST", f"/challenges{course.query}", json=challenge),
+        course.boss.api("POST", f"/tournaments{course.query}", json={}),
+    ]
+    assert [ok(answer)["rules"] for answer in answers] == ["classic"] * 3
+    assert ok(course["ada"].api("GET", f"/rankings{course.query}&players=2"))["rules"] == "duel"
+
+
+@on_sqlite_only
 def test_another_game_is_refused_with_the_flags_for_its_own(site):
     course = Course(site, players=4)
     course.upload("ada")
     refused = [
         course["ada"].upload(rules="duel"),
         course["ada"].api("PATCH", f"/bots/red/bot{course.query}", json={"players": [2]}),
-        course.boss.api("POST", f"/tournaments{course.query}", json={"bots": ["greedy"], "pass_mark": 0.5}),
+        course.boss.api(
+            "POST", f"/tournaments{course.query}", json={"bots": ["greedy"], "pass_mark": 0.5, "players": 2}
+        ),
     ]
     assert ["--rules classic --players 4" in refusal(answer)[1] for answer in refused] == [True] * 3
     assert "Create it" in press(course.boss, f"/tournaments/new{course.query}", "Preview").text
