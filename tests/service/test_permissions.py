@@ -253,6 +253,7 @@ MACHINERY = {"age_trends", "heartbeat", "refit_pools", "refit_pools_and_tourname
 MACHINERY |= {"run_scheduler", "through_the_gateway", "refit_the_stale", "refit_tournament", "store_if_worthwhile"}
 MACHINERY |= {"find_receipt", "open_receipt", "close_receipt", "discard_receipt"}
 MACHINERY |= {"conclude_those_played_out", "wipe_what_erased_bots_wrote", "finish_wiping", "try_them_again"}
+MACHINERY |= {"in_its_game"}  # It only completes a request, which a use case then judges.
 
 
 @pytest.fixture(scope="module")

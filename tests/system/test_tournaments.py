@@ -72,8 +72,8 @@ def test_five_seats_and_a_faulty_bot(user):
 
 
 def test_an_interrupted_tournament_leaves_nothing_running_and_no_match_claimed(user):
-    command = user.start("tournament", "greedy", "random", "--deals", 100_000)
-    wait_for(lambda: user.processes("arena.bots.random"), "a match to start")
+    command = user.start("tournament", "greedy", "search", "--deals", 100_000)
+    wait_for(lambda: user.processes("arena.bots.search"), "a match to start")
     os.killpg(command.pid, signal.SIGINT)
     assert command.wait() == 130
     assert user.processes() == []
