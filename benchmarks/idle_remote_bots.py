@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -29,6 +28,9 @@ from arena.store.database import Store
 from arena.store.models import BotRow
 from arena.v1.bot_pb2 import FromBot, Hello
 from arena.v1.bot_pb2_grpc import ArenaStub
+from benchmarks.support.cluster import ARENA
+from benchmarks.support.servers import free_port
+from benchmarks.support.waiting import wait_for
 
 IDLE_BOTS = 200
 DEALS = 500
@@ -71,13 +73,13 @@ def main(stack: ExitStack) -> None:
     store = Store.open(settings)
     author = register(store, "bench", "benchmark")
     tokens = [enrol_remote_bot(store, author, settings, str(number))[1] for number in range(2 + IDLE_BOTS)]
-    command = [str(Path(sys.executable).with_name("arena")), "gateway", "--grpc-port", "0"]
+    port = free_port()
+    command = [ARENA, "gateway", "--grpc-port", str(port)]
     env = os.environ | {"ARENA_DATA": str(settings.data)}
-    process = stack.enter_context(subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True))
+    process = stack.enter_context(subprocess.Popen(command, env=env))
     stack.callback(process.terminate)
-    assert process.stdout is not None
-    endpoint = Endpoint("127.0.0.1:" + process.stdout.readline().split()[-1].rstrip("."))
-    gateway = psutil.Process(process.pid)
+    endpoint, gateway = Endpoint(f"127.0.0.1:{port}"), psutil.Process(process.pid)
+    wait_for(lambda: any(each.laddr.port == port for each in gateway.net_connections()), "the gateway")
 
     for token in tokens[:2]:
         threading.Thread(target=stay_connected, args=(endpoint, token), daemon=True).start()

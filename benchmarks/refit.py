@@ -42,7 +42,7 @@ def fill(store: Store, pool: Pool, rng: np.random.Generator) -> None:
             "deals_unplanned": 0,
         }
         ids = tables.create(session, "ladder", [[(n, stored[n]) for n in names] for names in lineups], deals, **shared)
-        done = {"first_deal": 0, "deals": deals, "rated": True}
+        done = {"first_deal": 0, "deals": deals, "rated": True, "serial": 1}
         job = {"kind": "ladder", "priority": 0, "needs_sandbox": False, "state": "done"}
         session.execute(insert(JobRow), [job | {"id": table_id} for table_id in ids])
         sums = (pack_sums([stored[n].id for n in names], simulated_match(names, elos, deals, rng)) for names in lineups)
@@ -68,6 +68,7 @@ if __name__ == "__main__":
             fill(store, Pool(rules), np.random.default_rng(1))
             first, *later = (timed_refit(store) for _ in range(4))
             ranked = ranking(store, OPERATOR, Pool(rules))
+            assert (len(ranked.standings), ranked.games) == (BOTS, GAMES)
             print(
                 f"{rules}: {len(ranked.standings)} bots and {ranked.games:,} games refitted in {first:.2f} s, "
                 f"then in {min(later):.2f} to {max(later):.2f} s, at most {max(later) / 2:.2f} of the 2 s allowed",
