@@ -255,8 +255,8 @@ def challenge(
 
     body: dict[str, object] = {"deals": deals}
     if rules or option or o.was_typed(context, "players"):
-        body |= o.pool_from(rules, players, option, DEFAULT_CLOCK).as_json()
-        del body["clock"]
+        asked = o.pool_from(rules, players, option, DEFAULT_CLOCK).rules
+        body |= {"rules": asked.name, "players": asked.players, "options": asked.options}
     client = logged_in(client_for(server, token, insecure, tls_ca, contest))
     own, opponent = full_name(client, bot), full_name(client, opponent) if "@" in opponent else opponent
     made = client.call("POST", "/challenges", json={"bot": own, "opponent": opponent, **body})

@@ -174,7 +174,9 @@ def match_deals(remaining: int, wanted: float, *, remote: bool = False, evenly: 
     The deals are divided `evenly`, so that no small remainder is left, or else it gets what is wanted.
     """
     fewest = FEWEST_REMOTE_DEALS if remote else FEWEST_DEALS
-    if not evenly and (exact := min(max(round(wanted), fewest), MAX_MATCH_DEALS)) <= remaining - max(fewest, exact / 4):
+    exact = min(max(round(wanted), fewest), MAX_MATCH_DEALS)
+    leaves_enough_for_a_match = remaining - exact >= max(fewest, exact / 4)
+    if not evenly and leaves_enough_for_a_match:
         return exact
     matches = min(round(remaining / max(wanted, fewest)), remaining // fewest)
     return ceil(remaining / max(matches, ceil(remaining / MAX_MATCH_DEALS)))

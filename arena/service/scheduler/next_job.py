@@ -139,7 +139,7 @@ class JobPlanner:
         return [case(self._used(), value=team_id, else_=literal(0.0))] if self._used() else []
 
 
-# The conditions below are kept, since building them takes longer than running them.
+# These two conditions are kept, since building them takes longer than running them.
 @cache
 def _job_is_ready() -> ColumnElement[bool]:
     paused = select(TournamentRow.id).where(TournamentRow.state == "paused")
@@ -153,7 +153,6 @@ def _table_is_ready() -> ColumnElement[bool]:
     return _workers_can_take(TableRow) & _remote_bots_are_free() & ~cannot_run.at_the_table()
 
 
-@cache
 def _workers_can_take(work: type[JobRow] | type[TableRow]) -> ColumnElement[bool]:
     """Jobs and tables both have a kind, a team and `needs_sandbox`, so the same rule applies to both."""
     other = aliased(JobRow)
@@ -167,7 +166,6 @@ def _workers_can_take(work: type[JobRow] | type[TableRow]) -> ColumnElement[bool
     )
 
 
-@cache
 def _remote_bots_are_free() -> ColumnElement[bool]:
     # A remote bot has one stream and one clock, so it plays one heat at a time.
     offline_or_busy = BotRow.remote & (~BotRow.online | BotRow.id.in_(matches.remote_bots_under_way()))

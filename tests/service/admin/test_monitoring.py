@@ -32,9 +32,8 @@ def test_the_metrics_follow_a_tournament_with_a_lost_worker_and_a_faulty_bot(sit
     (tmp_path / "clumsy.py").write_text(bot_text("1 / 0"))
     new_tournament(site.store, [tmp_path / "clumsy.py", "greedy"], deals=30)
     first, _ = dispatch(site.store, slots=2)
-    change(
-        site.store, HeartbeatRow, seen_at=HeartbeatRow.seen_at + 3600
-    )  # On a busy machine it would seem dead by now.
+    # On a busy machine it would seem dead by now.
+    change(site.store, HeartbeatRow, seen_at=HeartbeatRow.seen_at + 3600)
     before = metrics(site)
     assert (before["arena_queue_games"], before["arena_matches queued"], before["arena_worker_slots"]) == (60, 2, 2)
     assert before["arena_faults_total error"] == before["arena_lease_expiries_total"] == 0
