@@ -37,6 +37,9 @@ TeamSize = Annotated[int | None, typer.Option(metavar="N", help="The largest tea
 Review = Annotated[
     bool | None, typer.Option("--review/--no-review", help="Whether the arena reviews its games. At first: it does.")
 ]
+Lessons = Annotated[
+    bool | None, typer.Option("--lessons/--no-lessons", help="Whether its workshop has lessons. At first: it has.")
+]
 GameRules = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Its game: duel, classic or any. Uploads enter only that, and get a rating."),
@@ -55,6 +58,7 @@ def new(
     self_enrol: SelfEnrol = None,
     team_size: TeamSize = None,
     review: Review = None,
+    lessons: Lessons = None,
     rules: GameRules = None,
     players: GamePlayers = None,
 ) -> None:
@@ -84,6 +88,7 @@ def change(
         bool | None, typer.Option("--archived/--open", help="An archived one can only be read.")
     ] = None,
     review: Review = None,
+    lessons: Lessons = None,
     rules: GameRules = None,
     players: GamePlayers = None,
 ) -> None:
@@ -107,7 +112,7 @@ def list_all(as_json: o.Json = False) -> None:
 
     with as_operator() as operator:
         contests, _ = page_of_contests(*operator, Page(1, _MOST))
-    keys = "slug", "title", "public", "self_enrol", "team_size", "archived", "review", "rules", "players"
+    keys = "slug", "title", "public", "self_enrol", "team_size", "archived", "review", "lessons", "rules", "players"
     if as_json:
         print(json.dumps({"contests": [{key: getattr(contest, key) for key in keys} for contest in contests]}))
     for contest in [] if as_json else contests:

@@ -17,6 +17,7 @@ _MISSING_FILE = re.compile(r"No such file or directory: '([^'\n]+)'|FileNotFound
 _MISSING_COMMAND = re.compile(r"(?:^|: )([\w+.-]+): (?:command )?not found$", re.MULTILINE)
 _WRITE_REFUSED = re.compile(r"\[Errno 13\]|EACCES|\(Permission denied\)|os error 13")
 _OWN_FOLDER_BY_PATH = re.compile(r"(?<![\w./-])/bot\b")
+_NO_MORE_PROCESSES = re.compile(r"Resource temporarily unavailable|can't start new thread")
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|[Oo]ut of memory|Cannot allocate memory|memory allocation of")
 
 
@@ -39,6 +40,8 @@ def advice_on_running(how: Reason, output: str, location: RunLocation) -> Reason
         return Reason(Code.WRITE_TO_SCRATCH, folder="$TMPDIR")
     if how.code is Code.OUT_OF_MEMORY or _OUT_OF_MEMORY.search(trouble):
         return Reason(Code.LOWER_MAX_GAMES, mib=location.sandbox.limits.memory_mib)
+    if _NO_MORE_PROCESSES.search(trouble):
+        return Reason(Code.PROCESSES_ON_OFFER, processes=location.sandbox.limits.processes)
     return advice_on_commands(trouble, location.sandbox)
 
 

@@ -26,6 +26,7 @@ from arena.hosting.scratch import private_folder
 from arena.hosting.stdio import StdioPipes
 from arena.reasons import Code, Reason
 from arena.referee.link import Closed, Deliver, Identity
+from arena.v1.bot_pb2 import FromBot
 
 _log = logging.getLogger(__name__)
 
@@ -52,6 +53,8 @@ class HostedBot:
     """A house bot is the arena's own code, so if its process dies, it is the arena that has failed."""
     echo: bool = False
     """Whether its output is also shown on this process's stderr."""
+    overheard: bool = False
+    """Whether its answers tell what it has printed. Only the SDK can do so for several open decisions."""
     identity: Identity = field(default_factory=Identity)
 
     @classmethod
@@ -103,14 +106,16 @@ class HostedLink:
             log, socket = self._output.writing_end, None
             with Streams(stdout=log, stderr=log) as streams:
                 if bot.protocol == "stdio":
-                    self._transport = StdioPipes(deliver, self._stream_ended, self._output.add)
+                    on_message = self._deliver_with_output if bot.overheard else deliver
+                    self._transport = StdioPipes(on_message, self._stream_ended, self._output.add)
                     streams.stdin, streams.stdout = self._transport.bot_stdin, self._transport.bot_stdout
                 else:
                     socket = folder / "bot.sock"
                     server = PlainServer if bot.protocol == "plain" else GrpcServer
                     self._transport = server(socket, deliver, self._stream_ended)
                 on_failure.callback(self._transport.close)
-                self._process = RunningProgram(bot.command, bot.location, folder, streams, socket, on_a_clock=True)
+                command = [*bot.command, "--overheard"] if bot.overheard and bot.protocol == "plain" else bot.command
+                self._process = RunningProgram(command, bot.location, folder, streams, socket, on_a_clock=True)
             on_failure.callback(self._process.kill)
             self._launched = True
             self._launch_tried.set()
@@ -158,6 +163,11 @@ class HostedLink:
     def close(self) -> None:
         self._process.kill()
         self._transport.close()
+
+    def _deliver_with_output(self, message: FromBot) -> None:
+        for answer in message.answers[:1]:
+            answer.output += self._output.take()
+        self._deliver(message)
 
     def _await_exit(self) -> None:
         ending = self._process.ending(timeout=None)

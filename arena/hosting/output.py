@@ -22,7 +22,7 @@ class OutputTail:
         os.set_blocking(self._pipe, False)
         self._limit, self._echo = limit, echo
         self._open = True
-        self._tail = b""
+        self._tail = self._untaken = b""
         self._lock = threading.RLock()
         threading.Thread(target=self._drain, name="bot-output", daemon=True).start()
 
@@ -30,6 +30,7 @@ class OutputTail:
         """Append bytes to the output, as if they had come through the pipe."""
         with self._lock:
             self._tail = (self._tail + data)[-self._limit :]
+            self._untaken += data[: self._limit - len(self._untaken)]
         if self._echo:
             sys.stderr.buffer.write(data)
             sys.stderr.flush()
@@ -38,6 +39,13 @@ class OutputTail:
         """Return the end of the output so far, without control characters."""
         self._read()  # What the bot printed just before its last answer may still be in the pipe.
         return printable(self._tail.decode(errors="replace"))
+
+    def take(self) -> str:
+        """Return the beginning of the output since the last call."""
+        with self._lock:
+            self._read()
+            taken, self._untaken = self._untaken, b""
+        return taken.decode(errors="replace")
 
     def _drain(self) -> None:
         with selectors.DefaultSelector() as selector:

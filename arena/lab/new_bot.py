@@ -4,23 +4,12 @@ import json
 import shutil
 from pathlib import Path
 
-import arena
 from arena.bots import MAX_BOT_NAME, REVISIONS
 from arena.errors import InputError
+from arena.lab.starters import PROGRAMS, STARTERS, starter
 from arena.text import quote
 
-# For each language, this has the example's folder and its files. The first file is the one for the author to edit.
-STARTERS = {
-    "python": ("python", ["bot.py", "test_bot.py", "bot.toml"]),
-    "javascript": ("javascript-stdio", ["bot.js", "bot.toml"]),
-    "javascript-grpc": ("javascript", ["bot.js", "bot.toml", "bot.proto", "package.json"]),
-    "cpp": ("cpp", ["bot.cpp", "abluxxen.hpp", "protocol.hpp", "json.hpp", "bot.toml"]),
-    "rust": ("rust", ["bot.rs", "json.rs", "bot.toml"]),
-    "java": ("java", ["Bot.java", "Json.java", "bot.toml"]),
-    "learning": ("learning", ["network.py", "train.py", "bot.py", "bot.toml"]),
-}
 _ALIASES = {"py": "python", "js": "javascript", "node": "javascript", "c++": "cpp", "rs": "rust"}
-_PROGRAMS = {"javascript": "node", "javascript-grpc": "npm", "cpp": "g++", "rust": "rustc", "java": "javac"}
 
 
 def language_of(typed: str) -> str:
@@ -51,25 +40,14 @@ def new_bot(path: Path, language: str) -> Path:
             raise InputError(f"{path} exists already: choose another name")
         for file, target in targets.items():
             target.parent.mkdir(parents=True, exist_ok=True)
-            text = (_examples() / example / file).read_text(encoding="utf-8")
+            text = starter(language)[file].decode()
             target.write_text(text.replace(f'"{example}-example"', json.dumps(name, ensure_ascii=False)), "utf-8")
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     return targets[names[0]]
 
 
-def starter_files() -> list[bytes]:
-    """Return the contents of all the starters' files, which many authors hand in unchanged."""
-    return [(_examples() / example / name).read_bytes() for example, names in STARTERS.values() for name in names]
-
-
 def missing_program(language: str) -> str | None:
     """Return the program that a bot in this language needs if it is not installed, or else None."""
-    program = _PROGRAMS.get(language)
+    program = PROGRAMS.get(language)
     return program if program and not shutil.which(program) else None
-
-
-def _examples() -> Path:
-    """Return the folder of examples, which is inside the package in a wheel, and beside it in a clone."""
-    package = Path(arena.__file__).parent
-    return package / "examples" if (package / "examples").is_dir() else package.parent / "examples"

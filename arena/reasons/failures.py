@@ -71,6 +71,11 @@ class FailureCodes:
     FAULT = Wording("at move {move}: {detail}.")
     FAULT_ERROR = Wording("at move {move}: it raised an error.\n{traceback}")
 
+    # Why a trial has stopped.
+    TRIAL_TOO_SLOW = Wording("it has computed for too long, and was stopped here: is this an endless loop?")
+    TRIAL_OVERDUE = Wording("it was stopped, since the workshop gives it {seconds} seconds for this")
+    TRIAL_OPPONENT_GONE = Wording("the opponent's files have been deleted")
+
     # What an author can do about a failure.
     FLUSH_STDOUT = Wording("if it has written its line, it must also flush stdout")
     DECLARE_STDIO = Wording('if it speaks JSON lines, its bot.toml needs protocol = "stdio"')
@@ -91,6 +96,7 @@ class FailureCodes:
         "requirements.txt is not installed: install its packages beside the arena"
     )
     TOOLCHAINS_ON_OFFER = Wording("the toolchains on offer are {toolchains}")
+    PROCESSES_ON_OFFER = Wording("a bot may have {processes} processes and threads")
     ADVISED = Wording("{what} ({advice})")
     ADVISED_BELOW = Wording("{what}\n({advice})")
 

@@ -99,6 +99,8 @@ class LiveGame:
         """The seats whose bots have lost their memory of this game by the arena's own doing."""
         self.expelled: set[int] = set()
         """The seats that forfeited for what their bots did in other games."""
+        self.output: dict[int, str] | None = None
+        """What the bots printed, by move. It is kept only if somebody has put a dict here."""
         self._notes = dict(parked.notes) if parked else {}
 
     def follow_script(self) -> None:

@@ -13,6 +13,8 @@ from arena.referee.link import ArenaFailedError, Closed, RunnableBot, how_it_cra
 from arena.referee.live_game import FAULT_TEXT_LIMIT, Conduct, LiveGame, Offence, fit_to_store
 from arena.referee.pace import Pace, PaceMeter
 from arena.referee.process import BotProcess
+from arena.sdk.overhearing import within_the_limit
+from arena.text import printable
 from arena.v1.bot_pb2 import Answer, FromBot
 
 GAMES_IN_FLIGHT = 512
@@ -231,6 +233,8 @@ class Player:
     def _apply_answer(self, process: BotProcess, live: LiveGame, answer: Answer) -> None:
         if answer.note:
             live.note(answer.note)
+        if answer.output and live.output is not None:
+            live.output[len(live.game.moves)] = printable(within_the_limit(answer.output))
         if answer.error:
             raised = Reason(Code.RAISED, traceback=answer.error[-FAULT_TEXT_LIMIT:])
             live.forfeit(Offence.of("error", process.with_advice("error", raised), process.link.output()))

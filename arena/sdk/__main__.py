@@ -1,10 +1,12 @@
 """`python -m arena.sdk BOT`: run a .py file, or a module, as a bot of the arena at ARENA_ADDRESS.
 
-The address is a gRPC target. With `--plain`, which only the arena itself gives, it is a plain socket.
+The address is a gRPC target. With `--plain`, which only the arena itself gives, it is a plain socket. The
+workshop adds `--overheard`.
 """
 
 import os
 import sys
+from contextlib import nullcontext
 from importlib.util import find_spec
 
 from arena.startup import quick_imports
@@ -16,9 +18,13 @@ with quick_imports():
         from arena.sdk.plain_client import play
     else:
         from arena.sdk.grpc_client import play
+    from arena.sdk.conversation import Conversation
     from arena.sdk.loader import FILE_VARIABLE, BotLoadError, load_bot
+    from arena.sdk.overhearing import overhearing
 
 if __name__ == "__main__":
+    if overheard := sys.argv[-1] == "--overheard":
+        del sys.argv[-1]
     if len(sys.argv) != 2 or "ARENA_ADDRESS" not in os.environ:
         sys.exit("usage: ARENA_ADDRESS=TARGET python -m arena.sdk BOT.py")
     source = sys.argv.pop()
@@ -26,7 +32,7 @@ if __name__ == "__main__":
         # multiprocessing starts a helper process by running the module that this spec names.
         os.environ[FILE_VARIABLE], __spec__ = os.path.abspath(source), find_spec("arena.sdk.helper_main")
     try:
-        bot_class = load_bot(source)
+        with overhearing(source) if overheard else nullcontext() as listener:
+            play(Conversation(load_bot(source), listener), os.environ["ARENA_ADDRESS"])
     except BotLoadError as error:
         sys.exit(str(error))
-    play(bot_class, os.environ["ARENA_ADDRESS"])

@@ -12,6 +12,7 @@ from arena.game.outcome import Outcome
 from arena.game.rules import Rules
 from arena.sdk.bot import Bot, new_instance, params_of, take_note, takes_batches
 from arena.sdk.loader import authors_traceback
+from arena.sdk.overhearing import Listener
 from arena.sdk.param_messages import declarations, plain_value
 from arena.v1.bot_pb2 import Answer, Decision, FromBot, GameEnd, GameStart, Hello, ToBot
 
@@ -72,8 +73,8 @@ class _Seat:
 class Conversation:
     """Turns the arena's messages into calls of a Bot class, and its moves into replies."""
 
-    def __init__(self, bot_class: type[Bot]) -> None:
-        self._bot_class = bot_class
+    def __init__(self, bot_class: type[Bot], listener: Listener | None = None) -> None:
+        self._bot_class, self._listener = bot_class, listener
         self._seats: dict[int, _Seat] = {}
         self._hold_seconds = _MAX_HOLD_SECONDS
         self._batch_size = bot_class.max_games
@@ -93,7 +94,7 @@ class Conversation:
             # A batch is answered all at once. It is kept small enough that half of the bank is left even if each of its
             # decisions takes a whole increment.
             affordable = int(start.bank / 2 / start.increment) if start.increment else self._bot_class.max_games
-            self._batch_size = max(affordable, 1)
+            self._batch_size = 1 if self._listener else max(affordable, 1)
         decisions = message.decisions[:]
         if not takes_batches(self._bot_class):
             yield from self._answer_one_by_one(decisions, repeat(None))
@@ -109,6 +110,8 @@ class Conversation:
         seats = [self._seats[decision.game] for decision in decisions]
         views = [seat.view(decision) for seat, decision in zip(seats, decisions, strict=True)]
         reply = FromBot()
+        if self._listener:
+            self._listener.begin_a_move()
         try:
             bots = [seat.bot() for seat in seats]
             moves = self._bot_class.choose_batch(bots[:], views[:])
@@ -119,17 +122,24 @@ class Conversation:
             print(f"A batch failed, so its games are asked one by one:\n{authors_traceback(error)}", file=sys.stderr)
             yield from self._answer_one_by_one(decisions, views)
         else:
+            if self._listener:
+                reply.answers[0].output = _valid_utf8(self._listener.take_output())
             yield reply
 
     def _answer_one_by_one(self, decisions: Sequence[Decision], views: Iterable[View | None]) -> Iterator[FromBot]:
         """Ask for each decision by itself. `views` holds the views that a failed batch has already made, or None."""
         reply, send_by = FromBot(), time.monotonic() + self._hold_seconds
-        add_answer = reply.answers.add
+        add_answer, listener = reply.answers.add, self._listener
         for decision, view in zip(decisions, views, strict=False):
             seat, answer = self._seats[decision.game], add_answer()
             answer.id = decision.id
+            if listener:
+                listener.begin_a_move()
+            moved = seat.answer(view or seat.view(decision), answer)
+            if listener:
+                answer.output = _valid_utf8(listener.take_output())
             # A traceback is sent at once, since many together could exceed the size limit of a message.
-            if not seat.answer(view or seat.view(decision), answer) or time.monotonic() >= send_by:
+            if not moved or time.monotonic() >= send_by:
                 yield reply
                 reply, send_by = FromBot(), time.monotonic() + self._hold_seconds
                 add_answer = reply.answers.add

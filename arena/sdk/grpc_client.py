@@ -4,15 +4,13 @@ from queue import SimpleQueue
 
 import grpc
 
-from arena.sdk.bot import Bot
 from arena.sdk.conversation import Conversation
 from arena.v1.bot_pb2 import FromBot
 from arena.v1.bot_pb2_grpc import ArenaStub
 
 
-def play(bot_class: type[Bot], address: str) -> None:
+def play(conversation: Conversation, address: str) -> None:
     """Play for the arena at the gRPC target `address` until it ends the stream."""
-    conversation = Conversation(bot_class)
     outgoing: SimpleQueue[FromBot] = SimpleQueue()
     outgoing.put(conversation.hello())
     with grpc.insecure_channel(address) as channel:

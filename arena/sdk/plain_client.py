@@ -6,7 +6,6 @@ Each message follows its length. gRPC would double the cost of a start, and add 
 import socket
 from io import BufferedReader
 
-from arena.sdk.bot import Bot
 from arena.sdk.conversation import Conversation
 from arena.v1.bot_pb2 import ToBot
 
@@ -25,9 +24,8 @@ def read_message(stream: BufferedReader, most_bytes: int = 1 << 31) -> bytes | N
     return message if len(header) == _LENGTH_BYTES and len(message) == length else None
 
 
-def play(bot_class: type[Bot], address: str) -> None:
+def play(conversation: Conversation, address: str) -> None:
     """Play for the arena at `address`, which is "unix:" and a path, until it ends the stream."""
-    conversation = Conversation(bot_class)
     with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as stream:
         connection.settimeout(None)  # The bot may have set a default.
         connection.connect(address.removeprefix("unix:"))

@@ -14,6 +14,7 @@ from arena.service.ladders.play import play_ladder_heat
 from arena.service.reviews.latest_games import review_latest_games
 from arena.service.submissions.validation import validate_upload
 from arena.service.tournaments.play import play_tournament_heat
+from arena.service.workshop.job import play_trial
 from arena.store.database import cause_of
 from arena.store.models import JobKind
 from arena.store.names import bot_of_key
@@ -26,6 +27,8 @@ HANDLERS: dict[JobKind, Callable[[HeldLease], None]] = {
     "tournament": play_tournament_heat,
     "ladder": play_ladder_heat,
     "review": review_latest_games,
+    "trial": play_trial,
+    "comparison": play_trial,
 }
 
 _MAX_DETAIL_CHARACTERS = 1000

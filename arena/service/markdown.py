@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
@@ -24,10 +25,13 @@ def is_too_large(text: str) -> bool:
     return len(_markdown.render(text)) > MAX_HTML
 
 
-def as_html(text: str, top_heading: int = 2, relink: Callable[[str], str | None] = str) -> Markup:
+def as_html(
+    text: str, top_heading: int = 2, relink: Callable[[str], str | None] = str, *, anchors: bool = False
+) -> Markup:
     """Render the text, with its largest headings at the level `top_heading`.
 
-    `relink` is given each link's address, and returns the one to use, or None to leave only the link's text.
+    `relink` is given each link's address, and returns the one to use, or None to leave only the link's text. With
+    `anchors`, headings get the ids that GitHub gives them. That is not for text that users have typed.
     """
     if is_too_large(text):
         return Markup('<pre class="wrapped">{}</pre>').format(text)
@@ -36,6 +40,9 @@ def as_html(text: str, top_heading: int = 2, relink: Callable[[str], str | None]
     largest = min((int(token.tag[1]) for token in headings), default=1)
     for token in headings:
         token.tag = f"h{min(int(token.tag[1]) - largest + top_heading, 6)}"
+    for token, content in pairwise(tokens) if anchors else ():
+        if token.type == "heading_open":
+            token.attrs["id"] = re.sub(r"[^\w -]", "", content.content).lower().replace(" ", "-")
     for token in tokens:
         token.attrs.pop("style", None)  # This aligns a table's column, and the policy forbids it too.
         for part in token.children or ():

@@ -74,6 +74,8 @@ class Right(Enum):
     """See a members-only contest, and results whose audience is the members."""
     READ_BOT = auto()
     """See a bot's source, verdicts, notes and faults, and enter it in a challenge."""
+    SEE_WORK_IN_PROGRESS = auto()
+    """See a team's drafts and trials."""
     MANAGE_BOT = auto()
     """Change a bot, and delete its versions."""
     CANCEL_TOURNAMENT = auto()
@@ -97,6 +99,7 @@ WHO_MAY: dict[Right, set[Role]] = {
     Right.USE_OWN_ACCOUNT: {Role.AUTHOR},
     Right.SEE_AS_MEMBER: {Role.MEMBER, *_STAFF},
     Right.READ_BOT: {Role.TEAMMATE, *_STAFF},
+    Right.SEE_WORK_IN_PROGRESS: {Role.TEAMMATE},
     Right.MANAGE_BOT: {Role.TEAMMATE, *_OWNERS},
     Right.CANCEL_TOURNAMENT: {Role.TEAMMATE, *_STAFF},
     Right.RUN_CONTEST: _STAFF,

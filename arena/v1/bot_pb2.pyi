@@ -203,6 +203,7 @@ class Answer(_message.Message):
     MOVE_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    OUTPUT_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """The id of an open Decision. Each is answered exactly once."""
     move: _builtins.str
@@ -213,6 +214,8 @@ class Answer(_message.Message):
     """Set this instead of `move` to report a failure, such as an exception. It forfeits that game alone."""
     note: _builtins.str
     """A remark that is kept with the move in the game's record, cut to 200 characters. Opponents never see it."""
+    output: _builtins.str
+    """What the bot printed while it chose, cut to 1,000 characters. Only the workshop keeps it."""
     def __init__(
         self,
         *,
@@ -220,10 +223,11 @@ class Answer(_message.Message):
         move: _builtins.str = ...,
         error: _builtins.str = ...,
         note: _builtins.str = ...,
+        output: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "id", b"id", "move", b"move", "note", b"note"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "id", b"id", "move", b"move", "note", b"note", "output", b"output"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -29,6 +29,7 @@ from arena_dashboard.api import moderation as moderation_api
 from arena_dashboard.api import rankings as rankings_api
 from arena_dashboard.api import reviews as reviews_api
 from arena_dashboard.api import tournaments as tournaments_api
+from arena_dashboard.api import trials as trials_api
 from arena_dashboard.api.queries import describe_the_contest_parameter
 from arena_dashboard.current_contest import follow_contests
 from arena_dashboard.pages import (
@@ -49,6 +50,8 @@ from arena_dashboard.pages import (
     teams,
     tournament_staff,
     tournaments,
+    workshop,
+    workshop_scripts,
 )
 from arena_dashboard.translations.choice import follow_the_readers_language
 from arena_dashboard.translations.wording import translate_templates
@@ -57,7 +60,7 @@ _PAGES = [
     part.blueprint
     for part in (
         *(rankings, tournaments, tournament_staff, games, play, guides, accounts, bots, profiles, organiser),
-        *(front, contests, members, teams, moderation, reviews, corrections),
+        *(front, contests, members, teams, moderation, reviews, corrections, workshop, workshop_scripts),
     )
 ]
 _API = [
@@ -73,6 +76,7 @@ _API = [
         members_api,
         moderation_api,
         reviews_api,
+        trials_api,
     )
 ]
 

@@ -70,6 +70,11 @@ def contest() -> str:
     return slug
 
 
+def is_from_a_script() -> bool:
+    """Say whether a page's script is asking. It wants JSON, and its route makes a repeated request harmless."""
+    return request.blueprint == "workshop_scripts" or request.endpoint in ("play.move", "play.hint", "games.frames")
+
+
 def address() -> str:
     """Return the arena's own address, without a final slash."""
     return (settings().public_url or request.host_url).rstrip("/")

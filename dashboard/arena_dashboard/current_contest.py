@@ -2,16 +2,19 @@
 
 from typing import Any
 
-from flask import Flask, g, has_request_context
+from flask import Flask, g, has_request_context, redirect, render_template, request
+from flask.typing import ResponseReturnValue
 
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.errors import NotFoundError
 from arena.service.contests.reports import ContestInfo, contest_info, page_of_contests
 from arena.service.paging import Page
+from arena.service.submissions.destination import likely_contests
 from arena_dashboard.context import contest, store
-from arena_dashboard.security import page_actor
+from arena_dashboard.links import here
+from arena_dashboard.security import logged_in_account, page_actor
 
-_WITHOUT_A_CONTEST = ("static", "guides.chart_library", "organiser.", "accounts.reset")
+_WITHOUT_A_CONTEST = ("static", "guides.chart_library", "guides.editor_library", "organiser.", "accounts.reset")
 
 
 def follow_contests(app: Flask) -> None:
@@ -45,6 +48,16 @@ def current_contest() -> ContestInfo | None:
         except NotFoundError:
             known[contest()] = None
     return known[contest()]
+
+
+def detour_to_own_contest() -> ResponseReturnValue | None:
+    """On a page that takes bots, lead someone who names no contest to theirs, or ask them which they mean."""
+    account = logged_in_account()
+    slugs = likely_contests(store(), account) if account and not request.args.get("contest") else [DEFAULT_CONTEST]
+    if len(slugs) > 1:
+        contests = [contest_info(store(), page_actor(), slug) for slug in slugs]
+        return render_template("which_contest.html", contests=contests)
+    return None if slugs == [DEFAULT_CONTEST] else redirect(here(contest=slugs[0]))
 
 
 def _needs_it_in_the_query(endpoint: str, values: dict[str, Any]) -> bool:

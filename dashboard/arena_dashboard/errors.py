@@ -14,13 +14,13 @@ from arena.errors import ArenaError, ForbiddenError, InputError, LoginError, Not
 from arena.messages import Message
 from arena.store.database import cause_of, disk_is_full
 from arena.store.schema import NewerSchemaError
+from arena_dashboard.context import is_from_a_script
 from arena_dashboard.rate_limits import TooOftenError
 from arena_dashboard.translations.wording import say
 
 _STATUSES = {NotFoundError: 404, LoginError: 401, ForbiddenError: 403, TooOftenError: 429, NewerSchemaError: 503}
 
 _ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
-_ROUTES_FOR_SCRIPTS = ("play.move", "play.hint", "games.frames")
 _TITLES = {
     400: Message("Bad Request"),
     401: Message("Unauthorized"),
@@ -63,7 +63,7 @@ def explain(app: APIFlask) -> None:
             message = Message("that is over the limit of {limit} MiB", limit=limit)
         elif error.code == 404 or (error.description == type(error).description and not isinstance(message, Message)):
             message = _USUAL_CAUSES.get(error.code or 500, _USUAL_CAUSES[400])
-        response = _answer(error.code or 500, message)
+        response = _answer(error.code or 500, message, expired=isinstance(error, CSRFError))
         response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
         return response
 
@@ -117,9 +117,9 @@ def _status_of(error: ArenaError) -> int:
     return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
 
 
-def _answer(status: int, message: str) -> Response:
-    if request.path.startswith(("/api/", "/healthz", "/metrics")) or request.endpoint in _ROUTES_FOR_SCRIPTS:
-        text = say(message) if request.endpoint in _ROUTES_FOR_SCRIPTS else message
-        return make_response(jsonify(error=text), status, {"WWW-Authenticate": "Bearer"} if status == 401 else {})
+def _answer(status: int, message: str, **for_scripts: object) -> Response:
+    if request.path.startswith(("/api/", "/healthz", "/metrics")) or is_from_a_script():
+        body = {"error": say(message), **for_scripts} if is_from_a_script() else {"error": message}
+        return make_response(jsonify(body), status, {"WWW-Authenticate": "Bearer"} if status == 401 else {})
     title = _TITLES.get(status, _TITLES[400])
     return make_response(render_template("error.html", title=title, message=message, status=status), status)

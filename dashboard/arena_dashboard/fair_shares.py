@@ -21,7 +21,7 @@ OPEN_REQUESTS_BY_ADDRESS = 150
 _WORKING = 8
 _WORKING_BY_ADDRESS = 4
 # These cost next to nothing, so they never wait.
-_CHEAP_PATHS = ("/healthz", "/static/", "/chart.js")
+_CHEAP_PATHS = ("/healthz", "/static/", "/chart.js", "/editor/")
 _PARTICULARS = re.compile(r"[0-9]+|(?<=/bots/)[^/]+(?:/[^/]+)?")
 _MOST_LANES = 500
 

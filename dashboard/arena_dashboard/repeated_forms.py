@@ -23,7 +23,7 @@ from sqlalchemy.exc import OperationalError
 from arena.messages import Message
 from arena.service.accounts import form_receipts
 from arena.service.accounts.logins import LOGIN_SECONDS
-from arena_dashboard.context import store
+from arena_dashboard.context import is_from_a_script, store
 
 FIELD = "form_key"
 _EXPIRED = Message("this form has expired: go back, reload the page and try again")
@@ -50,8 +50,8 @@ def answer_if_repeated() -> Response | None:
     """Return the earlier answer if this very form was sent before, after waiting for it if need be."""
     if request.method != "POST" or request.path.startswith("/api/") or request.routing_exception:
         return None
-    if request.endpoint == "play.move":
-        return None  # A move has a number, by which the game itself knows a repeat.
+    if is_from_a_script():
+        return None
     if not request.form.get(FIELD):
         abort(400, _EXPIRED)
     if getattr(current_app.view_functions[str(request.endpoint)], "is_previewing", lambda: False)():

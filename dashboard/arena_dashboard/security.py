@@ -35,6 +35,7 @@ from arena.service.accounts import api_tokens, logins
 from arena.service.contests import class_list
 from arena.service.contests.settings import MAX_TEXT
 from arena.service.permissions import Account, Actor, Right, may
+from arena.service.workshop.requests import MAX_SOURCE_BYTES
 from arena.settings import Settings
 from arena.store import config
 from arena.store.database import Store
@@ -50,8 +51,11 @@ _UPLOAD_BYTES = {
 # A character of Markdown can take twelve bytes on its way.
 _TEXT_BYTES = 12 * MAX_TEXT
 _TEXT_BLUEPRINTS = ("contests", "contests_api")
+# A byte of the editor's text takes three on its way.
+_SOURCE_BYTES = 4 * MAX_SOURCE_BYTES
+_SOURCE_BLUEPRINTS = ("workshop_scripts", "trials_api")
 _UPLOAD_TOKEN_ROUTES = ("bots_api.submit", "bots_api.version", "accounts_api.account")
-_FILE_ROUTES = ("static", "guides.chart_library")
+_FILE_ROUTES = ("static", "guides.chart_library", "guides.editor_library")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -93,6 +97,8 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
     def check_body() -> None:
         if request.blueprint in _TEXT_BLUEPRINTS:
             request.max_content_length = _TEXT_BYTES + _REQUEST_BYTES
+        if request.blueprint in _SOURCE_BLUEPRINTS:
+            request.max_content_length = request.max_form_memory_size = _SOURCE_BYTES
         if request.endpoint in _UPLOAD_BYTES:
             request.max_content_length = _UPLOAD_BYTES[request.endpoint] + _REQUEST_BYTES
             request.max_form_memory_size = 2 * class_list.MAX_BYTES
@@ -191,8 +197,10 @@ def _limit_rate() -> None:
 
 def _default_limits(account: Account | None) -> list[rate_limits.Limit]:
     general = rate_limits.REQUESTS_BY_ACCOUNT if account else rate_limits.REQUESTS_BY_ADDRESS
-    # A move changes nothing but a visitor's own game, and one who has made too many changes must still get out.
-    is_harmless = request.endpoint == "play.move" or (account and request.endpoint == "accounts.log_out")
+    # Moves and saves have limits of their own, and one who has made too many changes must still get out.
+    is_harmless = request.endpoint == "play.move" or (
+        account and request.endpoint in ("accounts.log_out", "workshop_scripts.save_draft")
+    )
     if request.method in ("GET", "HEAD", "OPTIONS") or is_harmless:
         return [general]
     return [general, rate_limits.CHANGES if account else rate_limits.VISITORS_FORMS]

@@ -11,12 +11,13 @@ from flask import Response, g, request, send_file
 from werkzeug.datastructures import FileStorage
 
 from arena.errors import InputError
+from arena.hosting.archive import pack
 from arena.service.contests.reports import contest_info
 from arena.service.marks.sheet import marks
 from arena.service.marks.sources import write_sources
 from arena.service.permissions import Account
 from arena.service.submissions.destination import likely_contests, the_only_one
-from arena.service.submissions.reports import version_source
+from arena.service.submissions.reports import version_files
 from arena.service.submissions.requests import NewVersion
 from arena.service.submissions.submit import Submitted, Upload, submit_bot
 from arena_dashboard.context import contest, settings, store
@@ -43,7 +44,7 @@ def contest_for_a_bot(account: Account) -> str:
 
 
 def source_download(account: Account, owner: str, name: str, number: int) -> Response:
-    packed = version_source(store(), account, f"{owner}/{name}", number, contest())
+    packed = pack(version_files(store(), account, f"{owner}/{name}", number, contest()))
     return _zip_download(lambda file: file.write(packed), f"{name}-v{number}.zip")
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from arena import read_records
 from arena.game.replay import replay_positions
-from arena.lab.new_bot import STARTERS
+from arena.lab.starters import STARTERS
 from tests.support.bots import DUEL, SECRET, SIZED, bot_text, seed_of
 from tests.support.examples import EXAMPLES, PROGRAMS, require
 from tests.support.positions import random_record

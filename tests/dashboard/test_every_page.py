@@ -9,7 +9,7 @@ import pytest
 from flask import template_rendered
 
 import arena_dashboard
-from arena.bots import REVISIONS
+from arena.lab.trials.steps import BUILT_IN
 from tests.support.browser import assert_accessible
 from tests.support.pages import latin_words_in
 from tests.support.showcase import NAMES
@@ -19,8 +19,9 @@ pytestmark = pytest.mark.slow
 # What Japanese text has in Latin letters too: names, formats, keys, the columns of a class list, and the notation.
 LATIN_IN_JAPANESE = """Elo NPC API CSV JSON xlsx zip py toml tmp Python JavaScript gRPC pip Markdown HTML HTTPS TLS UTF
     MiB ms cron fri Dolos MOSS Linko Home End Page Up Down shift jis cp ai UTC JST GMT Asia Tokyo import account name
-    team role erased free draw jokers play grab deck take leave reclaim discard pass numpy arena python"""
-NOT_ENGLISH = {*NAMES.split(), *REVISIONS, *LATIN_IN_JAPANESE.split()}
+    team role erased free draw jokers play grab deck take leave reclaim discard pass numpy arena python
+    KiB Ctrl Enter Esc Java Rust View Move Bot"""
+NOT_ENGLISH = {*NAMES.split(), *BUILT_IN, *LATIN_IN_JAPANESE.split()}
 
 
 def english_in(page):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.lab.new_bot import STARTERS
+from arena.lab.starters import STARTERS
 from tests.support import user as users
 from tests.support import web
 from tests.support.examples import require

@@ -104,7 +104,7 @@ USE_CASES = [
     (submissions.bot_info, EVERYONE, BOT, PAGE),
     (submissions.benchings, READERS, BOT),
     (submissions.version_report, READERS, BOT, 1),
-    (submissions.version_source, READERS, BOT, 1),
+    (submissions.version_files, READERS, BOT, 1),
     (submissions.stored_source, {"operator"}, BOT, 1),
     (rankings.ranking, EVERYONE, POOL),
     (rankings.all_rankings, EVERYONE, 3),

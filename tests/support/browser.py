@@ -35,8 +35,12 @@ def page(browser, request):
             "response", lambda answer: answer.status == 404 and "/static/" in answer.url and errors.append(answer.url)
         )
         yield page
-        # Chromium also logs a request that was rightly refused.
-        assert [error for error in errors if not re.search("status of 40[014]", error)] == []
+        # Chromium also logs a request that was rightly refused, or that a test has cut off.
+        assert [
+            error
+            for error in errors
+            if not re.search("status of 4(0[014]|13)|net::ERR_(INTERNET_DISC|CONNECTION_|FAILED|EMPTY)", error)
+        ] == []
 
 
 def assert_accessible(page):

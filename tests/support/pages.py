@@ -92,7 +92,7 @@ class _WordsParser(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         found = dict(attributes)
-        if tag in ("script", "code", "pre") or "hreflang" in found:
+        if tag in ("script", "code", "pre") or "hreflang" in found or found.get("lang") == "en":
             self.skipped.append(tag)
         self.texts += [found[key] for key in ("aria-label", "placeholder", "title", "alt") if found.get(key)]
 
@@ -106,7 +106,7 @@ class _WordsParser(HTMLParser):
 
 
 def latin_words_in(page):
-    """Return the words in Latin letters that a reader meets on a page, apart from code and the switch of languages."""
+    """Return the words in Latin letters that a reader meets on a page, apart from code and marked English."""
     parser = _WordsParser()
     parser.feed(page)
     return set(re.findall("[A-Za-z]{2,}", " ".join(parser.texts)))

@@ -95,12 +95,14 @@ class Showcase:
             self.people["ada"].api("GET", "/games?contest=course&bot=red/bot&result=forfeited"),
         )
         game = "/games/{table}/{deal}/{rotation}".format(**ok(forfeited)["games"][0])
-        for_anyone = f"""/ /{here} /rankings /rankings?rules=classic&players=4 /tournaments /tournaments/1
-            /matches/1 /watch /games/11/0/0?move=40&seat=2 /play /rules /write-a-bot /bots{here} /bots/greedy
+        for_anyone = f"""/ /{here} /rankings /rankings?rules=classic&players=4&details=1 /tournaments /tournaments/1
+            /matches/1 /watch /games/11/0/0?move=40&seat=2 /play /rules /workshop /manual /manual/bots
+            /bots{here} /bots/greedy
             /bots/secret /contests /login /register /setup/{self.links["setup"]} /reset/{self.links["reset"]}
             /nowhere /tournaments/{self.final} /tournaments/{self.hidden} /tournaments/{self.final}/present?step=2
             /tournaments/{self.final}/present?step=3"""
-        for_an_author = f"""/ /contests/course /contests/course/team /submit{here} /account /bots/red/bot{here}
+        for_an_author = f"""/ /contests/course /contests/course/team /submit{here} /workshop{here}
+            /account /bots/red/bot{here}
             /bots/red/bot/review{here} /bots/red/far{here} /bots/red/broken/versions/1{here}
             /bots/red/bot/versions/1{here} {game}?move=999 /tournaments/{self.milestone}"""
         for_staff = f"""/organiser /contests /contests/course/staff /contests/course/members /contests/course/marks

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import warnings
 
 from arena.startup import quick_imports
@@ -20,6 +21,7 @@ with quick_imports():
     from arena.settings import load_settings
     from arena.store.database import Store
     from arena_worker.quick_lane import quick_lane
+    from arena_worker.trial_lanes import trial_lanes
 
 _log = logging.getLogger(__name__)
 
@@ -55,8 +57,11 @@ def main() -> None:
     options = [f"--hostname=arena@{settings.service_name}", f"--concurrency={settings.workers}"]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     try_them_again(store := Store.open(settings))
+    worker = Worker(settings, store, None if problem else sandbox)
+    # The lanes share this interpreter, and a trial needs it hundreds of times for a moment.
+    sys.setswitchinterval(0.001)
     try:
-        with heartbeat(store, service), quick_lane(Worker(settings, store, None if problem else sandbox)):
+        with heartbeat(store, service), quick_lane(worker), trial_lanes(worker):
             _log.info("the worker plays %d at a time", settings.workers)
             # On SIGTERM it takes no more jobs, and returns when those under way are stored.
             app.worker_main(["--quiet", "worker", *options, *alone])

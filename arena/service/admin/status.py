@@ -27,11 +27,10 @@ def arena_status(store: Store, actor: Actor, host: str) -> ArenaStatus:
     with store.read() as session:
         workers, gateways = heartbeats.alive(session, "worker"), heartbeats.alive(session, "gateway")
         problem = heartbeats.sandbox_problem(session)
-    offers = [worker.details for worker in workers if worker.sandboxed or problem]
-
-    def offered_by_all(key: str) -> list[str]:
-        return [item for item in offers[0][key] if all(item in offer[key] for offer in offers)] if offers else []
-
+        packages, toolchains = (
+            heartbeats.offered_by_all(session, "packages"),
+            heartbeats.offered_by_all(session, "toolchains"),
+        )
     gateway = None
     if gateways:
         details = gateways[0].details
@@ -39,8 +38,8 @@ def arena_status(store: Store, actor: Actor, host: str) -> ArenaStatus:
     return ArenaStatus(
         workers=len(workers),
         sandbox_problem=problem if may(actor, Right.ORGANISE) else problem and Reason(Code.SEE_THE_ORGANISE_PAGE),
-        packages=offered_by_all("packages"),
-        toolchains=offered_by_all("toolchains"),
+        packages=packages or [],
+        toolchains=toolchains or [],
         gateway=gateway,
     )
 

@@ -27,6 +27,7 @@ class ContestInfo:
     team_size: int
     archived: bool
     review: bool
+    lessons: bool
     rules: str | None
     players: int | None
     is_default: bool
@@ -90,7 +91,19 @@ def _memberships(session: Session, actor: Actor) -> dict[int, MemberRow]:
 
 def _info(access: Access) -> ContestInfo:
     row, member = access.contest, access.member
-    settings = "slug", "title", "text", "public", "self_enrol", "team_size", "archived", "review", "rules", "players"
+    settings = (
+        "slug",
+        "title",
+        "text",
+        "public",
+        "self_enrol",
+        "team_size",
+        "archived",
+        "review",
+        "lessons",
+        "rules",
+        "players",
+    )
     return ContestInfo(
         **{key: getattr(row, key) for key in settings},
         is_default=row.id == DEFAULT_CONTEST_ID,

@@ -25,6 +25,7 @@ class ContestChange(RequestModel):
     players: Seats | Omitted = Field(default=None, description="The seats of that game. Default: 2.")
     archived: bool | Omitted = None
     review: bool | Omitted = Field(default=None, description="Whether the arena reviews its games.")
+    lessons: bool | Omitted = Field(default=None, description="Whether its workshop shows the steps' lessons.")
 
 
 class NewContest(ContestChange):

@@ -6,14 +6,22 @@ from sqlalchemy.orm import Session
 from arena.store.models import JobKind, JobRow
 from arena.store.now import Now
 
-PRIORITIES: dict[JobKind, int] = {"validation": 100, "challenge": 50, "tournament": 10, "ladder": 5, "review": -10}
-"""A higher priority goes first."""
+PRIORITIES: dict[JobKind, int] = {
+    "trial": 200,
+    "validation": 100,
+    "comparison": 60,
+    "challenge": 50,
+    "tournament": 10,
+    "ladder": 5,
+    "review": -10,
+}
+"""A higher priority goes first. Trials have lanes of their own, and the scheduler leaves them alone."""
 IDLE_PRIORITY = 0
 """The priority of work that is done only when there is nothing else to play."""
 
-KINDS_WITHOUT_MATCHES: tuple[JobKind, ...] = ("validation", "review")
+KINDS_WITHOUT_MATCHES: tuple[JobKind, ...] = ("validation", "comparison", "review")
 """Such a job is stored when it is asked for. All others are heats, which the scheduler plans."""
-PERSONAL_KINDS: tuple[JobKind, ...] = ("validation", "challenge", "review")
+PERSONAL_KINDS: tuple[JobKind, ...] = ("validation", "comparison", "challenge", "review")
 """The kinds that any author can start. One team runs one job of each at a time, and has a share of the workers."""
 SHARE_SECONDS = 150
 SHARE_WINDOW_SECONDS = 600

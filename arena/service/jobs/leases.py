@@ -4,7 +4,8 @@
        ^---------+---------+        (put back, or tried again after a failure)
                            +------> failed, after MAX_FAILURES attempts
 
-A job can be cancelled until it is done. Each change is one conditional UPDATE, so that of two rivals exactly one wins.
+A trial skips the queue. A job can be cancelled until it is done.
+Each change is one conditional UPDATE, so that of two rivals exactly one wins.
 """
 
 from collections.abc import Sequence
@@ -43,7 +44,8 @@ def claim(
     session: Session, job_id: int, worker: str, seconds: float, *, sandboxed: bool, quick: bool = False
 ) -> Lease | None:
     """Take the lease on a queued job. Returns None if the job is taken, over, unknown, or needs a missing sandbox."""
-    free = and_(JobRow.id == job_id, JobRow.state == "queued")
+    is_a_waiting_trial = (JobRow.kind == "trial") & (JobRow.state == "planned")
+    free = and_(JobRow.id == job_id, (JobRow.state == "queued") | is_a_waiting_trial)
     if not sandboxed:
         free &= ~JobRow.needs_sandbox
     times = {"claimed_at": Now(), "lease_until": Now() + seconds}

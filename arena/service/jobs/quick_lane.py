@@ -22,7 +22,8 @@ def count_free(session: Session) -> int:
     if not (lanes := count(session)):
         return 0
     on_a_live_worker = (JobRow.state == "queued") | JobRow.worker.in_(heartbeats.live_worker_names())
-    return lanes - (session.scalar(select(func.count()).where(JobRow.quick, leases.UNDER_WAY, on_a_live_worker)) or 0)
+    in_a_lane = JobRow.quick, JobRow.kind != "trial", leases.UNDER_WAY, on_a_live_worker
+    return lanes - (session.scalar(select(func.count()).where(*in_a_lane)) or 0)
 
 
 def waiting_job(session: Session, *, sandboxed: bool) -> int | None:

@@ -14,7 +14,7 @@ from arena.competition.timetable import format_time
 from arena.hosting.bot_names import claim_name
 from arena.hosting.bundle import Files
 from arena.hosting.code_files import LANGUAGES, fingerprint, language_of, tidied_hash
-from arena.lab.new_bot import starter_files
+from arena.lab.starters import starter_files
 from arena.service.bots import versions
 from arena.service.permissions import Actor, Right
 from arena.service.spreadsheets import as_csv

@@ -22,6 +22,7 @@ from arena.service.permissions import Actor, Right
 from arena.service.teams.withheld_names import erased_from, withhold
 from arena.service.tournaments.formats import format_of
 from arena.service.tournaments.progress import MAY_STILL_PLAY
+from arena.service.workshop.stored import delete_work_of
 from arena.store import wiping
 from arena.store.database import Store
 from arena.store.models import (
@@ -70,6 +71,7 @@ def erase_account(store: Store, actor: Actor, name: str) -> Erasure:
         for team in own_teams:
             erased += _erase_team(session, team, pseudonym if team.account_id else f"{pseudonym}-{team.id}")
         tokens.revoke(session, account_id=account.id)
+        delete_work_of(session, account.id)
         session.execute(update(VersionRow).filter_by(uploader_id=account.id).values(message=None))
         account.name, account.password_hash, account.suspended, account.erased = pseudonym, "", None, True
         for line in lines_with_names(session, erased):

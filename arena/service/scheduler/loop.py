@@ -17,6 +17,7 @@ from arena.service.moderation.wiping import finish_wiping
 from arena.service.rankings.history import age_trends
 from arena.service.scheduler.round import run_round
 from arena.service.submissions.validation import DUE_FOR_ANOTHER_TEST
+from arena.service.workshop.stored import delete_expired_trials
 from arena.store.database import Store, cause_of
 from arena.store.models import JobRow, MatchRow, PoolRow, TableRow, TournamentRow
 from arena.store.now import Now
@@ -29,11 +30,15 @@ _ROUND_SECONDS = 1
 _IDLE_LOOK_SECONDS = 0.5
 _TRENDS_SECONDS = 3600
 _WIPING_SECONDS = 10
+_EXPIRY_SECONDS = 600
 _AFTER_FAILURE_SECONDS = 5
 
 # This query is cheap, and its answer differs whenever a job is added, claimed or ended, or there is a new table.
 _FINGERPRINT = select(
-    *(select(func.sum(JobRow.id)).where(JobRow.state == state).scalar_subquery() for state in leases.UNFINISHED_STATES),
+    *(
+        select(func.sum(JobRow.id)).where(JobRow.state == state, JobRow.kind != "trial").scalar_subquery()
+        for state in leases.UNFINISHED_STATES
+    ),
     select(func.max(TableRow.id)).scalar_subquery(),
 )
 _LADDERS_WAITING = (
@@ -42,7 +47,7 @@ _LADDERS_WAITING = (
 # Unless this is true, a round would do nothing. Heats that wait for a pause to end or a bot to return do not count.
 _ANYTHING_TO_DO = select(
     or_(
-        exists().where(leases.UNDER_WAY),
+        exists().where(leases.UNDER_WAY, (JobRow.kind != "trial") | (JobRow.lease_until < Now())),
         exists().where(JobRow.state == "planned", JobRow.kind.in_(KINDS_WITHOUT_MATCHES)),
         DUE_FOR_ANOTHER_TEST.exists(),
         _LADDERS_WAITING.where(~tables.has_an_offline_bot(), ~cannot_run.at_the_table()).exists(),
@@ -70,7 +75,7 @@ def run_scheduler(
 class _Scheduler:
     def __init__(self, store: Store, send: Callable[[int], object], only_tournament: int | None) -> None:
         self._store, self._send, self._only_tournament = store, send, only_tournament
-        self._trends_due = self._wiping_due = self._last_round = -inf
+        self._trends_due = self._wiping_due = self._expiry_due = self._last_round = -inf
         self._fingerprint: tuple[object, ...] = ()
         self._database_was_away = False
 
@@ -83,6 +88,9 @@ class _Scheduler:
             if not self._only_tournament and time.monotonic() >= self._wiping_due:
                 finish_wiping(self._store)
                 self._wiping_due = time.monotonic() + _WIPING_SECONDS
+            if not self._only_tournament and time.monotonic() >= self._expiry_due:
+                delete_expired_trials(self._store)
+                self._expiry_due = time.monotonic() + _EXPIRY_SECONDS
             with self._store.read() as session:
                 busy = session.connection().scalar(_ANYTHING_TO_DO)
                 fingerprint = tuple(session.connection().execute(_FINGERPRINT).one()) if busy else ()

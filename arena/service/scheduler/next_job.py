@@ -144,7 +144,7 @@ class JobPlanner:
 def _job_is_ready() -> ColumnElement[bool]:
     paused = select(TournamentRow.id).where(TournamentRow.state == "paused")
     held_up = TableRow.tournament_id.in_(paused) | ~_remote_bots_are_free() | cannot_run.at_the_table()
-    waiting = (JobRow.state == "planned") & (JobRow.retry_at <= Now())
+    waiting = (JobRow.state == "planned") & (JobRow.retry_at <= Now()) & (JobRow.kind != "trial")
     return waiting & _workers_can_take(JobRow) & ~_OWN_MATCHES.where(held_up).exists()
 
 

@@ -10,8 +10,8 @@ from arena.competition.bot_kind import BotKind
 from arena.competition.entered_games import EnteredGames
 from arena.competition.pool import DEFAULT_CONTEST, Pool
 from arena.errors import ForbiddenError, NotFoundError
-from arena.hosting.archive import pack
 from arena.hosting.bot_source import BotSource
+from arena.hosting.bundle import Files
 from arena.lab.validate import with_notes
 from arena.reasons import Code, Reason
 from arena.service.bots import versions
@@ -192,8 +192,7 @@ def version_report(store: Store, actor: Actor, name: str, number: int, contest: 
         )
 
 
-def version_source(store: Store, actor: Actor, name: str, number: int, contest: str = DEFAULT_CONTEST) -> bytes:
-    """Return the files of an uploaded version as a zip."""
+def version_files(store: Store, actor: Actor, name: str, number: int, contest: str = DEFAULT_CONTEST) -> Files:
     with store.read() as session:
         version = _validation_of(session, access_to(session, actor, contest), name, number).version
         files = versions.source_of(session, version, name).files
@@ -201,7 +200,7 @@ def version_source(store: Store, actor: Actor, name: str, number: int, contest: 
         raise NotFoundError("this version has been deleted")
     if not files:
         raise NotFoundError("this version failed, and its files were cleared away to make room for later uploads")
-    return pack(files)
+    return files
 
 
 def stored_source(

@@ -4,7 +4,16 @@ Times are seconds since the epoch on the database's clock, so machines need not 
 """
 
 from arena.store.models.accounts import AccountRow, FormReceiptRow, StaffActRow, TokenRow
-from arena.store.models.base import LARGEST_ID, Base, JobKind, JobState, MemberRole, TokenKind, TournamentState
+from arena.store.models.base import (
+    LARGEST_ID,
+    Base,
+    JobKind,
+    JobState,
+    MemberRole,
+    TokenKind,
+    TournamentState,
+    TrialPurpose,
+)
 from arena.store.models.bots import ActivationRow, BotRow, FileRow, PaceRow, QuarantineRow, ValidationRow, VersionRow
 from arena.store.models.contests import DEFAULT_CONTEST_ID, ContestRow, NoticeRow
 from arena.store.models.games import ChunkRow, GameRow, HumanGameRow
@@ -16,6 +25,7 @@ from arena.store.models.services import ConfigRow, CounterRow, HeartbeatRow
 from arena.store.models.standings import TotalsRow
 from arena.store.models.teams import EntryRow, FormerNameRow, MemberRow, TeamChangeRow, TeamRow, WithheldNameRow
 from arena.store.models.tournaments import ExtensionRow, ParticipantRow, TournamentRow
+from arena.store.models.workshop import DraftRow, StepRow, TrialRow
 
 __all__ = [
     "DEFAULT_CONTEST_ID",
@@ -28,6 +38,7 @@ __all__ = [
     "ConfigRow",
     "ContestRow",
     "CounterRow",
+    "DraftRow",
     "EntryRow",
     "ExtensionRow",
     "FileRow",
@@ -52,6 +63,7 @@ __all__ = [
     "RatingRow",
     "ReviewRow",
     "StaffActRow",
+    "StepRow",
     "StrikeRow",
     "StyleRow",
     "TableParticipantRow",
@@ -63,6 +75,8 @@ __all__ = [
     "TotalsRow",
     "TournamentRow",
     "TournamentState",
+    "TrialPurpose",
+    "TrialRow",
     "ValidationRow",
     "VersionRow",
     "WithheldNameRow",

@@ -11,10 +11,11 @@ from arena.reasons import Reason
 
 LARGEST_ID = 2**31 - 1
 
-JobKind = Literal["validation", "challenge", "tournament", "ladder", "review"]
+JobKind = Literal["validation", "challenge", "tournament", "ladder", "review", "trial", "comparison"]
 JobState = Literal["planned", "queued", "running", "done", "failed", "cancelled"]
 TournamentState = Literal["scheduled", "running", "paused", "stalled", "finished", "cancelled"]
 TokenKind = Literal["api", "bot", "invite", "login", "reset", "setup", "team", "upload"]
+TrialPurpose = Literal["run", "question", "comparison", "step"]
 MemberRole = Literal["owner", "assistant", "contestant"]
 
 

@@ -27,6 +27,8 @@ class ContestRow(Base):
     archived: Mapped[bool] = mapped_column(default=False)
     review: Mapped[bool] = mapped_column(default=True, server_default=true())
     """Whether the arena reviews its games."""
+    lessons: Mapped[bool] = mapped_column(default=True, server_default=true())
+    """Whether its workshop shows the steps' lessons."""
     rules: Mapped[str | None]
     players: Mapped[int | None]
     created_at: Mapped[float] = mapped_column(default=Now())

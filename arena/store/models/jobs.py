@@ -8,7 +8,7 @@ from arena.store.models.base import Base, JobKind, JobState
 
 
 class JobRow(Base):
-    """One piece of work for one worker. What there is to do is in the matches, validation or review that name it."""
+    """One piece of work for one worker. What there is to do is in the matches or the other row that names it."""
 
     __tablename__ = "jobs"
 

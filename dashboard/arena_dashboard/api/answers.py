@@ -340,6 +340,7 @@ Contest = publish(
     self_enrol="Whether any account that can see it may enter.",
     team_size="The largest team that contestants may form themselves.",
     review="Whether the arena reviews its games.",
+    lessons="Whether its workshop shows the steps' lessons.",
     rules="With players, the only game that it plays. null if it plays any.",
     role="Yours.",
     team="Yours.",

@@ -11,7 +11,7 @@ from arena.service.requests import TYPED, Id, PoolChoice, RequestModel
 from arena_dashboard.context import LAST_PAGE
 
 _IN_A_CONTEST = re.compile(
-    "(pools|rankings|ladders|bots|remote-bots|challenges).*|games(/recent)?|tournaments(/preview)?|account"
+    "(pools|rankings|ladders|bots|remote-bots|challenges).*|games(/recent)?|tournaments(/preview)?|account|trials"
 )
 
 

@@ -27,7 +27,7 @@ def register() -> ResponseReturnValue:
     if request.method == "POST":
         with shown_on_the_form():
             start_session(registration.register(store(), _typed("name"), _typed("password"), _typed("invite")))
-            return redirect(url_for("bots.submit"))
+            return redirect(_next_page() or url_for("workshop.page"))
     return render_template("register.html", registration=registration.registration_mode(store(), page_actor()))
 
 
@@ -36,7 +36,7 @@ def log_in() -> ResponseReturnValue:
     if request.method == "POST":
         with shown_on_the_form(), rate_limits().password_check(_typed("name"), client_address()):
             start_session(logins.log_in(store(), _typed("name"), _typed("password")))
-            return redirect(page_on_this_site(request.args.get("next", "")) or _first_page("bots.submit"))
+            return redirect(_next_page() or _first_page("bots.submit"))
     return render_template("login.html")
 
 
@@ -104,6 +104,10 @@ def revoke_token(number: int) -> ResponseReturnValue:
     api_tokens.revoke_token(store(), page_account(), number)
     flash(gettext("The token is revoked."))
     return redirect(url_for("accounts.account"))
+
+
+def _next_page() -> str | None:
+    return page_on_this_site(request.args.get("next", ""))
 
 
 def _first_page(endpoint: str) -> str:

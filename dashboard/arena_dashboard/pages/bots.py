@@ -7,7 +7,6 @@ from flask_babel import gettext
 from flask_login import login_required
 
 from arena.bots import REVISIONS
-from arena.competition.pool import DEFAULT_CONTEST
 from arena.hosting import bundle
 from arena.service.contests.reports import contest_info
 from arena.service.paging import Page
@@ -30,6 +29,7 @@ from arena_dashboard.context import (
     store,
     with_the_pool,
 )
+from arena_dashboard.current_contest import detour_to_own_contest
 from arena_dashboard.errors import require_tick, shown_on_the_form
 from arena_dashboard.links import bot_url
 from arena_dashboard.pages.profiles import bot
@@ -51,14 +51,8 @@ def bots() -> str:
 @limited(UPLOADS, when=posting)
 @login_required
 def submit() -> ResponseReturnValue:
-    if request.method == "GET" and not request.args.get("contest"):
-        slugs = likely_contests(store(), page_account())
-        if len(slugs) > 1:
-            return render_template(
-                "which_contest.html", contests=[contest_info(store(), page_account(), slug) for slug in slugs]
-            )
-        if slugs != [DEFAULT_CONTEST]:
-            return redirect(url_for("bots.submit", contest=slugs[0]))
+    if request.method == "GET" and (detour := detour_to_own_contest()):
+        return detour
     if request.method == "POST":
         with shown_on_the_form():
             # Boxes that are left empty keep what the bot enters, as a command without the flags does.

@@ -98,6 +98,7 @@ def change() -> ResponseReturnValue:
             team_size=form.get("team_size") or 1,
             archived="archived" in form,
             review="no_review" not in form,
+            lessons="no_lessons" not in form,
             **_chosen_game(),
         )
         change_contest(store(), page_account(), contest(), wanted)

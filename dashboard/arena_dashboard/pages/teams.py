@@ -7,11 +7,13 @@ from flask_babel import gettext
 from flask_login import login_required
 
 from arena.errors import InputError
+from arena.lab.trials.steps import STEPS
 from arena.service.contests import own_team
 from arena.service.contests.own_team import OwnTeam
 from arena.service.marks.sheet import own_marks
 from arena.service.paging import Page
 from arena.service.submissions.reports import page_of_bots
+from arena.service.workshop.reports import progress
 from arena_dashboard.context import PAGE_SIZE, contest, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.rate_limits import NEW_TEAMS, limited
@@ -59,4 +61,7 @@ def _carry_out(action: str | None) -> OwnTeam:
 def _team_page(found: OwnTeam | None) -> str:
     bots, _ = page_of_bots(store(), page_account(), found.name, Page(1, PAGE_SIZE), contest()) if found else ([], False)
     marks = own_marks(store(), page_account(), contest())
-    return render_template("team.html", team=found, bots=bots, marks=marks, code_days=own_team.CODE_DAYS)
+    steps_won = progress(store(), page_account(), contest()).steps_won
+    return render_template(
+        "team.html", team=found, bots=bots, marks=marks, code_days=own_team.CODE_DAYS, steps=STEPS, steps_won=steps_won
+    )

@@ -17,6 +17,9 @@ viewer.onMove = (address) => {
     const language = new URLSearchParams(link.search).get("lang");
     link.search = `${address.split("?")[1]}${language ? `&lang=${language}` : ""}`;
   }
+  for (const link of document.querySelectorAll("a.ask")) {
+    link.search = new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(link.search)), move: viewer.move });
+  }
   clearTimeout(pending);
   pending = setTimeout(() => history.replaceState(null, "", address), 300);
 };

@@ -53,7 +53,8 @@ export class Viewer {
   load(game, address, move = 0, seat = null) {
     const { slider, seats, canvas } = this.#parts;
     [this.#game, this.#address, this.#names] = [game, address, game.bots.map(({ bot }) => bot)];
-    [this.#move, this.#fit] = [move, 1];
+    [this.#move, this.#fit, this.#review] = [move, 1, null];
+    this.#parts.opinion?.replaceChildren();
     slider.max = game.frames.length - 1;
     const label = (name, number) => (number === game.own_seat ? _("As you saw it") : _("As {name} saw it", { name }));
     seats.replaceChildren(new Option(_("All cards open"), ""), ...this.#names.map((name, number) => new Option(label(name, number), number)));
@@ -75,6 +76,19 @@ export class Viewer {
     this.#parts.play.textContent = on ? _("Pause") : _("Play");
     // A screen reader could not keep up.
     this.#parts.commentary.ariaLive = on ? "off" : "polite";
+  }
+
+  get move() {
+    return this.#move;
+  }
+
+  get frame() {
+    return this.#game.frames[this.#move];
+  }
+
+  // `advice` is a move for the seat to move, with a label.
+  pointOut(advice) {
+    drawTable(this.#parts.felt, this.frame, { names: this.#names, viewer: this.#seat, duel: this.#game.rules === "duel", advice });
   }
 
   get #last() {
@@ -118,7 +132,7 @@ export class Viewer {
         items[move + 1].prepend(Object.assign(element("span", `mark ${mark}`, MARKS[mark]), { role: "img", ariaLabel: markInWords(mark), title: markInWords(mark) }));
       }
       this.#parts.nextMistake.disabled = !marked.length;
-      this.#markChance = chanceChart(this.#parts.chances, this.#reviewed, this.#last, this.#names, (wanted) => this.#seek(wanted));
+      if (this.#parts.chances) this.#markChance = chanceChart(this.#parts.chances, this.#reviewed, this.#last, this.#names, (wanted) => this.#seek(wanted));
     }
     this.#show(this.#move);
   }
@@ -144,21 +158,20 @@ export class Viewer {
   }
 
   #show(wanted) {
-    const { felt, slider, counter, commentary, log, link } = this.#parts;
+    const { slider, counter, commentary, log, link } = this.#parts;
     const move = (this.#move = Math.min(Math.max(wanted || 0, 0), this.#last));
     const frame = this.#game.frames[move];
     const reviewed = this.#reviewed.find((candidate) => candidate.move === move);
-    const advice = reviewed?.loss >= 0.01 ? { label: _("better"), move: reviewed.best } : null;
-    drawTable(felt, frame, { names: this.#names, viewer: this.#seat, duel: this.#game.rules === "duel", advice });
+    this.pointOut(reviewed?.loss >= 0.01 ? { label: _("better"), move: reviewed.best } : null);
     if (this.#review) this.#giveVerdict(reviewed);
     slider.value = move;
     counter.textContent = _("{move} of {last}", { move, last: this.#last });
 
-    const words = this.#knows(frame) && [frame.fault?.reason, frame.fault?.output, frame.note && _("Note: {note}", frame)];
+    const words = this.#knows(frame) && [frame.fault?.reason, frame.fault?.output, frame.note && _("Note: {note}", frame), frame.output];
     commentary.replaceChildren(
       ...this.#told(frame),
-      ...(words || []).filter(Boolean).map((text) => element("span", "own-words", text)),
-      move === this.#last ? element("strong", "result", result(this.#names, this.#game.record, frame)) : "",
+      ...[...(words || []), frame.last_output].filter(Boolean).map((text) => element("span", "own-words", text)),
+      move === this.#last && this.#game.record.places ? element("strong", "result", result(this.#names, this.#game.record, frame)) : "",
     );
     this.#shrinkToFit(this.#fit);
     const address = `${this.#address}?${new URLSearchParams({ move, ...(this.#seat === null ? {} : { seat: this.#seat }) })}`;

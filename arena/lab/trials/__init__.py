@@ -1,0 +1,1 @@
+"""Playing the text from the workshop's editor, without a database."""

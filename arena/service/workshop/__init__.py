@@ -1,0 +1,1 @@
+"""The workshop: drafts, private trials of their text, and the steps. Nothing here enters a rating."""

@@ -1,0 +1,110 @@
+"""Saving what is typed. A save never overwrites text that its sender has not seen: it makes another draft."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+from sqlalchemy import ColumnElement, delete, select
+
+from arena.errors import NotFoundError
+from arena.lab.starters import Language
+from arena.service.permissions import Access, Actor, Right, access_to, require_account
+from arena.service.workshop.requests import DraftChange
+from arena.store.database import Store
+from arena.store.models import LARGEST_ID, AccountRow, DraftRow, MemberRow
+from arena.store.now import Now
+
+MAX_DRAFTS = 30
+"""An account keeps this many in each contest. The one that was changed longest ago makes room."""
+_NEWEST_FIRST = DraftRow.saved_at.desc(), DraftRow.id.desc()
+_MOST_LISTED = 100
+
+
+@dataclass(frozen=True)
+class OpenedText:
+    language: Language
+    source: str
+    draft: int | None = None
+    """It is set for one's own draft. Any other text becomes a new draft once it is changed."""
+    revision: int | None = None
+
+
+class Saved(NamedTuple):
+    draft: int
+    revision: int
+    beside: int | None
+    """The draft that was meant, if it had been changed elsewhere and so was left as it is."""
+
+
+class DraftInfo(NamedTuple):
+    id: int
+    language: str
+    saved_at: float
+    author: str
+    own: bool
+
+
+def save_draft(store: Store, actor: Actor, contest: str, change: DraftChange) -> Saved:
+    """Save the text. Sending the same again changes nothing, so a request whose answer was lost can be repeated."""
+    account, source = require_account(actor), change.encoded()
+    with store.write(exclusive=True) as session:
+        contest_id = access_to(session, actor, contest).contest.id
+        own = select(DraftRow).filter_by(account_id=account.id, contest_id=contest_id)
+        meant = session.scalar(own.filter_by(id=change.draft, language=change.language))
+        if meant and meant.revision == change.revision:
+            row = meant
+            row.source, row.revision = source, row.revision + 1
+        else:
+            same = own.filter_by(language=change.language, source=source).order_by(DraftRow.id != (change.draft or 0))
+            row = session.scalar(same.limit(1)) or DraftRow(
+                account_id=account.id, contest_id=contest_id, language=change.language, source=source
+            )
+            session.add(row)
+        row.saved_at = Now()
+        session.flush()
+        if row is not meant:
+            oldest = own.with_only_columns(DraftRow.id).order_by(*_NEWEST_FIRST).offset(MAX_DRAFTS)
+            session.execute(delete(DraftRow).where(DraftRow.id.in_(session.scalars(oldest).all())))
+        return Saved(row.id, row.revision, beside=meant.id if meant and row is not meant else None)
+
+
+def latest_draft(store: Store, actor: Actor, contest: str, language: Language | None = None) -> OpenedText | None:
+    account = require_account(actor)
+    with store.read() as session:
+        own = select(DraftRow).filter_by(
+            account_id=account.id, contest_id=access_to(session, actor, contest).contest.id
+        )
+        row = session.scalar((own.filter_by(language=language) if language else own).order_by(*_NEWEST_FIRST).limit(1))
+        return _opened(row, account.id) if row else None
+
+
+def open_draft(store: Store, actor: Actor, contest: str, number: int) -> OpenedText:
+    account = require_account(actor)
+    with store.read() as session:
+        readable = select(DraftRow).where(_readable(access_to(session, actor, contest)))
+        row = session.scalar(readable.filter_by(id=number)) if number <= LARGEST_ID else None
+        if row is None:
+            raise NotFoundError("there is no such draft")
+        return _opened(row, account.id)
+
+
+def list_drafts(store: Store, actor: Actor, contest: str) -> list[DraftInfo]:
+    """Return one's own drafts and those of one's teammates, newest first."""
+    account = require_account(actor)
+    with store.read() as session:
+        columns = DraftRow.id, DraftRow.language, DraftRow.saved_at, AccountRow.name, AccountRow.id == account.id
+        readable = select(*columns).join(AccountRow).where(_readable(access_to(session, actor, contest)))
+        return [DraftInfo(*row) for row in session.execute(readable.order_by(*_NEWEST_FIRST).limit(_MOST_LISTED))]
+
+
+def _readable(access: Access) -> ColumnElement[bool]:
+    authors = DraftRow.account_id == require_account(access.actor).id
+    if access.may(Right.SEE_WORK_IN_PROGRESS, access.team_id):
+        authors |= DraftRow.account_id.in_(select(MemberRow.account_id).filter_by(team_id=access.team_id))
+    return authors & (DraftRow.contest_id == access.contest.id)
+
+
+def _opened(row: DraftRow, reader_id: int) -> OpenedText:
+    language, source = cast(Language, row.language), row.source.decode()
+    if row.account_id != reader_id:
+        return OpenedText(language, source)
+    return OpenedText(language, source, row.id, row.revision)
