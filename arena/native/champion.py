@@ -39,12 +39,14 @@ def advise(view: View) -> Judgement:
     return _read(*_JUDGEMENT.unpack(advice))
 
 
-def judge(rules: Rules, deck: Sequence[int], moves: Sequence[Move]) -> list[Judgement]:
-    """Judge each of a game's moves by what its seat knew, as far as they are legal."""
+def judge(rules: Rules, deck: Sequence[int], moves: Sequence[Move], only_seat: int | None = None) -> list[Judgement]:
+    """Judge each of a game's moves by what its seat knew, as far as they are legal. See `review_game`."""
     library.load_champion()
     check_deck(rules, deck)
     actions = array("H", [ACTION_OF_TEXT[move.text] for move in moves]).tobytes()
-    size = library.champion_judge(library.rules_code(rules), bytes(deck), actions, len(moves))
+    size = library.champion_judge(
+        library.rules_code(rules), bytes(deck), actions, len(moves), -1 if only_seat is None else only_seat
+    )
     return [_read(*fields) for fields in _JUDGEMENT.iter_unpack(library.answer(size))]
 
 

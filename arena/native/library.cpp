@@ -152,8 +152,8 @@ EXPORT size_t champion_advise(int rules, int seat, const uint8_t* decision, Judg
 }
 
 // Answers with a Judgement of each move, up to the first that is illegal.
-EXPORT size_t champion_judge(int rules, const uint8_t* cards, const uint16_t* actions, int count) {
-  const auto judgements = judge_game(rules_of(rules), deck_of(rules_of(rules), cards), actions, count);
+EXPORT size_t champion_judge(int rules, const uint8_t* cards, const uint16_t* actions, int count, int only_seat) {
+  const auto judgements = judge_game(rules_of(rules), deck_of(rules_of(rules), cards), actions, count, only_seat);
   return answer_with(judgements.data(), judgements.size());
 }
 

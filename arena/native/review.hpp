@@ -50,7 +50,8 @@ void add_luck(const Game& actual, int seat, Reshuffled reshuffled, BySeat& luck)
 }
 
 // Judges each move, up to the first that is illegal. The luck of the deal is counted with the first.
-inline std::vector<Judgement> judge_game(Rules rules, Deck deck, const uint16_t* actions, int count) {
+// Unless `only_seat` is negative, the other seats' moves and all luck are left at 0, which is several times quicker.
+inline std::vector<Judgement> judge_game(Rules rules, Deck deck, const uint16_t* actions, int count, int only_seat) {
   uint64_t seed = 0;
   for (uint8_t card : deck) seed = 31 * seed + card;
   Random random(seed);
@@ -62,6 +63,12 @@ inline std::vector<Judgement> judge_game(Rules rules, Deck deck, const uint16_t*
   std::vector<Judgement> judgements;
   for (int index = 0; index < count && is_legal_action(game, actions[index]); ++index) {
     const Move move = MOVE_OF_ACTION[actions[index]];
+    if (only_seat >= 0) {
+      const Judgement unjudged{game.to_move, actions[index], 0, {}, {}};
+      judgements.push_back(game.to_move == only_seat ? judge(game, move) : unjudged);
+      game.apply(move);
+      continue;
+    }
     const Game before = game;
     auto with_other_cards = [&] {
       Game other = before;

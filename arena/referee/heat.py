@@ -27,7 +27,6 @@ from arena.referee.time_limit import TimeLimit
 
 TICK_SECONDS = 0.05
 _STALL_SECONDS = 1
-_STAND_IN = "greedy"
 # Starting all bots at once would be no quicker, and the referee would spend its time on watching them.
 _STARTS_AT_ONCE = 5
 _LATE_START_SECONDS = 10
@@ -195,7 +194,7 @@ class HeatReferee:
         while live.script and (game.to_move in live.stand_ins or not live.conducts[game.to_move].repeats_itself):
             live.skip_a_move()
         while not game.over and game.to_move in live.stand_ins:
-            game.apply(game.house_move(_STAND_IN))
+            game.apply(live.stand_in(game))
         if not game.over:
             players[game.to_move].ask(live)
             return

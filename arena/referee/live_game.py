@@ -1,7 +1,7 @@
 """A game under way at the referee's table."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -36,6 +36,10 @@ class Offence(NamedTuple):
 def fit_to_store(why: Reason) -> Reason:
     """Return the reason with the text in it cut short and made printable, since a bot may have written that."""
     return why.changed(lambda part: _tidied(part) if isinstance(part, str) else part)
+
+
+def _greedys_move(game: NativeGame) -> str:
+    return game.house_move("greedy")
 
 
 def _tidied(text: str) -> str:
@@ -95,6 +99,7 @@ class LiveGame:
         """The faults so far, by seat."""
         self.stand_ins = set(self.faults)
         """The seats for which the stand-in moves."""
+        self.stand_in: Callable[[NativeGame], str] = _greedys_move
         self.restarted: set[int] = set()
         """The seats whose bots have lost their memory of this game by the arena's own doing."""
         self.expelled: set[int] = set()

@@ -28,6 +28,11 @@ class TimeLimit:
         before, self._read_at = self._read_at, time.monotonic()
         self.elapsed += min(self._read_at - before, _LONGEST_STEP_SECONDS)
 
+    def pause(self, seconds: float) -> None:
+        """Sleep, which uses up none of the time."""
+        time.sleep(seconds)
+        self._read_at += seconds
+
     def expire(self) -> None:
         """End the time now."""
         self.elapsed, self._expired = max(self.elapsed, self._seconds), True

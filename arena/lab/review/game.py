@@ -109,10 +109,13 @@ class GameReview:
         return min((fault.move for fault in self.record.faults if fault.seat == seat), default=len(self.moves))
 
 
-def review_game(record: Record) -> GameReview:
-    """Judge every move by what its seat knew. Raises IllegalRecordError."""
+def review_game(record: Record, *, only_seat: int | None = None) -> GameReview:
+    """Judge every move by what its seat knew. Raises IllegalRecordError.
+
+    With `only_seat` it is several times quicker, and has that seat's losses and habits, but no gifts to it and no luck.
+    """
     *_, last = replay_positions(record)
-    reviewed, judgements = [], judge(record.rules, record.deck, last.moves)
+    reviewed, judgements = [], judge(record.rules, record.deck, last.moves, only_seat)
     judged = zip(last.moves, judgements, replay_positions(record), strict=False)
     for index, (played, judgement, game) in enumerate(judged):
         # The champion also weighs the margin, so its move may have a chance that is a shade lower.

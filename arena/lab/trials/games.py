@@ -6,12 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf
 
+from arena.bots.greedy import Greedy
 from arena.competition.pool import Pool
 from arena.game.records import Record
 from arena.hosting.hosted_bot import HostedBot
+from arena.hosting.in_process import InProcessBot
 from arena.hosting.sandbox.setup import require_that_bots_can_start
 from arena.lab.starters import Language
 from arena.lab.trials.faults import TrialFault, running_fault
+from arena.lab.trials.steps import NativeOpponent
 from arena.reasons import Code, Reason, typed_text
 from arena.referee.deals import Dealer
 from arena.referee.heat import HeatReferee
@@ -23,6 +26,8 @@ STARTUP_SECONDS = 10
 _GAMES_AT_ONCE = 64
 # After a first death the games are asked one at a time, so the second shows which is to blame.
 _MAX_DEATHS = 2
+
+Opponent = HostedBot | NativeOpponent
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,11 @@ class TrialGame:
         return bool(places) and places[self.seat] == 1 and places.count(1) == 1
 
 
+def _for_the_referee(bot: Opponent) -> RunnableBot:
+    """A native opponent moves as the stand-in does, so the bot that keeps its seat is never asked."""
+    return replace(bot, keeps_process=True) if isinstance(bot, HostedBot) else InProcessBot(bot.name, Greedy)
+
+
 class _StoppedError(Exception):
     pass
 
@@ -47,17 +57,16 @@ class _StoppedError(Exception):
 class _WatchedMatch(LiveMatch):
     """A match whose games can be looked into while they are played."""
 
-    games: list[LiveGame]
+    on_open: Callable[[LiveGame], None]
 
     def open_game(self, identities: Sequence[Identity]) -> LiveGame:
         live = super().open_game(identities)
-        live.output = {}
-        self.games.append(live)
+        self.on_open(live)
         return live
 
 
 class TrialTable:
-    """The bot against its opponents. Nothing is at stake, so each keeps one process, and plays all rotations at once.
+    """The bot against copies of one opponent. Each keeps one process, and plays all rotations at once.
 
     `on_tick` is called often, and may raise to abandon the games.
     """
@@ -66,7 +75,7 @@ class TrialTable:
         self,
         language: Language,
         bot: HostedBot,
-        opponents: Sequence[RunnableBot],
+        opponents: Sequence[Opponent],
         dealer: Dealer,
         on_tick: Callable[[], None],
     ) -> None:
@@ -74,8 +83,9 @@ class TrialTable:
         self.game_with_the_fault: TrialGame | None = None
         self._language, self._bot, self._dealer, self._on_tick = language, bot, dealer, on_tick
         bots = [replace(bot, overheard=True), *opponents]
+        self._native = next((each for each in opponents if isinstance(each, NativeOpponent)), None)
         self._referee = HeatReferee(
-            [replace(each, keeps_process=True) if isinstance(each, HostedBot) else each for each in bots],
+            list(map(_for_the_referee, bots)),
             Pool(dealer.rules).control,
             on_tick=self._tick,
             startup_seconds=STARTUP_SECONDS,
@@ -103,12 +113,19 @@ class TrialTable:
         self._under_way = []
         matches = [_WatchedMatch(self._dealer, deals, self._names, rotations=[n]) for n in range(len(self._names))]
         for match in matches:
-            match.games = self._under_way
+            match.on_open = self._prepare
         for together in [[match] for match in matches] if one_by_one else [matches]:
             self._referee.play_matches(together)
             self._stop_at_a_fault()
         played = sorted(self._under_way, key=lambda live: live.rotation)
         return [[self._as_played(live) for live in played if live.deal == deal] for deal in deals]
+
+    def _prepare(self, live: LiveGame) -> None:
+        live.output = {}
+        self._under_way.append(live)
+        if self._native:
+            live.stand_in = self._native.moves_in_one_game(live.seeds)
+            live.stand_ins.update(seat for seat, position in enumerate(live.seating) if position)
 
     def _tick(self, _: int) -> None:
         self._on_tick()

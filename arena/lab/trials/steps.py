@@ -1,12 +1,12 @@
 """The steps: opponents from `random` to `champion`, each a little stronger than the one before."""
 
-from arena import Move, View
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from random import Random
+
 from arena.bots import REVISIONS
-from arena.bots.counter import Counter
 from arena.hosting.hosted_bot import HostedBot
-from arena.hosting.in_process import InProcessBot
-from arena.native.champion import advise
-from arena.referee.link import RunnableBot
+from arena.native.game import NativeGame
 
 _SHARES_OF_THE_CHAMPION = {"apprentice": 0.3, "journeyman": 0.55, "master": 0.8}
 
@@ -16,17 +16,27 @@ BUILT_IN = tuple(dict.fromkeys([*STEPS, *REVISIONS]))
 """The steps, and then the other house bots."""
 
 
-class _WeakenedChampion(Counter):
-    """It makes a share of its moves as the champion, and the rest as `counter`, so its mistakes are plausible ones."""
+@dataclass(frozen=True)
+class NativeOpponent:
+    """A step or a quick house bot, whose moves the native engine makes."""
 
-    share: float
+    name: str
+    plays_as: str
 
-    def choose(self, view: View) -> Move:
-        return advise(view).best if self.rng.random() < self.share else super().choose(view)
+    def moves_in_one_game(self, seeds: Sequence[int]) -> Callable[[NativeGame], str]:
+        """Return a function that moves for any seat. `seeds` has each seat's."""
+        generators, share = [Random(seed) for seed in seeds], _SHARES_OF_THE_CHAMPION.get(self.plays_as)
+
+        def move(game: NativeGame) -> str:
+            rng, bot = generators[game.to_move], self.plays_as
+            if share:
+                # The other moves are those of `counter` and not random ones, so that its mistakes are plausible.
+                bot = "champion" if rng.random() < share else "counter"
+            return game.house_move(bot, rng.getrandbits(32))
+
+        return move
 
 
-def built_in_opponent(name: str, name_at_the_table: str) -> RunnableBot:
-    if share := _SHARES_OF_THE_CHAMPION.get(name):
-        return InProcessBot(name_at_the_table, type(name, (_WeakenedChampion,), {"share": share}))
+def built_in_opponent(name: str, name_at_the_table: str) -> NativeOpponent | HostedBot:
     # `search` thinks for so long that the referee could not read the clocks meanwhile.
-    return (HostedBot if name == "search" else InProcessBot).house(name_at_the_table, name)
+    return HostedBot.house(name_at_the_table, name) if name == "search" else NativeOpponent(name_at_the_table, name)

@@ -23,6 +23,7 @@ from arena.service.games.leftovers import Leftovers
 from arena.service.games.results import MatchResult, StoredMatch, save_results
 from arena.service.games.stored_heat import HeatBot, StoredHeat
 from arena.service.games.walkouts import excuse_walkouts
+from arena.service.jobs.giving_way import GivingWay
 from arena.service.jobs.held_lease import HeldLease
 from arena.service.jobs.worker_memory import machine_is_short_of_memory
 from arena.store.database import Locked
@@ -54,6 +55,7 @@ class _PlayedHeat:
         self._statistics: dict[LiveMatch, MatchStatistics] = {}
         self._playing_before = {match_id: match.playing() for match_id, match in heat.matches.items()}
         self._games_played, self._short_of_memory = 0, False
+        self._giving_way = GivingWay(held.worker)
         self._code_mib: dict[str, float] = {}
         self.results: dict[int, MatchResult] = {}
 
@@ -158,6 +160,8 @@ class _PlayedHeat:
     def _tick(self, games_played: int) -> None:
         self._games_played = games_played
         self._renew()
+        if seconds := self._giving_way.seconds_to_pause():
+            self._limit.pause(seconds)
         if len(self._heat.matches) > 1 and not self._short_of_memory and machine_is_short_of_memory():
             _log.warning("the machine is short of memory, so this heat goes on as smaller ones")
             self._short_of_memory = True

@@ -20,12 +20,11 @@ from arena.lab.review.summary import Summary
 from arena.lab.starters import Language, files_around
 from arena.lab.trials.asking import ask
 from arena.lab.trials.faults import TrialFault, build_fault
-from arena.lab.trials.games import TrialGame, TrialTable
+from arena.lab.trials.games import Opponent, TrialGame, TrialTable
 from arena.lab.trials.steps import built_in_opponent
 from arena.rating.sequential import Hypotheses, SequentialTest
 from arena.reasons import Code, Reason
 from arena.referee.deals import Dealer, new_secret
-from arena.referee.link import RunnableBot
 from arena.sdk.overhearing import CUT_MARK, OUTPUT_LIMIT
 from arena.service.bots import versions
 from arena.service.jobs.held_lease import HeldLease, LeaseLostError
@@ -103,7 +102,7 @@ class _Trial:
         summary = Summary(limit=0)
         for index, game in enumerate(self.kept):
             self._held.renew()
-            summary.add(index, review_game(game.record), game.seat)
+            summary.add(index, review_game(game.record, only_seat=game.seat), game.seat)
         self.result.habits = summary.as_json()["habits"][:_HABITS_KEPT] if summary.games else []
 
     def _renewing_for(self, seconds: int) -> Callable[[], None]:
@@ -116,7 +115,7 @@ class _Trial:
 
         return renew
 
-    def _opponent(self, name: str, stack: ExitStack) -> RunnableBot:
+    def _opponent(self, name: str, stack: ExitStack) -> Opponent:
         if self._uploaded_opponent:
             return stack.enter_context(replace(self._uploaded_opponent, name=name).unpacked(self._sandbox))
         return built_in_opponent(self._row.opponent or "", name)
@@ -128,7 +127,7 @@ class _Trial:
         else:
             self.result.reply = answer
 
-    def _play_games(self, bot: HostedBot, opponents: list[RunnableBot]) -> None:
+    def _play_games(self, bot: HostedBot, opponents: list[Opponent]) -> None:
         row, result, is_a_run = self._row, self.result, self._row.purpose == "run"
         # One process plays all rotations. So where a step is at stake, each game has a shuffle of its own.
         dealer = Dealer(Rules(row.rules, row.players), new_secret(), 0, attempt=0 if row.purpose == "step" else None)

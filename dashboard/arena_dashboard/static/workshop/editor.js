@@ -93,5 +93,6 @@ export async function showDifferences(dialog, sides) {
   dialog.showModal();
   const [editorA, editorB] = roots.map((root, index) => ace.edit(root, { ...OPTIONS, readOnly: true, session: sessionFor(sides[index]) }));
   const view = createDiffView({ editorA, editorB });
+  view.onInput(); // It would otherwise compare them only after a change.
   dialog.addEventListener("close", () => view.destroy(), { once: true });
 }

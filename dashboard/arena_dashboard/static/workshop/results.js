@@ -6,7 +6,9 @@ import { Viewer } from "../viewer.js";
 import { _ } from "../words.js";
 import { get, nodesOf, post } from "./requests.js";
 
-const FIRST_LOOK_MS = 200;
+// No game is over sooner.
+const FIRST_LOOK_MS = 400;
+const SECOND_LOOK_MS = 150;
 const LATEST_LOOK_MS = 1500;
 const [outcome, replay, habits, reply, askButton] = ["outcome", "replay", "habits", "reply", "ask"].map((id) => document.getElementById(id));
 const viewer = new Viewer(replay.querySelector(".viewer"), replay);
@@ -52,13 +54,14 @@ async function follow(place, start, look) {
   show(element("p", "quiet", "…"));
   try {
     const { url } = await start();
-    for (let wait = FIRST_LOOK_MS; following === own; wait = Math.min(1.1 * wait, LATEST_LOOK_MS)) {
-      await pause(wait);
+    await pause(FIRST_LOOK_MS);
+    for (let wait = SECOND_LOOK_MS; following === own; wait = Math.min(1.3 * wait, LATEST_LOOK_MS)) {
       const found = await look(url, show).catch((error) => {
         if (error.kind !== "unreachable") throw error;
         show(element("p", "quiet", _("The arena cannot be reached. This goes on when it is back.")));
       });
       if (found) return following === own ? found : null;
+      await pause(wait);
     }
   } catch (error) {
     show(apology(error));
