@@ -33,7 +33,7 @@ PAGES = """
     / /rankings /rankings?page=2 /rankings?sort=bot /rankings?sort=-games /rankings?q=team1 /tournaments /tournaments/1
     /tournaments/1?matches=20 /tournaments/new /matches/1 GAME /watch /api/v1/games/recent /bots /bots/team1/bot
     /bots/team1/bot?result=lost&page=3 /bots/team1/bot?result=forfeited /bots/team1/bot?opponent=team2/bot
-    /bots/team1/bot/versions/1 /play /rules /write-a-bot /submit /account /organiser /login /register
+    /bots/team1/bot/versions/1 /play /rules /workshop /submit /account /organiser /login /register
 """.split()  # noqa: SIM905
 
 

@@ -18,7 +18,6 @@ from arena.lab.starters import first_text
 from arena.lab.trials.steps import STEPS
 from arena.service.permissions import OPERATOR
 from arena.service.tournaments.announce import TournamentRequest, announce
-from benchmarks.first_lab import busy_seconds
 from benchmarks.support.cluster import BOT, PASSWORD, Cluster
 from benchmarks.support.waiting import wait_for
 
@@ -65,10 +64,9 @@ class Student:
 
 
 def on_an_idle_arena(cluster: Cluster) -> str:
-    student, used = Student(cluster, "alone"), busy_seconds()
+    student = Student(cluster, "alone")
     seconds = [student.run(STEPS[number % len(STEPS)]) for number in range(IDLE_RUNS)]
-    cpu = (busy_seconds() - used) / IDLE_RUNS
-    return f"idle: median {median(seconds):.2f} s, longest {max(seconds):.2f} s, {cpu:.2f} CPU seconds each"
+    return f"idle: median {median(seconds):.2f} s, longest {max(seconds):.2f} s"
 
 
 def in_a_lab(cluster: Cluster, count: int) -> str:

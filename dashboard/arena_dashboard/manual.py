@@ -23,7 +23,7 @@ _PACKAGE = Path(__file__).parent
 _FOLDER = _PACKAGE / "docs" if (_PACKAGE / "docs").is_dir() else _PACKAGE.parents[1] / "docs"
 _LINK = re.compile(r"(?P<page>[a-z-]+)(?:\.(?P<language>[a-z]{2}))?\.md(?P<anchor>#.*)?")
 # The site has a switch of its own.
-_LINK_TO_THE_OTHER_LANGUAGE = re.compile(r"^\[(?:日本語|English)\]\([\w.-]+\)$", re.MULTILINE)
+_LINK_TO_THE_OTHER_LANGUAGE = re.compile(r"^\[(?:日本語|English)\]\([\w.-]+\)。?", re.MULTILINE)
 
 
 class ManualPage(NamedTuple):

@@ -25,6 +25,7 @@ from tests.dashboard.test_play import move
 from tests.support.bots import BIGGEST
 from tests.support.site import PASSWORD, Site, embedded_game
 from tests.support.stores import credit_games, new_tournament, play_everything
+from tests.support.workshop import stored_trial
 
 ROLES = ("visitor", "author", "owner", "organiser")
 ANYONE, MEMBERS, MANAGERS, ORGANISERS, OWNER = ROLES, ROLES[1:], ROLES[2:], ROLES[3:], ("owner",)
@@ -87,6 +88,26 @@ ROUTES = {
     "GET /rules": (ANYONE, None),
     "GET /write-a-bot": (ANYONE, None),
     "GET /chart.js": (ANYONE, None),
+    "GET /editor/<path:file>": (ANYONE, None),
+    "GET /manual": (ANYONE, None),
+    "GET /manual/<page>": (ANYONE, None),
+    "GET /workshop": (ANYONE, None),
+    "GET /workshop/login": (ANYONE, None),
+    "GET /workshop/languages/<language>": (ANYONE, None),
+    "GET /workshop/starters/<name>.zip": (ANYONE, None),
+    "GET /workshop/texts": (MEMBERS, None),
+    "POST /workshop/drafts": (MEMBERS, None),
+    "GET /workshop/drafts/<int:draft>": (OWNER, None),
+    f"GET /workshop{VERSION}": (MANAGERS, None),
+    "POST /workshop/submissions": (MEMBERS, sending(source=BIGGEST, name="mybot")),
+    "POST /workshop/runs": (MEMBERS, None),
+    "POST /workshop/steps": (MEMBERS, sending(opponent="random")),
+    "POST /workshop/comparisons": (OWNER, sending(name="mybot")),
+    "POST /workshop/questions": (MEMBERS, sending(table=1, move=0)),
+    "GET /workshop/trials/<int:number>": (OWNER, None),
+    "GET /workshop/trials/<int:number>/games/<int:index>": (OWNER, None),
+    "POST /api/v1/trials": (MEMBERS, sending(source=BIGGEST)),
+    "GET /api/v1/trials/<int:number>": (OWNER, None),
     "GET /bots/<name>": (ANYONE, None),
     "GET /api/v1/matches/<int:number>": (ANYONE, None),
     "GET /api/v1/tournaments/<int:number>/matches": (ANYONE, None),
@@ -311,6 +332,10 @@ def path_of(arena, route):
         path, terms = f"/tournaments?contest={new_contest(arena, in_a_team=True)}", {"bots": ["greedy"], "pass_mark": 0}
         number = person(arena, "organiser").api("POST", path, json=terms).json["id"]
         rule = rule.replace(CORRECTION, "extensions").replace("<team>", "all")
+    elif "trials/" in rule:
+        number = stored_trial(arena.store, person(arena, "owner").account)
+    elif "drafts/" in rule:
+        rule = rule.replace("<int:draft>", str(person(arena, "owner").post("/workshop/drafts").json["draft"]))
     elif "tokens/" in rule:
         person(arena, "owner").post("/account/tokens")
         number = arena.people["owner"].api("GET", "/tokens").json["tokens"][-1]["id"]
@@ -322,7 +347,14 @@ def path_of(arena, route):
         number = new_tournament(arena.store)
     rule = rule.replace(ACTION, "cancel").replace(GAME, "/games/1/0/0").replace("/bots/<name>", "/bots/greedy")
     rule += "?bot=greedy" * rule.endswith(("/history", "/profile", "/v1/games", "/disqualify"))
-    values = {"<owner>/<name>": "owner/mybot", "<name>": "author", "<token>": "guess", "<path:filename>": "arena.css"}
+    values = {"<name>.zip": "python.zip", "<language>": "python", "<page>": "bots", "<path:file>": "ace.js"}
+    values |= {
+        "<int:index>": "0",
+        "<owner>/<name>": "owner/mybot",
+        "<name>": "author",
+        "<token>": "guess",
+        "<path:filename>": "arena.css",
+    }
     for variable, value in (values | {"<int:number>": str(number)}).items():
         rule = rule.replace(variable, value)
     return rule

@@ -180,8 +180,44 @@ def test_the_trend_is_the_change_since_a_day_ago(site):
 
 
 @pytest.mark.parametrize(("host", "flag"), [("127.0.0.1:81", ""), ("school.example:81", " --insecure")])
-def test_the_guide_has_commands_with_this_servers_address(client, host, flag):
-    assert f"arena login http://{host} --register{flag}\n" in client.get("/write-a-bot", headers={"Host": host}).text
+def test_submit_has_commands_with_this_servers_address(site, host, flag):
+    cookie = site.member("ada").client.get_cookie("arena_session").value
+    page = site.app.test_client(use_cookies=False).get(
+        "/submit", headers={"Host": host, "Cookie": f"arena_session={cookie}"}
+    )
+    assert f"arena login http://{host} --name ada{flag}\n" in page.text
+
+
+def test_the_old_guide_leads_to_the_workshop_whose_policy_allows_no_inline_script_and_no_other_site(client):
+    page = client.get("/write-a-bot", follow_redirects=True)
+    policy = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    assert (page.request.path, page.headers["Content-Security-Policy"]) == ("/workshop", policy)
+
+
+def test_every_link_in_the_manual_leads_to_a_page_and_a_heading(client):
+    pages, waiting = {}, {"/manual"}
+    while waiting:
+        answer = client.get(path := waiting.pop())
+        assert answer.status_code == 200, path
+        pages[path] = answer.text
+        waiting |= set(re.findall('href="(/manual/[^"#?]*)["#]', answer.text)) - pages.keys()
+    anchors = {found for text in pages.values() for found in re.findall('href="(/manual/[^"#?]*)#([^"]*)"', text)}
+    assert (len(pages) > 15, len(anchors) > 40) == (True, True)
+    assert [(path, anchor) for path, anchor in anchors if f'id="{anchor}"' not in pages[path]] == []
+    assert [path for path, text in pages.items() if re.search('href="(?!/|#|https://)', text)] == []
+    assert "チュートリアル</h1>" in client.get("/manual/tutorial?lang=ja").text
+    assert {
+        client.get(path).status_code for path in ("/manual/..", "/manual/tutorial.ja", "/editor/../widget.css")
+    } == {404}
+
+
+def test_the_ranking_opens_with_four_columns_and_has_the_rest_on_request(client):
+    def columns(path):
+        head = re.search('<table class="standings">.*?</thead>', client.get(path).text, re.DOTALL)[0]
+        return re.sub("<[^>]*>", "", head).split()
+
+    assert columns("/rankings") == ["#", "Bot", "Elo", "Games"]
+    assert {"interval", "Places", "Trend"} < set(columns("/rankings?details=1"))
 
 
 def test_the_organiser_sees_workers_the_queue_and_why_matches_failed(site):

@@ -29,6 +29,11 @@ VALUES = {
     "kind": ("csv", "xlsx"),
     "token": ("guess",),
     "filename": ("arena.css",),
+    "file": ("mode-python.js",),
+    "page": ("rules",),
+    "language": ("python",),
+    "draft": (1,),
+    "index": (0,),
 }
 POOLS = ("", "rules=classic&players=2&clock=9%2B1")
 
@@ -101,7 +106,7 @@ class World:
             answers[who, address] = (
                 answer.status_code,
                 answer.location,
-                re.sub('"(csrf_token|form_key)" value="[^"]*"', "", body),
+                re.sub('"(csrf_token|form_key)"( value=|:)"[^"]*"', "", body),
             )
         return answers
 

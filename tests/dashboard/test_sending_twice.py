@@ -127,7 +127,8 @@ def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(si
     twice("/bots/boss/polite", "Review its latest games")
 
     rules = [rule for rule in site.app.url_map.iter_rules() if "POST" in rule.methods and "/api/" not in rule.rule]
-    assert endpoints == {rule.endpoint for rule in rules} - {"play.move"}  # A move is no form: see test_play.py.
+    # Scripts send no forms. test_play.py and tests/service/workshop/ repeat their requests.
+    assert endpoints == {rule.endpoint for rule in rules if not rule.rule.startswith(("/play/moves", "/workshop/"))}
 
 
 def test_no_template_makes_a_form_without_its_key():

@@ -64,6 +64,14 @@ BODIES = {
     "POST /tournaments/3/extensions": {"team": "bob", "until": NEXT_MONTH},
     "PUT /tournaments/3/deadline": {"deadline": "2020-01-01 00:00"},
     "POST /tournaments/3/release": {"audience": "own", "rounds": None},
+    "POST /trials": {
+        "source": "x",
+        "language": "python",
+        "opponent": "greedy",
+        "deals": 1,
+        "rules": "duel",
+        "players": 2,
+    },
     "POST /accounts/cy/suspend": {"reason": "x"},
     "POST /accounts/cy/rename": {"name": "cy"},
 }
@@ -91,6 +99,12 @@ FORMS = {
     "/accounts/dee": {"action": "rename", "new_name": "dee"},
     "/tournaments/3/extensions": {"team": "bob", "until": NEXT_MONTH, "sure": ""},
     "/tournaments/3/deadline": {"deadline": "2020-01-01 00:00", "sure": ""},
+    "/workshop/drafts": {"source": "x", "language": "python", "draft": 1, "revision": 1},
+    "/workshop/submissions": {"source": "x", "name": "typed"},
+    "/workshop/runs": {"source": "x", "opponent": "greedy", "rules": "duel", "players": 2},
+    "/workshop/steps": {"source": "x", "opponent": "greedy"},
+    "/workshop/comparisons": {"source": "x", "name": "mybot"},
+    "/workshop/questions": {"source": "x", "table": 1, "deal": 0, "rotation": 0, "move": 0, "trial": 1, "game": 0},
     "/tournaments/3/name": {"name": "x"},
     "/tournaments/3/release": {"audience": "own", "sure": "", "step": 1},
 }
@@ -105,7 +119,8 @@ QUERIES = {
     BOT: ["versions", "challenges"],
     "/tournaments/1": ["page", "matches"],
     "/organiser": ["invites", "accounts", "failed"],
-    "/register": ["invite"],
+    "/register": ["invite", "next"],
+    "/workshop": ["table", "move", "contest"],
     "/api/v1/bots": ["owner", "page"],
     "/api/v1/games": ["bot", "version", "opponent", "result", "page"],
     "/api/v1/rankings/history": ["bot", "page"],
@@ -119,6 +134,7 @@ QUERIES = {
 }
 REAL = {"owner": "ada", "name": "mybot", "number": 1, "table": 1, "deal": 0, "rotation": 0, "action": "pause"}
 REAL |= {"contest": "cup", "kind": "csv", "team": "bob", "act": "extensions"}
+REAL |= {"draft": 1, "index": 0, "language": "python", "page": "bots", "file": "ace.js"}
 # Unless exploring, only what a database is likeliest to choke on.
 TEXTS = NASTY_TEXTS if FACTOR > 1 else ["a\0b", "\ud800", str(2**63)]
 NUMBERS = NASTY_NUMBERS if FACTOR > 1 else [2**31, 10**400, float("nan")]
@@ -284,7 +300,7 @@ def test_a_wrong_header_or_upload_is_no_crash(site, ada):
                 ("AUTHORIZATION", "Bearer "),
                 ("RANGE", "bytes="),
             ]:
-                for path in ("/write-a-bot", "/api/v1/arena", f"/api/v1{BOT}/versions/1/source"):
+                for path in ("/workshop", "/api/v1/arena", f"/api/v1{BOT}/versions/1/source"):
                     environ = {"HTTP_AUTHORIZATION": f"Bearer {ada.token}", f"HTTP_{header}": prefix + value}
                     client = site.app.test_client(use_cookies=False)
                     yield (path, header, value), client.get(path, environ_overrides=environ)

@@ -40,6 +40,8 @@ def surface():
 
 
 def _is_page(rule):
+    if rule.endpoint.startswith(("workshop_scripts.", "guides.editor_library")):
+        return False  # Only the workshop's own page asks these.
     return "GET" in rule.methods and not rule.rule.startswith(("/api/", "/static", "/chart.js"))
 
 

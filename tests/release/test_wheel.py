@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 
@@ -69,13 +70,14 @@ def test_the_installed_wheel_runs_a_tournament_and_serves_pages_with_their_asset
     assert [(s["games"], s["forfeits"]) for s in standings] == [(8, 0)] * 3
 
     waiting, seen = ["/", "/rankings", "/tournaments/1", "/games/1/0/0", "/bots/greedy", "/play", "/watch"], set()
+    waiting += ["/workshop", "/manual/bots", "/workshop/starters/cpp.zip"]
     with web.Client(base_url=user.serve("dashboard").address) as browser:
         while waiting:
             seen.add(path := waiting.pop())
             answer = browser.get(path)
             assert answer.status_code == 200, path
-            assets = re.findall(r'(?:src|href)="(/static/[^"]+|/chart\.js)', answer.text)
-            modules = [f"/static/{name}" for name in re.findall(r'from "\./([\w.]+)"', answer.text)]
+            assets = re.findall(r'(?:src|href)="(/static/[^"]+|/chart\.js|/editor/[^"]+)', answer.text)
+            modules = [urljoin(path, name) for name in re.findall(r'from "(\.\.?/[\w.]+)"', answer.text)]
             waiting += {*assets, *modules} - seen
         assert "アブルクセンの遊び方" in browser.get("/rules?lang=ja").text
-    assert {"/static/arena.css", "/static/table.js", "/static/icon.svg", "/chart.js"} <= seen
+    assert {"/static/arena.css", "/static/table.js", "/static/icon.svg", "/chart.js", "/editor/ace.js"} <= seen

@@ -56,6 +56,8 @@ from arena.service.tournaments import (
 from arena.service.tournaments import reports as tournaments
 from arena.service.tournaments.finals import rounds
 from arena.service.tournaments.milestones import corrections
+from arena.service.workshop import drafts, requests, starting, versions
+from arena.service.workshop import reports as workshop
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import QuarantineRow
@@ -63,6 +65,7 @@ from tests.support.bots import BIGGEST, DUEL
 from tests.support.course import ok
 from tests.support.site import PASSWORD, Site
 from tests.support.stores import credit_games, new_tournament, play_everything
+from tests.support.workshop import stored_trial
 
 ACCOUNTS = {"author", "owner", "assistant", "lecturer", "organiser"}
 EVERYONE = {"visitor", "operator", *ACCOUNTS}
@@ -233,6 +236,22 @@ USE_CASES = [
     (renaming.rename_team, STAFF, "red", "blue"),
     (renaming.rename_bot, STAFF, BOT, "polite"),
     (erasure.erase_account, OWNERS, "student"),
+    (drafts.save_draft, ACCOUNTS, "default", requests.DraftChange(source="")),
+    (drafts.latest_draft, ACCOUNTS, "default"),
+    (drafts.list_drafts, ACCOUNTS, "default"),
+    (drafts.open_draft, {"owner"}, "default", 1),
+    (versions.submit_text, ACCOUNTS, SETTINGS, "default", requests.Submission(source=BIGGEST, name="new")),
+    (versions.open_version, READERS, "default", BOT, 1),
+    (versions.own_versions, ACCOUNTS, "default"),
+    (starting.start_run, ACCOUNTS, "default", requests.NewTrial(source="")),
+    (starting.start_step, ACCOUNTS, "default", requests.StepAttempt(source="", opponent="random")),
+    (starting.start_comparison, {"author", "owner"}, "default", requests.NewComparison(source="", name="mybot")),
+    (starting.start_question, ACCOUNTS, "default", requests.Question(source="", table=1, move=0)),
+    (starting.start_question, STAFF - SHELL, "default", requests.Question(source="", table=2, move=0)),
+    (workshop.trial_report, {"owner"}, 1),
+    (workshop.watched_game, {"owner"}, 1, 0),
+    (workshop.trial_replay, {"owner"}, 1, 0),
+    (workshop.progress, EVERYONE, "default"),
 ]
 
 # These take no actor, because they find out who is asking. Each is given something wrong, and must let nobody in.
@@ -253,6 +272,7 @@ MACHINERY = {"age_trends", "heartbeat", "refit_pools", "refit_pools_and_tourname
 MACHINERY |= {"run_scheduler", "through_the_gateway", "refit_the_stale", "refit_tournament", "store_if_worthwhile"}
 MACHINERY |= {"find_receipt", "open_receipt", "close_receipt", "discard_receipt"}
 MACHINERY |= {"conclude_those_played_out", "wipe_what_erased_bots_wrote", "finish_wiping", "try_them_again"}
+MACHINERY |= {"delete_expired_trials"}
 MACHINERY |= {"in_its_game"}  # It only completes a request, which a use case then judges.
 
 
@@ -305,6 +325,8 @@ def world(tmp_path_factory):
         while (other := human_play.find_game(store, VISITOR, finished_key)).legal:
             human_play.make_move(store, VISITOR, finished_key, other.moves, other.legal[-1].text, other.id)
         credit_games(store, 1, BOT)
+        drafts.save_draft(store, actors["owner"], "default", requests.DraftChange(source=""))
+        stored_trial(store, actors["owner"])
         backup.back_up(store, OPERATOR, settings.data / "backup.gz")
         return SimpleNamespace(
             folder=settings.data,

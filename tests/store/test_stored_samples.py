@@ -21,7 +21,7 @@ from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import MatchRow, TournamentRow
 from arena.store.schema import revisions
-from tests.support.sample_arena import SAMPLES, answers, as_far_as, records
+from tests.support.sample_arena import DRAFT, SAMPLES, answers, as_far_as, records
 from tests.support.site import PASSWORD, Person, Site
 from tests.support.stores import new_tournament, play_everything, rows
 
@@ -46,7 +46,10 @@ def assert_whole(site, sample):
         then["answers"]["/contests/course/log"] = with_present_names(log)
     assert without_who_snatches(now) == without_who_snatches(then["answers"])
     assert records(site, 1) == (sample / "games.jsonl").read_text()
-    assert site.visitor().post("/login", name="ada", password=PASSWORD).status_code == 302
+    assert (ada := site.visitor()).post("/login", name="ada", password=PASSWORD).status_code == 302
+    if sample.name >= "0012":
+        assert ada.get("/workshop/drafts/1").json["source"] == DRAFT
+        assert ">won<" in ada.get("/contests/default/team").text
     source = Person(site.app, then["token"]).api("GET", "/bots/boss/zoë/versions/1/source").data
     assert zipfile.ZipFile(io.BytesIO(source)).read("weights.bin") == bytes(range(256))
 

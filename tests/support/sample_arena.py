@@ -24,6 +24,7 @@ from tests.support.bots import BIGGEST, bot_text
 from tests.support.course import CLASS_LIST, SMALLEST, STRONG, Course, ok
 from tests.support.site import PASSWORD, Person, Site
 from tests.support.stores import dispatch, new_tournament, play_everything, worker_of
+from tests.support.workshop import Author
 
 SAMPLES = Path(__file__).parents[1] / "data" / "stored"
 FILES = {
@@ -37,6 +38,7 @@ FILES = {
     "arena-params.json": b'{"size": 0.5}',
     "weights.bin": bytes(range(256)),
 }
+DRAFT = "# née\n"
 PLACES = {"rank", "above_next", "chance_best", "best_place", "worst_place"}
 REVIEW_PATH = "/bots/boss/zoë/review?clock=9%2B1"
 PATHS = [
@@ -75,6 +77,13 @@ def populate(site, sandbox=None):
     play_everything(site.store, sandbox)
     new_tournament(site.store, timetable=Timetable(cron="0 3 1 1 *"))
     return boss.token
+
+
+def use_the_workshop(site, sandbox):
+    (person := site.visitor()).post("/login", name="ada", password=PASSWORD)
+    ada = Author(site, sandbox, person)
+    ok(ada.send("drafts", DRAFT))
+    assert ada.outcome("steps", opponent="random")["step_won"]
 
 
 def park_a_tournament(store):
@@ -132,6 +141,7 @@ def store_sample():
         folder.mkdir(parents=True)  # Fails if it exists: a sample is never made again.
         site = Site(settings, Store.open(settings))
         token = populate(site, sandboxes_for(settings)[0])
+        use_the_workshop(site, sandboxes_for(settings)[0])
         park_a_tournament(site.store)
         run_a_course(site, token, sandboxes_for(settings)[0])
         (folder / "answers.json").write_text(

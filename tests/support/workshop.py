@@ -2,12 +2,19 @@
 
 from textwrap import indent
 
+from arena.game.records import Record
 from arena.lab.starters import first_text
+from arena.lab.trials.games import TrialGame
 from arena.service.job_handlers import run_job
 from arena.service.workshop.lanes import trials_to_start
 from arena.service.workshop.lessons import LESSONS
+from arena.service.workshop.requests import NewTrial
+from arena.service.workshop.starting import start_run
+from arena.service.workshop.stored import pack_games
+from arena.store.models import TrialRow
+from tests.support.bots import DUEL
 from tests.support.course import ok
-from tests.support.stores import play_everything, worker_of
+from tests.support.stores import change, play_everything, worker_of
 
 STARTER = first_text("python")
 
@@ -22,6 +29,16 @@ def play_trials(store, sandbox):
         waiting = trials_to_start(session, 100, (), sandboxed=sandbox is not None)
     for job_id in waiting:
         run_job(worker_of(store, sandbox), job_id)
+
+
+def stored_trial(store, account):
+    """Return the number of a trial with one game to watch, which saves needing a sandbox."""
+    number = start_run(store, account, "default", NewTrial(source=STARTER))
+    record = Record(DUEL, DUEL.deck, moves=())
+    change(
+        store, TrialRow, TrialRow.id == number, games=pack_games([TrialGame(record, 0, {})], against_an_upload=False)
+    )
+    return number
 
 
 class Author:

@@ -51,9 +51,8 @@ def test_every_command_that_a_page_prints_does_what_the_page_says(user, sandbox)
 
     with web.Client(base_url=address, follow_redirects=True, trust_env=False) as browser:
         wait_for(lambda: browser.get("/api/v1/arena").json()["gateway"], "the gateway")
-        run_commands(browser.get("/write-a-bot"))
-        press("/login", "Log in", name="ada", password=PASSWORD)
-        assert commands_in(browser.get("/write-a-bot").text)[3] == f"arena login {address} --name ada --insecure"
+        press("/register", "Register", name="ada", password=PASSWORD)
+        assert commands_in(browser.get("/submit").text)[0] == f"arena login {address} --name ada --insecure"
         run_commands(browser.get("/submit"))
         run_commands(press("/submit", "Get a bot token", remote_name="-it's far"))
         run_commands(browser.get("/bots/ada/-it's far"))

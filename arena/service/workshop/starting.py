@@ -5,7 +5,7 @@ from math import ceil
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from arena.errors import ForbiddenError, InputError
+from arena.errors import ForbiddenError, InputError, NotFoundError
 from arena.game.records import Record
 from arena.game.rules import Rules
 from arena.lab.starters import PROGRAMS
@@ -73,7 +73,9 @@ def start_comparison(store: Store, actor: Actor, contest: str, wanted: NewCompar
         rules, team = _game_of(access, wanted), access.member and access.member.team
         bot = bot_named(session, f"{team.name}/{wanted.name.strip()}", access.contest.id) if team else None
         if bot is None or bot.active_version is None:
-            raise InputError("{name} has no active version to compare with: submit one first", name=quote(wanted.name))
+            raise NotFoundError(
+                "{name} has no active version to compare with: submit one first", name=quote(wanted.name)
+            )
         row = _new_trial("comparison", wanted, rules, TEST_GAMES // rules.players)
         row.opponent_version = _uploaded_opponent(session, access, bot.name, rules)
         return _start(session, access, row)

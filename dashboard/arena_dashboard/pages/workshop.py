@@ -44,7 +44,7 @@ def page() -> ResponseReturnValue:
     lessons = LESSONS if shown.lessons else {}
     data = {
         "account": account and account.id,
-        "contest": shown.slug,
+        "slug": shown.slug,
         "text": asdict(draft or OpenedText("python", first_text("python"))),
         "completions": manual.completions(),
         "positions": {step: _position_of(step, lesson) for step, lesson in lessons.items()},

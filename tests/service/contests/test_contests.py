@@ -67,7 +67,7 @@ def test_the_default_contest_stays_public_and_alone_it_shows_nobody_a_contest_or
         "/submit",
         "/account",
     )
-    for page in (*pages, "/write-a-bot", "/rankings"):
+    for page in (*pages, "/workshop", "/rankings"):
         text = ada.get(page).text.lower()
         assert [word for word in ("contest", "team", "audience", "staff") if word in text] == [], page
 

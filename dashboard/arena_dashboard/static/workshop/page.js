@@ -20,7 +20,7 @@ const SAVING = {
 const data = embedded("workshop");
 const part = (id) => document.getElementById(id);
 const tabs = [...document.querySelectorAll("[role=tab]")];
-const drafts = new Drafts(data.account, data.contest);
+const drafts = new Drafts(data.account, data.slug);
 const editor = new Editor(part("editor"), data.completions, run);
 let text;
 

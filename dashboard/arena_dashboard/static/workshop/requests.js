@@ -4,8 +4,9 @@ import { embedded } from "../dom.js";
 import { _ } from "../words.js";
 
 const ANSWER_MS = 20_000;
-const { account, contest } = embedded("workshop");
+const { account, slug } = embedded("workshop");
 const { dataset } = document.querySelector(".workshop");
+const token = document.querySelector("[name=csrf_token]");
 
 // Its `kind` is "refused", "logged-out", or "unreachable" if the same request may succeed later.
 export class RequestError extends Error {
@@ -15,7 +16,7 @@ export class RequestError extends Error {
   }
 }
 
-export const address = (path) => `${dataset.address}/${path}?${new URLSearchParams({ contest })}`;
+export const address = (path) => `${dataset.address}/${path}?${new URLSearchParams({ contest: slug })}`;
 
 async function send(url, options = {}) {
   try {
@@ -36,13 +37,13 @@ export const get = async (url) => checked(await send(url));
 
 export async function post(path, fields) {
   const filled = Object.entries(fields).filter(([, value]) => value !== null && value !== undefined);
-  const attempt = () => send(address(path), { method: "POST", body: new URLSearchParams([...filled, ["csrf_token", dataset.csrfToken]]) });
+  const attempt = () => send(address(path), { method: "POST", body: new URLSearchParams([...filled, ["csrf_token", token.value]]) });
   const first = await attempt();
   if (!first.answer.expired && first.status !== 401) return checked(first);
   // The login has ended. Its successor will do, unless it is somebody else's.
   const login = await get(address("login"));
   if (login.account !== account) return checked({ status: 401 });
-  dataset.csrfToken = login.csrf_token;
+  token.value = login.csrf_token;
   return checked(await attempt());
 }
 
