@@ -58,8 +58,11 @@ def test_every_route_that_changes_anything_has_the_limit_on_changes(site, monkey
     author, organiser = site.member("ada"), site.member("boss", organiser=True)
     assert refused_the_second_time(asked, site.visitor(), monkeypatch, rate_limits.VISITORS_FORMS) == changing
     changing.remove(("accounts.log_out", "POST"))
-    assert refused_the_second_time(asked, author, monkeypatch, rate_limits.CHANGES) == changing
+    saving = {("workshop_scripts.save_draft", "POST")}
+    assert refused_the_second_time(asked, author, monkeypatch, rate_limits.CHANGES) == changing - saving
     assert refused_the_second_time(asked, organiser, monkeypatch, rate_limits.CHANGES) == set()
+    saves = [route for route in asked if route[:2] in saving]
+    assert refused_the_second_time(saves, author, monkeypatch, rate_limits.DRAFTS) == saving
 
 
 @pytest.mark.parametrize(

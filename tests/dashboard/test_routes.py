@@ -216,7 +216,7 @@ def test_the_ranking_opens_with_four_columns_and_has_the_rest_on_request(client)
         head = re.search('<table class="standings">.*?</thead>', client.get(path).text, re.DOTALL)[0]
         return re.sub("<[^>]*>", "", head).split()
 
-    assert columns("/rankings") == ["#", "Bot", "Elo", "Games"]
+    assert columns("/rankings?lang=en") == ["#", "Bot", "Elo", "Games"]
     assert {"interval", "Places", "Trend"} < set(columns("/rankings?details=1"))
 
 

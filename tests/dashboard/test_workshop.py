@@ -11,6 +11,7 @@ from arena_dashboard.translations.catalogues import translations
 from benchmarks.support.servers import free_port
 from benchmarks.support.waiting import wait_for
 from tests.dashboard.test_every_page import english_in
+from tests.support import web
 from tests.support.bots import bot_text
 from tests.support.browser import assert_accessible
 from tests.support.site import PASSWORD
@@ -309,6 +310,22 @@ def test_ten_megabytes_are_refused_in_words_and_stay_in_the_editor(arena, page):
     expect(page.locator("#saving")).to_contain_text("Not saved")
     paste(page, STARTER)
     wait_until_saved(page)
+
+
+def test_a_run_does_not_wait_for_somebody_elses_that_hangs(arena):
+    def start(name, source):
+        token = client.post("/accounts", json={"name": name, "password": PASSWORD}).json()["token"]
+        headers = {"Authorization": f"Bearer {token}"}
+        number = client.post("/trials", json={"source": source, "deals": 1}, headers=headers).json()["id"]
+        return lambda: client.get(f"/trials/{number}", headers=headers).json()
+
+    with web.Client(base_url=f"{arena.address}/api/v1") as client:
+        hanging = start("sleeper", bot_text(on_import="import time; time.sleep(999)"))
+        wait_for(lambda: hanging()["state"] == "playing", "the first run")
+        quick = start("waker", STARTER)
+        wait_for(lambda: quick()["finished"], "the second run")
+        assert (quick()["games"], hanging()["state"]) == (2, "playing")
+        assert "did not connect within 10 seconds" in wait_for(lambda: hanging()["fault"], "the fault")["message"]
 
 
 def test_a_run_and_all_text_outlast_an_arena_that_is_killed(arena, page):

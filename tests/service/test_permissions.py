@@ -245,7 +245,7 @@ USE_CASES = [
     (versions.own_versions, ACCOUNTS, "default"),
     (starting.start_run, ACCOUNTS, "default", requests.NewTrial(source="")),
     (starting.start_step, ACCOUNTS, "default", requests.StepAttempt(source="", opponent="random")),
-    (starting.start_comparison, {"author", "owner"}, "default", requests.NewComparison(source="", name="mybot")),
+    (starting.start_comparison, {"owner"}, "default", requests.NewComparison(source="", name="mybot")),
     (starting.start_question, ACCOUNTS, "default", requests.Question(source="", table=1, move=0)),
     (starting.start_question, STAFF - SHELL, "default", requests.Question(source="", table=2, move=0)),
     (workshop.trial_report, {"owner"}, 1),

@@ -2,10 +2,12 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from math import inf
 
 from sqlalchemy.exc import OperationalError
 
@@ -17,6 +19,8 @@ from arena.service.workshop.lanes import lanes_for, trials_to_start
 _log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 0.1
+# After this long without a trial, the lanes look less often.
+_QUIET_SECONDS, _QUIET_LOOK_SECONDS = 600, 0.5
 
 
 @contextmanager
@@ -27,7 +31,10 @@ def trial_lanes(worker: Worker) -> Iterator[None]:
 
     def keep_starting() -> None:
         under_way: dict[int, Future[None]] = {}
-        while not stopped.wait(_LOOK_SECONDS):
+        busy_until = -inf
+        while not stopped.wait(_LOOK_SECONDS if time.monotonic() < busy_until else _QUIET_LOOK_SECONDS):
+            if under_way:
+                busy_until = time.monotonic() + _QUIET_SECONDS
             under_way = {job_id: run for job_id, run in under_way.items() if not run.done()}
             if len(under_way) == lanes or (under_way and machine_is_short_of_memory()):
                 continue

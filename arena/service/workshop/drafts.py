@@ -74,17 +74,18 @@ def latest_draft(store: Store, actor: Actor, contest: str, language: Language | 
             account_id=account.id, contest_id=access_to(session, actor, contest).contest.id
         )
         row = session.scalar((own.filter_by(language=language) if language else own).order_by(*_NEWEST_FIRST).limit(1))
-        return _opened(row, account.id) if row else None
+        return _opened(row) if row else None
 
 
 def open_draft(store: Store, actor: Actor, contest: str, number: int) -> OpenedText:
     account = require_account(actor)
     with store.read() as session:
-        readable = select(DraftRow).where(_readable(access_to(session, actor, contest)))
+        access = access_to(session, actor, contest)
+        readable = select(DraftRow).where(_readable(access))
         row = session.scalar(readable.filter_by(id=number)) if number <= LARGEST_ID else None
         if row is None:
             raise NotFoundError("there is no such draft")
-        return _opened(row, account.id)
+        return _opened(row, as_a_copy=(row.account_id, row.contest_id) != (account.id, access.contest.id))
 
 
 def list_drafts(store: Store, actor: Actor, contest: str) -> list[DraftInfo]:
@@ -97,14 +98,14 @@ def list_drafts(store: Store, actor: Actor, contest: str) -> list[DraftInfo]:
 
 
 def _readable(access: Access) -> ColumnElement[bool]:
-    authors = DraftRow.account_id == require_account(access.actor).id
-    if access.may(Right.SEE_WORK_IN_PROGRESS, access.team_id):
-        authors |= DraftRow.account_id.in_(select(MemberRow.account_id).filter_by(team_id=access.team_id))
-    return authors & (DraftRow.contest_id == access.contest.id)
+    """One's own drafts from other contests are readable too, since people often begin in the wrong one."""
+    own = DraftRow.account_id == require_account(access.actor).id
+    if not access.may(Right.SEE_WORK_IN_PROGRESS, access.team_id):
+        return own
+    teammates = select(MemberRow.account_id).filter_by(team_id=access.team_id)
+    return own | (DraftRow.account_id.in_(teammates) & (DraftRow.contest_id == access.contest.id))
 
 
-def _opened(row: DraftRow, reader_id: int) -> OpenedText:
+def _opened(row: DraftRow, *, as_a_copy: bool = False) -> OpenedText:
     language, source = cast(Language, row.language), row.source.decode()
-    if row.account_id != reader_id:
-        return OpenedText(language, source)
-    return OpenedText(language, source, row.id, row.revision)
+    return OpenedText(language, source) if as_a_copy else OpenedText(language, source, row.id, row.revision)

@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 from arena.errors import ForbiddenError, InputError, NotFoundError
 from arena.game.records import Record
 from arena.game.rules import Rules
-from arena.lab.starters import PROGRAMS
+from arena.hosting.bot_source import BotSource
+from arena.lab.starters import PROGRAMS, files_around
 from arena.lab.trials.steps import BUILT_IN, STEPS
 from arena.service.bots import versions
 from arena.service.bots.lookup import bot_named, submitted_bot
@@ -78,6 +79,8 @@ def start_comparison(store: Store, actor: Actor, contest: str, wanted: NewCompar
             )
         row = _new_trial("comparison", wanted, rules, TEST_GAMES // rules.players)
         row.opponent_version = _uploaded_opponent(session, access, bot.name, rules)
+        if row.opponent_version.digest == BotSource("", files=files_around(wanted.language, row.source)).digest:
+            raise InputError("this text is the active version: change something first")
         return _start(session, access, row)
 
 
@@ -117,7 +120,7 @@ def _uploaded_opponent(session: Session, access: Access, name: str, rules: Rules
     version = versions.active(session, bot)
     is_out = bot.barred or (bot.withdrawn and bot.owner_id != access.team_id)
     if version is None or version.deleted or bot.remote or is_out or version.id in quarantined_ids(session):
-        raise InputError("{name} has no uploaded version that can play", name=bot.name)
+        raise NotFoundError("{name} has no uploaded version that can play", name=bot.name)
     if not bot.entered_games.admits(rules):
         raise InputError("{name} plays only {entered}", name=bot.name, entered=bot.entered_games)
     return version

@@ -65,6 +65,14 @@ def test_teammates_read_each_others_drafts_and_change_only_their_own(course):
     assert (ok(ada.person.get(path))["draft"], bob.person.get(path).status_code) == (hers["draft"], 404)
 
 
+def test_a_draft_from_another_contest_opens_as_a_copy_for_its_author_alone(course):
+    path = (
+        f"/workshop/drafts/{save(Author(course.site, None, course['ada']), 'begun elsewhere')['draft']}{course.query}"
+    )
+    opened = ok(course["ada"].get(path))
+    assert (opened["source"], opened["draft"], course["bob"].get(path).status_code) == ("begun elsewhere", None, 404)
+
+
 def test_the_draft_that_was_changed_longest_ago_makes_room(ada):
     oldest = save(ada, "still in use")
     for number in range(MAX_DRAFTS - 1):

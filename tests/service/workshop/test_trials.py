@@ -3,18 +3,25 @@
 import html
 import json
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
+from arena.hosting.bot_source import BotSource
 from arena.lab.starters import first_text
-from arena.service.jobs import heartbeats, leases
+from arena.lab.trials.games import TrialTable
+from arena.lab.trials.steps import NativeOpponent
+from arena.reasons import Code
+from arena.referee.deals import Dealer
+from arena.referee.time_limit import TimeLimit
+from arena.service.jobs import giving_way, heartbeats, leases
 from arena.service.workshop import job
 from arena.service.workshop.lanes import HEAVY_USE_SECONDS, trials_to_start
 from arena.service.workshop.starting import TRIALS_KEPT
 from arena.service.workshop.stored import LIFETIME_SECONDS, delete_expired_trials
 from arena.store.models import JobRow, TrialRow
 from arena.store.now import Now
-from tests.support.bots import BIGGEST, bot_text
+from tests.support.bots import BIGGEST, DUEL, bot_text
 from tests.support.course import STRONG, Course, ok, refusal
 from tests.support.examples import require
 from tests.support.stores import (
@@ -155,6 +162,50 @@ def test_what_goes_wrong_gets_a_clear_answer(ada, kind):
 def test_a_bot_that_hangs_or_breeds_is_stopped_and_the_next_plays(ada, on_choose, message):
     assert message in ada.run(bot_text(on_choose))["fault"]["message"]
     assert ada.run()["games"] == 4
+
+
+@pytest.mark.slow
+def test_an_endless_loop_is_stopped_at_its_line_in_every_sandbox(each_sandbox):
+    source = BotSource("bot", files={"bot.py": (text := bot_text("while True: pass")).encode()})
+    with source.unpacked(each_sandbox) as bot:
+        table = TrialTable("python", bot, [NativeOpponent("other", "greedy")], Dealer(DUEL, "1", 0), lambda: None)
+        assert list(table.play(1, 600, for_watching=True)) == []
+    assert (table.fault.line, table.fault.message.code) == (line_with(text, "while True"), Code.TRIAL_TOO_SLOW)
+
+
+@on_sqlite_only
+def test_a_heat_pauses_for_the_runs_on_its_worker_and_plays_the_same_games(ada, monkeypatch):
+    def games():
+        number = new_tournament(ada.store, ["counter", "rusher"], deals=20, seed="same")
+        play_everything(ada.store, ada.sandbox)
+        return [
+            json.loads(line)["moves"]
+            for line in ada.person.api("GET", f"/tournaments/{number}/records").text.splitlines()
+        ]
+
+    pauses = []
+    monkeypatch.setattr(giving_way, "_LOOK_SECONDS", 0)
+    monkeypatch.setattr(TimeLimit, "pause", lambda _, seconds: pauses.append(seconds))
+    alone = games()
+    assert (len(alone), pauses) == (40, [])
+    ok(ada.start())
+    change(
+        ada.store, JobRow, JobRow.kind == "trial", state="running", quick=True, worker="worker", lease_until=Now() + 999
+    )
+    assert (games(), bool(pauses)) == (alone, True)
+
+
+def test_a_pause_uses_up_none_of_a_jobs_time(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    fake = SimpleNamespace(
+        monotonic=lambda: clock.now, sleep=lambda seconds: setattr(clock, "now", clock.now + seconds)
+    )
+    monkeypatch.setattr("arena.referee.time_limit.time", fake)
+    limit = TimeLimit(1)
+    fake.sleep(0.25)
+    limit.pause(5)
+    limit.advance()
+    assert (clock.now, limit.elapsed) == (5.25, 0.25)
 
 
 @on_sqlite_only
@@ -368,7 +419,8 @@ def test_the_text_is_compared_with_the_active_version(ada, site, monkeypatch):
     better = ada.outcome("comparisons", after_lessons("random", "greedy"), name="mybot")
     assert "<b>better</b> than ada/mybot@1" in html.unescape(better["html"])
     monkeypatch.setattr("arena.service.workshop.starting.TEST_GAMES", 40)
-    assert "<b>the same moves</b>" in ada.outcome("comparisons", name="mybot")["html"]
+    assert "<b>the same moves</b>" in ada.outcome("comparisons", f"{STARTER}# More", name="mybot")["html"]
+    assert "change something first" in refusal(ada.send("comparisons", name="mybot"))[1]
     assert "too close to tell" in ada.outcome("comparisons", after_lessons("random"), name="mybot")["html"]
 
 
