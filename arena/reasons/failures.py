@@ -74,6 +74,13 @@ class FailureCodes:
     # Why a trial has stopped.
     TRIAL_TOO_SLOW = Wording("it has computed for too long, and was stopped here: is this an endless loop?")
     TRIAL_OVERDUE = Wording("it was stopped, since the workshop gives it {seconds} seconds for this")
+    TYPE_IT_NARROW = Wording(
+        "this line has a wide space or sign: switch your keyboard to plain letters, and type it again"
+    )
+    NO_KEYBOARD = Wording("a bot has no keyboard to read from")
+    DO_NOT_EXIT = Wording("a bot must not exit: return a move")
+    SELF_COMES_FIRST = Wording("a method's first parameter must be self")
+    RETURN_A_LEGAL_MOVE = Wording("choose must return one of view.legal")
     TRIAL_OPPONENT_GONE = Wording("the opponent's files have been deleted")
 
     # What an author can do about a failure.

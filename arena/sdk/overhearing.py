@@ -8,6 +8,8 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from types import FrameType
 from typing import Any, TextIO
 
+from arena.sdk.loader import authors_traceback
+
 MOVE_SECONDS = 2
 IMPORT_SECONDS = 8
 OUTPUT_LIMIT = 1000
@@ -64,5 +66,7 @@ def overhearing(bot_file: str) -> Iterator[Listener]:
     try:
         with redirect_stdout(listener), redirect_stderr(listener):
             yield listener
+    except SystemExit as error:
+        raise SystemExit(authors_traceback(error)) from None
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)

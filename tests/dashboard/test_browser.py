@@ -43,6 +43,8 @@ def test_a_remote_bots_page_notices_its_connection_and_can_end_it(user, page):
     page.get_by_label("Name").fill("ada")
     page.get_by_label("Password").fill("correct horse")
     page.get_by_label("Password").press("Enter")
+    page.get_by_role("link", name="Submit").click()
+    page.get_by_text("Play from your own machine").click()
     page.get_by_label("Remote bot").fill("far")
     page.get_by_role("button", name="Get a bot token").click()
     command = shlex.split(page.locator("pre.wrapped").inner_text())

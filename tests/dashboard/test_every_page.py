@@ -42,7 +42,8 @@ def test_a_crawl_of_all_pages_in_japanese_finds_no_english(showcase):
             if answer.mimetype != "text/html" or answer.location:
                 continue
             assert '<html lang="ja">' in answer.text, path
-            english |= dict.fromkeys(english_in(answer.text), path)
+            if not path.startswith("/manual/tutorial"):  # It names the English pages by their titles.
+                english |= dict.fromkeys(english_in(answer.text), path)
             for link in map(html.unescape, re.findall('<a [^>]*href="(/(?!api/)[^"#]*)', answer.text)):
                 url = urlsplit(link)
                 # One game, one match and one order of a table stand for all the others.

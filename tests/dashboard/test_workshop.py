@@ -145,6 +145,7 @@ def test_a_stranger_gets_from_the_front_page_to_a_rated_bot_that_has_won_two_ste
     expect(page.locator("#replay .commentary")).to_contain_text("one of")
     student.press("Ask my bot")
     expect(page.locator("#reply code")).to_be_visible()
+    expect(page.locator("#replay .to-move .name")).to_have_text(student.say("your bot"))
     expect(page.locator("#habits tbody tr")).to_have_count(3)
     check_the_page()
 
@@ -154,7 +155,8 @@ def test_a_stranger_gets_from_the_front_page_to_a_rated_bot_that_has_won_two_ste
     for step in ("random", "greedy"):
         lesson = f".lesson[data-step={step}]"
         expect(page.locator(f"{lesson} pre")).to_have_text(LESSONS[step].code)
-        student.press("Add the lines", lesson)
+        for _ in range(2 if hands is Mouse else 1):
+            student.press("Add the lines", lesson)
         student.press("Win this step", lesson)
         expect(student.control("button", "Next step")).to_be_visible()
         check_the_page()
@@ -250,6 +252,18 @@ def test_two_tabs_keep_both_texts_and_say_so(arena, page):
     assert arena.drafts_of("gus") == [f"{STARTER}# both right", f"{STARTER}# both left"]
 
 
+def test_a_tab_that_is_only_opened_is_no_conflict(arena, page):
+    student = newcomer(arena, page, "max")
+    page.route("**/workshop/drafts?*", lambda route: route.abort())
+    student.type_at_the_end("# 1")
+    (other := page.context.new_page()).goto(page.url)
+    wait_until_saved(other)
+    student.type_at_the_end(" 2")
+    page.unroute_all()
+    wait_until_saved(page)
+    assert arena.drafts_of("max") == [f"{STARTER}# 1 2"]
+
+
 def test_text_outlasts_a_reload_a_cut_network_a_lost_answer_and_a_login_and_reaches_another_device(
     arena, page, browser
 ):
@@ -314,7 +328,8 @@ def test_ten_megabytes_are_refused_in_words_and_stay_in_the_editor(arena, page):
 
 def test_a_run_does_not_wait_for_somebody_elses_that_hangs(arena):
     def start(name, source):
-        token = client.post("/accounts", json={"name": name, "password": PASSWORD}).json()["token"]
+        client.post("/accounts", json=(login := {"name": name, "password": PASSWORD}))
+        token = client.post("/login", json=login).json()["token"]
         headers = {"Authorization": f"Bearer {token}"}
         number = client.post("/trials", json={"source": source, "deals": 1}, headers=headers).json()["id"]
         return lambda: client.get(f"/trials/{number}", headers=headers).json()

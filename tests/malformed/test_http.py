@@ -99,7 +99,7 @@ FORMS = {
     "/accounts/dee": {"action": "rename", "new_name": "dee"},
     "/tournaments/3/extensions": {"team": "bob", "until": NEXT_MONTH, "sure": ""},
     "/tournaments/3/deadline": {"deadline": "2020-01-01 00:00", "sure": ""},
-    "/workshop/drafts": {"source": "x", "language": "python", "draft": 1, "revision": 1},
+    "/workshop/drafts": {"source": "x", "language": "python", "draft": 1, "revision": 1, "window": "a", "edits": 1},
     "/workshop/submissions": {"source": "x", "name": "typed"},
     "/workshop/runs": {"source": "x", "opponent": "greedy", "rules": "duel", "players": 2},
     "/workshop/steps": {"source": "x", "opponent": "greedy"},

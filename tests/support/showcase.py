@@ -170,7 +170,8 @@ _SEND_A_FORM = """([action, fields]) => {
   }
   form.submit();
 }"""
-_IS_DRAWN = """() => !document.querySelector(".felt:not(:has(.seat)), .verdict p:empty")"""
+_IS_DRAWN = """() => ![...document.querySelectorAll(".felt:not(:has(.seat)), .verdict p:empty")]
+  .some((part) => !part.closest("[hidden]"))"""
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ from textwrap import indent
 from arena.game.records import Record
 from arena.lab.starters import first_text
 from arena.lab.trials.games import TrialGame
+from arena.lab.trials.steps import STEPS
 from arena.service.job_handlers import run_job
 from arena.service.workshop.lanes import trials_to_start
 from arena.service.workshop.lessons import LESSONS
@@ -20,7 +21,7 @@ STARTER = first_text("python")
 
 
 def after_lessons(*steps):
-    lines = "".join(indent(LESSONS[step].code, 8 * " ") + "\n" for step in steps)
+    lines = "".join(indent(f"# Step {STEPS.index(step) + 1}\n{LESSONS[step].code}", 8 * " ") + "\n" for step in steps)
     return STARTER.replace("        return points", f"{lines}        return points")
 
 

@@ -36,8 +36,7 @@ def test_every_command_that_a_page_prints_does_what_the_page_says(user, sandbox)
                 assert "is online" in process.stdout.readline(), command
                 process.terminate()
             else:
-                typed = PASSWORD if "--name" in command else f"ada\n{PASSWORD}"
-                result = subprocess.run(command, shell=True, input=typed, stderr=subprocess.STDOUT, **options)
+                result = subprocess.run(command, shell=True, input=PASSWORD, stderr=subprocess.STDOUT, **options)
                 assert result.returncode == (expected_status or {}).get(command.split()[1], 0), (command, result.stdout)
 
     def press(path, button, files=None, **typed):
@@ -57,13 +56,15 @@ def test_every_command_that_a_page_prints_does_what_the_page_says(user, sandbox)
         run_commands(press("/submit", "Get a bot token", remote_name="-it's far"))
         run_commands(browser.get("/bots/ada/-it's far"))
 
+        press("/bots/ada/mybot", "Challenge", deals="1")
+        wait_for(lambda: browser.get("/api/v1/tournaments/5").json()["state"] == "finished", "the challenge")
         challenge = browser.get("/tournaments/5")
         user.write("tournament-5.jsonl", browser.get("/api/v1/tournaments/5/records").content)
         run_commands(challenge)
 
         faulty = user.write("mybot.py", bot_text("assert not self.first")).read_text()
-        version = upload(faulty, 3)
-        user.write("fault.jsonl", browser.get("/bots/ada/mybot/versions/3/fault").content)
+        version = upload(faulty, 2)
+        user.write("fault.jsonl", browser.get("/bots/ada/mybot/versions/2/fault").content)
         run_commands(version, {"debug": 1})  # It shows the bot's error again.
 
         user.query("UPDATE validations SET passed = 1")

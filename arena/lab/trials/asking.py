@@ -12,7 +12,7 @@ from arena.game.records import FaultKind, Record
 from arena.game.replay import game_before
 from arena.hosting.hosted_bot import HostedBot
 from arena.lab.starters import Language
-from arena.lab.trials.faults import TrialFault, running_fault
+from arena.lab.trials.faults import TrialFault, illegal_move_fault, running_fault
 from arena.lab.trials.games import STARTUP_SECONDS
 from arena.reasons import Code, Reason, reason_of
 from arena.referee.deals import Dealer
@@ -63,7 +63,7 @@ def ask(
             answer = _answer_in(live, process, inbox, on_tick)
             live.game.apply(answer.move)
         except (NotationError, IllegalMoveError) as error:
-            return TrialFault(fit_to_store(reason_of(error)), move=move)
+            return illegal_move_fault(language, fit_to_store(reason_of(error)), move)
         except _FaultError as error:
             at = len(live.game.moves) if process.ready else None
             return running_fault(language, fit_to_store(error.why), process.link.output(), at)

@@ -19,6 +19,12 @@ _COMPILER_ERRORS = (
     r"^FILE:(?P<line>\d{1,6})(?::\d+)?: (?:fatal )?error: (?P<message>.*)",
     r"^error(?:\[\w+\])?: (?P<message>.*)\n *--> FILE:(?P<line>\d{1,6})",
 )
+_BEGINNERS_MISTAKES = {
+    r"^SyntaxError: invalid .*U\+(?:30|FF)[0-9A-F]{2}": Code.TYPE_IT_NARROW,
+    r"^EOFError": Code.NO_KEYBOARD,
+    r"^SystemExit": Code.DO_NOT_EXIT,
+    r"^TypeError: \w+\.\w+\(\) takes (?:1 .* but 2|2 .* but 3) were given": Code.SELF_COMES_FIRST,
+}
 
 
 class MarkedLine(NamedTuple):
@@ -55,8 +61,9 @@ def running_fault(language: Language, why: Reason, output: str, move: int | None
     raised = next((str(each.parameters["traceback"]) for each in reasons if each.code is Code.RAISED), None)
     has_exited = any(each.code is Code.EXITED and each.parameters["status"] for each in reasons)
     if raised is None and not has_exited:
-        is_illegal = not any(each.code in (Code.BOT_ENDED, Code.DIED_TOO_OFTEN) for each in reasons)
-        return TrialFault(why, details="" if is_illegal else output[-_DETAIL_CHARACTERS:], move=move)
+        if why.code in (Code.NOT_A_MOVE, Code.ILLEGAL_MOVE):
+            return illegal_move_fault(language, why, move)
+        return TrialFault(why, details=output[-_DETAIL_CHARACTERS:], move=move)
 
     # The bot's folder has another name on each run.
     details = re.sub(rf"[^\s\"(]{{0,200}}/(?={re.escape(name)})", "", printable(raised or output)[-_DETAIL_CHARACTERS:])
@@ -64,9 +71,15 @@ def running_fault(language: Language, why: Reason, output: str, move: int | None
     if not error:
         return TrialFault(why, line, details, move)
     message = Reason(Code.TRIAL_TOO_SLOW) if TooSlowError.__name__ in error else typed_text(error[:_MESSAGE_CHARACTERS])
-    for advice in _advice_in(reasons):
+    hints = [Reason(code) for pattern, code in _BEGINNERS_MISTAKES.items() if re.search(pattern, error)]
+    for advice in hints or _advice_in(reasons):
         message = Reason(Code.ADVISED, what=message, advice=advice)
     return TrialFault(message, line, details, move)
+
+
+def illegal_move_fault(language: Language, why: Reason, move: int | None) -> TrialFault:
+    advised = Reason(Code.ADVISED, what=why, advice=Reason(Code.RETURN_A_LEGAL_MOVE))
+    return TrialFault(advised if language == "python" else why, move=move)
 
 
 def _advice_in(reasons: list[Reason]) -> Iterator[Reason]:

@@ -17,6 +17,7 @@ MAX_DRAFTS = 30
 """An account keeps this many in each contest. The one that was changed longest ago makes room."""
 _NEWEST_FIRST = DraftRow.saved_at.desc(), DraftRow.id.desc()
 _MOST_LISTED = 100
+_FEW_LINES = 5
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ class OpenedText:
 
 class Saved(NamedTuple):
     draft: int
-    revision: int
+    revision: int | None
+    """It is None if the draft has a later text than the one that was sent."""
     beside: int | None
     """The draft that was meant, if it had been changed elsewhere and so was left as it is."""
 
@@ -44,27 +46,39 @@ class DraftInfo(NamedTuple):
 
 
 def save_draft(store: Store, actor: Actor, contest: str, change: DraftChange) -> Saved:
-    """Save the text. Sending the same again changes nothing, so a request whose answer was lost can be repeated."""
+    """Save the text. A window's saves may be repeated, lost or late, and may be sent by another tab of its browser."""
     account, source = require_account(actor), change.encoded()
     with store.write(exclusive=True) as session:
-        contest_id = access_to(session, actor, contest).contest.id
-        own = select(DraftRow).filter_by(account_id=account.id, contest_id=contest_id)
-        meant = session.scalar(own.filter_by(id=change.draft, language=change.language))
-        if meant and meant.revision == change.revision:
+        whose = {"account_id": account.id, "contest_id": access_to(session, actor, contest).contest.id}
+        own = select(DraftRow).filter_by(**whose, language=change.language)
+        last_typed_there = session.scalar(own.filter_by(window=change.window)) if change.window else None
+        meant = last_typed_there or session.scalar(own.filter_by(id=change.draft))
+        if last_typed_there and last_typed_there.edits > change.edits:
+            return Saved(last_typed_there.id, revision=None, beside=None)
+        if meant and (last_typed_there or meant.revision == change.revision):
             row = meant
-            row.source, row.revision = source, row.revision + 1
+            if _loses_most_of(row.source, source):
+                session.add(DraftRow(**whose, language=row.language, source=row.source, saved_at=row.saved_at - 1))
+            row.revision += 0 if source == row.source else 1
+            row.source, row.window, row.edits = source, change.window, change.edits
         else:
-            same = own.filter_by(language=change.language, source=source).order_by(DraftRow.id != (change.draft or 0))
-            row = session.scalar(same.limit(1)) or DraftRow(
-                account_id=account.id, contest_id=contest_id, language=change.language, source=source
+            same = session.scalar(own.filter_by(source=source).order_by(DraftRow.id != (change.draft or 0)).limit(1))
+            row = same or DraftRow(
+                **whose, language=change.language, source=source, window=change.window, edits=change.edits
             )
             session.add(row)
         row.saved_at = Now()
         session.flush()
-        if row is not meant:
-            oldest = own.with_only_columns(DraftRow.id).order_by(*_NEWEST_FIRST).offset(MAX_DRAFTS)
-            session.execute(delete(DraftRow).where(DraftRow.id.in_(session.scalars(oldest).all())))
+        others = select(DraftRow.id).filter_by(**whose).where(DraftRow.id != row.id).order_by(*_NEWEST_FIRST)
+        if too_many := session.scalars(others.offset(MAX_DRAFTS - 1)).all():
+            session.execute(delete(DraftRow).where(DraftRow.id.in_(too_many)))
         return Saved(row.id, row.revision, beside=meant.id if meant and row is not meant else None)
+
+
+def _loses_most_of(old: bytes, new: bytes) -> bool:
+    """That may be a slip, such as typing while all is selected, so the old text is kept as a draft of its own."""
+    lines = set(map(bytes.strip, old.splitlines()))
+    return len(lines - set(map(bytes.strip, new.splitlines()))) > max(len(lines) / 2, _FEW_LINES)
 
 
 def latest_draft(store: Store, actor: Actor, contest: str, language: Language | None = None) -> OpenedText | None:

@@ -37,6 +37,9 @@ class DraftChange(EditorText):
     draft: Id | None = None
     revision: Id | None = None
     """The revision of that draft which the text was made from."""
+    window: Annotated[str, Field(pattern="^[0-9a-z]{1,40}$")] | None = None
+    edits: _Index = 0
+    """The window in which the text was typed, and how many edits it has made. They put one window's saves in order."""
 
 
 class Submission(EditorText):

@@ -75,7 +75,8 @@ def start_comparison(store: Store, actor: Actor, contest: str, wanted: NewCompar
         bot = bot_named(session, f"{team.name}/{wanted.name.strip()}", access.contest.id) if team else None
         if bot is None or bot.active_version is None:
             raise NotFoundError(
-                "{name} has no active version to compare with: submit one first", name=quote(wanted.name)
+                "{name} has no active version to compare with: submit one, and wait until it has passed",
+                name=quote(wanted.name),
             )
         row = _new_trial("comparison", wanted, rules, TEST_GAMES // rules.players)
         row.opponent_version = _uploaded_opponent(session, access, bot.name, rules)

@@ -14,7 +14,7 @@ from arena.service.workshop.drafts import OpenedText
 from arena.service.workshop.requests import Submission
 from arena.settings import Settings
 from arena.store.database import Store
-from arena.store.models import BotRow, VersionRow
+from arena.store.models import BotRow, ValidationRow, VersionRow
 
 _MOST_LISTED = 50
 
@@ -24,6 +24,7 @@ class OwnVersion(NamedTuple):
     number: int
     created_at: float
     active: bool
+    failed: bool
 
 
 def submit_text(store: Store, actor: Actor, settings: Settings, contest: str, wanted: Submission) -> Submitted:
@@ -51,8 +52,16 @@ def own_versions(store: Store, actor: Actor, contest: str) -> list[OwnVersion]:
     require_account(actor)
     with store.read() as session:
         team_id = access_to(session, actor, contest).team_id
-        own = select(VersionRow).join(BotRow).where(BotRow.owner_id == (team_id or 0), ~BotRow.remote)
-        rows = session.scalars(own.where(~VersionRow.deleted).order_by(VersionRow.id.desc()).limit(_MOST_LISTED))
+        own = (
+            select(VersionRow, ValidationRow.passed)
+            .join(ValidationRow)
+            .join(BotRow)
+            .where(BotRow.owner_id == (team_id or 0), ~BotRow.remote)
+        )
+        rows = session.execute(own.where(~VersionRow.deleted).order_by(VersionRow.id.desc()).limit(_MOST_LISTED))
         return [
-            OwnVersion(row.bot.name, row.number, row.created_at, row.number == row.bot.active_version) for row in rows
+            OwnVersion(
+                row.bot.name, row.number, row.created_at, row.number == row.bot.active_version, failed=passed is False
+            )
+            for row, passed in rows
         ]

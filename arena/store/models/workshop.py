@@ -24,6 +24,10 @@ class DraftRow(Base):
     language: Mapped[str]
     revision: Mapped[int] = mapped_column(default=1)
     saved_at: Mapped[float] = mapped_column(default=Now())
+    window: Mapped[str | None]
+    """The id of the browser's window in which it was typed last."""
+    edits: Mapped[int] = mapped_column(default=0)
+    """How many edits that window had made by then."""
     source: Mapped[bytes] = mapped_column(deferred=True)
 
 

@@ -86,6 +86,12 @@ export class Viewer {
     return this.#game.frames[this.#move];
   }
 
+  // While one seat's cards are shown, this goes on to its next decision, or else back to its last.
+  goToOwnDecision() {
+    const own = [...this.#game.frames.keys()].filter((move) => this.#game.frames[move].to_move === this.#seat);
+    this.#seek(this.#seat === null ? this.#move : (own.find((move) => move >= this.#move) ?? own.at(-1) ?? this.#move));
+  }
+
   // `advice` is a move for the seat to move, with a label.
   pointOut(advice) {
     drawTable(this.#parts.felt, this.frame, { names: this.#names, viewer: this.#seat, duel: this.#game.rules === "duel", advice });

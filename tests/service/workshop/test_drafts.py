@@ -12,7 +12,7 @@ from arena.store.models import DraftRow, VersionRow
 from tests.support.bots import BIGGEST
 from tests.support.course import ok, refusal
 from tests.support.stores import change, on_sqlite_only, rows
-from tests.support.workshop import Author
+from tests.support.workshop import STARTER, Author
 
 
 @pytest.fixture
@@ -50,6 +50,24 @@ def test_a_save_that_is_repeated_is_made_once(ada):
     assert save(ada, "one") == first
     assert save(ada, "two", first) == save(ada, "two", first)
     assert stored(ada.store) == ["two"]
+
+
+def test_one_windows_saves_may_be_lost_or_late(ada):
+    def send(source, edits):
+        return ok(ada.send("drafts", source, window="left", edits=edits))
+
+    first, _ = send("one", 1), send("three", 3)
+    late = send("two", 2)
+    assert (late, stored(ada.store)) == ({"draft": first["draft"], "revision": None, "beside": None}, ["three"])
+    assert ok(ada.send("drafts", "two, changed", draft=late["draft"], window="right", edits=1))["beside"]
+    assert stored(ada.store) == ["three", "two, changed"]
+
+
+def test_typing_over_most_of_a_draft_keeps_what_it_had(ada):
+    saved = save(ada, f"{STARTER}# more", save(ada, STARTER))
+    save(ada, "x", saved)
+    assert stored(ada.store) == ["x", f"{STARTER}# more"]
+    assert ok(ada.person.get("/workshop/languages/python"))["source"] == "x"
 
 
 def test_teammates_read_each_others_drafts_and_change_only_their_own(course):

@@ -122,7 +122,7 @@ def test_an_error_has_its_line_its_position_and_its_output(ada):
 
 FAULTS = {
     "a syntax error": (STARTER.replace("points += 50", "points += "), "points += \n", "SyntaxError: invalid syntax"),
-    "a wide space": (STARTER.replace("+= 50", "+=\u300050"), "\u3000", "invalid non-printable character U+3000"),
+    "a wide space": (STARTER.replace("+= 50", "+=\u300050"), "\u3000", "U+3000 (this line has a wide space"),
     "a missing package": (f"import pandas\n{STARTER}", "pandas", "the packages on offer are arena, "),
     "an endless loop": (bot_text("while True: pass"), "while True", "is this an endless loop?"),
     "an endless flood": (bot_text("while True: print('x' * 9999)"), "while True", "is this an endless loop?"),
@@ -131,8 +131,15 @@ FAULTS = {
     "a null byte": (f"{STARTER}\0", None, "null bytes"),
     "an unknown encoding": (f"# coding: nonsense\n{STARTER}", None, "unknown encoding"),
     "no return": (bot_text("return None"), None, "did the bot forget to return one?"),
-    "an illegal move": (bot_text("return 'grab 3'"), None, '"grab 3" is illegal'),
-    "an exit": (bot_text("raise SystemExit"), None, "exited with status 0"),
+    "an illegal move": (
+        bot_text("return 'grab 3'"),
+        None,
+        '"grab 3" is illegal, seat 0 must play a set (choose must return one of view.legal)',
+    ),
+    "an exit": (bot_text("raise SystemExit"), "SystemExit", "must not exit"),
+    "a hard exit": (bot_text("import os; os._exit(0)"), None, "exited with status 0"),
+    "input": (bot_text("input()"), "input()", "no keyboard"),
+    "no self": (STARTER.replace("choose(self, ", "choose("), None, "must be self"),
     "too much memory": (bot_text("self.all = bytearray(8 << 30)"), "bytearray", "MiB of memory"),
 }
 
@@ -413,7 +420,7 @@ def test_a_step_is_won_by_the_test_and_not_by_a_run(ada):
 
 @on_sqlite_only
 def test_the_text_is_compared_with_the_active_version(ada, site, monkeypatch):
-    assert "submit one first" in refusal(ada.send("comparisons", name="mybot"))[1]
+    assert "submit one, and wait" in refusal(ada.send("comparisons", name="mybot"))[1]
     ok(ada.send("submissions", name="mybot"))
     site.give_verdict("ada/mybot", 1)
     better = ada.outcome("comparisons", after_lessons("random", "greedy"), name="mybot")

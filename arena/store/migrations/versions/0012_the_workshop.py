@@ -16,6 +16,8 @@ def upgrade() -> None:
         sa.Column("language", sa.String(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("saved_at", sa.Double(), nullable=False),
+        sa.Column("window", sa.String(), nullable=True),
+        sa.Column("edits", sa.Integer(), nullable=False),
         sa.Column("source", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_drafts_account_id")),
         sa.ForeignKeyConstraint(["contest_id"], ["contests.id"], name=op.f("fk_drafts_contest_id")),

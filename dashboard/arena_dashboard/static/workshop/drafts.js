@@ -9,6 +9,10 @@ const BETWEEN_SAVES_MS = 5000;
 const RETRY_MS = 3000;
 const OF_A_VISITOR = "workshop/visitor/";
 
+// crypto.randomUUID needs HTTPS.
+const randomId = () => [...crypto.getRandomValues(new Uint32Array(3))].map((part) => part.toString(36)).join("");
+const fieldsOf = ({ language, source, draft, revision, window, edits }) => ({ language, source, draft, revision, window, edits });
+
 export class Drafts {
   // The state is "saved", "saving", "in-browser", "nowhere", or the kind of a request's error.
   onState = () => {};
@@ -36,7 +40,9 @@ export class Drafts {
   }
 
   change(text, source) {
-    Object.assign(text, { source, changedAt: Date.now(), refused: false });
+    // A text that was found in the browser's storage may still be open in the window that it came from.
+    if (!text.isTypedHere) Object.assign(text, { isTypedHere: true, window: randomId(), edits: 0 });
+    Object.assign(text, { source, edits: text.edits + 1, changedAt: Date.now(), refused: false });
     this.#unsaved.add(text);
     this.#keepInBrowser(text);
     if (this.#prefix === OF_A_VISITOR) return this.onState(this.#browserKeepsAll ? "in-browser" : "nowhere");
@@ -68,26 +74,23 @@ export class Drafts {
   }
 
   async #send(text) {
-    // A save without an answer may have arrived. Unless it is repeated, the next would look like another window's.
-    text.unanswered ??= text.source;
-    const { language, draft, revision, unanswered: source } = text;
-    const saved = await post("drafts", { language, source, draft, revision }).catch((error) => {
-      if (error.kind === "refused") Object.assign(text, { refused: source === text.source, unanswered: null });
+    const sent = fieldsOf(text);
+    const saved = await post("drafts", sent).catch((error) => {
+      text.refused = error.kind === "refused" && sent.source === text.source;
       throw error;
     });
-    Object.assign(text, { draft: saved.draft, revision: saved.revision, unanswered: null });
+    Object.assign(text, { draft: saved.draft, revision: saved.revision });
     if (saved.beside) this.onFork(text, saved.beside);
-    if (text.source !== source) return this.#keepInBrowser(text);
+    if (text.source !== sent.source) return this.#keepInBrowser(text);
     this.#unsaved.delete(text);
     this.#dropCopy(text);
   }
 
   // Each change gets a new key, since another tab may have begun from the same copy.
   #keepInBrowser(text) {
-    const { language, source, draft, revision, changedAt } = text;
-    const key = `${this.#prefix}${changedAt}-${Math.random()}`;
+    const key = `${this.#prefix}${randomId()}`;
     try {
-      localStorage.setItem(key, JSON.stringify({ language, source, draft, revision, changedAt }));
+      localStorage.setItem(key, JSON.stringify({ ...fieldsOf(text), changedAt: text.changedAt }));
       this.#dropCopy(text);
       [text.key, this.#browserKeepsAll] = [key, true];
     } catch {

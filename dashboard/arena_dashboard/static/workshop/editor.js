@@ -72,13 +72,14 @@ export class Editor {
     this.#ace.focus();
   }
 
-  // Puts the lines above the last one that matches, with its indentation. Returns whether there is such a line.
+  // Puts the code above the last line that matches, with its indentation. Returns whether there is such a line.
+  // Code whose first line is there already is not added again, since it may have been changed since.
   insertAbove(pattern, code) {
     const lines = this.#ace.getValue().split("\n");
     const row = lines.findLastIndex((line) => pattern.test(line));
     if (row < 0) return false;
     const indented = code.replace(/^(?=.)/gm, /^\s*/.exec(lines[row])[0]);
-    if (!this.#ace.getValue().includes(indented)) this.#ace.session.insert({ row, column: 0 }, `${indented}\n`);
+    if (!lines.some((line) => line.trim() === code.split("\n")[0])) this.#ace.session.insert({ row, column: 0 }, `${indented}\n`);
     this.#ace.scrollToLine(row, true);
     return true;
   }

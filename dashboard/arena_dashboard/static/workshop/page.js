@@ -29,6 +29,11 @@ function open(opened) {
   editor.open(text);
   part("language").value = text.language;
   part("forked").hidden = true;
+  markTheOpenDraft();
+}
+
+function markTheOpenDraft() {
+  for (const tag of document.querySelectorAll("[data-draft]")) tag.hidden = tag.dataset.draft !== String(text.draft);
 }
 
 function showTab(name) {
@@ -47,6 +52,7 @@ async function listTexts() {
   await drafts.save();
   part("own-texts").replaceChildren(...nodesOf((await get(address("texts"))).html));
   localiseTimes(part("own-texts"));
+  markTheOpenDraft();
 }
 
 // Shows why `work` has failed at the top of `place`.
@@ -58,7 +64,7 @@ function reporting(place, work) {
 // Calls `action` with the text, unless that is a visitor's, and marks the lines at which it has failed.
 async function withTheText(action) {
   showTab("result");
-  part("result").scrollIntoView({ block: "nearest" });
+  if (action !== ask) document.querySelector(".beside").scrollIntoView({ block: "start" });
   if (!data.account) {
     part("needs-account").hidden = false;
     return part("needs-account").querySelector("a").focus();
@@ -88,7 +94,8 @@ function goToLesson(step) {
 }
 
 function addLines(lesson) {
-  const fits = text.language === "python" && editor.insertAbove(/^\s+return points\b/, lesson.querySelector("pre").textContent);
+  const code = `# Step ${lesson.dataset.number}\n${lesson.querySelector("pre").textContent}`;
+  const fits = text.language === "python" && editor.insertAbove(/^\s+return points\b/, code);
   lesson.querySelector("[role=status]")?.remove();
   const message = fits ? _("The lines are in your bot. Run it, and see what has changed.") : _("Your text has no such line, so put the idea in by hand.");
   lesson.append(Object.assign(element("p", "quiet small-print", message), { role: "status" }));

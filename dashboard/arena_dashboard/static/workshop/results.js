@@ -92,8 +92,8 @@ export async function playTrial(path, fields) {
 }
 
 export async function ask(text) {
+  viewer.goToOwnDecision();
   const { move } = viewer;
-  viewer.play(false);
   reply.dataset.move = move;
   const trial = await followTrial(reply, "questions", { ...text, ...onTheTable, move });
   if (viewer.move !== move) reply.replaceChildren();
@@ -110,6 +110,8 @@ export function submit(fields) {
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const [heading, verdict] = ["h1", "#verdict"].map((selector) => page.querySelector(selector));
     if (!verdict) throw new Error(_("you are logged out"));
+    verdict.querySelector(".for-a-terminal")?.remove();
+    if (heading.querySelector(".tag.bad")) verdict.append(element("p", "", _("Press Run to see the line and the position.")));
     const nodes = [element("p", "score-line name", ...heading.childNodes), ...verdict.childNodes];
     if (outcome.textContent !== nodes.map((node) => node.textContent).join("")) show(...nodes);
     localiseTimes(outcome);
