@@ -74,9 +74,7 @@ class FailureCodes:
     # Why a trial has stopped.
     TRIAL_TOO_SLOW = Wording("it has computed for too long, and was stopped here: is this an endless loop?")
     TRIAL_OVERDUE = Wording("it was stopped, since the workshop gives it {seconds} seconds for this")
-    TYPE_IT_NARROW = Wording(
-        "this line has a wide space or sign: switch your keyboard to plain letters, and type it again"
-    )
+    TYPE_IT_NARROW = Wording("this line has a wide or special space or sign: type it again in plain characters")
     NO_KEYBOARD = Wording("a bot has no keyboard to read from")
     DO_NOT_EXIT = Wording("a bot must not exit: return a move")
     SELF_COMES_FIRST = Wording("a method's first parameter must be self")

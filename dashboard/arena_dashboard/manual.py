@@ -22,6 +22,8 @@ _PACKAGE = Path(__file__).parent
 # It is inside the package in a wheel, and at the top in a clone.
 _FOLDER = _PACKAGE / "docs" if (_PACKAGE / "docs").is_dir() else _PACKAGE.parents[1] / "docs"
 _LINK = re.compile(r"(?P<page>[a-z-]+)(?:\.(?P<language>[a-z]{2}))?\.md(?P<anchor>#.*)?")
+_MEMBER = re.compile(r"^\| `(?:Move\.)?(\w+)(?:\(.*?\))?` \| (.*) \|$", re.MULTILINE)
+_MARKUP = re.compile(r"`|\[|\]\(.*?\)")
 # The site has a switch of its own.
 _LINK_TO_THE_OTHER_LANGUAGE = re.compile(r"^\[(?:日本語|English)\]\([\w.-]+\)。?", re.MULTILINE)
 
@@ -46,13 +48,10 @@ def manual_page(name: str) -> ManualPage:
 
 def completions() -> dict[str, dict[str, str]]:
     """Return what each member of Bot, View and Move is, by the first column of the reference's tables."""
-    found: dict[str, dict[str, str]] = {}
-    for section in manual_page("reference").text.split("\n## ")[1:]:
-        members = found[section.partition("\n")[0]] = {}
-        for names, meaning in re.findall(r"^\| (`.*?) \| (.*) \|$", section, re.MULTILINE):
-            plain = re.sub(r"`|\[|\]\(.*?\)", "", meaning)
-            members |= dict.fromkeys(re.findall(r"`(?:Move\.)?(\w+)(?:\(.*?\))?`", names), plain)
-    return found
+    sections = (section.split("\n", 1) for section in manual_page("reference").text.split("\n## ")[1:])
+    return {
+        owner: {name: _MARKUP.sub("", meaning) for name, meaning in _MEMBER.findall(table)} for owner, table in sections
+    }
 
 
 @cache

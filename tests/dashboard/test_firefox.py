@@ -1,4 +1,4 @@
-"""Replays, /play, uploads and an archive in Firefox. Playwright cannot drive Debian's build, so these use Selenium."""
+"""The pages with scripts in Firefox. Playwright cannot drive Debian's build, so these use Selenium."""
 
 import re
 import shutil
@@ -126,6 +126,8 @@ def test_an_author_sees_a_failed_and_then_a_passed_validation(arena, firefox, sa
     firefox.get(f"{arena.address}/register")
     firefox.one("[name=name]").send_keys("ada")
     firefox.one("[name=password]").send_keys(PASSWORD, Keys.ENTER)
+    firefox.one(".ace_line")
+    firefox.press("Submit")
     firefox.one("[type=file]").send_keys(str(arena.user.write("old/mybot.py", bot_text("1 / 0"))))
     firefox.press("Upload")
     firefox.sees("main", "(?s)version 1 failed.*ZeroDivisionError")
@@ -133,6 +135,24 @@ def test_an_author_sees_a_failed_and_then_a_passed_validation(arena, firefox, sa
     firefox.one("[type=file]").send_keys(str(arena.user.folder / "mybot.py"))
     firefox.press("Upload a new version")
     firefox.sees("h1", "version 2 passed")
+
+
+def test_a_visitors_text_outlasts_registering_and_is_run_in_the_workshop(arena, firefox, sandbox):
+    firefox.delete_all_cookies()
+    firefox.get(f"{arena.address}/workshop")
+    firefox.one("#editor .ace_scroller").click()
+    ActionChains(firefox).key_down(Keys.CONTROL).send_keys(Keys.END).key_up(Keys.CONTROL).send_keys("# mine").perform()
+    firefox.press("Run")
+    firefox.press("register")
+    firefox.one("[name=name]").send_keys("bob")
+    firefox.one("[name=password]").send_keys(PASSWORD, Keys.ENTER)
+    firefox.sees("#editor", "# mine")
+    firefox.sees("#saving", "Saved")
+    firefox.press("Run")
+    firefox.sees("#outcome", "of 20 games")
+    firefox.sees("#replay .commentary", "Note: one of")
+    firefox.press("Ask my bot")
+    firefox.sees("#reply", "It chooses")
 
 
 def test_an_archives_replay_plays_from_the_disk(arena, firefox):

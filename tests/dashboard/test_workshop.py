@@ -191,7 +191,7 @@ def test_the_editor_indents_completes_and_marks_an_error_beside_its_position(are
         "5"
     )
     expect(page.locator("#replay .to-move")).to_contain_text("your bot")
-    expect(page.locator("#replay .own-words")).to_have_text("<b>bold")
+    expect(page.locator("#replay .own-words")).to_have_text("Printed before the error: <b>bold")
     assert_accessible(page)
 
     paste(page, text_of(page).replace("99", "-1"))

@@ -20,7 +20,7 @@ _COMPILER_ERRORS = (
     r"^error(?:\[\w+\])?: (?P<message>.*)\n *--> FILE:(?P<line>\d{1,6})",
 )
 _BEGINNERS_MISTAKES = {
-    r"^SyntaxError: invalid .*U\+(?:30|FF)[0-9A-F]{2}": Code.TYPE_IT_NARROW,
+    r"^SyntaxError: invalid .*U\+(?:00A0|201[89CD]|(?:30|FF)[0-9A-F]{2})": Code.TYPE_IT_NARROW,
     r"^EOFError": Code.NO_KEYBOARD,
     r"^SystemExit": Code.DO_NOT_EXIT,
     r"^TypeError: \w+\.\w+\(\) takes (?:1 .* but 2|2 .* but 3) were given": Code.SELF_COMES_FIRST,

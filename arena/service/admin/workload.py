@@ -31,7 +31,7 @@ class WorkerInfo:
 class FailedJob:
     kind: JobKind
     match_id: int | None
-    """A validation or a review has no match, and no number of games."""
+    """Only a heat has a match, and a number of games."""
     games: int | None
     bots: list[str]
     counts: bool

@@ -20,7 +20,7 @@ IDLE_PRIORITY = 0
 """The priority of work that is done only when there is nothing else to play."""
 
 KINDS_WITHOUT_MATCHES: tuple[JobKind, ...] = ("validation", "comparison", "review")
-"""Such a job is stored when it is asked for. All others are heats, which the scheduler plans."""
+"""Such a job is stored when it is asked for. All others but trials are heats, which the scheduler plans."""
 PERSONAL_KINDS: tuple[JobKind, ...] = ("validation", "comparison", "challenge", "review")
 """The kinds that any author can start. One team runs one job of each at a time, and has a share of the workers."""
 SHARE_SECONDS = 150

@@ -65,7 +65,7 @@ class JobPlanner:
         return None
 
     def next_quick_job(self) -> JobRow | None:
-        """Return a job for a quick lane: a first rating, a validation or a review, or more games for a first place.
+        """Return a job for a quick lane: a first rating, a job without matches, or more games for a first place.
 
         A first rating goes first, so that it does not wait for the verdicts on all the other uploads.
         """
@@ -97,7 +97,7 @@ class JobPlanner:
         return *(job or (None, -inf)), *(tournament or (None, -inf))
 
     def _first_job(self, *only: ColumnElement[bool]) -> tuple[JobRow, int] | None:
-        """Such a job is a validation, a review, or a heat that was parked or put back."""
+        """Such a job has no matches, or is a heat that was parked or put back."""
         ready = [_job_is_ready(), *only]
         if self._only_tournament:
             ready.append(_OWN_MATCHES.where(MatchRow.tournament_id == self._only_tournament).exists())

@@ -176,7 +176,7 @@ export class Viewer {
     const words = this.#knows(frame) && [frame.fault?.reason, frame.fault?.output, frame.note && _("Note: {note}", frame), frame.output];
     commentary.replaceChildren(
       ...this.#told(frame),
-      ...[...(words || []), frame.last_output].filter(Boolean).map((text) => element("span", "own-words", text)),
+      ...[...(words || []), frame.last_output && _("Printed before the error: {last_output}", frame)].filter(Boolean).map((text) => element("span", "own-words", text)),
       move === this.#last && this.#game.record.places ? element("strong", "result", result(this.#names, this.#game.record, frame)) : "",
     );
     this.#shrinkToFit(this.#fit);

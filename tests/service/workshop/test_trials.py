@@ -122,7 +122,7 @@ def test_an_error_has_its_line_its_position_and_its_output(ada):
 
 FAULTS = {
     "a syntax error": (STARTER.replace("points += 50", "points += "), "points += \n", "SyntaxError: invalid syntax"),
-    "a wide space": (STARTER.replace("+= 50", "+=\u300050"), "\u3000", "U+3000 (this line has a wide space"),
+    "a wide space": (STARTER.replace("+= 50", "+=\u300050"), "\u3000", "U+3000 (this line has a wide or special space"),
     "a missing package": (f"import pandas\n{STARTER}", "pandas", "the packages on offer are arena, "),
     "an endless loop": (bot_text("while True: pass"), "while True", "is this an endless loop?"),
     "an endless flood": (bot_text("while True: print('x' * 9999)"), "while True", "is this an endless loop?"),
