@@ -1,5 +1,6 @@
 """How long Run takes in the workshop: on an idle arena, and for a whole class while a tournament plays."""
 
+import itertools
 import random
 import re
 import secrets
@@ -36,9 +37,11 @@ class Student:
         token = re.findall('name="csrf_token" value="([^"]+)"', self._client.get("/register").text)[0]
         self._client.post("/register", data=fields | {"csrf_token": token})
         self._token, self._draft = self._get("/workshop/login")["csrf_token"], dict[str, int]()
+        self._edits = itertools.count(1)
 
     def save(self) -> None:
-        saved = self._post("drafts", source=f"{SOURCE}# {time.time()}", **self._draft)
+        edits = next(self._edits)
+        saved = self._post("drafts", source=f"{SOURCE}# {edits}", window="one", edits=edits, **self._draft)
         self._draft = {key: saved[key] for key in ("draft", "revision")}
 
     def run(self, opponent: str) -> float:

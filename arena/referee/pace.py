@@ -37,13 +37,13 @@ class PaceMeter:
 
     def __init__(self, known: Pace | None) -> None:
         self.start_seconds, _, self.memory_mib = known or Pace()
-        self._seconds, self._answers = 0.0, 0
+        self.seconds, self._answers = 0.0, 0
         self._recent_answers = float(_FEWEST_ANSWERS)
         self._recent_seconds = _FEWEST_ANSWERS * (known.move_seconds if known else _UNKNOWN_MOVE_SECONDS)
 
     def add(self, seconds: float, answers: int) -> None:
         """Count some answers, and the time that the bot took for them."""
-        self._seconds, self._answers = self._seconds + seconds, self._answers + answers
+        self.seconds, self._answers = self.seconds + seconds, self._answers + answers
         weight = 0.5 ** (seconds / _HALF_LIFE_SECONDS)
         self._recent_seconds = weight * self._recent_seconds + seconds
         self._recent_answers = weight * self._recent_answers + answers
@@ -56,6 +56,6 @@ class PaceMeter:
         """Return the pace to expect of it from now on, or None if it has given too few answers to tell."""
         if self._answers < _FEWEST_ANSWERS:
             return None
-        recent, mean = self.recent(), self._seconds / self._answers
-        has_slowed = recent.move_seconds > _CHANGE_FACTOR * mean and self._seconds > _HALF_LIFE_SECONDS
+        recent, mean = self.recent(), self.seconds / self._answers
+        has_slowed = recent.move_seconds > _CHANGE_FACTOR * mean and self.seconds > _HALF_LIFE_SECONDS
         return recent if has_slowed else recent._replace(move_seconds=mean)

@@ -26,6 +26,8 @@ STARTUP_SECONDS = 10
 _GAMES_AT_ONCE = 64
 # After a first death the games are asked one at a time, so the second shows which is to blame.
 _MAX_DEATHS = 2
+# On a busy worker, the games may take this many times their seconds.
+_SLOWEST_WORKER = 3
 
 Opponent = HostedBot | NativeOpponent
 
@@ -93,20 +95,20 @@ class TrialTable:
         )
         self._names = [each.name for each in bots]
         self._under_way: list[LiveGame] = []
-        self._deadline = inf
+        self._seconds, self._began, self._cpu_before = inf, time.monotonic(), time.thread_time()
 
     def play(self, deals: int, seconds: float, *, for_watching: bool) -> Generator[list[TrialGame], None, None]:
         """Yield the games of each deal in order. Games that are `for_watching` have each move's output."""
         # Only the SDK can tell which of several open games has printed something.
         one_by_one = for_watching and self._bot.protocol != "plain"
-        self._deadline, left, size = time.monotonic() + seconds, range(deals), 1
+        self._seconds, left, size = seconds, range(deals), 1
         with self._referee, suppress(_StoppedError):
             # The first deal shows how many more there is time for. Games that are cut off would count for nothing.
             while wave := left[:size]:
-                began, left = time.monotonic(), left[size:]
+                before, left = self._seconds_used(), left[size:]
                 yield from self._play_together(wave, one_by_one)
-                now = time.monotonic()
-                fitting = int(len(wave) * (self._deadline - now) / (now - began) / 2)
+                used = self._seconds_used()
+                fitting = int(len(wave) * (seconds - used) / (used - before) / 2)
                 size = 1 if one_by_one else min(max(fitting, 1), _GAMES_AT_ONCE // len(self._names))
 
     def _play_together(self, deals: range, one_by_one: bool) -> list[list[TrialGame]]:
@@ -127,10 +129,15 @@ class TrialTable:
             live.stand_in = self._native.moves_in_one_game(live.seeds)
             live.stand_ins.update(seat for seat, position in enumerate(live.seating) if position)
 
+    def _seconds_used(self) -> float:
+        """Waiting for a core hardly counts, or a busy arena would cut the games short."""
+        charged = sum(player.pace.seconds for player in self._referee.players.values())
+        return max(charged + time.thread_time() - self._cpu_before, (time.monotonic() - self._began) / _SLOWEST_WORKER)
+
     def _tick(self, _: int) -> None:
         self._on_tick()
         self._stop_at_a_fault()
-        if time.monotonic() > self._deadline:
+        if self._seconds_used() > self._seconds:
             raise _StoppedError
 
     def _stop_at_a_fault(self) -> None:

@@ -63,12 +63,8 @@ def play_trial(held: HeldLease) -> None:
         held.finish(session)
         if stored := session.get(TrialRow, row.id):
             stored.result, stored.games, stored.fault = result.model_dump(), games, fault.message if fault else None
-        if (
-            row.purpose == "step"
-            and result.conclusion == "better"
-            and not session.get(StepRow, (row.team_id, row.opponent))
-        ):
-            session.add(StepRow(team_id=row.team_id, opponent=row.opponent))
+        if result.step_won:
+            session.merge(StepRow(team_id=row.team_id, opponent=row.opponent))
 
     held.commit(store_results)
 
@@ -147,6 +143,7 @@ class _Trial:
                     break
         if test.deals and not table.fault:
             result.conclusion, result.difference, result.identical = test.conclusion, test.difference, test.identical
+            result.step_won = row.purpose == "step" and test.conclusion == "better"
         result.watchable, self.fault = [game.won for game in self.kept], table.fault
         if game := table.game_with_the_fault:
             self.kept.append(game if is_a_run else replace(game, output={}))

@@ -65,10 +65,6 @@ class TrialReport:
         return self.state not in ("waiting", "playing")
 
     @property
-    def has_won_its_step(self) -> bool:
-        return self.purpose == "step" and self.result.conclusion == "better"
-
-    @property
     def interval(self) -> tuple[float, float]:
         """The 95% interval of its share of wins. There must be a game."""
         return share_interval(self.result.wins / self.result.games, self.result.games)

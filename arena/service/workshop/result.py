@@ -26,6 +26,7 @@ class TrialResult(BaseModel):
     conclusion: Conclusion | None = None
     difference: Difference | None = None
     identical: bool = False
+    step_won: bool = False
     reply: Reply | None = None
     fault_line: int | None = None
     fault_move: int | None = None

@@ -119,7 +119,7 @@ def trial(number: int) -> _Json:
         "finished": report.finished,
         "html": render_template("trial.html", trial=report, steps=STEPS, seconds=job.PLAYING_SECONDS),
         "marked_lines": marked,
-        "step_won": report.opponent if report.has_won_its_step else None,
+        "step_won": report.opponent if result.step_won else None,
         "move": result.reply and result.reply.move,
     }
 

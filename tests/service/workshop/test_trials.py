@@ -224,7 +224,7 @@ def test_a_flood_of_output_is_cut_and_the_games_go_on(ada):
 
 @on_sqlite_only
 def test_a_slow_bot_is_told_that_its_games_did_not_fit(ada, monkeypatch):
-    monkeypatch.setattr(job, "PLAYING_SECONDS", 1)
+    monkeypatch.setattr(job, "PLAYING_SECONDS", 0.2)
     assert "No game was finished" in ada.outcome("runs", bot_text("import time; time.sleep(0.09)"))["html"]
 
 
