@@ -34,8 +34,8 @@ class ManualPage(NamedTuple):
     title: str
     text: str
 
-    def as_html(self, top_heading: int = 2) -> Markup:
-        return markdown.as_html(self.text, top_heading, _address_of, anchors=True)
+    def as_html(self) -> Markup:
+        return markdown.as_html(self.text, relink=_address_of, anchors=True)
 
 
 def manual_page(name: str) -> ManualPage:

@@ -27,10 +27,6 @@ def arena_status(store: Store, actor: Actor, host: str) -> ArenaStatus:
     with store.read() as session:
         workers, gateways = heartbeats.alive(session, "worker"), heartbeats.alive(session, "gateway")
         problem = heartbeats.sandbox_problem(session)
-        packages, toolchains = (
-            heartbeats.offered_by_all(session, "packages"),
-            heartbeats.offered_by_all(session, "toolchains"),
-        )
     gateway = None
     if gateways:
         details = gateways[0].details
@@ -38,8 +34,8 @@ def arena_status(store: Store, actor: Actor, host: str) -> ArenaStatus:
     return ArenaStatus(
         workers=len(workers),
         sandbox_problem=problem if may(actor, Right.ORGANISE) else problem and Reason(Code.SEE_THE_ORGANISE_PAGE),
-        packages=packages or [],
-        toolchains=toolchains or [],
+        packages=heartbeats.offered_by_all(workers, "packages"),
+        toolchains=heartbeats.offered_by_all(workers, "toolchains"),
         gateway=gateway,
     )
 

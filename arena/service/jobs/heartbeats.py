@@ -115,11 +115,11 @@ def sandbox_problem(session: Session) -> Reason | None:
     return sandbox_problem_of(workers[0])
 
 
-def offered_by_all(session: Session, what: Literal["packages", "toolchains"]) -> list[str] | None:
-    """Return what every worker that can run strangers' bots offers them, or None if no worker is alive."""
-    workers = alive(session, "worker")
-    offers = [worker.details[what] for worker in [worker for worker in workers if worker.sandboxed] or workers]
-    return [item for item in offers[0] if all(item in offer for offer in offers)] if offers else None
+def offered_by_all(workers: Sequence[HeartbeatRow], what: Literal["packages", "toolchains"]) -> list[str]:
+    """Return what all these workers offer to bots. If any has a sandbox, those without one do not count."""
+    sandboxed = [worker for worker in workers if worker.sandboxed]
+    offers = [worker.details[what] for worker in sandboxed or workers]
+    return [item for item in offers[0] if all(item in offer for offer in offers)] if offers else []
 
 
 def live_worker_names() -> Select[str]:

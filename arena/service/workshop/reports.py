@@ -32,7 +32,7 @@ _STATES: dict[JobState, TrialState] = {
     "cancelled": "replaced",
     "failed": "error",
 }
-_YOUR_BOT = Message("your bot")
+YOUR_BOT = Message("your bot")
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,7 @@ class TrialReplay(NamedTuple):
 
 
 class Progress(NamedTuple):
-    steps_won: dict[str, float]
-    """When each was won, by the name of its opponent."""
+    steps_won: set[str]
     uploaded_opponents: list[str]
     """The staff's bots for practice, and the team's own."""
 
@@ -115,11 +114,13 @@ def trial_replay(store: Store, actor: Actor, number: int, index: int) -> TrialRe
         game, opponent, reviewed = _game_of(row, index), _opponents_name(row), access.contest.review
     seats = game.record.rules.players
     names = [opponent if seats == 2 else f"{opponent} {place}" for place in range(1, seats)]
-    names.insert(game.seat, _YOUR_BOT)
+    names.insert(game.seat, YOUR_BOT)
     frames = list(open_frames(game.record, names))
     for move, text in game.output.items():
-        # The move at which the bot failed has no frame of its own.
-        frames[min(move + 1, len(frames) - 1)]["output" if move < len(game.record.moves) else "last_output"] = text
+        if move < len(game.record.moves):
+            frames[move + 1]["output"] = text
+        else:  # The move at which the bot failed has no frame of its own.
+            frames[-1]["last_output"] = text
     return TrialReplay(
         game.record, game.seat, names, frames, review_game(game.record) if reviewed and game.record.places else None
     )
@@ -129,11 +130,11 @@ def progress(store: Store, actor: Actor, contest: str) -> Progress:
     with store.read() as session:
         access = access_to(session, actor, contest)
         team_id = access.team_id or 0
-        won = session.execute(select(StepRow.opponent, StepRow.won_at).filter_by(team_id=team_id))
+        won = set(session.scalars(select(StepRow.opponent).filter_by(team_id=team_id)))
         near = (BotRow.kind == "practice") | (BotRow.owner_id == team_id)
         playable = BotRow.active_version.is_not(None), ~BotRow.remote, ~BotRow.retired, BotRow.barred.is_(None)
         bots = select(BotRow.name).where(access.knows_of_bot, near, *playable).order_by(BotRow.name)
-        return Progress(dict(won.all()), list(session.scalars(bots)))
+        return Progress(won, list(session.scalars(bots)))
 
 
 def _own_trial(session: Session, actor: Actor, number: int) -> tuple[TrialRow, Access]:

@@ -160,6 +160,6 @@ def _require_workers_that_can_run_it(session: Session, language: str, needs_sand
     """While no worker is running, nothing is known, and the trial waits for one."""
     if needs_sandbox and heartbeats.sandbox_problem(session):
         raise ForbiddenError("this arena has no sandbox, so it cannot run your code: tell the organiser")
-    toolchains = heartbeats.offered_by_all(session, "toolchains") if language in PROGRAMS else None
-    if toolchains is not None and PROGRAMS[language] not in toolchains:
+    workers = heartbeats.alive(session, "worker") if language in PROGRAMS else ()
+    if workers and PROGRAMS[language] not in heartbeats.offered_by_all(workers, "toolchains"):
         raise InputError("this arena does not have {program}: choose another language", program=PROGRAMS[language])

@@ -32,9 +32,11 @@ def pack_games(games: Sequence[TrialGame], *, against_an_upload: bool) -> bytes:
 
 
 def unpack_game(packed: bytes | None, index: int) -> TrialGame | None:
-    for record, seat, output in json.loads(zlib.decompress(packed))[index : index + 1] if packed else ():
-        return TrialGame(Record.from_json(record), seat, {int(move): text for move, text in output.items()})
-    return None
+    games = json.loads(zlib.decompress(packed)) if packed else []
+    if index >= len(games):
+        return None
+    record, seat, output = games[index]
+    return TrialGame(Record.from_json(record), seat, {int(move): text for move, text in output.items()})
 
 
 def _without_the_opponents_words(game: TrialGame) -> TrialGame:

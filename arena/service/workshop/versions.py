@@ -11,7 +11,7 @@ from arena.service.permissions import Actor, access_to, require_account
 from arena.service.submissions.reports import version_files
 from arena.service.submissions.submit import Submitted, Upload, submit_bot
 from arena.service.workshop.drafts import OpenedText
-from arena.service.workshop.requests import Submission
+from arena.service.workshop.requests import EditorText, Submission
 from arena.settings import Settings
 from arena.store.database import Store
 from arena.store.models import BotRow, ValidationRow, VersionRow
@@ -43,7 +43,7 @@ def open_version(store: Store, actor: Actor, contest: str, name: str, number: in
         text = OpenedText(language, content.decode())
     except UnicodeError:
         raise InputError("this version is not saved as UTF-8, so the editor would garble it") from None
-    Submission(source=text.source, name=name).encoded()
+    EditorText(source=text.source).encoded()  # This refuses a text that is too large to be saved.
     return text
 
 

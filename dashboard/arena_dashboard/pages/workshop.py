@@ -13,13 +13,12 @@ from arena.game.frames import seat_frame
 from arena.hosting.archive import pack
 from arena.lab.starters import LANGUAGES, PROGRAMS, STARTERS, first_text, starter
 from arena.lab.trials.steps import BUILT_IN, STEPS
-from arena.messages import Message
 from arena.service.accounts.registration import registration_mode
 from arena.service.contests.reports import contest_info
 from arena.service.workshop import job, starting
 from arena.service.workshop.drafts import OpenedText, latest_draft
 from arena.service.workshop.lessons import LESSONS, Lesson
-from arena.service.workshop.reports import progress
+from arena.service.workshop.reports import YOUR_BOT, progress
 from arena.service.workshop.versions import own_versions
 from arena_dashboard import manual
 from arena_dashboard.context import contest, number, status, store
@@ -79,7 +78,7 @@ def starter_zip(name: str) -> Response:
 
 
 def _position_of(step: str, lesson: Lesson) -> dict[str, Any]:
-    names = [say(Message("your bot")), step]
+    names = [say(YOUR_BOT), step]
     return {"frame": seat_frame(lesson.game().view(0), 0, 0, names), "names": names, "better": lesson.better}
 
 
