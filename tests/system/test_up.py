@@ -1,15 +1,34 @@
 import os
 import signal
+from contextlib import closing
 
 import pytest
 
 from arena.bots import QUICK
+from arena.competition.pool import Pool
+from arena.competition.terms import Terms
+from arena.hosting.bot_source import find_bot
+from arena.referee.clock import parse_clock
 from arena.service.admin.preflight import only_arena_up
+from arena.service.permissions import OPERATOR
+from arena.service.tournaments.announce import TournamentRequest, announce
 from arena.settings import Settings
 from benchmarks.support.waiting import wait_for
 from tests.support import web
-from tests.support.bots import bot_text
+from tests.support.bots import DUEL, bot_text
 from tests.support.site import PASSWORD
+from tests.support.stores import open_sqlite_store
+
+
+def start_a_match_that_never_ends(user):
+    """The quick house bots need no process, and the champion gets one only after all their games, for a few seconds."""
+    started = user.folder / "started"
+    user.write("stuck.py", bot_text(f"open({str(started)!r}, 'w').close(); signal.pause()"))
+    bots = [find_bot(str(user.folder / "stuck.py")), "greedy"]
+    with closing(open_sqlite_store(Settings(data=user.folder / "arena-data"))) as store:
+        announce(store, OPERATOR, TournamentRequest(Pool(DUEL, parse_clock("none")), Terms(1), bots))
+    wait_for(started.exists, "a match to start")
+    assert user.processes("arena.sdk")
 
 
 def test_the_first_start_ranks_the_house_bots_and_ctrl_c_stops_everything(user):
@@ -18,7 +37,7 @@ def test_the_first_start_ranks_the_house_bots_and_ctrl_c_stops_everything(user):
     for pool in ("rules=duel&players=2", "rules=classic&players=4"):
         path = f"/api/v1/rankings?{pool}"
         wait_for(lambda path=path: {s["bot"] for s in arena.get(path)["standings"]} >= set(QUICK), pool)
-    wait_for(lambda: user.processes("arena.sdk"), "bots as processes of their own")
+    start_a_match_that_never_ends(user)
     os.killpg(arena.pid, signal.SIGINT)
     assert arena.wait(20) == 0
     assert user.processes() == []
@@ -34,8 +53,9 @@ def test_a_second_arena_on_the_same_data_folder_is_refused(user):
 
 
 def test_the_services_end_when_only_their_parent_is_killed(user):
+    user.skip_first_tournaments()
     arena = user.serve()
-    wait_for(lambda: user.processes("arena.sdk"), "a match to start")
+    start_a_match_that_never_ends(user)
     arena.kill()
     wait_for(lambda: not user.processes(), "every process to end", seconds=20)
     with pytest.raises(OSError, match="refused"):
