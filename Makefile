@@ -110,10 +110,11 @@ $(BIN)/pip:
 	@touch $@
 
 # uv is several times quicker than pip. Users still get pip, which knows their machine's mirrors.
-.venv/.installed-dev: pyproject.toml requirements/run.txt requirements/dev.txt $(NATIVE) | $(BIN)/pip
+.venv/.installed-dev: pyproject.toml requirements/run.txt requirements/dev.txt requirements/provider.txt $(NATIVE) | $(BIN)/pip
 	@echo "Installing the arena and the development tools into .venv ..."
 	@$(PIP) --constraint requirements/dev.txt uv
 	@$(UV_INSTALL) --python $(BIN)/python --no-deps -r requirements/dev.txt --editable . --reinstall-package abluxxen-arena
+	@$(UV_INSTALL) --python $(BIN)/python --no-deps --target .venv/provider -r requirements/provider.txt
 	@touch .venv/.installed $@
 
 # The peers are no dependencies of ours. Their list is complete, and leaves out what only their other games need.

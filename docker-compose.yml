@@ -20,6 +20,14 @@ x-settings: &settings
   ARENA_GRACE_SECONDS: ${ARENA_GRACE_SECONDS:-}
   ARENA_LEASE_SECONDS: ${ARENA_LEASE_SECONDS:-}
   ARENA_WORKERS: ${ARENA_WORKERS:-1}
+  ARENA_OIDC_ISSUER: ${ARENA_OIDC_ISSUER:-}
+  ARENA_OIDC_CLIENT_ID: ${ARENA_OIDC_CLIENT_ID:-}
+  ARENA_OIDC_CLIENT_SECRET: ${ARENA_OIDC_CLIENT_SECRET:-}
+  ARENA_OIDC_CLAIM: ${ARENA_OIDC_CLAIM:-}
+  ARENA_SMTP_URL: ${ARENA_SMTP_URL:-}
+  ARENA_MAIL_FROM: ${ARENA_MAIL_FROM:-}
+  ARENA_PRIVACY_URL: ${ARENA_PRIVACY_URL:-}
+  ARENA_BACKUPS_KEPT: ${ARENA_BACKUPS_KEPT:-}
   ARENA_QUOTA_BOTS: ${ARENA_QUOTA_BOTS:-}
   ARENA_QUOTA_MIB: ${ARENA_QUOTA_MIB:-}
   ARENA_BOT_PACKAGES: ${ARENA_BOT_PACKAGES:-}
@@ -78,6 +86,8 @@ services:
     <<: *service
     command: [arena, migrate]
     restart: "no"
+    # It makes a backup before it changes the schema.
+    volumes: ["backups:/data"]
     depends_on:
       postgres: {condition: service_healthy}
 
@@ -120,3 +130,4 @@ services:
 volumes:
   database:
   broker:
+  backups:

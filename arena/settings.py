@@ -4,18 +4,26 @@ import os
 import secrets
 import socket
 import tempfile
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field, FilePath, ValidationError, field_validator
+from pydantic import Field, FilePath, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from arena.errors import ArenaError, InputError
 
 _FORMS = {
     "ARENA_PUBLIC_URL": "write https://HOST or http://HOST:PORT, without a path",
+    "ARENA_PRIVACY_URL": "write an address that starts with https://",
+    "ARENA_OIDC_ISSUER": "write the provider's issuer, which starts with https://",
+    "ARENA_MAIL_FROM": "write ADDRESS or NAME <ADDRESS>",
     "ARENA_GATEWAY_ADDRESS": "write HOST:PORT, or grpcs://HOST:PORT if a proxy adds TLS",
 }
+
+# With the first of each of these, the others must be set too.
+_NEEDED_TOGETHER = (("oidc_issuer", "oidc_client_id", "oidc_client_secret"), ("smtp_url", "mail_from", "public_url"))
 
 
 def cores() -> int:
@@ -42,6 +50,18 @@ class Settings(BaseSettings):
     quota_bots: int = Field(default=10, ge=1)
     quota_mib: int = Field(default=512, ge=1)
 
+    oidc_issuer: str | None = Field(
+        default=None, pattern=r"^(https://[^/\s]+|http://(localhost|127\.0\.0\.1|\[::1\])(:[0-9]+)?)(/\S*)?$"
+    )
+    oidc_client_id: str | None = None
+    oidc_client_secret: str | None = Field(default=None, repr=False)
+    oidc_claim: str = "email"
+    smtp_url: str | None = Field(default=None, repr=False)
+    mail_from: str | None = Field(default=None, pattern=r"^([^\s<>@]+@[^\s<>@]+|[^<>\r\n]*<[^\s<>@]+@[^\s<>@]+>)$")
+    privacy_url: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    backup_folder: Path | None = None
+    backups_kept: int = Field(default=7, ge=0, le=1000)
+
     sandbox: Literal["auto", "bubblewrap", "landlock"] = "auto"
     bwrap: str = "bwrap"
     bot_packages: str = "numpy"
@@ -66,10 +86,32 @@ class Settings(BaseSettings):
             raise ValueError("it must start with redis:// or rediss://")
         return url
 
+    @field_validator("smtp_url")
+    @classmethod
+    def _is_smtp(cls, url: str | None) -> str | None:
+        with suppress(ValueError):  # Its own message could repeat a part of the password.
+            parts = urlsplit(url or "")
+            is_whole = parts.hostname and parts.port != 0 and parts.query in ("", "starttls=no")
+            if url is None or (parts.scheme in ("smtp", "smtps") and is_whole):
+                return url
+        raise ValueError("write smtp://USER:PASSWORD@HOST:PORT or smtps://…, with %XX for signs in the password")
+
+    @model_validator(mode="after")
+    def _are_complete(self) -> Self:
+        for first, *others in _NEEDED_TOGETHER:
+            missing = [f"ARENA_{name.upper()}" for name in others if not getattr(self, name)]
+            if getattr(self, first) and missing:
+                raise ValueError(f"ARENA_{first.upper()} also needs {' and '.join(missing)}")
+        return self
+
     @field_validator("log_level", "log_format", mode="before")
     @classmethod
     def _in_any_case(cls, word: str) -> str:
         return word.lower()
+
+    @property
+    def oidc_metadata_url(self) -> str:
+        return f"{(self.oidc_issuer or '').rstrip('/')}/.well-known/openid-configuration"
 
     def as_absolute_paths(self) -> dict[str, str]:
         """The settings that name files, for a child process that starts in another folder."""
@@ -99,6 +141,8 @@ def load_settings() -> Settings:
         return Settings()
     except ValidationError as error:
         problem = error.errors()[0]
+        if not problem["loc"]:
+            raise InputError(f"bad settings: {problem['msg'].removeprefix('Value error, ')}") from None
         name = f"ARENA_{problem['loc'][0]}".upper()
         form = _FORMS.get(name) if problem["type"] == "string_pattern_mismatch" else None
         raise InputError(f"bad setting {name}: {form or problem['msg'].removeprefix('Value error, ')}") from None

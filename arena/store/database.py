@@ -3,7 +3,7 @@
 import fcntl
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from math import inf
 from pathlib import Path
@@ -32,6 +32,7 @@ class Store:
     """A connection pool. Make one in each process, after any fork."""
 
     def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         self.engine = engine_for(settings)
         self.sqlite = self.engine.name == "sqlite"
         self._reading = self.engine.execution_options(**{} if self.sqlite else {"isolation_level": "REPEATABLE READ"})
@@ -47,12 +48,19 @@ class Store:
         return str(url.database if self.sqlite else url.set(drivername="postgresql", query={}))
 
     @classmethod
-    def open(cls, settings: Settings) -> "Store":
+    def open(cls, settings: Settings, before_migrating: Callable[["Store"], None] | None = None) -> "Store":
         """Connect, and bring the schema up to date. Several processes may do this at once."""
         store = cls(settings)
-        with store.explaining("open"), store._opening(), store.migrating() as session:
-            schema.migrate(session.connection())
+        with store.explaining("open"), store._opening():
+            if before_migrating and store.has_an_older_schema():
+                before_migrating(store)
+            with store.migrating() as session:
+                schema.migrate(session.connection())
         return store
+
+    def has_an_older_schema(self) -> bool:
+        with self.read() as session:
+            return schema.revision_of(session.connection()) not in (None, schema.revisions()[-1])
 
     @contextmanager
     def read(self, *, patient: bool = False) -> Iterator[Session]:

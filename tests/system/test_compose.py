@@ -51,7 +51,7 @@ def test_only_the_front_is_published_and_nobody_is_root_or_has_a_relaxed_profile
     assert those(lambda s: s["user"] in ("root", "0") or s["cap_drop"] != ["ALL"] or s.get("privileged")) == set()
     assert those(lambda s: "unconfined" in str(s["security_opt"])) == set()
     assert those(lambda s: "healthcheck" not in s) == {"migrate"}
-    assert those(lambda s: s.get("volumes")) == {"postgres", "redis"}
+    assert those(lambda s: s.get("volumes")) == {"postgres", "redis", "migrate"}
     assert those(lambda s: "container_name" in s or "max-size" not in s["logging"]["options"]) == set()
     assert set(services["worker"]["environment"]) <= {f"ARENA_{name.upper()}" for name in Settings.model_fields}
 

@@ -9,6 +9,7 @@ from arena.store.models.base import (
     Base,
     JobKind,
     JobState,
+    MailKind,
     MemberRole,
     TokenKind,
     TournamentState,
@@ -18,13 +19,14 @@ from arena.store.models.bots import ActivationRow, BotRow, FileRow, PaceRow, Qua
 from arena.store.models.contests import DEFAULT_CONTEST_ID, ContestRow, NoticeRow
 from arena.store.models.games import ChunkRow, GameRow, HumanGameRow
 from arena.store.models.jobs import JobRow
+from arena.store.models.mail import MailRow
 from arena.store.models.matches import MatchRow, TableParticipantRow, TableRow
 from arena.store.models.pools import HistoryRow, LadderTimeRow, PoolRow, RatingRow, StrikeRow, StyleRow
 from arena.store.models.reviews import ReviewRow
 from arena.store.models.services import ConfigRow, CounterRow, HeartbeatRow
 from arena.store.models.standings import TotalsRow
 from arena.store.models.teams import EntryRow, FormerNameRow, MemberRow, TeamChangeRow, TeamRow, WithheldNameRow
-from arena.store.models.tournaments import ExtensionRow, ParticipantRow, TournamentRow
+from arena.store.models.tournaments import ExtensionRow, OverrideRow, ParticipantRow, ShowingRow, TournamentRow
 from arena.store.models.workshop import DraftRow, StepRow, TrialRow
 
 __all__ = [
@@ -52,16 +54,20 @@ __all__ = [
     "JobRow",
     "JobState",
     "LadderTimeRow",
+    "MailKind",
+    "MailRow",
     "MatchRow",
     "MemberRole",
     "MemberRow",
     "NoticeRow",
+    "OverrideRow",
     "PaceRow",
     "ParticipantRow",
     "PoolRow",
     "QuarantineRow",
     "RatingRow",
     "ReviewRow",
+    "ShowingRow",
     "StaffActRow",
     "StepRow",
     "StrikeRow",

@@ -1,6 +1,6 @@
 """Accounts, their tokens, the forms that people have sent, and what staff have done."""
 
-from sqlalchemy import ForeignKey, false
+from sqlalchemy import ForeignKey, Index, false, true
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from arena.reasons import Named, Reason
@@ -8,13 +8,30 @@ from arena.store.models.base import Base, TokenKind
 from arena.store.now import Now
 
 
-class AccountRow(Base):
+class HasListedIds:
+    """What a class list has said that a person goes by, as it was typed."""
+
+    email: Mapped[str | None]
+    external_id: Mapped[str | None]
+    """The institution's ID, such as a student's number."""
+    login_id: Mapped[str | None]
+    """The name in the list's column of accounts."""
+
+
+class AccountRow(HasListedIds, Base):
+    """Whoever proves one of its listed IDs can get in. So only staff who could hand out a link may change them."""
+
     __tablename__ = "accounts"
+    __table_args__ = (Index(None, "issuer", "subject", unique=True),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str] = mapped_column(unique=True)
     password_hash: Mapped[str]
     """It is empty until an imported account's link has been used, and after an erasure."""
+    issuer: Mapped[str | None]
+    subject: Mapped[str | None]
+    """`issuer` and `subject` say who it is to the institution's login, once that has been used."""
+    wants_reminders: Mapped[bool] = mapped_column(default=True, server_default=true())
     organiser: Mapped[bool]
     suspended: Mapped[Reason | None]
     erased: Mapped[bool] = mapped_column(default=False, server_default=false())
@@ -27,6 +44,11 @@ class AccountRow(Base):
     def chose_its_name(self) -> bool:
         """Whether someone registered it. A name from a class list may be a student's number, which only staff see."""
         return self.home_contest_id is None
+
+    @property
+    def has_a_holder(self) -> bool:
+        """Whether anyone can log in to it yet."""
+        return bool(self.password_hash or self.subject)
 
     @property
     def named(self) -> Named:

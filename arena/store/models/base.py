@@ -16,6 +16,7 @@ JobState = Literal["planned", "queued", "running", "done", "failed", "cancelled"
 TournamentState = Literal["scheduled", "running", "paused", "stalled", "finished", "cancelled"]
 TokenKind = Literal["api", "bot", "invite", "login", "reset", "setup", "team", "upload"]
 TrialPurpose = Literal["run", "question", "comparison", "step"]
+MailKind = Literal["invitation", "welcome", "reset", "reminder", "results"]
 MemberRole = Literal["owner", "assistant", "contestant"]
 
 

@@ -1,6 +1,6 @@
 """Contests, and their notices."""
 
-from sqlalchemy import ForeignKey, true
+from sqlalchemy import JSON, ForeignKey, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from arena.game.rules import Rules
@@ -31,6 +31,8 @@ class ContestRow(Base):
     """Whether its workshop shows the steps' lessons."""
     rules: Mapped[str | None]
     players: Mapped[int | None]
+    list_columns: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True))
+    """What staff have chosen that columns of its class lists mean, by their headings."""
     created_at: Mapped[float] = mapped_column(default=Now())
 
     @property

@@ -6,7 +6,7 @@ from sqlalchemy import ForeignKey, UniqueConstraint, exists, false
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from arena.reasons import Named
-from arena.store.models.accounts import AccountRow
+from arena.store.models.accounts import AccountRow, HasListedIds
 from arena.store.models.base import Base, MemberRole
 from arena.store.models.contests import ContestRow
 from arena.store.now import Now
@@ -21,6 +21,9 @@ class TeamRow(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"))
     name: Mapped[str]
+    """It goes into addresses, commands and the names of bots."""
+    title: Mapped[str | None]
+    """The name as it was given, with its capitals, spaces and signs."""
     account_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"), index=True)
     """For a lone author's team of one, their account. Nobody else can join such a team."""
     erased: Mapped[bool] = mapped_column(default=False, server_default=false())
@@ -31,17 +34,22 @@ class TeamRow(Base):
     account: Mapped[AccountRow | None] = relationship(lazy="joined")
 
     @property
+    def shown_name(self) -> str:
+        return self.title or self.name
+
+    @property
     def named(self) -> Named:
         return Named("team", self.id, name=self.name)
 
 
-class MemberRow(Base):
+class MemberRow(HasListedIds, Base):
     __tablename__ = "members"
 
     contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), primary_key=True)
     account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id"), primary_key=True, index=True)
     role: Mapped[MemberRole]
     real_name: Mapped[str] = mapped_column(default="")
+    canvas_id: Mapped[str | None]
     team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), index=True)
 
     contest: Mapped[ContestRow] = relationship()

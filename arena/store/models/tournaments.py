@@ -1,4 +1,4 @@
-"""Tournaments with their participants and extensions."""
+"""Tournaments with their participants, and what staff have granted in milestones."""
 
 from dataclasses import asdict
 from typing import Any
@@ -38,6 +38,8 @@ class TournamentRow(HasStandings, Base):
     priority: Mapped[int]
     challenger_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"), index=True)
     """The team that made it, if it is a challenge."""
+    practice_for: Mapped[int | None] = mapped_column(index=True)
+    """For a challenge that tries entries on practice deals, the id of the milestone."""
     series_id: Mapped[int | None]
     """If it recurs, the id of the first tournament of its series."""
     state: Mapped[TournamentState] = mapped_column(index=True, default="scheduled")
@@ -65,6 +67,7 @@ class TournamentRow(HasStandings, Base):
     """When the scheduler next looks whether this milestone has other versions to play."""
     stored_bracket: Mapped[list[list[dict[str, Any]]] | None] = mapped_column("bracket", JSON(none_as_null=True))
     finished_at: Mapped[float | None]
+    released_at: Mapped[float | None]
 
     pool: Mapped[PoolRow] = relationship(lazy="joined", innerjoin=True)
 
@@ -129,3 +132,25 @@ class ExtensionRow(Base):
     tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
     team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), primary_key=True)
     deadline: Mapped[float]
+
+
+class OverrideRow(Base):
+    """A mark that staff have given one contestant, in place of the derived one."""
+
+    __tablename__ = "overrides"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id"), primary_key=True)
+    credit: Mapped[float]
+    """The share of the milestone's points, so that it holds if those are changed."""
+    reason: Mapped[str]
+
+
+class ShowingRow(Base):
+    """A team may see its own games of a milestone, and so knows the deals from this time on."""
+
+    __tablename__ = "showings"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), primary_key=True)
+    since: Mapped[float]
