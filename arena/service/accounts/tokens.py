@@ -17,6 +17,8 @@ from arena.store.now import Now, now
 
 LINK_SECONDS = 24 * 3600
 """How long a one-time link works."""
+INVITATION_DAYS = 30
+"""How long the link works with which someone from a class list sets their first password."""
 MAX_LABEL = 60
 
 _VALID = TokenRow.expires_at.is_(None) | (TokenRow.expires_at > Now())

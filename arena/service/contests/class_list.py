@@ -1,71 +1,142 @@
-"""Reading a class list from a CSV or .xlsx file, as people really save them. It touches no database."""
+"""Reading the people of a class list. It touches no database."""
 
-import csv
-import io
 import re
-import warnings
-import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from arena.errors import InputError
-from arena.messages import Message, any_of, joined
-from arena.text import encoding_of, quote
+from arena.messages import Message, joined
+from arena.service.accounts.listed_ids import is_an_address
+from arena.service.contests.list_columns import IDENTIFYING, Column, Meaning, columns_of, folded, known_headings
+from arena.service.contests.list_files import Reading, readings_of
+from arena.text import quote
 
-MAX_BYTES = 1 << 20
 MAX_ROWS = 2000
-COLUMNS = ("account", "name", "team", "role")
-_REQUIRED = COLUMNS[:3]
-_MAX_UNPACKED_BYTES = 8 << 20
-_MAX_SHEETS = 20
-_MAX_SHEET_ROWS, _MAX_SHEET_COLUMNS = 10_000, 100
+_MAX_COLUMNS = 1000
+_ROWS_ABOVE_THE_HEADINGS = 1000
 _ROWS_NAMED = 10
-_MERGED_RANGE = re.compile(rb"""<(?:\w{1,20}:)?mergeCell\s+ref=["']([A-Z0-9:]{1,30})["']""")
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
 class ListedPerson(NamedTuple):
     """A row as it was typed. A value of None keeps what a member has, and an empty team is a team of one."""
 
-    account: str
+    account: str | None = None
     name: str | None = None
     team: str | None = None
     role: str | None = None
+    email: str | None = None
+    external_id: str | None = None
+    canvas_id: str | None = None
     row: int | None = None
     """Its number in the file, as a spreadsheet shows it."""
 
 
-class ClassList(NamedTuple):
-    people: list[ListedPerson]
-    ignored_columns: list[str]
+class ClassList:
+    """A file's table. Its headings may lie below a title. `choices` has what staff have said that they mean."""
 
+    def __init__(self, data: bytes, encoding: str | None = None, choices: Mapping[str, str] | None = None) -> None:
+        self._reading, index = _find_the_headings(readings_of(data, encoding), choices or {})
+        self._heading_row, self._headings = index + 1, [_tidy(cell) for cell in self._reading.grid[index]]
+        below = enumerate(self._reading.grid[index + 1 :], index + 2)
+        rows = {number: [_tidy(cell) for cell in cells] for number, cells in below}
+        keys = list(map(folded, self._headings))
+        self._rows = {number: row for number, row in rows.items() if any(row) and list(map(folded, row)) != keys}
+        if len(self._rows) > 2 * MAX_ROWS or len(keys) > _MAX_COLUMNS:
+            raise InputError(
+                "a class list has up to {limit:,} people and {columns:,} columns", limit=MAX_ROWS, columns=_MAX_COLUMNS
+            )
+        self.columns: list[Column] = columns_of(self._headings, list(self._rows.values()), choices or {})
 
-_Grid = Sequence[Sequence[str]]
+    def people(self) -> list[ListedPerson]:
+        """Raises InputError, which names the bad rows."""
+        self._check_the_columns()
+        people, problems = [], list[tuple[int | None, str]]()
+        for number, cells in self._rows.items():
+            values = {column.meaning: cell for column, cell in zip(self.columns, cells, strict=False) if cell}
+            if problem := self._problem_of(number, values):
+                problems.append((number, problem))
+            elif not self._is_nobody(values):
+                people.append(self._person(number, values))
+        if self._reading.problem:
+            problems.append((len(self._reading.grid) + 1, self._reading.problem))
+        if problems := problems or list(self._in_several_groups(people)):
+            raise bad_rows(problems)
+        if not 0 < len(people) <= MAX_ROWS:
+            raise InputError(
+                "a class list has 1 to {limit:,} people below its headings, and this has {count:,}",
+                limit=MAX_ROWS,
+                count=len(people),
+            )
+        return people
 
+    def _heading_of(self, meaning: Meaning) -> str:
+        return next((column.heading for column in self.columns if column.meaning == meaning), "")
 
-def read_class_list(data: bytes, encoding: str | None = None) -> ClassList:
-    """Raises InputError. The headings may be in any order and letter case, and below a title."""
-    if len(data) > MAX_BYTES:
-        raise InputError("a class list has up to {limit} MiB", limit=MAX_BYTES >> 20)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("this is an old .xls file, or has a password: save it as a plain .xlsx or as CSV")
-    grids = _sheets(data) if data.startswith(b"PK\x03\x04") else _csv_readings(_decoded(data, encoding))
-    closest: set[str] = set()
-    for grid in grids:
-        for index, cells in enumerate(grid):
-            found = {cell.lower() for cell in cells}.intersection(_REQUIRED)
-            if len(found) == len(_REQUIRED):
-                return _below_the_headings(grid, index)
-            closest = max(closest, found, key=len)
-    if not closest:
-        raise InputError(
-            "a class list needs a row of headings with account, name and team, and may also have role, but this file "
-            "has none of them"
+    def _check_the_columns(self) -> None:
+        if not any(map(self._heading_of, IDENTIFYING)):
+            raise InputError(
+                "a class list needs a row of headings, and a column with each person's account, ID or address. "
+                'If it has one, say which (--column "HEADING=external_id")'
+            )
+        meanings = [column.meaning for column in self.columns if column.meaning != "ignore"]
+        if twice := [meaning for meaning in meanings if meanings.count(meaning) > 1]:
+            raise InputError(
+                "row {row} has two columns for {meaning}: rename or ignore one", row=self._heading_row, meaning=twice[0]
+            )
+
+    def _problem_of(self, number: int, values: Mapping[Meaning, str]) -> str | None:
+        raw, separator = self._reading.grid[number - 1], self._reading.separator
+        later_lines = (cell.partition("\n")[2] for cell in raw)
+        if separator and any(separator in text or (text.strip() and len(raw) == 1) for text in later_lines):
+            return Message("a quotation mark is not closed")
+        if any(self._rows[number][len(self.columns) :]):
+            return Message("it has more cells than there are headings, perhaps from a comma without quotes")
+        for meaning in (*IDENTIFYING, "team"):
+            if _ROUNDED.fullmatch(cell := values.get(meaning, "")):
+                return Message("a spreadsheet has rounded a number to {cell}: format that column as text", cell=cell)
+        return None
+
+    def _is_nobody(self, values: Mapping[Meaning, str]) -> bool:
+        """Canvas has rows about its assignments, and a student with whom teachers try the course out."""
+        name = values.get("name") or f"{values.get('family_name', '')}, {values.get('given_name', '')}".strip(", ")
+        if values.keys().isdisjoint(IDENTIFYING):
+            return bool(self._heading_of("canvas_id")) and folded(name) in ("", "pointspossible")
+        return name == "Student, Test" and "canvas_id" in values and "external_id" not in values
+
+    def _person(self, number: int, values: Mapping[Meaning, str]) -> ListedPerson:
+        names = [values.get("given_name"), values.get("family_name")]
+        if self._heading_of("family_name") == "姓":
+            names.reverse()
+        account, external_id = _whole(values.get("account")), _whole(values.get("external_id"))
+        # Some systems' logins and IDs are addresses.
+        other_addresses = (value for value in (account, external_id) if value and is_an_address(value))
+        return ListedPerson(
+            account=account,
+            name=values.get("name") or " ".join(filter(None, names)) or None,
+            team=_whole(values.get("team")),
+            role=values.get("role"),
+            email=values.get("email") or next(other_addresses, None),
+            external_id=external_id,
+            canvas_id=_whole(values.get("canvas_id")),
+            row=number,
         )
-    raise InputError(
-        "a class list needs a row of headings with account, name and team, and may also have role: there is no column "
-        "{missing}",
-        missing=any_of(column for column in _REQUIRED if column not in closest),
-    )
+
+    def _in_several_groups(self, people: Sequence[ListedPerson]) -> Iterator[tuple[int | None, str]]:
+        """Moodle lists all of a person's groups in one cell. A comma that is part of a team's name is left alone."""
+        cells_with = defaultdict[str, set[str]](set)
+        for person in people if folded(self._heading_of("team")) in ("groups", "グループ") else ():
+            for group in (person.team or "").split(", "):
+                cells_with[group].add(person.team or "")
+        for person in people:
+            groups = (person.team or "").split(", ")
+            if len(groups) > 1 and any(len(cells_with[group]) > 1 for group in groups):
+                problem = Message(
+                    "it has several groups, {cell}: keep the one that is the team, or ignore that column",
+                    cell=quote(person.team or ""),
+                )
+                yield person.row, problem
 
 
 def bad_rows(problems: Sequence[tuple[int | None, str]]) -> InputError:
@@ -78,154 +149,26 @@ def bad_rows(problems: Sequence[tuple[int | None, str]]) -> InputError:
     return InputError("nothing was imported, because of {rows}", rows=joined(lines, Message("{first}; {second}")))
 
 
-def _below_the_headings(grid: _Grid, index: int) -> ClassList:
-    headings = [cell.lower() for cell in grid[index]]
-    if twice := [column for column in COLUMNS if headings.count(column) > 1]:
-        raise InputError("row {row} has two columns called {column}: rename one", row=index + 1, column=twice[0])
-    people, problems = [], list[tuple[int | None, str]]()
-    for number, cells in enumerate(grid[index + 1 :], index + 2):
-        if not any(cells) or [cell.lower() for cell in cells] == headings:
-            continue
-        values = dict(zip(headings, cells, strict=False))
-        account, name, team, role = (values.get(column, "") for column in COLUMNS)
-        if any(cells[len(headings) :]):
-            problem = Message("it has more cells than there are headings, perhaps from a comma without quotes")
-            problems.append((number, problem))
-        elif rounded := [value for value in (account, team) if re.fullmatch(r"\d[.,]\d+E\+\d+", value, re.IGNORECASE)]:
-            problem = Message(
-                "a spreadsheet has rounded a number to {cell}: format that column as text", cell=rounded[0]
-            )
-            problems.append((number, problem))
-        people.append(ListedPerson(_whole(account), name, _whole(team), role or None, number))
-    if problems:
-        raise bad_rows(problems)
-    if not 0 < len(people) <= MAX_ROWS:
-        raise InputError(
-            "a class list has 1 to {limit:,} people below its headings, and this has {count:,}",
-            limit=MAX_ROWS,
-            count=len(people),
-        )
-    return ClassList(people, [cell for cell in grid[index] if cell and cell.lower() not in COLUMNS])
+def _find_the_headings(readings: Sequence[Reading], choices: Mapping[str, str]) -> tuple[Reading, int]:
+    """They are in the first row with the most known headings, or without any, in the first of the fullest rows."""
+
+    def likeness(place: tuple[Reading, int]) -> tuple[int, int]:
+        cells = place[0].grid[place[1]]
+        known = known_headings(cells, choices)
+        return known, 0 if known else sum(map(bool, cells))
+
+    places = [(each, index) for each in readings for index in range(min(len(each.grid), _ROWS_ABOVE_THE_HEADINGS))]
+    if not places:
+        raise InputError("a class list needs a row of headings, and this file has no row that can be read")
+    return max(places, key=likeness)
 
 
-def _whole(text: str) -> str:
+def _whole(text: str | None) -> str | None:
     """Data tools write the number 1001 as 1001.0."""
-    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", text)
+    return text and re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", text)
 
 
 def _tidy(cell: str) -> str:
-    """Exports write ="007" to keep a spreadsheet from dropping the zeros."""
-    return re.sub(r'^="(.*)"$', r"\1", " ".join(cell.split()))
-
-
-def _decoded(data: bytes, encoding: str | None) -> str:
-    advice = Message("save it as CSV UTF-8, or give its encoding (--encoding), such as cp1252, shift_jis or utf-16")
-    try:
-        text = data.decode(encoding or encoding_of(data))
-    except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
-        raise InputError(
-            "the file is not {encoding} text, as line {line} shows: {advice}",
-            encoding=encoding or "UTF-8",
-            line=line,
-            advice=advice,
-        ) from None
-    except (LookupError, ValueError):
-        raise InputError(
-            "unknown encoding {encoding}: name one such as cp1252 or utf-16", encoding=quote(encoding or "")
-        ) from None
-    if "\0" in text:
-        raise InputError(
-            "the file is not {encoding} text, as it has zero bytes: {advice}",
-            encoding=encoding or "UTF-8",
-            advice=advice,
-        )
-    return text.removeprefix("\ufeff")  # A codec that the user names, such as utf-8, may leave the mark in.
-
-
-def _csv_readings(text: str) -> Iterator[_Grid]:
-    """Yield the file as each usual separator splits it. The right one is that which finds the headings."""
-    for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-        grid: list[list[str]] = []
-        below_the_headings = False
-        try:
-            for cells in reader:
-                if below_the_headings and any(separator in cell.partition("\n")[2] for cell in cells):
-                    raise bad_rows([(len(grid) + 1, Message("a quotation mark is not closed"))])
-                grid.append([_tidy(cell) for cell in cells])
-                below_the_headings |= _has_headings(grid[-1])
-        except csv.Error as error:
-            raise bad_rows([(len(grid) + 1, Message("it cannot be read as CSV ({error})", error=error))]) from None
-        yield grid
-
-
-def _has_headings(cells: Iterable[str]) -> bool:
-    return {cell.lower() for cell in cells}.issuperset(_REQUIRED)
-
-
-def _sheets(data: bytes) -> Iterator[_Grid]:
-    """Read each visible sheet as a stream. Otherwise openpyxl makes an object for every cell of a merged range."""
-    from openpyxl.reader.excel import ExcelReader  # It is slow to import, and few requests need it.
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
-            if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNPACKED_BYTES:
-                raise InputError(
-                    "a class list has up to {limit} MiB once it is unpacked", limit=_MAX_UNPACKED_BYTES >> 20
-                )
-            reader: Any = ExcelReader(io.BytesIO(data), read_only=True, data_only=True)
-            reader.read_manifest()
-            reader.read_workbook()
-            paths = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
-            if len(reader.parser.sheets) > _MAX_SHEETS or len(set(paths.values())) < len(reader.parser.sheets):
-                raise InputError(
-                    "a class list has up to {limit} sheets: save only the one with the list", limit=_MAX_SHEETS
-                )
-            reader.read()
-            visible = [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"]
-            grids = [_with_merged_cells(_grid_of(sheet), archive.read(paths[sheet.title])) for sheet in visible]
-    except InputError:
-        raise
-    except Exception:  # openpyxl lets through whatever its zip and XML parsers raise.
-        raise InputError("this is no .xlsx file, or it is damaged: save it again as .xlsx or as CSV") from None
-    yield from grids
-
-
-def _grid_of(sheet: Any) -> list[list[str]]:
-    sheet.reset_dimensions()  # What a file says of its own size may be wrong.
-    grid: list[list[str]] = []
-    for row in sheet.iter_rows():
-        if len(grid) == _MAX_SHEET_ROWS or len(row) > _MAX_SHEET_COLUMNS:
-            raise InputError(
-                "the sheet {title} has cells beyond the limit of {limit:,} rows and {columns} columns: "
-                "delete the rest, even if it looks empty",
-                title=quote(sheet.title),
-                limit=_MAX_SHEET_ROWS,
-                columns=_MAX_SHEET_COLUMNS,
-            )
-        grid.append([_cell_text(cell) for cell in row])
-    width = max(map(len, grid), default=0)
-    return [row + [""] * (width - len(row)) for row in grid]
-
-
-def _with_merged_cells(grid: list[list[str]], sheet_xml: bytes) -> _Grid:
-    """A team's name is often merged across its members' rows, and only the first of those cells holds it."""
-    from openpyxl.utils import range_boundaries
-
-    filled_to: dict[int, int] = {}
-    ranges = [range_boundaries(found.decode()) for found in _MERGED_RANGE.findall(sheet_xml)]
-    for column, first, last in sorted((left or 1, top or 1, bottom or len(grid)) for left, top, _, bottom in ranges):
-        if filled_to.get(column, 0) < first <= len(grid) and column <= len(grid[0]):
-            filled_to[column] = last
-            for row in grid[first:last]:
-                row[column - 1] = grid[first - 1][column - 1]
-    return grid
-
-
-def _cell_text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, int | float) and not isinstance(value, bool) and float(value).is_integer():
-        # The format 00000 is how a spreadsheet shows the leading zeros of a student's number.
-        return str(int(value)).zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
-    return "" if value is None else _tidy(str(value))
+    """Exports write ="007" to keep a spreadsheet from dropping the zeros. Copied text brings invisible marks along."""
+    visible = re.sub("[\u200b\u200e\u200f\u2060\ufeff]", "", cell)
+    return re.sub(r'^="(.*)"$', r"\1", " ".join(visible.split()))

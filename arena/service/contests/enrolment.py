@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from sqlalchemy import delete, insert
 from sqlalchemy.orm import Session
 
 from arena.competition.timetable import moment_in, parse_time
@@ -14,22 +15,23 @@ from arena.reasons import Code, Moment, Reason, typed_text
 from arena.service import staff_log
 from arena.service.accounts import tokens
 from arena.service.contests import moves
-from arena.service.contests.class_list import ListedPerson, read_class_list
+from arena.service.contests.class_list import ClassList, ListedPerson
 from arena.service.contests.import_plan import ImportPlan, Step
+from arena.service.contests.list_columns import Column, read_choices
 from arena.service.contests.requests import ImportOptions, MemberChange
 from arena.service.permissions import Access, Actor, Right, access_to
 from arena.service.teams import membership
 from arena.service.tournaments.milestones.changed_marks import ChangedMark, changed_by_roster
+from arena.settings import Settings
 from arena.store.database import Locked, Store
-from arena.store.models import MemberRow, TeamChangeRow
+from arena.store.models import MailRow, MemberRow, TeamChangeRow
 from arena.store.now import now
-
-LINK_DAYS = 30
 
 
 class Link(NamedTuple):
     account: str
     name: str
+    email: str | None
     token: str
 
 
@@ -41,11 +43,15 @@ class ImportReport:
     unchanged: int = 0
     not_listed: list[str] = field(default_factory=list)
     """The contestants who are not in the list, and stay."""
-    ignored_columns: list[str] = field(default_factory=list)
+    columns: list[Column] = field(default_factory=list)
     unconfirmed: list[str] = field(default_factory=list)
     """The listed accounts that people registered themselves, and that staff have yet to vouch for."""
     links: list[Link] = field(default_factory=list)
     """One-time links that set a password. A dry run has none."""
+
+    @property
+    def ignored_columns(self) -> list[str]:
+        return [column.heading for column in self.columns if column.heading and column.meaning == "ignore"]
 
     @property
     def fingerprint(self) -> str:
@@ -55,16 +61,28 @@ class ImportReport:
 def import_class_list(
     store: Store, actor: Actor, contest: str, data: bytes, options: ImportOptions, previewed: str | None = None
 ) -> ImportReport:
-    """Enrol the people of a CSV or .xlsx file. The right is checked first, since reading a workbook is costly."""
+    """Enrol the people of a CSV or .xlsx file."""
+    listed = _read(store, actor, contest, data, options)
+    return replace(enrol_people(store, actor, contest, listed.people(), options, previewed), columns=listed.columns)
+
+
+def columns_of_class_list(
+    store: Store, actor: Actor, contest: str, data: bytes, options: ImportOptions
+) -> list[Column]:
+    """Say how the file's columns are read, so that staff can choose otherwise for one that was refused."""
+    return _read(store, actor, contest, data, options).columns
+
+
+def _read(store: Store, actor: Actor, contest: str, data: bytes, options: ImportOptions) -> ClassList:
+    """The right is checked first, since reading a workbook is costly."""
     with store.read() as session:
-        access_to(session, actor, contest, Right.OWN_CONTEST)
-    people, ignored_columns = read_class_list(data, options.encoding)
-    return replace(enrol_people(store, actor, contest, people, options, previewed), ignored_columns=ignored_columns)
+        remembered = access_to(session, actor, contest, Right.OWN_CONTEST).contest.list_columns or {}
+    return ClassList(data, options.encoding, remembered | read_choices(options.columns))
 
 
 def set_member(store: Store, actor: Actor, contest: str, account: str, change: MemberChange) -> ImportReport:
     """Add or change one member, and make the account if there is none."""
-    person = ListedPerson(account, change.name, change.team, change.role)
+    person = ListedPerson(account, change.name, change.team, change.role, change.email, change.external_id)
     options = ImportOptions(dry_run=change.dry_run, since=change.since, timezone=change.timezone, existing=True)
     return replace(enrol_people(store, actor, contest, [person], options), not_listed=[])
 
@@ -82,12 +100,12 @@ def enrol_people(
     `previewed` is the fingerprint of a dry run. If the import would now do anything else, it is refused.
     """
     with store.read(patient=True) as session:
-        plan = _plan(session, actor, contest, people, options)
+        plan = _plan(session, store.settings, actor, contest, people, options)
         changed_marks = list(changed_by_roster(session, plan.access.contest.id, plan.roster, plan.roster_afterwards()))
     links: list[Link] = []
     if not options.dry_run:
         with store.write(exclusive=True, patient=True) as locked:
-            plan = _plan(locked, actor, contest, people, options)  # Members may have changed meanwhile.
+            plan = _plan(locked, store.settings, actor, contest, people, options)  # Members may have changed meanwhile.
             if previewed not in (None, _report(plan).fingerprint):
                 raise InputError(
                     "nothing was imported, since the members have changed since the preview: look at it again"
@@ -99,19 +117,27 @@ def enrol_people(
                     accounts=", ".join(plan.unconfirmed),
                 )
             links = _carry_out(locked, plan, options.timezone)
+            if options.columns:
+                contest_row = plan.access.contest
+                contest_row.list_columns = (contest_row.list_columns or {}) | read_choices(options.columns)
     unconfirmed = plan.unconfirmed if options.dry_run and not options.existing else []
     return replace(_report(plan), changed_marks=changed_marks, links=links, unconfirmed=unconfirmed)
 
 
 def _plan(
-    session: Session, actor: Actor, contest: str, people: Sequence[ListedPerson], options: ImportOptions
+    session: Session,
+    settings: Settings,
+    actor: Actor,
+    contest: str,
+    people: Sequence[ListedPerson],
+    options: ImportOptions,
 ) -> ImportPlan:
     access = access_to(session, actor, contest, Right.OWN_CONTEST)
     access.require_not_archived()
     since = parse_time(options.since, options.timezone, Message("time")) if options.since else None
     if since and since > now(session):
         raise InputError("a membership can be dated back, but not ahead")
-    return ImportPlan(session, access, people, since, options.remove_missing, options.new_links)
+    return ImportPlan(session, settings, access, people, since, options)
 
 
 def _report(plan: ImportPlan) -> ImportReport:
@@ -127,10 +153,14 @@ def _carry_out(session: Locked, plan: ImportPlan, timezone: str) -> list[Link]:
     session.add_all(row for step in steps for row in (step.account, step.team))
     session.flush()
 
-    for step in steps:
-        member = step.member or MemberRow(contest_id=access.contest.id, account_id=step.account.id)
+    for step in plan.steps:
+        step.member = member = step.member or MemberRow(contest_id=access.contest.id, account_id=step.account.id)
         member.team, member.role, member.real_name = step.team, step.role, step.real_name
+        for row, ids in (member, step.ids), (step.account, step.way_in.ids):
+            for kind, value in ids.items():
+                setattr(row, kind, value)
         session.add(member)
+    for step in steps:
         if step.changes_the_history:
             session.add(
                 TeamChangeRow(account_id=step.account.id, team_id=step.team.id, since=plan.since, by_staff=True)
@@ -141,10 +171,27 @@ def _carry_out(session: Locked, plan: ImportPlan, timezone: str) -> list[Link]:
         session.delete(member)
     membership.note_changed_teams(session, access.contest.id, {*teams_left, *(step.team.id for step in steps)})
 
-    tokens.revoke_links(session, [step.account.id for step in steps if step.loses_its_links])
-    linked = [step for step in plan.steps if step.gets_a_link]
-    issued = tokens.issue_links(session, [step.account.id for step in linked], LINK_DAYS * 86400)
-    return [Link(step.account.name, step.real_name, issued[step.account.id]) for step in linked]
+    return _let_them_in(session, plan)
+
+
+def _let_them_in(session: Locked, plan: ImportPlan) -> list[Link]:
+    mailed = {step.account.id: step.way_in.mail for step in plan.steps if step.way_in.mail}
+    void = [step.account.id for step in plan.steps if step.way_in.loses_its_links or step.way_in.mail == "invitation"]
+    tokens.revoke_links(session, void)
+    contest_id, invitations = plan.access.contest.id, MailRow.kind.in_(("invitation", "welcome"))
+    session.execute(delete(MailRow).filter_by(contest_id=contest_id).where(MailRow.account_id.in_(mailed), invitations))
+    if mailed:
+        session.execute(
+            insert(MailRow),
+            [{"kind": kind, "account_id": key, "contest_id": contest_id} for key, kind in mailed.items()],
+        )
+
+    linked = [step for step in plan.steps if step.way_in.gets_a_link]
+    issued = tokens.issue_links(session, [step.account.id for step in linked], tokens.INVITATION_DAYS * 86400)
+    return [
+        Link(step.account.name, step.real_name, step.member.email if step.member else None, issued[step.account.id])
+        for step in linked
+    ]
 
 
 def _log(session: Session, access: Access, step: Step, dated_back_to: Moment | None) -> None:

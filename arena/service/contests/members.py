@@ -21,12 +21,16 @@ from arena.store.models import MemberRole, MemberRow
 class Member:
     account: str
     name: str
+    email: str | None
+    external_id: str | None
     team: str
+    team_title: str
     alone: bool
     shows_account: bool
     """Whether classmates see the account's name, which the person did not choose, as that of their team."""
     role: MemberRole
     has_password: bool
+    has_a_holder: bool
     suspended: bool
     in_care: bool
     """Whether the account itself may be the actor's to look after: this contest made it, or they are an organiser."""
@@ -48,11 +52,15 @@ def members(store: Store, actor: Actor, contest: str) -> list[Member]:
             Member(
                 account=row.account.name,
                 name=row.real_name,
+                email=row.email,
+                external_id=row.external_id,
                 team=row.team.name,
+                team_title=row.team.shown_name,
                 alone=row.team.account_id is not None,
                 shows_account=row.team_id in showing,
                 role=membership.role_of(row),
                 has_password=bool(row.account.password_hash),
+                has_a_holder=row.account.has_a_holder,
                 suspended=row.account.suspended is not None,
                 in_care=access.may(Right.ORGANISE) or row.account.home_contest_id == access.contest.id,
             )

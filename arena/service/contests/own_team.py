@@ -11,7 +11,7 @@ from arena.service.contests import moves
 from arena.service.permissions import Access, Actor, access_to, require_account
 from arena.service.submissions.outlook import what_plays_for
 from arena.service.teams import entries, membership
-from arena.service.teams.names import TakenNames, checked_team_name
+from arena.service.teams.names import TakenNames, checked_team_name, checked_title
 from arena.service.teams.renaming import rename_a_team
 from arena.store.database import Locked, Store
 from arena.store.models import BotRow, MemberRow, TeamRow
@@ -22,6 +22,7 @@ CODE_DAYS = 30
 @dataclass(frozen=True)
 class OwnTeam:
     name: str
+    title: str
     members: list[str]
     alone: bool
     """Whether it is the actor's team of one, which nobody can join."""
@@ -61,9 +62,8 @@ def form_team(store: Store, actor: Actor, contest: str, name: str) -> OwnTeam:
         access = access_to(session, actor, contest)
         member = _free_to_choose(session, access)
         _require_alone(member)
-        team = TeamRow(
-            contest_id=access.contest.id, name=TakenNames(session).claim(checked_team_name(name), access.contest.id)
-        )
+        stored = TakenNames(session).claim(checked_team_name(name), access.contest.id)
+        team = TeamRow(contest_id=access.contest.id, name=stored, title=checked_title(name))
         session.add(team)
         session.flush()
         retired = _move(session, member, team)
@@ -77,8 +77,7 @@ def rename_own_team(store: Store, actor: Actor, contest: str, name: str) -> OwnT
         if not _may_be_renamed(team):
             raise ForbiddenError("only staff can rename the team {team}", team=team.name)
         new = TakenNames(session, but=team).claim(checked_team_name(name), team.contest_id)
-        if new != team.name:
-            rename_a_team(session, team, new, lead_on=False)
+        rename_a_team(session, team, new, lead_on=False, title=checked_title(name))
         return _report(session, team)
 
 
@@ -149,6 +148,7 @@ def _report(session: Session, team: TeamRow, code: str | None = None, retired: l
     entry_id = entries.present_bot_id(session, team.id)
     return OwnTeam(
         name=team.name,
+        title=team.shown_name,
         members=[member.account.name for member in membership.members_of_team(session, team.id)],
         alone=team.account_id is not None,
         may_rename=_may_be_renamed(team),

@@ -47,11 +47,14 @@ class EnrolmentOptions(RequestModel):
 class MemberChange(EnrolmentOptions):
     name: str | Omitted = Field(default=None, description="The real name, which only staff see.")
     team: str | Omitted = Field(default=None, description="Empty for a team of one.")
+    email: str | Omitted = None
+    external_id: str | Omitted = Field(default=None, description="The institution's ID.")
     role: str | Omitted = Field(default=None, description="owner, assistant or contestant.")
 
 
 class ImportOptions(EnrolmentOptions):
     encoding: str | None = Field(default=None, description="Of a CSV file. Default: UTF-8.")
+    columns: list[str] = Field(default=[], description="Each is HEADING=MEANING, and is remembered for the contest.")
     remove_missing: bool = Field(default=False, description="Removes the contestants who are not listed.")
     new_links: bool = Field(default=False, description="For listed accounts that have no password yet.")
     existing: bool = Field(

@@ -13,11 +13,18 @@ from arena.service.bots.lookup import bot_named, submitted_bot
 from arena.service.permissions import Actor, Right, access_to
 from arena.service.teams import membership
 from arena.service.teams.membership import named_team
-from arena.service.teams.names import TakenNames, checked_account_name, checked_team_name, skeleton
+from arena.service.teams.names import (
+    TakenNames,
+    checked_account_name,
+    checked_title,
+    name_made_from,
+    normal_name,
+    skeleton,
+)
 from arena.service.teams.renaming import note_the_former_name, rename_a_team
 from arena.service.teams.withheld_names import REMOVED, removed_from, set_free, withhold
 from arena.store.database import Store
-from arena.store.models import TeamRow
+from arena.store.models import MemberRow, TeamRow
 
 
 def rename_account(store: Store, actor: Actor, name: str, new_name: str, *, lead_on: bool = False) -> str:
@@ -25,9 +32,12 @@ def rename_account(store: Store, actor: Actor, name: str, new_name: str, *, lead
     with store.write(exclusive=True) as session:
         row = account_in_care(session, actor, name, Right.RUN_CONTEST)
         old, new = row.name, _given_by_staff(session, checked_account_name(new_name))
-        TakenNames(session, but=row).claim(new)
+        TakenNames(session, but=row).claim(new, may_look_alike=not row.chose_its_name)
         if new != old:
             row.name = new
+            for listed in (row, *session.scalars(select(MemberRow).filter_by(account_id=row.id))):
+                if normal_name(listed.login_id or "") == old:  # The list had it wrong.
+                    listed.login_id = new
             _withdraw(session, old, lead_on)
             for team in session.scalars(select(TeamRow).filter_by(account_id=row.id, name=old)).all():
                 rename_a_team(session, team, new, lead_on)
@@ -45,12 +55,12 @@ def rename_team(
             raise InputError(
                 "{team} is a team of one, which has its account's name: rename the account", team=team.name
             )
-        old, new = team.name, _given_by_staff(session, checked_team_name(new_name))
+        old, new = team.name, _given_by_staff(session, name_made_from(title := checked_title(new_name)))
         TakenNames(session, but=team).claim(new, team.contest_id)
         if new != old:
             _withdraw(session, old, lead_on or (team.account is not None and old == team.account.name))
-            rename_a_team(session, team, new, lead_on)
             staff_log.record(session, access, _renamed(team.named, old, new))
+        rename_a_team(session, team, new, lead_on, title)
     return new
 
 

@@ -79,10 +79,12 @@ def teams_that_show_accounts(contest_id: int) -> Select[TeamRow]:
 
 
 def find_team(session: Session, contest_id: int, typed: str) -> TeamRow | None:
-    """Return the team that has this name, or to which it leads on."""
+    """Return the team that has this name or title, or to which it leads on."""
     if not (name := normal_team_name(typed)).isprintable():
         return None
-    if team := session.scalar(select(TeamRow).filter_by(contest_id=contest_id, name=name)):
+    own = select(TeamRow).filter_by(contest_id=contest_id)
+    by_title = own.filter_by(title=" ".join(typed.split()))
+    if team := session.scalar(own.filter_by(name=name)) or (session.scalar(by_title) if typed.isprintable() else None):
         return team
     former = session.get(FormerNameRow, (contest_id, name))
     return session.get(TeamRow, former.team_id) if former and former.bot_id is None else None

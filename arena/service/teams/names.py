@@ -2,6 +2,7 @@
 
 import secrets
 import unicodedata
+from collections import Counter
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from arena.store.models import AccountRow, FormerNameRow, TeamRow
 from arena.text import quote
 
 MAX_NAME = 30
+MAX_TITLE = 100
 
 # RFC 8265. It maps case and width, and refuses what is invisible or would garble the text around it.
 _PROFILE = get_profile("UsernameCaseMapped")
@@ -55,6 +57,26 @@ def checked_team_name(typed: str) -> str:
     return name
 
 
+def checked_title(typed: str) -> str:
+    """Return the name under which a team is shown. From staff, it may have any signs."""
+    title = unicodedata.normalize("NFC", " ".join(typed.split()))
+    if not (0 < len(title) <= MAX_TITLE and title.replace("\u200d", "").isprintable()):  # That one joins emoji.
+        raise InputError(
+            "bad team name {typed}: it has up to {limit} printable characters", typed=quote(typed), limit=MAX_TITLE
+        )
+    return title
+
+
+def name_made_from(text: str) -> str:
+    """Return a valid name for any text, such as section-2-lynx-fox for "Section 2: Lynx & Fox"."""
+    if _is_valid(name := normal_team_name(text)):
+        return name
+    plain = unicodedata.normalize("NFKC", text[:MAX_TITLE])
+    words = "".join(character if character.isalnum() else " " for character in plain)
+    name = normal_team_name(words)[:MAX_NAME].rstrip("-")
+    return name if _is_valid(name) else "unnamed"
+
+
 class _Holder(NamedTuple):
     name: str
     contest_id: int | None
@@ -74,6 +96,7 @@ class TakenNames:
             accounts = accounts.where(AccountRow.id != (but.account_id or 0))
             teams, former = teams.where(TeamRow.id != but.id), former.where(TeamRow.id != but.id)
         self._withheld = WithheldNames(session)
+        self._endings = Counter[str]()
         self._holders: dict[str, list[_Holder]] = {}
         for name in session.scalars(accounts):
             self._add(_Holder(name, None))
@@ -81,7 +104,7 @@ class TakenNames:
             for name, contest_id in session.execute(query):
                 self._add(_Holder(name, contest_id))
 
-    def claim(self, name: str, contest_id: int | None = None) -> str:
+    def claim(self, name: str, contest_id: int | None = None, *, may_look_alike: bool = False) -> str:
         """Take a name for an account, or for a team of this contest. Raises InputError if it or its like is taken."""
         if self._withheld.has(REMOVED, skeleton(name)):
             raise InputError("staff have withdrawn the name {name}: choose another", name=name)
@@ -90,9 +113,20 @@ class TakenNames:
                 # The other name is not given, since it may be from a contest that the asker cannot see.
                 if holder.name == name:
                     raise InputError("the name {name} is taken", name=name)
-                raise InputError("the name {name} looks like one that is taken", name=name)
+                if not may_look_alike:
+                    raise InputError("the name {name} looks like one that is taken", name=name)
         self._add(_Holder(name, contest_id))
         return name
+
+    def claim_one_like(self, name: str, contest_id: int | None = None, *, may_look_alike: bool = False) -> str:
+        """Take this name, or if that cannot be had, the name with an ending."""
+        candidate = name
+        while True:
+            with suppress(InputError):
+                return self.claim(candidate, contest_id, may_look_alike=may_look_alike)
+            self._endings[name] += 1
+            ending = f"-{self._endings[name] + 1}"
+            candidate = name[: MAX_NAME - len(ending)] + ending
 
     def claim_a_neutral_one(self, contest_id: int) -> str:
         """Take a name for a team that says nothing about who is in it."""

@@ -6,7 +6,10 @@ from sqlalchemy.orm import Session
 from arena.store.models import BotRow, FormerNameRow, TeamRow
 
 
-def rename_a_team(session: Session, team: TeamRow, new: str, lead_on: bool) -> None:
+def rename_a_team(session: Session, team: TeamRow, new: str, lead_on: bool, title: str | None = None) -> None:
+    team.title = title
+    if new == team.name:
+        return
     note_the_former_name(session, team, None, team.name, new, lead_on)
     team.name = new
     for bot in session.scalars(select(BotRow).where(BotRow.owner_id == team.id)).all():

@@ -29,18 +29,21 @@ class Roster:
     team_names: Mapping[int, str]
     stays: Mapping[int, Sequence[Stay]]
     """The teams of everyone who has ever been a member, in order, by their accounts' ids."""
+    titles: Mapping[int, str]
+    """The names under which teams are shown, for those that were given one."""
 
     @classmethod
     def read(cls, session: Session, contest_id: int, only_account: int | None = None) -> "Roster":
         members = select(AccountRow.id, AccountRow.name).join(MemberRow).where(MemberRow.contest_id == contest_id)
         contestants = members.where(MemberRow.role == "contestant", ~AccountRow.organiser)
-        teams = select(TeamRow.id, TeamRow.name).where(TeamRow.contest_id == contest_id)
+        teams = session.execute(select(TeamRow.id, TeamRow.name, TeamRow.title).filter_by(contest_id=contest_id)).all()
         moves = select(TeamChangeRow.account_id, TeamChangeRow.team_id, TeamChangeRow.since, TeamChangeRow.by_staff)
         if only_account is not None:
             contestants = contestants.where(AccountRow.id == only_account)
             moves = moves.where(TeamChangeRow.account_id == only_account)
         rows = session.execute(moves.join(TeamRow).where(TeamRow.contest_id == contest_id).order_by(TeamChangeRow.id))
-        empty = cls(dict(session.execute(contestants).all()), dict(session.execute(teams).all()), {})
+        names, titles = {team.id: team.name for team in teams}, {team.id: team.title for team in teams if team.title}
+        empty = cls(dict(session.execute(contestants).all()), names, {}, titles)
         return empty.with_stays((row.account_id, Stay(row.team_id, row.since, row.by_staff)) for row in rows)
 
     def with_stays(self, moves: Iterable[tuple[int, Stay]]) -> "Roster":
@@ -50,6 +53,9 @@ class Roster:
             before = [stay for stay in stays[account_id] if stay.since < new.since]
             stays[account_id] = before if before and before[-1].team_id == new.team_id else [*before, new]
         return replace(self, stays=dict(stays))
+
+    def title_of(self, team_id: int) -> str:
+        return self.titles.get(team_id) or self.team_names[team_id]
 
     def without(self, account_ids: Collection[int]) -> "Roster":
         return replace(

@@ -62,7 +62,9 @@ def test_two_teams_that_swap_their_only_members_keep_their_bots(course):
 
 def test_every_bad_row_is_named_by_its_number_and_nothing_is_imported(course):
     before = everything_stored(course.store)
-    rows = "A title\naccount,name,team,role\neve,,,\n\nEve,,,\n,Nobody,,\nx y,,,\nfay,,a/b,\ngus,,,chief\nhal,,dee,\n"
+    rows = (
+        "A title\naccount,name,team,role\neve,,,\n\nEve,,,\n,Nobody,,\nx y,,,\nfay,,a\u202eb,\ngus,,,chief\nhal,,dee,\n"
+    )
     status, message = refusal(course.import_list(rows))
     assert (status, re.findall(r"row (\d+):", message)) == (400, ["5", "6", "7", "8", "9", "10"])
     assert "the account eve is also in row 3" in message

@@ -56,7 +56,8 @@ def test_accounts_and_teams_share_their_names_and_an_account_in_any_script_can_u
 
     assert refusal(register("red")) == (400, "the name red is taken")
     assert "looks like one that is taken" in refusal(register("r\u0435d"))[1]
-    assert "teams and accounts share their names" in refusal(course.import_list("account,name,team\neve,,boss"))[1]
+    ok(course.import_list("account,name,team\neve,,boss"))
+    assert course.team_of("eve") == "boss-2"
     taro = course.site.member("たろう")
     assert ok(taro.upload())["bot"] == "たろう/mybot"
     assert "たろう/mybot" in course.site.visitor().get("/bots/たろう/mybot").text
