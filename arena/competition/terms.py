@@ -15,6 +15,8 @@ MAX_TABLE_DEALS = 1_000_000
 MAX_TOURNAMENT_NAME = 80
 MAX_WAIT_MINUTES = 7 * 24 * 60
 MAX_FINALISTS = 64
+MAX_POINTS = 100
+"""Moodle refuses a higher grade."""
 
 SECRET_NAME = "secret"
 """What a secret bot is called in tournaments and records. A second one is secret#2."""
@@ -64,6 +66,10 @@ class Terms:
     """The bots that an open tournament does not take."""
     pass_mark: float | None = None
     """In a milestone, the share of its games that a team must win."""
+    points: float = 1
+    """What passing a milestone is worth."""
+    practice: bool = False
+    """Whether teams may try a milestone on practice deals."""
     final_of: int | None = None
     finalists: int = 0
     """In a final, how many of the best bots of the tournament `final_of` it takes."""

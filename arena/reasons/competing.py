@@ -31,6 +31,7 @@ class CompetingCodes:
     TITLE_HOUSE_DUEL = Wording("House duel")
     TITLE_HOUSE_CLASSIC = Wording("House classic")
     TITLE_CHAMPION_JOINS = Wording("{what}: champion joins")
+    TITLE_PRACTICE = Wording("Practice for tournament {number}")
     SO_MANY_BOTS = Wording("{count} bots")
 
     # Why a tournament does not start.
@@ -132,6 +133,7 @@ class CompetingCodes:
     FIRST_WAS_A_CRASH = Wording("Its first forfeit was for crashing.")
     FIRST_WAS_A_TIMEOUT = Wording("Its first forfeit was for running out of time.")
     FIRST_WAS_AN_ABSENCE = Wording("Its first forfeit was for being absent.")
+    OVERRIDDEN = Wording("staff have set the mark: {why}")
     NOT_PLAYED_YET = Wording("it has games yet to play")
     NOT_RELEASED = Wording("its results have not been released")
     EXTENSION_RUNS = Wording("its extension ends at {at}")

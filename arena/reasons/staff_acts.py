@@ -12,6 +12,7 @@ class StaffActCodes:
     HID_ACCOUNTS = Wording("gave neutral names to the teams that showed their accounts: {count:,} in all")
     WIPED = Wording("finished wiping what was erased or struck out from the database's files")
     ERASED = Wording("erased an account, whose games are now under {pseudonym}")
+    ERASED_STUDENTS = Wording("erased the students: {count:,} in all")
     MADE_RESET_LINK = Wording("made a link that sets the password of {account}")
     SET_REGISTRATION = Wording("set the registration to {mode}")
     MADE_INVITE = Wording("made the invite code {label}")
@@ -41,6 +42,9 @@ class StaffActCodes:
     STRUCK_MILESTONE = Wording("struck tournament {number} from the marks")
     RESTORED_MILESTONE = Wording("put tournament {number} back into the marks")
     REQUALIFIED = Wording("took back the disqualification of {bot} from tournament {number}")
+    OVERRODE_MARK = Wording("set the points of {accounts} in tournament {number} to {points:g}: {why}")
+    WITHDREW_OVERRIDE = Wording("withdrew the mark that staff had given {accounts} in tournament {number}")
+    SHOWED_GAMES = Wording("showed {team} its games in tournament {number}")
     BACKDATED_MEMBER = Wording("let {account} count as a member of the team {team} from {at}")
     STRUCK_OUT_LINE = Wording("struck out the free text of line {line} of the log")
 

@@ -15,7 +15,7 @@ from arena.competition.audience import AUDIENCES, Audience
 from arena.errors import ForbiddenError, InputError, LoginError, NotFoundError
 from arena.game.rules import Rules, rules_as_reason
 from arena.messages import Message
-from arena.store.models import AccountRow, BotRow, ContestRow, MemberRole, MemberRow
+from arena.store.models import AccountRow, BotRow, ContestRow, MemberRole, MemberRow, ShowingRow, TableRow
 
 
 @dataclass(frozen=True)
@@ -234,6 +234,14 @@ def access_by_id(session: Session, actor: Actor, contest_id: int) -> Access | No
     member = session.get(MemberRow, (contest_id, actor.id)) if isinstance(actor, Account) else None
     access = Access(actor, session.get_one(ContestRow, contest_id), member)
     return access if access.sees_contest else None
+
+
+def may_see_games(session: Session, access: Access, table: TableRow) -> bool:
+    """A table's audience may. In a milestone, so may the team whose entry sits there, once staff have shown it that."""
+    if table.audience in access.audiences:
+        return True
+    was_shown = session.get(ShowingRow, (table.tournament_id or 0, access.team_id or 0)) is not None
+    return was_shown and not table.void and table.participants[0].version.bot.owner_id == access.team_id
 
 
 def may_look_after(

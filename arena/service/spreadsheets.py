@@ -12,14 +12,14 @@ _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 _WIDEST_COLUMN = 60
 
 
-def as_csv(headings: Sequence[str], rows: Iterable[Row]) -> str:
-    """Return a CSV file. It begins with a byte order mark, or Excel would not read it as UTF-8."""
+def as_csv(headings: Sequence[str], rows: Iterable[Row], *, for_excel: bool = True) -> str:
+    """Return a CSV file. Excel needs a byte order mark to read UTF-8, and Canvas fails on one before a quote."""
     file = io.StringIO()
     # Text is always quoted, for spreadsheets that also split at semicolons. Our own plain headings need no quotes.
-    plain = all(heading.isidentifier() for heading in headings)
+    plain = all(heading.replace(" ", "_").isidentifier() for heading in headings)
     csv.writer(file, quoting=csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL).writerow(map(_as_text, headings))
     csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_as_text, row) for row in rows)
-    return f"\ufeff{file.getvalue()}"
+    return f"\ufeff{file.getvalue()}" if for_excel else file.getvalue()
 
 
 def as_xlsx(title: str, headings: Sequence[str], rows: Iterable[Row]) -> bytes:

@@ -120,5 +120,7 @@ def as_setting(value: object) -> str:
     """Spell a setting's value for the log, which stores it as text. So this uses signs that need no translation."""
     if isinstance(value, bool):
         return "✓" if value else "✗"
+    if isinstance(value, float):
+        return f"{value:g}"
     text = ", ".join(value) if isinstance(value, list | tuple) else "" if value is None else str(value)
     return text or "—"

@@ -15,7 +15,7 @@ from arena.game.replay import redacted_for
 from arena.service.games import matches, tables
 from arena.service.games.records import records_of
 from arena.service.paging import Page, paged
-from arena.service.permissions import Access, Actor, Right, access_by_id, access_to
+from arena.service.permissions import Access, Actor, Right, access_by_id, access_to, may_see_games
 from arena.store.database import Store
 from arena.store.models import (
     LARGEST_ID,
@@ -169,7 +169,7 @@ def _access_to_table(session: Session, actor: Actor, table_id: int) -> Access | 
     """Return the actor's access to the table's contest, or None if they may not see the table's games."""
     table = session.get_one(TableRow, table_id)
     access = access_by_id(session, actor, table.pool.contest_id)
-    return access if access and table.audience in access.audiences else None
+    return access if access and may_see_games(session, access, table) else None
 
 
 def _may_read(access: Access, bot: BotRow) -> bool:

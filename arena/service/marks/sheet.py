@@ -28,17 +28,28 @@ class Milestone:
     name: str
     deadline: float
     pass_mark: float
+    points: float
 
 
 @dataclass(frozen=True)
 class MemberMarks:
     account: str
     name: str
+    email: str | None
+    external_id: str | None
+    login_id: str | None
+    canvas_id: str | None
     team: str
+    team_title: str
     joined_at: float
     """When they became a member. For a milestone that was due before then, they have their first team's result."""
     results: list[TeamResult]
     """For each milestone, the result of the team that they were in at its deadline."""
+
+    @property
+    def total(self) -> float:
+        """The points so far."""
+        return round(sum(result.points or 0 for result in self.results), 2)
 
 
 @dataclass(frozen=True)
@@ -54,20 +65,24 @@ class Marks:
     def as_xlsx(self) -> bytes:
         return as_xlsx("Marks", *self._table())
 
+    def titles(self, taken: Sequence[str]) -> list[str]:
+        """Return a heading for each milestone. No two are alike, and none is one of those `taken`."""
+        times_used = Counter([*taken, *(milestone.name for milestone in self.milestones)])
+        return [each.name if times_used[each.name] == 1 else f"{each.name} (No. {each.id})" for each in self.milestones]
+
     def _table(self) -> tuple[list[str], list[list[object]]]:
         """Each milestone has a column with its status, and beside it the share of wins and the reason."""
-        headings = ["account", "name", "team"]
-        times_used = Counter([*headings, *(milestone.name for milestone in self.milestones)])
-        for milestone in self.milestones:
-            title = milestone.name if times_used[milestone.name] == 1 else f"{milestone.name} (No. {milestone.id})"
-            headings += [title, f"{title}: share", f"{title}: reason"]
-        rows: list[list[object]] = [[member.account, member.name, member.team] for member in self.members]
+        first, last = ["account", "name", "team"], ["total", "external_id", "email"]
+        titles = self.titles(first + last)
+        headings = [*first, *(title + end for title in titles for end in ("", ": share", ": reason"))]
+        rows: list[list[object]] = [[member.account, member.name, member.team_title] for member in self.members]
         for row, member in zip(rows, self.members, strict=True):
             for milestone, result in zip(self.milestones, member.results, strict=True):
                 latecomer = "became a member after the deadline: " if member.joined_at > milestone.deadline else ""
                 other_team = "" if result.team == member.team else f"with the team {result.team}: "
                 row += [result.status, result.share, f"{latecomer}{other_team}{result.reason}"]
-        return headings, rows
+            row += [*(result.points for result in member.results), member.total, member.external_id, member.email]
+        return [*headings, *(f"{title}: points" for title in titles), *last], rows
 
 
 def marks(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST, page: Page | None = None) -> Marks:
@@ -87,9 +102,14 @@ def marks(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST, page: Page
                 MemberMarks(
                     account=member.account.name,
                     name=member.real_name,
+                    email=member.email,
+                    external_id=member.external_id,
+                    login_id=member.login_id,
+                    canvas_id=member.canvas_id,
                     team=member.team.name,
+                    team_title=member.team.shown_name,
                     joined_at=roster.stays[member.account_id][0].since,
-                    results=[each.by_team[each.team_of_account[member.account_id]] for each in results],
+                    results=[result for each in results if (result := each.of_account(member.account_id))],
                 )
                 for member in members
             ],
@@ -122,6 +142,12 @@ def _results(session: Session, row: TournamentRow, roster: Roster) -> TeamResult
 def _milestones(session: Session, rows: Sequence[TournamentRow]) -> list[Milestone]:
     titles = with_names(session, [row.title for row in rows])
     return [
-        Milestone(id=row.id, name=str(title), deadline=row.deadline, pass_mark=row.terms.pass_mark or 0)
+        Milestone(
+            id=row.id,
+            name=str(title),
+            deadline=row.deadline,
+            pass_mark=row.terms.pass_mark or 0,
+            points=row.terms.points,
+        )
         for row, title in zip(rows, titles, strict=True)
     ]

@@ -9,7 +9,7 @@ from arena.bots import QUICK
 from arena.competition.audience import Audience
 from arena.competition.round_robin import MAX_GAMES
 from arena.competition.settling import MAX_PLACES
-from arena.competition.terms import DEFAULT_DEALS, MAX_FINALISTS, MAX_TABLE_DEALS, MAX_WAIT_MINUTES, Terms
+from arena.competition.terms import DEFAULT_DEALS, MAX_FINALISTS, MAX_POINTS, MAX_TABLE_DEALS, MAX_WAIT_MINUTES, Terms
 from arena.competition.timetable import Timetable
 from arena.errors import InputError
 from arena.service.requests import TYPED, Id, PoolChoice, Share, TypedText
@@ -20,12 +20,13 @@ Choices = Mapping[str, Any]
 
 PLAIN_TERMS = (
     *("deals", "bots_per_account", "remote", "wait_minutes", "forfeit_limit", "settle", "max_games", "deadline"),
-    *("pass_mark", "final_of", "finalists"),
+    *("pass_mark", "points", "practice", "final_of", "finalists"),
 )
 
 _Format = Literal["round-robin", "gauntlet", "milestone", "knockout"]
 _Deals = Annotated[int, Field(ge=1, le=MAX_TABLE_DEALS), TYPED]
 _BotCount = Annotated[int, Field(ge=1, le=1000), TYPED]
+_Points = Annotated[float, Field(ge=0.01, le=MAX_POINTS), TYPED]
 _Minutes = Annotated[int, Field(ge=0, le=MAX_WAIT_MINUTES), TYPED]
 _Places = Annotated[int, Field(ge=0, le=MAX_PLACES), TYPED]
 _Games = Annotated[int, Field(ge=1, le=MAX_GAMES), TYPED]
@@ -63,6 +64,8 @@ class TournamentChoices(PoolChoice):
     settle: _Places | None = Field(default=None, description="Plays on until this many first places are sure.")
     max_games: _Games | None = Field(default=None, description="With settle, the most games in all.")
     pass_mark: Share | None = Field(default=None, description="A share of wins. It makes a milestone against the bots.")
+    points: _Points = Field(default=Terms.points, description="What passing a milestone is worth.")
+    practice: bool = Field(default=False, description="Whether teams may try a milestone on practice deals.")
     final_of: Id | None = Field(default=None, description="The tournament whose best bots it takes.")
     finalists: Annotated[_Finalists | None, _ZERO_IS_NONE] = None
 

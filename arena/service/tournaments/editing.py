@@ -16,14 +16,15 @@ from arena.service import staff_log
 from arena.service.permissions import Actor, Right
 from arena.service.staff_log import as_setting
 from arena.service.tournaments.announce import TournamentRequest, carry_out, prepare, title_of
-from arena.service.tournaments.choices import PLAIN_TERMS, Choices, request_from, with_changes
+from arena.service.tournaments.choices import PLAIN_TERMS, Choices, TournamentChoices, request_from, with_changes
 from arena.service.tournaments.formats import format_of
 from arena.service.tournaments.progress import open_tournament
 from arena.store.database import Store
-from arena.store.models import ExtensionRow, TournamentRow
+from arena.store.models import ExtensionRow, OverrideRow, TournamentRow
 from arena.store.names import bot_of_key, names_of_keys
 
 _LISTS_OF_BOTS = ("bots", "challengers", "excluded")
+_ALWAYS_OPEN = {"name", "points", "practice"}
 
 
 def stored_choices(store: Store, actor: Actor, tournament_id: int) -> dict[str, Any]:
@@ -47,10 +48,10 @@ def copied_request(store: Store, actor: Actor, tournament_id: int, changes: Choi
 def edit(store: Store, actor: Actor, tournament_id: int, changes: Choices) -> None:
     """Change a tournament that has not started. It keeps its number and its seed, and without a time it starts now.
 
-    Of one that has started, only the name can change.
+    Of one that has started, only the name can change, and a milestone's points and practice.
     """
-    if changes.keys() == {"name"}:
-        retitle(store, actor, tournament_id, changes["name"] or "")
+    if changes and changes.keys() <= _ALWAYS_OPEN:
+        _amend(store, actor, tournament_id, changes)
         return
     with store.write(exclusive=True) as session:
         row, access = open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)
@@ -68,20 +69,27 @@ def edit(store: Store, actor: Actor, tournament_id: int, changes: Choices) -> No
         if is_wider(row.audience, plan.draft.audience):
             _check_its_finals(session, row, plan.draft.audience)
         if not format_of(plan.draft).gives_marks:
-            session.execute(delete(ExtensionRow).where(ExtensionRow.tournament_id == row.id))
+            for model in (ExtensionRow, OverrideRow):
+                session.execute(delete(model).filter_by(tournament_id=row.id))
         carry_out(session, row, plan)
         if differences := _differences(before, _stored_choices(row)):
             staff_log.record(session, access, Reason(Code.EDITED_TOURNAMENT, number=row.id, changes=differences))
 
 
-def retitle(store: Store, actor: Actor, tournament_id: int, name: str) -> None:
-    """Give a tournament in any state another name, or with an empty one, that of its format."""
+def _amend(store: Store, actor: Actor, tournament_id: int, changes: Choices) -> None:
+    """Change terms on which no game depends. An empty name is that of the format."""
+    wanted = TournamentChoices.read({key: value for key, value in changes.items() if value is not None})
+    new_terms = wanted.model_copy(update={"name": wanted.name.strip()}).model_dump(include=set(changes))
     with store.write(exclusive=True) as session:
         row, access = open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)
         _refuse_a_challenge(row)
-        before, row.terms = _stored_choices(row), replace(row.terms, name=name.strip())
+        before, terms = _stored_choices(row), replace(row.terms, **new_terms)
+        if changes.keys() != {"name"}:
+            access.require_not_archived()
+            format_of(row).completed(terms)
+        row.terms = terms
         if differences := _differences(before, _stored_choices(row)):
-            row.title = title_of(row)
+            row.title = title_of(row) if terms.name != before["name"] else row.title
             staff_log.record(session, access, Reason(Code.EDITED_TOURNAMENT, number=row.id, changes=differences))
 
 

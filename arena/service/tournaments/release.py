@@ -19,6 +19,7 @@ from arena.service.tournaments.schedule import audience_of_games
 from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.store.database import Locked, Store
 from arena.store.models import MatchRow, TableParticipantRow, TableRow, TournamentRow
+from arena.store.now import now
 
 
 def release(store: Store, actor: Actor, tournament_id: int, audience: Audience, rounds: int | None = None) -> None:
@@ -46,7 +47,7 @@ def release(store: Store, actor: Actor, tournament_id: int, audience: Audience, 
             return
         if format_of(row).shares_deals and is_wider(audience, "own"):
             _check_that_the_deals_are_spent(session, row)
-        row.audience = audience
+        row.audience, row.released_at = audience, now(session)
         show_games(session, row)
         staff_log.record(session, access, Reason(Code.RELEASED, number=row.id, audience=audience))
     refit_pools_and_tournaments(store, at_once=True)

@@ -33,6 +33,7 @@ from arena.service.tournaments.standings import meetings_among
 from arena.service.tournaments.team_results import TeamResult
 from arena.store.database import Store
 from arena.store.models import (
+    AccountRow,
     JobRow,
     MatchRow,
     MemberRow,
@@ -127,6 +128,8 @@ class TournamentReport(TournamentSummary):
     """What came of each team, in a milestone or in an open tournament of any contest but the default one."""
     own_faults: list[Reason] = field(default_factory=list)
     """For a team that sees only its own standings, why each of its bots first forfeited."""
+    overridden: list[tuple[str, TeamResult]] = field(default_factory=list)
+    """For staff, the marks that they have given in place of the derived ones, with the accounts' names."""
     bracket: list[Round] = field(default_factory=list)
     notes: list[Reason] = field(default_factory=list)
     forecast: Forecast | None = None
@@ -237,6 +240,8 @@ def _with_results(
     if row.state == "scheduled":
         expected = forecast(session, row, its_format.lineup(session))
     explain_failure = announcement.failed_matches and access.may(Right.CANCEL_TOURNAMENT, row.challenger_id)
+    results = its_format.team_results(session)
+    overridden = results.overridden if access.may(Right.RUN_CONTEST) else {}
     return replace(
         announcement,
         seed=row.secret if _seed_is_spent(session, row) else None,
@@ -251,7 +256,8 @@ def _with_results(
         seconds_left=estimate_seconds_left(session, row, announcement.games_played),
         standings=[VersionStanding.of(participant) for participant in shown if participant.stored_rating],
         meetings=meetings_among(shown[:CROSS_TABLE_BOTS] if page else shown),
-        teams=its_format.team_results(session).by_name(),
+        teams=results.by_name(),
+        overridden=sorted((session.get_one(AccountRow, key).name, mark) for key, mark in overridden.items()),
         bracket=bracket_of(session, row),
         notes=expected.notes if expected else with_names(session, row.notes),
         forecast=expected,

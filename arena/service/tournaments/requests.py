@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from arena.competition.audience import Audience
-from arena.competition.terms import DEFAULT_DEALS, MAX_FINALISTS
+from arena.competition.terms import DEFAULT_DEALS, MAX_FINALISTS, MAX_POINTS
 from arena.service.requests import TYPED, GameChoice, RequestModel
 from arena.service.tournaments.challenge import MAX_CHALLENGE_DEALS
 
@@ -30,6 +30,11 @@ class Extension(RequestModel):
 
 class NewDeadline(RequestModel):
     deadline: str = Field(description="As YYYY-MM-DD HH:MM, in the milestone's time zone.")
+
+
+class Override(RequestModel):
+    points: Annotated[float, Field(ge=0, le=MAX_POINTS), TYPED]
+    reason: str = Field(description="It is logged, and those whom it concerns are told.")
 
 
 class Disqualification(RequestModel):

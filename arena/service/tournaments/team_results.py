@@ -1,21 +1,26 @@
 """What came of a team in a tournament, and why. A milestone's results are worked out in milestones/marking.py."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.competition.timetable import moment_in
-from arena.reasons import Code, Named, Reason
+from arena.reasons import Code, Named, Reason, typed_text
 from arena.service.teams.roster import Roster
 from arena.service.tournaments.participants import participants_by_number
 from arena.store.models import BotRow, TournamentRow, VersionRow
 from arena.store.names import with_names
 
-Status = Literal["passed", "failed", "late", "invalid", "disqualified", "nothing handed in", "pending", "played"]
-"""A milestone's result is "pending" until it is final. In other formats, a team that has a standing has "played"."""
+Status = Literal[
+    "passed", "partial", "failed", "late", "invalid", "disqualified", "nothing handed in", "pending", "played"
+]
+"""A milestone's result is "pending" until it is final, and "partial" only if staff have given some of its points.
+
+In other formats, a team that has a standing has "played".
+"""
 
 _STAFF_DECISIONS = (Code.BARRED, Code.EXCLUDED)
 
@@ -36,15 +41,32 @@ class TeamResult:
     forfeits: int = 0
     fault: Reason | None = None
     """Why it first forfeited. Only a team's own result says."""
+    team_title: str | None = None
+    """The name under which the team is shown, if it was given one."""
+    points: float | None = None
+    """In a milestone, what it is worth, unless it is pending."""
+
+
+class Override(NamedTuple):
+    credit: float
+    """The share of the milestone's points."""
+    reason: str
+
+    def applied_to(self, result: TeamResult, points: float) -> TeamResult:
+        status: Status = "passed" if self.credit == 1 else "partial" if self.credit else "failed"
+        reason = Reason(Code.OVERRIDDEN, why=typed_text(self.reason))
+        return replace(result, status=status, reason=reason, points=round(self.credit * points, 2))
 
 
 class TeamResults(NamedTuple):
     team_of_account: Mapping[int, int]
     """The id of the team whose result each contestant gets, by account id."""
     by_team: Mapping[int, TeamResult]
+    overridden: Mapping[int, TeamResult] = {}
+    """The results that staff have given in place of their teams', by account id."""
 
     def of_account(self, account_id: int) -> TeamResult | None:
-        return self.by_team.get(self.team_of_account.get(account_id, 0))
+        return self.overridden.get(account_id) or self.by_team.get(self.team_of_account.get(account_id, 0))
 
     def by_name(self) -> list[TeamResult]:
         return sorted(self.by_team.values(), key=lambda result: result.team)
@@ -86,7 +108,7 @@ def of_open_tournament(
     for team_id in wanted - results.keys():
         name, zone = roster.team_names[team_id], row.terms.timetable.timezone
         results[team_id] = without_an_entry(name, notes.get(team_id), uploads.get(team_id), row.deadline, zone)
-    return results
+    return {team_id: replace(result, team_title=roster.titles.get(team_id)) for team_id, result in results.items()}
 
 
 def _first_note_of_each_team(session: Session, notes: Collection[Reason]) -> dict[int | None, Reason]:

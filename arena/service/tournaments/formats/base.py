@@ -31,6 +31,8 @@ ELO_TIE_RULE = Message("A tie, to a tenth of a point, goes to the lower fault ra
 _SPECIAL_TERMS = {
     "settle": Message("only a round-robin can settle its podium"),
     "pass_mark": Message("a milestone needs a pass mark, and no other format has one"),
+    "points": Message("only a milestone has points"),
+    "practice": Message("only a milestone can be tried on practice deals"),
     "final_of": Message("a final is a round-robin or a knockout"),
 }
 _MOST_NAMES_IN_A_TITLE = 4

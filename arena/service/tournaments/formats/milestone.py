@@ -26,7 +26,7 @@ from arena.store.models import ExtensionRow, ParticipantRow
 class Milestone(TournamentFormat):
     """Its challengers are the teams' entries, and the bots that it lists are their opponents."""
 
-    own_terms = ("pass_mark",)
+    own_terms = ("pass_mark", "points", "practice")
     usual_audience = "own"
     rated = False
     gives_marks = True
@@ -65,11 +65,11 @@ class Milestone(TournamentFormat):
 
     def lineup(self, session: Session, only_team: int | None = None) -> Lineup:
         marking = Marking(session, self.row, Facts.read(session, self.row))
-        return Lineup([*self._opponents(session), *marking.admissions_now()])
+        return Lineup([*self.listed_opponents(session), *marking.admissions_now()])
 
     def prospects(self, session: Session, team_id: int) -> list[Admission]:
         marking = Marking(session, self.row, Facts.read(session, self.row), only_teams=[team_id])
-        opponents = self._opponents(session) if self.row.state == "scheduled" else []
+        opponents = self.listed_opponents(session) if self.row.state == "scheduled" else []
         return [*(each for each in opponents if each.bot.owner_id == team_id), *marking.prospects(team_id)]
 
     def deadline_of(self, session: Session, team_id: int | None) -> float:
@@ -111,7 +111,7 @@ class Milestone(TournamentFormat):
         facts = Facts.read(session, self.row, Roster.read(session, self.row.pool.contest_id, only_account))
         return Marking(session, self.row, facts, only_its_members=only_account is not None).results()
 
-    def _opponents(self, session: Session) -> list[Admission]:
+    def listed_opponents(self, session: Session) -> list[Admission]:
         pool = self.row.pool
         door = Door(Histories.read(session, pool.contest_id, self.row.deadline), self.terms, pool.pool.rules)
         return list(listed_bots(session, door, pool.contest_id))

@@ -22,15 +22,25 @@ class ChangedMark:
     """It is None for no mark, and "pending" where a version has to be played first."""
     share_before: float | None
     share_after: float | None
+    points_before: float | None
+    points_after: float | None
 
     def __str__(self) -> str:
         return Message(
             "{account} in milestone {number}: {before} → {after}",
             account=self.account,
             number=self.tournament,
-            before=_in_words(self.before, self.share_before),
-            after=_in_words(self.after, self.share_after),
+            before=self.before_in_words,
+            after=self.after_in_words,
         )
+
+    @property
+    def before_in_words(self) -> str:
+        return _in_words(self.before, self.share_before, self.points_before)
+
+    @property
+    def after_in_words(self) -> str:
+        return _in_words(self.after, self.share_after, self.points_after)
 
 
 def milestones_of(session: Session, contest_id: int) -> list[TournamentRow]:
@@ -44,7 +54,7 @@ def changed_by_facts(session: Session, row: TournamentRow, before: Facts, after:
     """Compare one milestone's marks under two sets of facts."""
     old, new = _marks(session, row, before), _marks(session, row, after)
     return [
-        ChangedMark(account, row.id, was[0], will_be[0], was[1], will_be[1])
+        ChangedMark(account, row.id, was[0], will_be[0], was[1], will_be[1], was[2], will_be[2])
         for account in sorted(old.keys() | new.keys())
         if (was := _mark(old.get(account))) != (will_be := _mark(new.get(account)))
     ]
@@ -71,15 +81,17 @@ def _marks(session: Session, row: TournamentRow, facts: Facts) -> dict[str, Team
     return {name: results.of_account(account_id) for account_id, name in facts.roster.contestants.items()}
 
 
-def _mark(result: TeamResult | None) -> tuple[Status | None, float | None]:
+def _mark(result: TeamResult | None) -> tuple[Status | None, float | None, float | None]:
     if result is None:
-        return None, None
-    return result.status, None if result.status == "pending" else result.share
+        return None, None, None
+    return result.status, None if result.status == "pending" else result.share, result.points
 
 
-def _in_words(status: Status | None, share: float | None) -> str:
+def _in_words(status: Status | None, share: float | None, points: float | None) -> str:
     if status is None:
         return Message("no mark")
+    if status == "partial":
+        return Message("{mark} ({points:g} points)", mark=status, points=points)
     return (
         Message("{mark}", mark=status) if share is None else Message("{mark} ({share:.2%})", mark=status, share=share)
     )

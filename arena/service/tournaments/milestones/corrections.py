@@ -1,13 +1,13 @@
 """What staff can correct about a milestone: extensions, its deadline, and whether it counts for the marks.
 
 Each act returns the marks that it changes. With `dry_run` it only says that, and takes no write lock. Each can be
-undone, and doing one twice changes nothing.
+undone, and doing one twice changes nothing. appeals.py has two more.
 """
 
 from collections.abc import Callable
 from dataclasses import replace
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from arena.competition.audience import is_wider
@@ -27,7 +27,7 @@ from arena.service.tournaments.milestones.marking import Facts, Marking
 from arena.service.tournaments.milestones.seating import seat_the_entries
 from arena.service.tournaments.participants import participants_by_number
 from arena.store.database import Locked, Store
-from arena.store.models import ExtensionRow, TeamRow, TournamentRow
+from arena.store.models import ExtensionRow, OverrideRow, ShowingRow, TeamRow, TournamentRow
 from arena.store.now import now
 
 _Correction = Callable[[Session, Access, TournamentRow, Facts], tuple[Facts, Reason]]
@@ -59,7 +59,7 @@ def extend(
         act = Reason(Code.EXTENDED, team=found.named, at=moment_in(deadline, zone), number=row.id)
         return replace(facts, extensions={**facts.extensions, found.id: deadline}), act
 
-    return _correct(store, actor, tournament_id, correction, dry_run)
+    return correct(store, actor, tournament_id, correction, dry_run)
 
 
 def withdraw_extension(
@@ -72,7 +72,7 @@ def withdraw_extension(
         extensions = {team_id: at for team_id, at in facts.extensions.items() if team_id != found.id}
         return replace(facts, extensions=extensions), Reason(Code.WITHDREW_EXTENSION, team=found.named, number=row.id)
 
-    return _correct(store, actor, tournament_id, correction, dry_run)
+    return correct(store, actor, tournament_id, correction, dry_run)
 
 
 def move_deadline(
@@ -87,7 +87,7 @@ def move_deadline(
         times = {"old": moment_in(row.deadline, zone), "at": moment_in(moment, zone)}
         return replace(facts, deadline=moment), Reason(Code.MOVED_DEADLINE, number=row.id, **times)
 
-    return _correct(store, actor, tournament_id, correction, dry_run)
+    return correct(store, actor, tournament_id, correction, dry_run)
 
 
 def strike(
@@ -102,7 +102,7 @@ def strike(
         act = Reason(Code.STRUCK_MILESTONE if struck else Code.RESTORED_MILESTONE, number=row.id)
         return replace(facts, struck=struck), act
 
-    return _correct(store, actor, tournament_id, correction, dry_run)
+    return correct(store, actor, tournament_id, correction, dry_run)
 
 
 def requalify(store: Store, actor: Actor, tournament_id: int, bot: str, *, dry_run: bool = False) -> list[ChangedMark]:
@@ -113,7 +113,7 @@ def requalify(store: Store, actor: Actor, tournament_id: int, bot: str, *, dry_r
         disqualified = {key: why for key, why in facts.disqualified.items() if key != participant.key}
         return replace(facts, disqualified=disqualified), Reason(Code.REQUALIFIED, bot=participant.named, number=row.id)
 
-    return _correct(store, actor, tournament_id, correction, dry_run)
+    return correct(store, actor, tournament_id, correction, dry_run)
 
 
 def recheck_due_milestones(session: Locked, moment: float) -> None:
@@ -123,7 +123,7 @@ def recheck_due_milestones(session: Locked, moment: float) -> None:
             seat_the_entries(session, row)
 
 
-def _correct(
+def correct(
     store: Store, actor: Actor, tournament_id: int, correction: _Correction, dry_run: bool
 ) -> list[ChangedMark]:
     with store.read() as session:
@@ -151,10 +151,12 @@ def _store(session: Locked, row: TournamentRow, facts: Facts) -> None:
     row.struck = facts.struck
     if facts.deadline != row.deadline:
         row.early_deadline = facts.deadline
-    session.execute(delete(ExtensionRow).filter_by(tournament_id=row.id))
-    session.add_all(
-        ExtensionRow(tournament_id=row.id, team_id=key, deadline=at) for key, at in facts.extensions.items()
-    )
+    for model in (ExtensionRow, OverrideRow, ShowingRow):
+        session.execute(delete(model).filter_by(tournament_id=row.id))
+    own = {"tournament_id": row.id}
+    session.add_all(ExtensionRow(**own, team_id=key, deadline=at) for key, at in facts.extensions.items())
+    session.add_all(OverrideRow(**own, account_id=key, **each._asdict()) for key, each in facts.overrides.items())
+    session.add_all(ShowingRow(**own, team_id=key, since=at) for key, at in facts.showings.items())
     for bot in participants_by_number(session, row.id):
         if bot.key not in facts.disqualified:
             bot.disqualified, bot.disqualified_by_staff = None, False
@@ -169,6 +171,13 @@ def _checked_deadline(session: Session, row: TournamentRow, typed: str, present:
         raise InputError("the deadline is more than two years from now")
     if deadline > present and is_wider(row.audience, "own"):
         raise InputError("its games have been released, so its deals are known and no team can play them again")
+    first_shown = session.scalar(select(func.min(ShowingRow.since)).filter_by(tournament_id=row.id))
+    if first_shown and deadline > max(present, first_shown):
+        raise InputError(
+            "a team was shown its games at {at}, so later uploads could know the deals: give an earlier time, or "
+            "override the mark",
+            at=moment_in(first_shown, row.terms.timetable.timezone),
+        )
     if deadline > present and any(
         bot.version.deleted for bot in participants_by_number(session, row.id) if not bot.challenger
     ):

@@ -21,8 +21,15 @@ from arena.service.teams.roster import Roster
 from arena.service.tournaments.admission import Admission, Door, Histories
 from arena.service.tournaments.milestones.played import PlayedTable, Share, played_tables, shares_of
 from arena.service.tournaments.participants import participants_by_number
-from arena.service.tournaments.team_results import Status, TeamResult, TeamResults, first_uploads, without_an_entry
-from arena.store.models import BotRow, ExtensionRow, ParticipantRow, TournamentRow, VersionRow
+from arena.service.tournaments.team_results import (
+    Override,
+    Status,
+    TeamResult,
+    TeamResults,
+    first_uploads,
+    without_an_entry,
+)
+from arena.store.models import BotRow, ExtensionRow, OverrideRow, ParticipantRow, ShowingRow, TournamentRow, VersionRow
 from arena.store.now import now
 
 
@@ -37,17 +44,25 @@ class Facts:
     """The reasons, by the participants' keys."""
     struck: bool
     roster: Roster
+    overrides: Mapping[int, Override]
+    """By account id."""
+    showings: Mapping[int, float]
+    """Since when each team that was shown its games knows the deals, by team id."""
 
     @classmethod
     def read(cls, session: Session, row: TournamentRow, roster: Roster | None = None) -> "Facts":
         extensions = select(ExtensionRow.team_id, ExtensionRow.deadline).filter_by(tournament_id=row.id)
         disqualified = select(ParticipantRow.key, ParticipantRow.disqualified).filter_by(tournament_id=row.id)
+        overrides = session.scalars(select(OverrideRow).filter_by(tournament_id=row.id))
+        showings = select(ShowingRow.team_id, ShowingRow.since).filter_by(tournament_id=row.id)
         return cls(
             deadline=row.deadline,
             extensions=dict(session.execute(extensions).all()),
             disqualified=dict(session.execute(disqualified.where(ParticipantRow.disqualified.is_not(None))).all()),
             struck=row.struck,
             roster=roster or Roster.read(session, row.pool.contest_id),
+            overrides={each.account_id: Override(each.credit, each.reason) for each in overrides},
+            showings=dict(session.execute(showings).all()),
         )
 
     def with_disqualification(self, key: str, reason: Reason | None) -> "Facts":
@@ -88,7 +103,7 @@ class Marking:
         self.tables = played_tables(session, row, self.teams)
         self._at_the_deadline = self._admit(session, self.teams, {})
         self._at_extensions = self._admit(session, self.teams & self.extensions.keys(), self.extensions)
-        self._awaiting_verdicts = self._teams_awaiting_verdicts(session)
+        self.awaiting_verdicts = self._teams_awaiting_verdicts(session)
 
     def deadline_of(self, team_id: int) -> float:
         return self.extensions.get(team_id, self._facts.deadline)
@@ -119,8 +134,8 @@ class Marking:
         is_ahead = self._row.state == "scheduled" or self.deadline_of(team_id) > self.now or is_owed
         return admissions if is_ahead and not self.disqualification_of(team_id) else []
 
-    def entry_of(self, team_id: int) -> Admission | None:
-        return _entry_among(self.admissions_of(team_id))
+    def entry_of(self, team_id: int, *, foreseen: bool = False) -> Admission | None:
+        return _entry_among(self.admissions_of(team_id, foreseen=foreseen))
 
     def is_complete(self) -> bool:
         """Say whether every deadline has passed, and every team has its final result."""
@@ -133,7 +148,12 @@ class Marking:
         played = {row.id: tables for row in entries.values() if row and (tables := self._finished_tables(row.id))}
         shares = shares_of(played, self._row.pool.players)
         results = {team_id: self._result(team_id, entries.get(team_id), shares) for team_id in self.teams}
-        return TeamResults(self.team_of_account, results)
+        overridden = {
+            account_id: override.applied_to(results[team_id], self._terms.points)
+            for account_id, override in self._facts.overrides.items()
+            if (team_id := self.team_of_account.get(account_id, 0)) in results
+        }
+        return TeamResults(self.team_of_account, results, overridden)
 
     def _result(self, team_id: int, version: VersionRow | None, shares: Mapping[int, Share]) -> TeamResult:
         name, deadline = self._facts.roster.team_names[team_id], self.deadline_of(team_id)
@@ -150,7 +170,9 @@ class Marking:
             result = without_an_entry(name, note, self._first_uploads.get(team_id), deadline, zone)
         if not why and (wait := self._what_it_waits_for(team_id)):
             result = replace(result, status="pending", reason=wait)
-        return replace(result, extended_until=self.extensions.get(team_id))
+        points = None if result.status == "pending" else self._terms.points if result.status == "passed" else 0
+        title, extension = self._facts.roster.titles.get(team_id), self.extensions.get(team_id)
+        return replace(result, extended_until=extension, team_title=title, points=points)
 
     def _played(self, team: str, version: VersionRow, share: Share | None) -> TeamResult:
         result = TeamResult(team, "pending", Reason(Code.NOT_PLAYED_YET), bot=version.bot.name, version=version.number)
@@ -171,7 +193,7 @@ class Marking:
         if deadline > self.now and (self.opponents or team_id in self.extensions):
             code = Code.EXTENSION_RUNS if team_id in self.extensions else Code.DEADLINE_AHEAD
             return Reason(code, at=moment_in(deadline, self._terms.timetable.timezone))
-        return Reason(Code.AWAITS_ITS_VERDICT) if team_id in self._awaiting_verdicts and self.opponents else None
+        return Reason(Code.AWAITS_ITS_VERDICT) if team_id in self.awaiting_verdicts and self.opponents else None
 
     def _finished_tables(self, version_id: int) -> list[PlayedTable]:
         """Return the version's table against each group of opponents, or none while any is missing or in play."""
