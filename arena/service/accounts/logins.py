@@ -1,5 +1,7 @@
 """Logging in, staying logged in, and changing or resetting a password."""
 
+from dataclasses import dataclass
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -11,7 +13,7 @@ from arena.service.accounts.passwords import hash_password, password_matches
 from arena.service.permissions import Account, Actor, Right, may_look_after, require, require_account
 from arena.service.teams.names import normal_name
 from arena.store.database import Store
-from arena.store.models import AccountRow, TokenKind
+from arena.store.models import AccountRow, MemberRow, TokenKind
 
 LOGIN_SECONDS = 14 * 86400
 MAX_LOGINS = 50
@@ -37,12 +39,31 @@ def log_in(store: Store, name: str, password: str) -> Account:
         row = find_account(session, name)
     if not password_matches(row.password_hash if row else None, password) or row is None:
         raise LoginError("the name or the password is wrong")
-    _refuse_if_suspended(row)
+    refuse_if_suspended(row)
     return Account.of(row)
 
 
+@dataclass(frozen=True)
+class OwnAccess:
+    has_password: bool
+    is_linked: bool
+    """Whether the institution's login leads to it."""
+    addresses: list[str]
+    wants_reminders: bool
+
+
+def own_access(store: Store, actor: Actor) -> OwnAccess:
+    account = require_account(actor)
+    with store.read() as session:
+        row = session.get_one(AccountRow, account.id)
+        addresses = {row.email, *session.scalars(select(MemberRow.email).filter_by(account_id=row.id))}
+        return OwnAccess(
+            bool(row.password_hash), bool(row.subject), sorted(filter(None, addresses)), row.wants_reminders
+        )
+
+
 def begin_login(store: Store, actor: Actor) -> str:
-    """Return a token for the cookie of a browser that has shown the actor's password."""
+    """Return a token for the cookie of a browser that has shown who the actor is."""
     account = require_account(actor)
     with store.write() as session:
         for old in tokens.listed(session, ["login"], account.id)[: 1 - MAX_LOGINS]:
@@ -65,7 +86,8 @@ def end_login(store: Store, token: str) -> None:
 
 
 def change_password(store: Store, actor: Actor, old: str, new: str) -> None:
-    """Change the actor's own password. All that the old one could get ends: logins, API tokens and reset links.
+    """Change the actor's own password. All that the old one could get ends: logins, API tokens, reset links, and the
+    link to the institution's login.
 
     Bot tokens stay, since they can only play, and a remote bot may be in the middle of a tournament.
     """
@@ -76,7 +98,8 @@ def change_password(store: Store, actor: Actor, old: str, new: str) -> None:
         raise LoginError("the current password is wrong") from None
     password_hash = hash_password(new)
     with store.write() as session:
-        session.get_one(AccountRow, account.id).password_hash = password_hash
+        row = session.get_one(AccountRow, account.id)
+        row.password_hash, row.issuer, row.subject = password_hash, None, None
         for kind in ("login", "api", "upload", "reset"):
             tokens.revoke(session, kind=kind, account_id=account.id)
 
@@ -84,12 +107,14 @@ def change_password(store: Store, actor: Actor, old: str, new: str) -> None:
 def new_reset_token(store: Store, actor: Actor, name: str) -> str:
     """Return the token for a one-time link that sets the account's password.
 
-    Someone else may have the account, so its logins, tokens and earlier links end at once.
+    Someone else may have the account, so its logins, tokens and earlier links end at once, as does its link to the
+    institution's login.
     """
     with store.write(exclusive=True) as session:
-        row = account_in_care(session, actor, name, Right.OWN_CONTEST)
+        row = account_in_care(session, actor, name, Right.RUN_CONTEST)
         staff_log.record_for_arena(session, actor, Reason(Code.MADE_RESET_LINK, account=row.named), about=row)
         tokens.revoke(session, account_id=row.id)
+        row.issuer = row.subject = None
         return tokens.issue(session, "reset", seconds=tokens.LINK_SECONDS, account_id=row.id)
 
 
@@ -106,13 +131,13 @@ def reset_password(store: Store, token: str, password: str) -> Account:
     with store.write(exclusive=True) as session:
         row = tokens.one_time_link(session, "reset", token).account
         assert row is not None
-        _refuse_if_suspended(row)
+        refuse_if_suspended(row)
         tokens.revoke(session, account_id=row.id)
-        row.password_hash = password_hash
+        row.password_hash, row.issuer, row.subject = password_hash, None, None
         return Account.of(row)
 
 
-def _refuse_if_suspended(row: AccountRow) -> None:
+def refuse_if_suspended(row: AccountRow) -> None:
     if row.suspended:
         raise ForbiddenError(
             "this account is suspended, until staff lift that. Their reason: {suspended}", suspended=row.suspended

@@ -11,6 +11,10 @@ class NewAccount(RequestModel):
     invite: str = ""
 
 
+class PasswordReset(RequestModel):
+    name: str = Field(description="The account's name or address.")
+
+
 class NewLogin(RequestModel):
     name: str
     password: str

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import httpx
 import psutil
 import redis
 
@@ -23,6 +24,7 @@ from arena.service.admin.open_files import NEEDED_OPEN_FILES, most_open_files
 from arena.service.admin.preflight import check_broker, check_certificate
 from arena.service.admin.redis_server import RedisServer
 from arena.service.jobs import heartbeats
+from arena.service.mail import server as mail_server
 from arena.settings import Settings, load_settings
 from arena.store import schema
 from arena.store.database import Store, encoding_problem
@@ -71,6 +73,8 @@ def examine() -> Iterator[Finding]:
     checks: dict[str, tuple[Callable[[Settings], Iterator[Finding]], str]] = {
         "database": (_database, _database_fix(settings)),
         "broker": (_broker, "Start Redis, and check ARENA_REDIS_URL." if settings.redis_url else ""),
+        "mail": (_mail, "Check ARENA_SMTP_URL. For a relay without TLS, add ?starttls=no to it."),
+        "login": (_institution, "Check ARENA_OIDC_ISSUER."),
         "disk": (_disks, ""),
         "memory": (_memory, ""),
         "limits": (_open_files, ""),
@@ -97,6 +101,26 @@ def examine_service(role: heartbeats.ServiceRole) -> Finding:
     return Finding(
         role, "failed", "none on this machine has reported lately", f"Start `arena {role}`, or read its log."
     )
+
+
+def _mail(settings: Settings) -> Iterator[Finding]:
+    if settings.smtp_url:
+        try:
+            with mail_server.connected(settings.smtp_url):
+                pass
+        except (OSError, UnicodeError) as error:
+            raise ArenaError(f"the mail server failed: {mail_server.problem_of(error)}") from None
+        yield Finding("mail", "ok", "the mail server answers")
+
+
+def _institution(settings: Settings) -> Iterator[Finding]:
+    if settings.oidc_issuer:
+        try:
+            httpx.get(settings.oidc_metadata_url, timeout=10).raise_for_status()
+        except httpx.HTTPError as error:
+            raise ArenaError(f"the institution's login failed: {str(error).splitlines()[0]}") from None
+        way_back = f"{(settings.public_url or 'ADDRESS').rstrip('/')}/institution/callback"
+        yield Finding("login", "ok", f"the provider answers, and must allow the redirect to {way_back}")
 
 
 def _database_fix(settings: Settings) -> str:

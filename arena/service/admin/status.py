@@ -19,6 +19,7 @@ class ArenaStatus:
     toolchains: list[str]
     """The compilers and interpreters that every worker offers to bots."""
     gateway: Endpoint | None
+    institution_login: bool
 
 
 def arena_status(store: Store, actor: Actor, host: str) -> ArenaStatus:
@@ -37,6 +38,7 @@ def arena_status(store: Store, actor: Actor, host: str) -> ArenaStatus:
         packages=heartbeats.offered_by_all(workers, "packages"),
         toolchains=heartbeats.offered_by_all(workers, "toolchains"),
         gateway=gateway,
+        institution_login=bool(store.settings.oidc_issuer),
     )
 
 

@@ -10,6 +10,7 @@ from arena.messages import Message
 from arena.reasons import Code, Reason, typed_text
 from arena.service import staff_log
 from arena.service.accounts import tokens
+from arena.service.accounts.listed_ids import forget_listed_ids
 from arena.service.accounts.logins import account_in_care
 from arena.service.moderation.bars import MAX_REASON, set_bar
 from arena.service.paging import Page, paged
@@ -29,7 +30,7 @@ class AccountInfo:
     organiser: bool
     suspended: Reason | None
     may_erase: bool
-    """Whether the actor may also erase it, and make a link that sets its password."""
+    """Whether the actor may also erase it."""
 
 
 def page_of_accounts(store: Store, actor: Actor, page: Page, search: str = "") -> tuple[list[AccountInfo], bool]:
@@ -60,12 +61,13 @@ def set_organiser(store: Store, actor: Actor, name: str, organiser: bool) -> Non
         ):
             raise InputError("{name} is the only organiser: appoint another first", name=row.name)
         if organiser:
-            # Whoever holds a link that a contest's owner has made must not get an organiser's account with it.
-            if not row.password_hash:
+            # No link or address that a contest's owner has given it may lead to an organiser's account.
+            if not row.has_a_holder:
                 raise InputError(
                     "{account} has not set a password yet: let them use their link first", account=row.name
                 )
             tokens.revoke(session, kind="reset", account_id=row.id)
+            forget_listed_ids(row)
         row.organiser = organiser
         act = Reason(Code.MADE_ORGANISER if organiser else Code.DISMISSED_ORGANISER, account=row.named)
         staff_log.record_for_arena(session, actor, act, about=row)

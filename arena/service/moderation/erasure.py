@@ -1,8 +1,8 @@
-"""Erasing an account on request: its identity and its own code go, and its games stay under a pseudonym."""
+"""Erasing an account, or a course's students: identities and code go, and the games stay under pseudonyms."""
 
 import secrets
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
@@ -11,6 +11,7 @@ from arena.errors import InputError
 from arena.reasons import Code, Named, Reason
 from arena.service import staff_log
 from arena.service.accounts import tokens
+from arena.service.accounts.listed_ids import comparable, forget_listed_ids
 from arena.service.accounts.logins import account_in_care
 from arena.service.bots import versions
 from arena.service.contests import moves
@@ -18,21 +19,25 @@ from arena.service.games import tables
 from arena.service.jobs import leases
 from arena.service.moderation.mentions import Mention, lines_with_names, mentions_of, names_of
 from arena.service.moderation.wiping import wipe_what_erased_bots_wrote
-from arena.service.permissions import Actor, Right
+from arena.service.permissions import Access, Actor, Right, access_to, may_look_after
 from arena.service.teams.withheld_names import erased_from, withhold
 from arena.service.tournaments.formats import format_of
 from arena.service.tournaments.progress import MAY_STILL_PLAY
 from arena.service.workshop.stored import delete_work_of
 from arena.store import wiping
-from arena.store.database import Store
+from arena.store.database import Locked, Store
 from arena.store.models import (
     AccountRow,
     BotRow,
     FormerNameRow,
     JobRow,
+    MailRow,
     MatchRow,
     MemberRow,
+    OverrideRow,
     ParticipantRow,
+    PoolRow,
+    StaffActRow,
     StrikeRow,
     TableParticipantRow,
     TeamChangeRow,
@@ -54,45 +59,151 @@ class Erasure:
     """Whether it is gone from the database's files too. If not, the scheduler sees to that, and says so in the log."""
 
 
+@dataclass(frozen=True)
+class CourseErasure:
+    erased: list[str]
+    kept: list[str]
+    """The accounts that are in another contest too, or that this one has not made. They lose only what is here."""
+    mentions: list[Mention]
+    wiped: bool
+
+
 def erase_account(store: Store, actor: Actor, name: str) -> Erasure:
     """Erase an account for good. Its bots keep their ratings and their places, and never play again."""
     with store.write(exclusive=True) as session:
         account = account_in_care(session, actor, name, Right.OWN_CONTEST)
         if account.organiser:
             raise InputError("{name} is an organiser: dismiss them first", name=account.name)
-        pseudonym, (own_teams, shared_teams) = f"erased-{secrets.token_hex(4)}", _teams_of(session, account)
+        own_teams, shared_teams = _teams_of(session, [account])
         _refuse_while_it_plays(session, own_teams)
-        names, erased = names_of(session, account, own_teams), [account.named]
+        names, pseudonym = names_of(session, [account], own_teams), _new_pseudonym()
         staff_log.record_for_arena(session, actor, Reason(Code.ERASED, pseudonym=pseudonym), about=account)
         for contest_id in {team.contest_id for team in (*own_teams, *shared_teams)}:
-            withhold(session, erased_from(contest_id), account.name)
-        for member in session.scalars(select(MemberRow).where(MemberRow.account_id == account.id)).all():
-            moves.remove(session, member)
-        for team in own_teams:
-            erased += _erase_team(session, team, pseudonym if team.account_id else f"{pseudonym}-{team.id}")
-        tokens.revoke(session, account_id=account.id)
-        delete_work_of(session, account.id)
-        session.execute(update(VersionRow).filter_by(uploader_id=account.id).values(message=None))
-        account.name, account.password_hash, account.suspended, account.erased = pseudonym, "", None, True
-        for line in lines_with_names(session, erased):
-            line.act = staff_log.without_free_text(line.act)
+            _take_out(session, account, contest_id)
+        _erase(session, {account: pseudonym}, dict.fromkeys(own_teams, pseudonym))
         wiping.ask_for_a_wipe(session, account.home_contest_id)
-    wipe_what_erased_bots_wrote(store)
-    wiped = wiping.wipe(store) is not None
+    return Erasure(pseudonym, sorted(team.name for team in shared_teams), *_finish(store, actor, names))
+
+
+def erase_students(store: Store, actor: Actor, contest: str, *, dry_run: bool = False) -> CourseErasure:
+    """Erase all who have been contestants of an archived contest, and their teams. A second time erases nobody."""
     with store.read() as reading:
-        mentions = mentions_of(reading, actor, names)
-    return Erasure(pseudonym, sorted(team.name for team in shared_teams), mentions, wiped)
+        _, whole, kept = _students(reading, actor, contest)
+        foreseen = CourseErasure([each.name for each in whole], [each.name for each in kept], [], wiped=True)
+    if dry_run or not (whole or kept):
+        return foreseen
+    with store.write(exclusive=True, patient=True) as session:
+        access, whole, kept = _students(session, actor, contest)
+        report, contest_id = replace(foreseen, erased=[each.name for each in whole]), access.contest.id
+        teams = [team for team in _teams_of(session, whole + kept)[0] if team.contest_id == contest_id]
+        names = names_of(session, whole + kept, teams)
+        for account in whole + kept:
+            _take_out(session, account, contest_id)
+        _erase(session, {account: _new_pseudonym() for account in whole}, {team: _new_pseudonym() for team in teams})
+        _cut_the_ties(session, [account.id for account in kept], contest_id)
+        staff_log.record(session, access, Reason(Code.ERASED_STUDENTS, count=len(whole) + len(kept)))
+        wiping.ask_for_a_wipe(session, contest_id)
+    mentions, wiped = _finish(store, actor, names)
+    return replace(report, mentions=mentions, wiped=wiped)
 
 
-def _teams_of(session: Session, account: AccountRow) -> tuple[list[TeamRow], list[TeamRow]]:
-    """Return the teams that nobody else has ever been in, and the other teams that the account has been in."""
-    ever = select(TeamChangeRow.team_id)
-    teams = session.scalars(select(TeamRow).where(TeamRow.id.in_(ever.filter_by(account_id=account.id)))).all()
-    shared = set(session.scalars(ever.where(TeamChangeRow.account_id != account.id)))
+def _students(session: Session, actor: Actor, contest: str) -> tuple[Access, list[AccountRow], list[AccountRow]]:
+    """Return the contest's present and former contestants: those to erase wholly, and those to keep."""
+    access = access_to(session, actor, contest, Right.OWN_CONTEST)
+    if not access.contest.archived:
+        raise InputError("only an archived contest's students can be erased: export the marks, and archive it first")
+    here = MemberRow.contest_id == access.contest.id
+    staff = select(MemberRow.account_id).where(here, MemberRow.role != "contestant")
+    ever = select(TeamChangeRow.account_id).join(TeamRow).where(TeamRow.contest_id == access.contest.id)
+    students = select(AccountRow).where(AccountRow.id.in_(ever), AccountRow.id.not_in(staff))
+    found = session.scalars(students.where(~AccountRow.erased, ~AccountRow.organiser).order_by(AccountRow.name)).all()
+    # Someone whom another contest has removed may be entered there again, and then needs their marks.
+    elsewhere = set(
+        session.scalars(select(TeamChangeRow.account_id).join(TeamRow).where(TeamRow.contest_id != access.contest.id))
+    )
+    whole = [
+        account
+        for account in found
+        if account.id not in elsewhere
+        and not account.chose_its_name
+        and may_look_after(session, actor, account, Right.OWN_CONTEST)
+    ]
+    return access, whole, [account for account in found if account not in whole]
+
+
+def _new_pseudonym() -> str:
+    return f"erased-{secrets.token_hex(4)}"
+
+
+def _teams_of(session: Session, accounts: Collection[AccountRow]) -> tuple[list[TeamRow], list[TeamRow]]:
+    """Return the teams that nobody else has ever been in, and the other teams that these accounts have been in."""
+    ever, is_theirs = select(TeamChangeRow.team_id), TeamChangeRow.account_id.in_([account.id for account in accounts])
+    teams = session.scalars(select(TeamRow).where(TeamRow.id.in_(ever.where(is_theirs)))).all()
+    shared = set(session.scalars(ever.join(AccountRow).where(~is_theirs, ~AccountRow.erased)))
     return [team for team in teams if team.id not in shared], [team for team in teams if team.id in shared]
 
 
-def _refuse_while_it_plays(session: Session, teams: Sequence[TeamRow]) -> None:
+def _take_out(session: Locked, account: AccountRow, contest_id: int) -> None:
+    """Remove the account from one contest with all that is its own there, so that no old list brings it back."""
+    member = session.get(MemberRow, (contest_id, account.id))
+    ids = [getattr(row, kind, None) for row in (account, member) for kind in ("email", "external_id", "login_id")]
+    for key in {account.name, *(comparable(value) for value in ids if value)}:
+        withhold(session, erased_from(contest_id), key)
+    if member:
+        moves.remove(session, member)
+    delete_work_of(session, account.id, contest_id)
+    milestones = select(TournamentRow.id).join(PoolRow).where(PoolRow.contest_id == contest_id)
+    session.execute(
+        delete(OverrideRow).filter_by(account_id=account.id).where(OverrideRow.tournament_id.in_(milestones))
+    )
+    session.execute(delete(MailRow).filter_by(account_id=account.id, contest_id=contest_id))
+
+
+def _erase(session: Locked, accounts: Mapping[AccountRow, str], teams: Mapping[TeamRow, str]) -> None:
+    """Give the accounts and the teams these pseudonyms, and remove all else of them."""
+    erased = [account.named for account in accounts]
+    for team, pseudonym in teams.items():
+        erased += _erase_team(session, team, pseudonym if team.account_id else f"{pseudonym}-{team.id}")
+    for account, pseudonym in accounts.items():
+        tokens.revoke(session, account_id=account.id)
+        delete_work_of(session, account.id)
+        session.execute(delete(MailRow).filter_by(account_id=account.id))
+        session.execute(update(VersionRow).filter_by(uploader_id=account.id).values(message=None))
+        account.name, account.password_hash, account.suspended, account.erased = pseudonym, "", None, True
+        account.issuer = account.subject = None
+        forget_listed_ids(account)
+    for line in lines_with_names(session, erased):
+        line.act = staff_log.without_free_text(line.act)
+
+
+def _cut_the_ties(session: Locked, account_ids: Collection[int], contest_id: int) -> None:
+    """Detach accounts that stay from the contest's erased teams, and strike their real names out of its log."""
+    teams = select(TeamRow.id).where(TeamRow.contest_id == contest_id).correlate(None)
+    bots = select(BotRow.id).where(BotRow.contest_id == contest_id).correlate(None)
+    for statement in (
+        delete(TeamChangeRow).where(TeamChangeRow.account_id.in_(account_ids), TeamChangeRow.team_id.in_(teams)),
+        update(TeamRow).where(TeamRow.account_id.in_(account_ids), TeamRow.id.in_(teams)).values(account_id=None),
+        update(VersionRow)
+        .where(VersionRow.uploader_id.in_(account_ids), VersionRow.bot_id.in_(bots))
+        .values(uploader_id=None, message=None),
+    ):
+        session.execute(statement.execution_options(synchronize_session=False))
+    about_them = select(StaffActRow).where(
+        StaffActRow.contest_id == contest_id, StaffActRow.subject_id.in_(account_ids)
+    )
+    for line in session.scalars(about_them.where(staff_log.with_code(Code.SET_MEMBER))):
+        line.act = staff_log.without_free_text(line.act)
+
+
+def _finish(store: Store, actor: Actor, names: Collection[str]) -> tuple[list[Mention], bool]:
+    """Return what staff have typed that has one of these names, and whether the database's files are wiped."""
+    wipe_what_erased_bots_wrote(store)
+    wiped = wiping.wipe(store) is not None
+    with store.read() as session:
+        return mentions_of(session, actor, names), wiped
+
+
+def _refuse_while_it_plays(session: Session, teams: Collection[TeamRow]) -> None:
     team_ids = [team.id for team in teams]
     playing = select(TournamentRow, ParticipantRow.challenger).join(ParticipantRow).join(VersionRow).join(BotRow)
     playing = playing.where(BotRow.owner_id.in_(team_ids), ParticipantRow.disqualified.is_(None))
@@ -136,5 +247,5 @@ def _erase_team(session: Session, team: TeamRow, pseudonym: str) -> list[Named]:
         bot.name = f"{pseudonym}/bot-{number}"  # A bot's own name may give its author away too.
         bot.barred = bot.barred and Reason(Code.BARRED)
     session.execute(delete(FormerNameRow).where(FormerNameRow.team_id == team.id))
-    team.name, team.erased = pseudonym, True
+    team.name, team.title, team.erased = pseudonym, None, True
     return [team.named, *(bot.named for bot in bots)]

@@ -17,6 +17,7 @@ from arena.store.models import (
     AccountRow,
     BotRow,
     ContestRow,
+    MemberRow,
     NoticeRow,
     ParticipantRow,
     PoolRow,
@@ -48,10 +49,16 @@ def lines_with_names(session: Session, subjects: Collection[Named]) -> list[Staf
     return [line for line in lines if line.subject_id in account_ids or line.act.parameters.get("what") in subjects]
 
 
-def names_of(session: Session, account: AccountRow, own_teams: Sequence[TeamRow]) -> set[str]:
-    """Return the present, former and real names of the account and of its own teams."""
-    names = {account.name, *(team.name for team in own_teams)}
-    for line in lines_with_names(session, [account.named, *(team.named for team in own_teams)]):
+def names_of(session: Session, accounts: Sequence[AccountRow], own_teams: Sequence[TeamRow]) -> set[str]:
+    """Return the present, former and real names and the listed IDs of the accounts, and the names of their teams."""
+    rows = [*accounts, *session.scalars(select(MemberRow).where(MemberRow.account_id.in_([a.id for a in accounts])))]
+    names = {value for row in rows for value in (row.email, row.external_id) if value}
+    names |= {account.name for account in accounts} | {
+        name for team in own_teams for name in (team.name, team.shown_name)
+    }
+    for line in lines_with_names(
+        session, [*(account.named for account in accounts), *(team.named for team in own_teams)]
+    ):
         names.update(staff_log.free_text(line.act))
     return names
 

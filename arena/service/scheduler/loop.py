@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from math import inf
 
 from sqlalchemy import exists, func, or_, select
@@ -13,6 +13,7 @@ from arena.service.games import cannot_run, tables
 from arena.service.jobs import leases
 from arena.service.jobs.heartbeats import Service, heartbeat
 from arena.service.jobs.kinds import KINDS_WITHOUT_MATCHES
+from arena.service.mail.sending import delete_old_mail, sending_mail
 from arena.service.moderation.wiping import finish_wiping
 from arena.service.rankings.history import age_trends
 from arena.service.scheduler.round import run_round
@@ -28,9 +29,7 @@ _LOOK_SECONDS = 0.1
 # A whole round is costly, so while nothing changes there is one only this often.
 _ROUND_SECONDS = 1
 _IDLE_LOOK_SECONDS = 0.5
-_TRENDS_SECONDS = 3600
-_WIPING_SECONDS = 10
-_EXPIRY_SECONDS = 600
+_SECONDS_BETWEEN_CHORES = {age_trends: 3600, finish_wiping: 10, delete_expired_trials: 600, delete_old_mail: 3600}
 _AFTER_FAILURE_SECONDS = 5
 
 # This query is cheap, and its answer differs whenever a job is added, claimed or ended, or there is a new table.
@@ -66,7 +65,10 @@ def run_scheduler(
     """Schedule until `stopping` says so. `send` passes a job's id to the workers."""
     scheduler = _Scheduler(store, send, only_tournament)
     # A scheduler for a single tournament writes no heartbeat, or other tournaments would seem to be looked after.
-    with nullcontext() if only_tournament else heartbeat(store, Service(name, "scheduler")):
+    with ExitStack() as stack:
+        if not only_tournament:
+            stack.enter_context(heartbeat(store, Service(name, "scheduler")))
+            stack.enter_context(sending_mail(store))
         _log.info("the scheduler is running")
         while not stopping():
             time.sleep(scheduler.step())
@@ -75,22 +77,18 @@ def run_scheduler(
 class _Scheduler:
     def __init__(self, store: Store, send: Callable[[int], object], only_tournament: int | None) -> None:
         self._store, self._send, self._only_tournament = store, send, only_tournament
-        self._trends_due = self._wiping_due = self._expiry_due = self._last_round = -inf
+        self._chores_due = {} if only_tournament else dict.fromkeys(_SECONDS_BETWEEN_CHORES, -inf)
+        self._last_round = -inf
         self._fingerprint: tuple[object, ...] = ()
         self._database_was_away = False
 
     def step(self) -> float:
         """Run a round if one is due, and return how many seconds to wait before the next step."""
         try:
-            if not self._only_tournament and time.monotonic() >= self._trends_due:
-                age_trends(self._store)
-                self._trends_due = time.monotonic() + _TRENDS_SECONDS
-            if not self._only_tournament and time.monotonic() >= self._wiping_due:
-                finish_wiping(self._store)
-                self._wiping_due = time.monotonic() + _WIPING_SECONDS
-            if not self._only_tournament and time.monotonic() >= self._expiry_due:
-                delete_expired_trials(self._store)
-                self._expiry_due = time.monotonic() + _EXPIRY_SECONDS
+            for chore, due in self._chores_due.items():
+                if time.monotonic() >= due:
+                    chore(self._store)
+                    self._chores_due[chore] = time.monotonic() + _SECONDS_BETWEEN_CHORES[chore]
             with self._store.read() as session:
                 busy = session.connection().scalar(_ANYTHING_TO_DO)
                 fingerprint = tuple(session.connection().execute(_FINGERPRINT).one()) if busy else ()

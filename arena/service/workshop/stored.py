@@ -13,7 +13,7 @@ from arena.game.replay import redacted_for
 from arena.lab.trials.games import TrialGame
 from arena.service.jobs import leases
 from arena.store.database import Store
-from arena.store.models import DraftRow, JobRow, TrialRow
+from arena.store.models import DraftRow, JobRow, TeamRow, TrialRow
 from arena.store.now import Now
 
 LIFETIME_SECONDS = 3 * 3600
@@ -54,7 +54,11 @@ def delete_expired_trials(store: Store) -> None:
         session.execute(old.execution_options(synchronize_session=False))
 
 
-def delete_work_of(session: Session, account_id: int) -> None:
-    leases.cancel(session, select(TrialRow.job_id).filter_by(account_id=account_id))
-    for model in (TrialRow, DraftRow):
-        session.execute(delete(model).filter_by(account_id=account_id))
+def delete_work_of(session: Session, account_id: int, only_contest: int | None = None) -> None:
+    trials, drafts = TrialRow.account_id == account_id, DraftRow.account_id == account_id
+    if only_contest:
+        trials &= TrialRow.team_id.in_(select(TeamRow.id).filter_by(contest_id=only_contest))
+        drafts &= DraftRow.contest_id == only_contest
+    leases.cancel(session, select(TrialRow.job_id).where(trials))
+    session.execute(delete(TrialRow).where(trials))
+    session.execute(delete(DraftRow).where(drafts))

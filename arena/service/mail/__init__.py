@@ -1,0 +1,1 @@
+"""Mail. Any feature queues one by storing a `MailRow`, and the scheduler sends them."""
