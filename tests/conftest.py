@@ -19,6 +19,7 @@ pytest_plugins = [
     "tests.support.site",
     "tests.support.course",
     "tests.support.term",
+    "tests.support.university",
     "tests.support.showcase",
     "tests.support.gateways",
     "tests.support.examples",

@@ -1,6 +1,7 @@
 """What the commands that talk to a running arena share."""
 
 import getpass
+import re
 import shlex
 import socket
 import sys
@@ -63,7 +64,15 @@ def contest_flag(client: ApiClient) -> str:
 
 def log_in(client: ApiClient, name: str | None = None, *, register: bool = False, invite: str = "") -> None:
     client.check_safe_for_secrets()
-    client.call("GET", "/arena", public=True)  # This reports a wrong address before the user types anything.
+    arena = client.call("GET", "/arena", public=True)  # This reports a wrong address before the user types anything.
+    if arena.get("institution_login") and not (name or register):
+        print(f"If you log in with your institution, make an API token at {client.server}/account", file=sys.stderr)
+        name = _ask("That token, or your name if you have a password: ").strip()
+        if re.fullmatch("(api|upload)_[0-9a-f]{48}", name):
+            client.token = name
+            client.call("GET", "/account")
+            remember(client)
+            return
     account = {"name": name or _ask(f"Name at {client.server}: "), "password": _ask("Password: ", secret=True)}
     client.token = None
     if register:

@@ -65,6 +65,8 @@ def tournament(
     exclude: o.Excluded = None,
     audience: o.Audience = None,
     pass_mark: o.PassMark = None,
+    points: Annotated[float, typer.Option(metavar="N", help="What passing a milestone is worth.")] = Terms.points,
+    practice: Annotated[bool, typer.Option("--practice", help="Let teams try a milestone on other deals.")] = False,
     final_of: Annotated[int | None, typer.Option(metavar="ID", help="Take the best bots of that tournament.")] = None,
     finalists: Annotated[int | None, typer.Option(metavar="N", help="With --final-of, how many.")] = None,
     knockout: Annotated[bool, typer.Option("--knockout", help="With --final-of, play a seeded knockout.")] = False,

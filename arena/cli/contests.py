@@ -124,8 +124,12 @@ def list_all(as_json: o.Json = False) -> None:
 def import_list(
     context: typer.Context,
     slug: Slug,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV or .xlsx, with account, name, team and role.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV or .xlsx, as your system exports it.")],
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of a CSV file that is not UTF-8.")] = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option("--column", metavar="HEADING=MEANING", help="Such as Kennung=external_id. It is remembered."),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what it would do.")] = False,
     remove_missing: Annotated[
         bool, typer.Option("--remove-missing", help="Remove contestants who are not in it.")
@@ -136,10 +140,10 @@ def import_list(
     ] = False,
     as_json: o.Json = False,
 ) -> None:
-    """Make accounts and teams from a class list, and print one-time links. It can be run again with changes."""
+    """Make accounts and teams from a class list, and invite them or print their links. It can be run again."""
     from arena.cli.open_arena import open_arena
-    from arena.service.contests.class_list import MAX_BYTES
     from arena.service.contests.enrolment import import_class_list
+    from arena.service.contests.list_files import MAX_BYTES
     from arena.service.contests.requests import ImportOptions
     from arena.service.permissions import OPERATOR
 
@@ -156,12 +160,14 @@ def members(slug: Slug, as_json: o.Json = False) -> None:
 
     with as_operator() as operator:
         found = membership.members(*operator, slug)
-    rows = [{key: getattr(member, key) for key in ("account", "name", "team", "role")} for member in found]
+    keys = "account", "name", "email", "external_id", "team", "team_title", "role"
+    rows = [{key: getattr(member, key) for key in keys} for member in found]
     if as_json:
         print(json.dumps({"members": rows}))
     else:
         print(
-            "\n".join("{account:<20}  {team:<20}  {role:<10}  {name}".format_map(row) for row in rows) or "No members."
+            "\n".join("{account:<20}  {team_title:<20}  {role:<10}  {name}".format_map(row) for row in rows)
+            or "No members."
         )
 
 
@@ -172,6 +178,8 @@ def add(
     account: Account,
     name: Annotated[str | None, typer.Option(metavar="TEXT", help="The real name, which only staff see.")] = None,
     team: Annotated[str | None, typer.Option(metavar="NAME", help='"" makes a team of one.')] = None,
+    email: Annotated[str | None, typer.Option(metavar="ADDRESS")] = None,
+    external_id: Annotated[str | None, typer.Option(metavar="ID", help="The institution's.")] = None,
     role: Literal["owner", "assistant", "contestant"] | None = None,
     since: Annotated[
         str | None, typer.Option(metavar="TIME", help="From when they count as a member of that team. Default: now.")
@@ -247,30 +255,44 @@ def marks(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A .csv or .xlsx file. Default: CSV on stdout.")
     ] = None,
+    gradebook: Annotated[
+        Literal["moodle", "canvas"] | None, typer.Option("--for", help="As that system imports them, in CSV.")
+    ] = None,
     as_json: o.Json = False,
 ) -> None:
     """Export the marks, with a row for every contestant."""
     from arena.cli.open_arena import as_operator
-    from arena.service.marks import sheet
+    from arena.service.marks import gradebooks, sheet
 
     if out and (as_json or out.suffix.lower() not in (".csv", ".xlsx")):
         raise InputError("--out takes a file whose name ends in .csv or .xlsx, and does not go with --json")
+    as_workbook = out is not None and out.suffix.lower() == ".xlsx"
+    if gradebook and (as_json or as_workbook):
+        raise InputError("--for writes CSV, and so does not go with --json or an .xlsx file")
     with as_operator() as operator:
         found = sheet.marks(*operator, slug)
+    text = gradebooks.for_gradebook(found, gradebook) if gradebook else found.as_csv()
+    if left_out := gradebooks.unknown_to_moodle(found) if gradebook == "moodle" else []:
+        print(f"These have no ID or address, and are left out: {', '.join(left_out)}", file=sys.stderr)
     if as_json:
         rows = [
-            vars(member) | {"results": [vars(result) | {"reason": str(result.reason)} for result in member.results]}
+            vars(member)
+            | {
+                "total": member.total,
+                "results": [vars(result) | {"reason": str(result.reason)} for result in member.results],
+            }
             for member in found.members
         ]
         print(json.dumps({"milestones": list(map(asdict, found.milestones)), "members": rows}))
     elif out is None:
-        sys.stdout.buffer.write(found.as_csv().encode())
+        sys.stdout.buffer.write(text.encode())
     else:
         try:
-            out.write_bytes(found.as_xlsx() if out.suffix.lower() == ".xlsx" else found.as_csv().encode())
+            out.write_bytes(found.as_xlsx() if as_workbook else text.encode())
         except OSError as error:
             raise InputError(f"cannot write to {out}: {error.strerror}") from None
-        print(f"Wrote the marks of {counted('1 contestant', '{count:,} contestants', len(found.members))} to {out}.")
+        whom = counted("1 contestant", "{count:,} contestants", len(found.members) - len(left_out))
+        print(f"Wrote the marks of {whom} to {out}.")
 
 
 @app.command()
@@ -308,24 +330,28 @@ def _enrol(
 
 
 def _print_import(report: "ImportReport", settings: "Settings", as_json: bool) -> None:
-    from arena.service.contests.enrolment import LINK_DAYS
+    from arena.service.accounts.tokens import INVITATION_DAYS
 
     address = o.dashboard_address(settings.public_url)
     links = [
-        {"account": link.account, "name": link.name, "link": f"{address}/reset/{link.token}"} for link in report.links
+        {"account": link.account, "name": link.name, "email": link.email, "link": f"{address}/reset/{link.token}"}
+        for link in report.links
     ]
     if as_json:
-        print(json.dumps(vars(report) | {"links": links, "changed_marks": list(map(asdict, report.changed_marks))}))
+        print(json.dumps(asdict(report) | {"links": links, "ignored_columns": report.ignored_columns}))
     else:
         print(*report.changes, f"Changes: {len(report.changes):,}. Unchanged: {report.unchanged:,}.", sep="\n")
         if report.not_listed:
             print(f"Not in the list, and kept without --remove-missing: {', '.join(report.not_listed)}")
         if report.unconfirmed:
             print(f"People registered these themselves, so they need --existing: {', '.join(report.unconfirmed)}")
+        for column in report.columns:
+            if column.in_doubt and column.meaning != "ignore":
+                print(printable(f'This is a guess, which you can change: --column "{column.heading}={column.meaning}"'))
         if report.ignored_columns:
             print(printable(f"These columns are not read: {', '.join(report.ignored_columns)}"))
         if links:
-            print(f"\nEach of these links sets a password once, within {LINK_DAYS} days. They are shown only now.")
+            print(f"\nEach link sets a password once, within {INVITATION_DAYS} days. They are shown only now.")
             print(*(f"{link['account']}  {link['link']}" for link in links), sep="\n")
     if links and not settings.public_url:
         print("If the arena is at another address, put that into the links, or set ARENA_PUBLIC_URL.", file=sys.stderr)

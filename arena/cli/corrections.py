@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli import options as o
+from arena.errors import InputError
 
 if TYPE_CHECKING:
     from arena.service.tournaments.milestones.changed_marks import ChangedMark
@@ -61,6 +62,37 @@ def requalify(
     from arena.service.tournaments.milestones import corrections
 
     _correct(dry_run, corrections.requalify, number, bot)
+
+
+@app.command()
+def override(
+    number: o.TournamentNumber,
+    who: Annotated[str, typer.Argument(metavar="TEAM|ACCOUNT")],
+    points: Annotated[float | None, typer.Option(metavar="N")] = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Those whom it concerns are told.")] = "",
+    undo: Annotated[bool, typer.Option("--undo", help="Withdraw the override.")] = False,
+    dry_run: o.DryRun = False,
+) -> None:
+    """Override a mark in a milestone."""
+    from arena.service.tournaments.milestones import appeals
+
+    if undo == (points is not None):
+        raise InputError("give either --points and --reason, or --undo")
+    if undo:
+        _correct(dry_run, appeals.withdraw_override, number, who)
+    else:
+        _correct(dry_run, appeals.override, number, who, points, reason)
+
+
+@app.command()
+def show_games(number: o.TournamentNumber, team: _Team) -> None:
+    """Let one team see its games in a milestone, for good."""
+    from arena.cli.open_arena import as_operator
+    from arena.service.tournaments.milestones import appeals
+
+    with as_operator() as operator:
+        appeals.show_games(*operator, number, team)
+    print("The team finds its games beside its mark, under What to improve.")
 
 
 def announce_changed_marks(changed_marks: "Sequence[ChangedMark]", dry_run: bool) -> None:

@@ -41,7 +41,7 @@ def login(
 ) -> None:
     """Log in to an arena, and remember it for the other commands.
 
-    The password is asked for, or read from standard input.
+    The password is asked for, or read from standard input. With an institution's login, a token is asked for instead.
     """
     from arena.cli.client import client_for, log_in, remember
 

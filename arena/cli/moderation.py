@@ -1,6 +1,6 @@
 """The commands of `arena organise` that are about accounts, teams and bots."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -8,6 +8,9 @@ from arena.cli import options as o
 from arena.competition.pool import DEFAULT_CONTEST
 from arena.errors import InputError
 from arena.text import printable
+
+if TYPE_CHECKING:
+    from arena.service.moderation.erasure import CourseErasure, Erasure
 
 app = typer.Typer()
 
@@ -115,11 +118,36 @@ def erase(account: Account, yes: Annotated[bool, typer.Option("--yes", help="It 
         raise InputError("an erasure cannot be undone: add --yes to confirm it")
     with as_operator() as operator:
         erasure = erase_account(*operator, account)
-    print(f"It is erased, and its games are under {erasure.pseudonym}. Earlier backups still hold it, so replace them.")
-    if not erasure.wiped:
-        print("The database is busy, so its files still hold traces. The scheduler wipes them, and says so in the log.")
+    print(f"It is erased, and its games are under {erasure.pseudonym}.")
+    _print_what_is_left(erasure)
     if erasure.shared_teams:
         print(f"The teams that it has shared keep their names and their code: {', '.join(erasure.shared_teams)}")
+
+
+@app.command()
+def erase_students(
+    slug: Annotated[str, typer.Argument(metavar="SLUG", help="An archived contest.")],
+    yes: Annotated[
+        bool, typer.Option("--yes", help="It cannot be undone. Without this, they are only listed.")
+    ] = False,
+) -> None:
+    """Erase all the contestants of an archived contest."""
+    from arena.cli.open_arena import as_operator
+    from arena.service.moderation import erasure
+
+    with as_operator() as operator:
+        report = erasure.erase_students(*operator, slug, dry_run=not yes)
+    print(f"{'Erased' if yes else 'With --yes, these are erased for good'}: {', '.join(report.erased) or 'nobody'}")
+    if report.kept:
+        print(f"These keep their accounts, and lose only what is in this contest: {', '.join(report.kept)}")
+    if yes:
+        _print_what_is_left(report)
+
+
+def _print_what_is_left(erasure: "Erasure | CourseErasure") -> None:
+    print("Earlier backups still hold what was erased. The nightly ones are replaced in turn, and yours are not.")
+    if not erasure.wiped:
+        print("The database is busy, so its files still hold traces. The scheduler wipes them, and says so in the log.")
     if erasure.mentions:
         print("What staff have typed is unchanged. This may name it, and is listed only now:")
     for mention in erasure.mentions:

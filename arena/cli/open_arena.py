@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from arena.service.admin.automatic_backups import back_up_before_migrating
 from arena.service.admin.preflight import arena_exists, check_arena_exists, check_broker
 from arena.service.permissions import OPERATOR, Actor
 from arena.settings import Settings, load_settings
@@ -25,7 +26,7 @@ def open_arena(
         opened = settings
         if dry_run and not arena_exists(settings):
             opened = settings.model_copy(update={"data": Path(stack.enter_context(tempfile.TemporaryDirectory()))})
-        with closing(Store.open(opened)) as store, store.explaining("use"):
+        with closing(Store.open(opened, back_up_before_migrating)) as store, store.explaining("use"):
             yield settings, store
 
 

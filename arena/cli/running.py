@@ -18,6 +18,7 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
     from arena.cli.open_arena import open_arena
     from arena.hosting.sandbox.setup import sandboxes_for
     from arena.service.accounts.registration import new_setup_token
+    from arena.service.admin.automatic_backups import backing_up_nightly
     from arena.service.admin.preflight import gateway_port, listen, only_arena_up
     from arena.service.admin.processes import ServiceProcesses
     from arena.service.ladders.switching import switch_on_first_ladders
@@ -31,6 +32,7 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
         listen(host, port) as listener,
         open_arena() as (settings, store),
         ServiceProcesses(settings, store) as services,
+        backing_up_nightly(store),
     ):
         grpc_port = gateway_port(settings, host, grpc_port, o.USUAL_GRPC_PORT)
         sandboxes_for(settings)  # This refuses bad sandbox settings before a worker meets them.

@@ -47,6 +47,8 @@ def _add_command(verb: str, explanation: str) -> None:
         settle: _Number = None,
         max_games: _Number = None,
         pass_mark: _Share = None,
+        points: Annotated[float | None, typer.Option(metavar="N")] = None,
+        practice: Annotated[bool | None, typer.Option("--practice/--no-practice")] = None,
         final_of: _Number = None,
         finalists: _Number = None,
         at: _Time = None,

@@ -18,7 +18,7 @@ from arena.service.tournaments.choices import TournamentChoices
 from arena.service.tournaments.requests import NewChallenge
 from arena.settings import Settings
 from arena.store.database import Store
-from arena_dashboard import charts, context, errors, links, metrics, security
+from arena_dashboard import charts, context, errors, institution, links, metrics, security
 from arena_dashboard.api import accounts as accounts_api
 from arena_dashboard.api import bots as bots_api
 from arena_dashboard.api import contests as contests_api
@@ -41,6 +41,7 @@ from arena_dashboard.pages import (
     games,
     guides,
     members,
+    milestones,
     moderation,
     organiser,
     play,
@@ -60,7 +61,7 @@ _PAGES = [
     part.blueprint
     for part in (
         *(rankings, tournaments, tournament_staff, games, play, guides, accounts, bots, profiles, organiser),
-        *(front, contests, members, teams, moderation, reviews, corrections, workshop, workshop_scripts),
+        *(front, contests, members, teams, moderation, reviews, corrections, milestones, workshop, workshop_scripts),
     )
 ]
 _API = [
@@ -116,6 +117,7 @@ def create_app(settings: Settings, store: Store, visitor: Visitor = VISITOR) -> 
         submit_url=links.submit_url,
         address=context.address,
         typed=context.typed,
+        settings=context.settings,
     )
     app.jinja_env.filters.update(
         duration=format_duration,
@@ -128,6 +130,7 @@ def create_app(settings: Settings, store: Store, visitor: Visitor = VISITOR) -> 
     )
     context.attach(app, settings, store, visitor)
     security.protect(app, settings, store, token_only=_API)
+    institution.attach(app, settings, store)
     follow_the_readers_language(app)
     translate_templates(app)
     follow_contests(app)

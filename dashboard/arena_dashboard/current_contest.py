@@ -14,7 +14,14 @@ from arena_dashboard.context import contest, store
 from arena_dashboard.links import here
 from arena_dashboard.security import logged_in_account, page_actor
 
-_WITHOUT_A_CONTEST = ("static", "guides.chart_library", "guides.editor_library", "organiser.", "accounts.reset")
+_WITHOUT_A_CONTEST = (
+    "static",
+    "guides.chart_library",
+    "guides.editor_library",
+    "organiser.",
+    "accounts.reset",
+    "accounts.back_from",
+)
 
 
 def follow_contests(app: Flask) -> None:

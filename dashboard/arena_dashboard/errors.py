@@ -15,10 +15,18 @@ from arena.messages import Message
 from arena.store.database import cause_of, disk_is_full
 from arena.store.schema import NewerSchemaError
 from arena_dashboard.context import is_from_a_script
+from arena_dashboard.institution import ProviderDownError
 from arena_dashboard.rate_limits import TooOftenError
 from arena_dashboard.translations.wording import say
 
-_STATUSES = {NotFoundError: 404, LoginError: 401, ForbiddenError: 403, TooOftenError: 429, NewerSchemaError: 503}
+_STATUSES = {
+    NotFoundError: 404,
+    LoginError: 401,
+    ForbiddenError: 403,
+    TooOftenError: 429,
+    NewerSchemaError: 503,
+    ProviderDownError: 503,
+}
 
 _ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
 _TITLES = {

@@ -22,6 +22,8 @@ _WORKING = 8
 _WORKING_BY_ADDRESS = 4
 # These cost next to nothing, so they never wait.
 _CHEAP_PATHS = ("/healthz", "/static/", "/chart.js", "/editor/")
+# These wait for another server, and limit themselves. With turns, a provider that hangs would stop every page.
+_WAITING_PATHS = ("/institution/login", "/institution/callback")
 _PARTICULARS = re.compile(r"[0-9]+|(?<=/bots/)[^/]+(?:/[^/]+)?")
 _MOST_LANES = 500
 
@@ -50,6 +52,8 @@ class FairShares:
             return Response(refusal, 429, {"Retry-After": "5"}, "application/json")(environ, start_response)
         leave = partial(self._leave, address)
         try:
+            if environ.get("PATH_INFO") in _WAITING_PATHS:
+                return ClosingIterator(self._app(environ, start_response), leave)
             with self._lane(client, environ), client.turns, self._turns:
                 return ClosingIterator(self._app(environ, start_response), leave)
         except BaseException:

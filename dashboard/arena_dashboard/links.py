@@ -56,9 +56,14 @@ def here(**changes: object) -> str:
     return f"{g.get('page_path', '').partition('?')[0] or url_quote(request.path)}?{query}".rstrip("?")
 
 
-def password_links(links: Sequence[Link]) -> list[dict[str, str]]:
+def password_links(links: Sequence[Link]) -> list[dict[str, str | None]]:
     """Return an import's one-time links as whole addresses."""
     return [
-        {"account": link.account, "name": link.name, "link": address() + url_for("accounts.reset", token=link.token)}
+        {
+            "account": link.account,
+            "name": link.name,
+            "email": link.email,
+            "link": address() + url_for("accounts.reset", token=link.token),
+        }
         for link in links
     ]

@@ -32,7 +32,7 @@ from werkzeug.wrappers import Response as BaseResponse
 from arena.errors import ForbiddenError, LoginError
 from arena.hosting.bundle import MAX_PACKED_BYTES
 from arena.service.accounts import api_tokens, logins
-from arena.service.contests import class_list
+from arena.service.contests import list_files
 from arena.service.contests.settings import MAX_TEXT
 from arena.service.permissions import Account, Actor, Right, may
 from arena.service.workshop.requests import MAX_SOURCE_BYTES
@@ -46,7 +46,7 @@ _REQUEST_BYTES = 64 << 10
 _UPLOAD_BYTES = {
     **dict.fromkeys(["bots.submit", "bots_api.submit"], MAX_PACKED_BYTES),
     # After its preview, the form sends the file again in base64.
-    **dict.fromkeys(["members.import_list", "members_api.import_list"], 2 * class_list.MAX_BYTES),
+    **dict.fromkeys(["members.import_list", "members_api.import_list"], 2 * list_files.MAX_BYTES),
 }
 # A character of Markdown can take twelve bytes on its way.
 _TEXT_BYTES = 12 * MAX_TEXT
@@ -101,7 +101,7 @@ def protect(app: Flask, settings: Settings, store: Store, token_only: Iterable[B
             request.max_content_length = request.max_form_memory_size = _SOURCE_BYTES
         if request.endpoint in _UPLOAD_BYTES:
             request.max_content_length = _UPLOAD_BYTES[request.endpoint] + _REQUEST_BYTES
-            request.max_form_memory_size = 2 * class_list.MAX_BYTES
+            request.max_form_memory_size = 2 * list_files.MAX_BYTES
         elif request.path.startswith("/api/") and request.get_data():
             # It would otherwise be read as empty, and the request would succeed with defaults.
             if not request.is_json:

@@ -13,14 +13,16 @@ from werkzeug.datastructures import FileStorage
 from arena.errors import InputError
 from arena.hosting.archive import pack
 from arena.service.contests.reports import contest_info
+from arena.service.marks.gradebooks import MarksLayout, for_gradebook
 from arena.service.marks.sheet import marks
 from arena.service.marks.sources import write_sources
+from arena.service.own_data import write_own_data
 from arena.service.permissions import Account
 from arena.service.submissions.destination import likely_contests, the_only_one
 from arena.service.submissions.reports import version_files
 from arena.service.submissions.requests import NewVersion
 from arena.service.submissions.submit import Submitted, Upload, submit_bot
-from arena_dashboard.context import contest, settings, store
+from arena_dashboard.context import contest, from_fields, settings, store
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -52,6 +54,10 @@ def sources_download(account: Account, number: int) -> Response:
     return _zip_download(lambda file: write_sources(store(), account, number, file), f"tournament-{number}-sources.zip")
 
 
+def own_data_download(account: Account) -> Response:
+    return _zip_download(lambda file: write_own_data(store(), account, file), "arena-account.zip")
+
+
 def _zip_download(write: Callable[[IO[bytes]], object], filename: str) -> Response:
     # A slow reader must not keep the zip in memory. The response closes the file.
     with ExitStack() as unless_written:
@@ -66,6 +72,8 @@ def _zip_download(write: Callable[[IO[bytes]], object], filename: str) -> Respon
 
 def marks_download(account: Account, kind: str) -> Response:
     sheet, stem = marks(store(), account, contest()), f"{contest_info(store(), account, contest()).slug}-marks"
+    if kind == "csv" and (gradebook := from_fields(MarksLayout, request.args).gradebook):
+        return csv_download(for_gradebook(sheet, gradebook), f"{stem}-{gradebook}")
     if kind == "csv":
         return csv_download(sheet.as_csv(), stem)
     return send_file(io.BytesIO(sheet.as_xlsx()), XLSX, as_attachment=True, download_name=f"{stem}.xlsx")

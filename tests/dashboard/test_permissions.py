@@ -3,6 +3,7 @@
 import io
 import re
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import count
 
@@ -17,14 +18,16 @@ from arena.service.contests import settings as contests
 from arena.service.contests.class_list import ListedPerson
 from arena.service.contests.enrolment import ImportOptions, enrol_people
 from arena.service.permissions import OPERATOR
+from arena.service.submissions.submit import Upload, submit_bot
 from arena.settings import Settings
 from arena.store.database import Store
-from arena.store.models import HeartbeatRow, QuarantineRow
+from arena.store.models import HeartbeatRow, QuarantineRow, TableRow, TournamentRow
 from arena_dashboard.repeated_forms import new_form_key
 from tests.dashboard.test_play import move
 from tests.support.bots import BIGGEST
 from tests.support.site import PASSWORD, Site, embedded_game
-from tests.support.stores import credit_games, new_tournament, play_everything
+from tests.support.stores import change, credit_games, new_tournament, play_everything
+from tests.support.university import NOWHERE_TO_MAIL
 from tests.support.workshop import stored_trial
 
 ROLES = ("visitor", "author", "owner", "organiser")
@@ -34,7 +37,7 @@ VERSION = f"{BOT}/versions/<int:number>"
 GAME = "/games/<int:table>/<int:deal>/<int:rotation>"
 CONTEST, TOURNAMENT = "/contests/<contest>", "/tournaments/<int:number>"
 ACTION = "<any(pause,resume,retry,finish,cancel):action>"
-CORRECTION = "<any(extensions,withdrawal,deadline,strike,requalification):act>"
+CORRECTION = "<any(extensions,withdrawal,deadline,strike,requalification,override,showing):act>"
 
 numbers = count()
 
@@ -127,6 +130,15 @@ ROUTES = {
     "POST /register": (ANYONE, newcomer),
     "GET /login": (ANYONE, None),
     "POST /login": (ANYONE, own_login),
+    "GET /institution/login": ((), None),  # This arena has none.
+    "GET /institution/callback": ((), None),
+    "GET /institution/link": ((), None),
+    "POST /institution/link": ((), own_login),
+    "GET /forgot": (ANYONE, None),
+    "POST /forgot": (ANYONE, new_name("name")),
+    "POST /api/v1/password-resets": (ANYONE, new_name("name")),
+    "POST /account/reminders": (MEMBERS, None),
+    "GET /account/data.zip": (MEMBERS, None),
     "POST /logout": (ANYONE, None),
     "GET /setup/<token>": ((), None),
     "POST /setup/<token>": ((), newcomer),
@@ -201,11 +213,19 @@ ROUTES = {
     f"POST {TOURNAMENT}/{CORRECTION}": (ORGANISERS, sending(team="all", until=later(6))),
     f"POST /api/v1{TOURNAMENT}/extensions": (ORGANISERS, sending(team="all", until=later(6))),
     f"DELETE /api/v1{TOURNAMENT}/extensions/<team>": (ORGANISERS, None),
+    f"PUT /api/v1{TOURNAMENT}/overrides/<name>": (ORGANISERS, sending(points=1, reason="x")),
+    f"DELETE /api/v1{TOURNAMENT}/overrides/<name>": (ORGANISERS, None),
+    f"PUT /api/v1{TOURNAMENT}/showings/<team>": (ORGANISERS, None),
+    f"GET {TOURNAMENT}/feedback": (MEMBERS[:2], None),  # An organiser has no mark.
+    f"GET {TOURNAMENT}/practice": (ORGANISERS, None),
+    f"POST {TOURNAMENT}/practice": (ORGANISERS, None),
+    f"GET /api/v1{TOURNAMENT}/practice": (ORGANISERS, None),
+    f"POST /api/v1{TOURNAMENT}/practice": (ORGANISERS, None),
     f"PUT /api/v1{TOURNAMENT}/deadline": (ORGANISERS, sending(deadline=later(-1))),
     f"PUT /api/v1{TOURNAMENT}/strike": (ORGANISERS, None),
     f"DELETE /api/v1{TOURNAMENT}/strike": (ORGANISERS, None),
     f"DELETE /api/v1{TOURNAMENT}/disqualify": (ORGANISERS, None),
-    f"POST {TOURNAMENT}/name": (ORGANISERS, sending(name="Cup")),
+    f"POST {TOURNAMENT}/terms": (ORGANISERS, sending(name="Cup")),
     f"GET {TOURNAMENT}/sources": (ORGANISERS, None),
     f"GET {TOURNAMENT}/sources.zip": (ORGANISERS, None),
     f"GET /api/v1{TOURNAMENT}/sources.zip": (ORGANISERS, None),
@@ -248,6 +268,9 @@ ROUTES = {
     f"GET /api/v1{CONTEST}/team": (MEMBERS, None),
     f"POST /api/v1{CONTEST}/team": (MEMBERS, new_name("name")),
     f"PATCH /api/v1{CONTEST}/team": ((), new_name("name")),  # These accounts have chosen their own names.
+    f"POST {CONTEST}/mail": (ORGANISERS, None),
+    f"POST {CONTEST}/erase-students": (ORGANISERS, None),
+    f"POST /api/v1{CONTEST}/erase-students": (ORGANISERS, None),
     f"POST {CONTEST}/hide-accounts": (ORGANISERS, None),
     f"POST /api/v1{CONTEST}/hide-accounts": (ORGANISERS, None),
     f"POST /api/v1{CONTEST}/team/code": (MEMBERS, None),
@@ -273,7 +296,7 @@ ROUTES = {
 
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
-    settings = Settings(data=tmp_path_factory.mktemp("permissions"))
+    settings = Settings(data=tmp_path_factory.mktemp("permissions"), **NOWHERE_TO_MAIL)
     with closing(Store.open(settings)) as store:
         site = Site(settings, store)
         site.people = {role: site.member(role, organiser=role == "organiser") for role in MEMBERS}
@@ -312,12 +335,33 @@ def new_contest(arena, in_a_team):
     return slug
 
 
+def milestone_with_an_entry(arena, played):
+    slug = new_contest(arena, in_a_team=True)
+    upload = Upload("mybot.py", BIGGEST.encode())
+    submit_bot(arena.store, arena.people["organiser"].account, arena.settings, replace(upload, kind="contestant"), slug)
+    arena.give_verdict("all/mybot", 1, contest=slug)
+    terms = {"bots": ["greedy"], "pass_mark": 0, "deals": 1, "at": None if played else later(5)}
+    number = person(arena, "organiser").api("POST", f"/tournaments?contest={slug}", json=terms).json["id"]
+    if played:  # No worker here has a sandbox.
+        change(arena.store, TableRow, TableRow.tournament_id == number, deals_unplanned=0)
+        change(arena.store, TournamentRow, TournamentRow.id == number, state="finished")
+    return number
+
+
 def path_of(arena, route):
     (method, rule), number = route.split(), 1
     if rule.endswith(("/staff", "/rename", "/bar", "/unbar")) or (rule.endswith(VERSION) and method != "GET"):
         rule = rule.replace(BOT, "/bots/owner/spare")
     if method == "POST" and "/log" in rule:
         rule = rule.replace("<contest>", DEFAULT_CONTEST)
+    elif rule.endswith("/erase-students"):
+        contests.change_contest(
+            arena.store, OPERATOR, slug := new_contest(arena, True), contests.ContestChange(archived=True)
+        )
+        rule = rule.replace("<contest>", slug)
+    elif re.search("/practice|/showings", rule):
+        number = milestone_with_an_entry(arena, played="showings" in rule)
+        rule = rule.replace("<team>", "all")
     elif "<contest>" in rule:
         rule = rule.replace("<contest>", new_contest(arena, in_a_team=route != f"POST /api/v1{CONTEST}/team"))
         rule = rule.replace("/teams/<name>", "/teams/all").replace("<any(csv,xlsx):kind>", "csv")
@@ -327,7 +371,7 @@ def path_of(arena, route):
         number = 2
     elif rule.endswith("/edit") or route.startswith("PATCH /api/v1/tournaments"):
         number = person(arena, "organiser").api("POST", "/tournaments", json={"at": later(5)}).json["id"]
-    elif re.search("extensions|/deadline|/strike|^DELETE.*/disqualify", route):
+    elif re.search("extensions|/overrides|/feedback|/deadline|/strike|^DELETE.*/disqualify", route):
         # It starts at once in a contest without uploads, as it has no verdict to wait for.
         path, terms = f"/tournaments?contest={new_contest(arena, in_a_team=True)}", {"bots": ["greedy"], "pass_mark": 0}
         number = person(arena, "organiser").api("POST", path, json=terms).json["id"]

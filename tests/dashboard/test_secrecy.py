@@ -1,16 +1,19 @@
 """What is hidden changes no answer of any GET route. The routes come from the app, so none can be forgotten."""
 
+import io
 import re
+import zipfile
 from itertools import product
 
 import pytest
 from sqlalchemy import delete
 
 from arena.service.rankings import history
-from arena.store.models import HeartbeatRow, JobRow
+from arena.store.models import HeartbeatRow, JobRow, MailRow
 from tests.support.bots import bot_text
 from tests.support.course import STRONG, Course, ok
 from tests.support.stores import change, dispatch, on_sqlite_only
+from tests.support.university import NOWHERE_TO_MAIL
 
 pytestmark = [pytest.mark.slow, on_sqlite_only]
 
@@ -55,6 +58,8 @@ def addresses(app):
 
 
 def queries(rule):
+    if rule.rule.endswith(("/feedback", "/marks.csv", "/marks.<any(csv,xlsx):kind>")):
+        return ["", "team=red&gradebook=moodle"]
     if "owner" not in rule.arguments and rule.arguments - {"name"}:
         return ["unplaced=true&bot=red/bot"]
     extras = [""]
@@ -67,11 +72,17 @@ def queries(rule):
     return [f"contest={contest}&{extra}" for contest in CONTESTS for extra in extras]
 
 
+def unzipped(answer):
+    with zipfile.ZipFile(io.BytesIO(answer.data)) as archive:
+        return str({name: archive.read(name) for name in archive.namelist()})
+
+
 class World:
     """A public course with one public tournament, and another contest."""
 
     def __init__(self, site, sandbox):
         self.site, self.course = site, Course(site, sandbox, public=True)
+        site.store.settings = site.settings.model_copy(update=NOWHERE_TO_MAIL)
         course = self.course
         other = Course(site, boss=course.boss, slug="other", class_list="account,name,team\nolga,,")
         course.upload("ada", code=TALKATIVE)
@@ -101,7 +112,7 @@ class World:
             with reader.client.get(
                 address, headers={"Authorization": f"Bearer {reader.token}"} if reader.token else {}
             ) as answer:
-                body = answer.data.decode(errors="replace") if "zip" not in answer.mimetype else ""
+                body = answer.data.decode(errors="replace") if "zip" not in answer.mimetype else unzipped(answer)
             assert answer.status_code < 500
             answers[who, address] = (
                 answer.status_code,
@@ -210,3 +221,28 @@ def test_a_secret_bot_changes_nothing_and_is_not_named_even_in_released_games(wo
     assert [
         key for key, (_, _, body) in answers.items() if re.search(r"mystery|tutor\b", body) and "tutor" not in key[1]
     ] == []
+
+
+def test_what_staff_know_and_do_about_one_team_changes_nothing_for_another(world):
+    """That is its address and ID, its mail, its practice, a mark that staff set, and the games that it is shown."""
+    world.only("visitor", "rival")
+    course = world.course
+    played = course.announce(bots=["greedy"], pass_mark=0.5)
+    course.play()
+    ahead = course.announce(bots=["counter"], pass_mark=0.5, practice=True, at=course.time(3600))
+    before = world.read_everything()
+    ok(course.boss.api("PUT", f"{course.path}/members/ada", json={"email": "ada@example.edu", "external_id": "K9"}))
+    change(course.store, MailRow, problem="550 ada@example.edu is unknown")
+    ok(course["ada"].api("POST", f"/tournaments/{ahead}/practice"))
+    course.play()
+    ok(course.boss.api("PUT", f"/tournaments/{played}/overrides/red", json={"points": 0, "reason": "copied"}))
+    teammate = {"teammate": course["bob"]}
+    games = [address for address in world.addresses if re.match("/games/[0-9]/0/0[?]", address)]
+    hidden = world.read_everything(teammate, games)
+    ok(course.boss.api("PUT", f"/tournaments/{played}/showings/red"))
+    assert differing(before, world.read_everything()) == set()
+    assert len(differing(hidden, world.read_everything(teammate, games))) == 1
+    assert [
+        before["rival", f"/tournaments/{played}/feedback?"][0],
+        before["rival", "/account/data.zip?contest=course&"][0],
+    ] == [200, 200]

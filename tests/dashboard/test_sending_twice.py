@@ -1,5 +1,6 @@
 """Doing it twice does it once, and a form does what its page showed."""
 
+import io
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
@@ -11,7 +12,10 @@ from arena.reasons import Code, Reason
 from arena.service.accounts import registration
 from arena.service.permissions import OPERATOR
 from arena.store.models import (
+    AccountRow,
+    ContestRow,
     FormReceiptRow,
+    MailRow,
     PoolRow,
     QuarantineRow,
     StaffActRow,
@@ -21,6 +25,7 @@ from arena.store.models import (
     TokenRow,
     TournamentRow,
 )
+from tests.support.bots import BIGGEST
 from tests.support.pages import form_with, press, send
 from tests.support.site import PASSWORD
 from tests.support.stores import (
@@ -33,10 +38,12 @@ from tests.support.stores import (
     play_everything,
     rows,
 )
+from tests.support.university import NOWHERE_TO_MAIL, site_with
 
 
-def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(site):
-    store, person, endpoints = site.store, site.visitor(), set()
+def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(store, provider):
+    site = site_with(store, **provider.settings, **NOWHERE_TO_MAIL)
+    person, endpoints = site.visitor(), set()
 
     def twice(page, button, **typed):
         page = person.get(page) if isinstance(page, str) else page
@@ -66,6 +73,11 @@ def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(si
     twice(link, "Set the password", password=PASSWORD)
     twice("/login", "Log in", **login)
     twice("/account", "Change the password", old=PASSWORD, password=PASSWORD)
+    twice("/forgot", "Send me a link", name="ada")
+    provider.knows("boss", email="boss@example.edu", email_verified=True)
+    twice(provider.log_in(person, "boss").location, "Link it, and log in", **login)
+    change(store, AccountRow, wants_reminders=False)
+    twice("/account", "Save")
     twice("/account", "Make an API token")
     twice("/account", "Revoke")
     twice("/play", "Deal")
@@ -119,12 +131,22 @@ def test_every_form_that_is_sent_twice_is_carried_out_once_and_answered_alike(si
     twice(press(person, milestone, "Give the extension", team="blue", until=later), "Yes, do it")
     twice(press(person, milestone, "Withdraw the extension of blue"), "Yes, do it")
     twice(milestone, "Release")
+    file = io.BytesIO(BIGGEST.encode()), "mybot.py"
+    person.post("/submit?contest=cup", file=file, kind="contestant")
+    twice("/contests/cup/members", "Save the member", account="zoe", team="green", email="zoe@example.edu")
+    site.give_verdict("green/mybot", 1, contest="cup")
+    twice(f"{milestone}/practice", "Try all new entries")
+    change(store, MailRow, problem="refused")
+    twice("/contests/cup/members", "Try again now")
     change(store, TournamentRow, state="cancelled")
     change(store, PoolRow, ladder_target=None)
     new_tournament(store, deals=1)
     play_everything(store)
     credit_games(store, max(rows(store, TableRow.id))[0], "boss/polite")
     twice("/bots/boss/polite", "Review its latest games")
+
+    change(store, ContestRow, ContestRow.slug == "cup", archived=True)
+    twice(press(person, "/contests/cup/members", "Erase all the students…"), "Yes, do it")
 
     rules = [rule for rule in site.app.url_map.iter_rules() if "POST" in rule.methods and "/api/" not in rule.rule]
     # Scripts send no forms. test_play.py and tests/service/workshop/ repeat their requests.

@@ -5,11 +5,10 @@ import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
-from benchmarks.support.waiting import wait_for
+from tests.support.at_the_pages import Browser
 from tests.support.bots import BIGGEST, bot_text
 from tests.support.course import SMALLEST
 from tests.support.site import PASSWORD
@@ -31,71 +30,6 @@ EXPECTED = {
     "cedar": ("failed", "0.5"),  # Both forfeit every game.
     "dune": ("nothing handed in", ""),
 }
-
-
-class Browser:
-    """One person at the pages. It checks each new page that it is asked to look at."""
-
-    def __init__(self, page, address, folder):
-        self.page, self.address, self.folder = page, address, folder
-
-    def go(self, path):
-        self.page.goto(path if path.startswith("http") else self.address + path)
-
-    def follow(self, text):
-        self.page.get_by_role("link", name=text, exact=True).first.click()
-
-    def send(self, button, **fields):
-        form = self.page.locator("form").filter(has=self.page.get_by_role("button", name=button, exact=True))
-        for name, value in fields.items():
-            field = form.locator(f"[name={name}]")
-            if value is True:
-                field.check()
-            elif field.evaluate("field => field.tagName") == "SELECT":
-                field.select_option(value)
-            elif field.get_attribute("type") == "file":
-                field.set_input_files(value)
-            else:
-                field.fill(value)
-        with self.page.expect_navigation():
-            form.get_by_role("button", name=button, exact=True).click()
-
-    def sees(self, text):
-        expect(self.page.locator("main")).to_contain_text(text)
-
-    def look(self, name):
-        self.page.set_viewport_size({"width": 390, "height": 800})
-        wait_for(lambda: self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} to fit")
-        self.page.set_viewport_size({"width": 1280, "height": 800})
-        assert Axe().run(self.page).response["violations"] == [], name
-
-    def become(self, link):
-        self.page.context.clear_cookies()
-        self.go(link)
-        self.send("Set the password", password=PASSWORD)
-
-    def log_in(self, name):
-        self.page.context.clear_cookies()
-        self.go("/login")
-        self.send("Log in", name=name, password=PASSWORD)
-        self.go("/contests/ai")
-
-    def register(self, name):
-        self.page.context.clear_cookies()
-        self.go("/register")
-        self.send("Register", name=name, password=PASSWORD)
-        self.go("/contests/ai")
-
-    def upload(self, file):
-        self.follow("Submit")
-        self.send("Upload", file=file)
-        self.sees("This version is active")
-
-    def download(self, link):
-        with self.page.expect_download() as download:
-            self.follow(link)
-        download.value.save_as(path := self.folder / download.value.suggested_filename)
-        return path
 
 
 def rows_of(path):
@@ -122,7 +56,7 @@ def test_a_lecturer_runs_a_term(user, page, at):
 
     at.follow("Members")
     at.send("Show what it will do", class_list=user.write("class.csv", CLASS_LIST))
-    at.sees("1012 (Student 12): new account, contestant, in the team dune.")
+    at.sees("1012 (Student 12): new account, contestant, in the team Dune.")
     at.look("import-preview")
     at.send("Import it")
     at.look("import-links")
@@ -192,7 +126,7 @@ def test_a_lecturer_runs_a_term(user, page, at):
     at.sees("100.0% (61% to 100%)")
     at.look("team")
     at.follow("Milestone 1")
-    assert [name for name in ("amber", "cedar", "reference") if name in page.content()] == []
+    assert [name for name in ("amber", "cedar", "reference") if name in page.content().lower()] == []
     at.look("own-result")
 
     at.log_in("lecturer")
@@ -245,7 +179,7 @@ def test_a_lecturer_runs_a_term(user, page, at):
     at.log_in("tutor")
     at.follow("Marks")
     at.look("marks")
-    wanted = [(str(1001 + n), f"Student {n + 1}", TEAMS[n // 3], *EXPECTED[TEAMS[n // 3]]) for n in range(12)]
+    wanted = [(str(1001 + n), f"Student {n + 1}", TEAMS[n // 3].title(), *EXPECTED[TEAMS[n // 3]]) for n in range(12)]
     assert [tuple(row.values())[:5] for row in rows_of(at.download("CSV"))] == wanted
     sheet = load_workbook(at.download(".xlsx")).active
     assert [row[:5] for row in sheet.iter_rows(min_row=2, values_only=True)] == [

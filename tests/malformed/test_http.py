@@ -19,6 +19,7 @@ from arena_dashboard.repeated_forms import new_form_key
 from tests.malformed.inputs import FACTOR, NASTY_NUMBERS, NASTY_TEXTS, examples
 from tests.support.site import PASSWORD
 from tests.support.stores import new_tournament, play_everything
+from tests.support.university import NOWHERE_TO_MAIL
 
 pytestmark = pytest.mark.slow
 
@@ -42,7 +43,16 @@ BODIES = {
     "POST /contests": {"slug": "new"},
     f"PATCH {CONTEST}": {"title": "x", "text": "x", "team_size": 2, "self_enrol": True, "review": True},
     f"POST {CONTEST}/notices": {"text": "x"},
-    f"PUT {CONTEST}/members/cy": {"name": "x", "team": "red", "role": "contestant"},
+    f"PUT {CONTEST}/members/cy": {
+        "name": "x",
+        "team": "red",
+        "role": "contestant",
+        "email": "c@example.edu",
+        "external_id": "1",
+    },
+    "POST /password-resets": {"name": "bob"},
+    "PUT /tournaments/3/overrides/bob": {"points": 1, "reason": "x"},
+    "PATCH /tournaments/3": {"points": 2, "practice": True},
     f"POST {CONTEST}/teams/red/rename": {"name": "red", "lead_on": True},
     f"POST {CONTEST}/team": {"name": "blue"},
     f"PATCH {CONTEST}/team": {"name": "blue"},
@@ -105,7 +115,10 @@ FORMS = {
     "/workshop/steps": {"source": "x", "opponent": "greedy"},
     "/workshop/comparisons": {"source": "x", "name": "mybot"},
     "/workshop/questions": {"source": "x", "table": 1, "deal": 0, "rotation": 0, "move": 0, "trial": 1, "game": 0},
-    "/tournaments/3/name": {"name": "x"},
+    "/tournaments/3/terms": {"name": "x", "points": 2},
+    "/tournaments/3/override": {"who": "bob", "points": 1, "reason": "x", "sure": ""},
+    "/tournaments/3/showing": {"team": "bob", "sure": ""},
+    "/forgot": {"name": "bob"},
     "/tournaments/3/release": {"audience": "own", "sure": "", "step": 1},
 }
 QUERIES = {
@@ -118,7 +131,9 @@ QUERIES = {
     "/bots/greedy": ["version", "opponents", "result", "opponent", "page"],
     BOT: ["versions", "challenges"],
     "/tournaments/1": ["page", "matches"],
-    "/organiser": ["invites", "accounts", "failed"],
+    "/tournaments/3/feedback": ["team", "page"],
+    f"{CONTEST}/marks.csv": ["gradebook"],
+    "/organiser": ["invites", "accounts", "failed", "mail"],
     "/register": ["invite", "next"],
     "/workshop": ["table", "move", "contest"],
     "/api/v1/bots": ["owner", "page"],
@@ -144,6 +159,7 @@ NUMBERS = NASTY_NUMBERS if FACTOR > 1 else [2**31, 10**400, float("nan")]
 def ada(site, monkeypatch):
     """An organiser with a bot, in an arena with a finished tournament, one under way, a milestone and a contest."""
     monkeypatch.setattr(passwords, "_hasher", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
+    site.store.settings = site.settings.model_copy(update=NOWHERE_TO_MAIL)
     ada = site.member("ada", organiser=True)
     site.member("bob")
     new_tournament(site.store, deals=1)

@@ -8,8 +8,9 @@ import io
 import pkgutil
 import shutil
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import datetime, timedelta
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -19,9 +20,9 @@ from arena.competition.pool import Pool
 from arena.competition.terms import Terms
 from arena.errors import ForbiddenError, InputError, LoginError, NotFoundError
 from arena.hosting.bot_source import BotSource
-from arena.service import permissions, staff_log
-from arena.service.accounts import api_tokens, logins, registration
-from arena.service.admin import await_tournament, backup, metrics, status, workload
+from arena.service import own_data, permissions, staff_log
+from arena.service.accounts import api_tokens, institution, logins, registration
+from arena.service.admin import automatic_backups, await_tournament, backup, metrics, status, workload
 from arena.service.bots import remote
 from arena.service.contests import enrolment, members, notices, own_team
 from arena.service.contests import reports as contests
@@ -31,7 +32,8 @@ from arena.service.games import bot_games, human_play, quarantine
 from arena.service.games import reports as games
 from arena.service.jobs import heartbeats
 from arena.service.ladders import switching
-from arena.service.marks import sheet, sources
+from arena.service.mail import outbox
+from arena.service.marks import feedback, sheet, sources
 from arena.service.moderation import accounts, bars, erasure, renaming
 from arena.service.paging import Page
 from arena.service.permissions import OPERATOR, VISITOR, Right
@@ -55,7 +57,7 @@ from arena.service.tournaments import (
 )
 from arena.service.tournaments import reports as tournaments
 from arena.service.tournaments.finals import rounds
-from arena.service.tournaments.milestones import corrections
+from arena.service.tournaments.milestones import appeals, corrections, readiness
 from arena.service.workshop import drafts, requests, starting, versions
 from arena.service.workshop import reports as workshop
 from arena.settings import Settings
@@ -65,6 +67,7 @@ from tests.support.bots import BIGGEST, DUEL
 from tests.support.course import ok
 from tests.support.site import PASSWORD, Site
 from tests.support.stores import credit_games, new_tournament, play_everything
+from tests.support.university import NOWHERE_TO_MAIL
 from tests.support.workshop import stored_trial
 
 ACCOUNTS = {"author", "owner", "assistant", "lecturer", "organiser"}
@@ -81,6 +84,7 @@ FINISHED, RUNNING, CHALLENGE, MILESTONE, FINAL = 1, 3, 4, 5, 2
 STARTED_MILESTONE = MILESTONE + 1
 REQUEST = announce.TournamentRequest(POOL, Terms(1))
 CHANGES, OPTIONS = contest_settings.ContestChange(title="A title"), enrolment.ImportOptions(existing=True)
+IDENTITY = institution.Identity("https://example.edu", "guess", "owner")
 OWN_FILE = BotSource("mine", files={"bot.py": BIGGEST.encode()}, own_name="mine")
 
 # Each row has the use case, who may call it, and its arguments after the actor. A function is given the `world`.
@@ -188,7 +192,25 @@ USE_CASES = [
     (corrections.move_deadline, STAFF, STARTED_MILESTONE, lambda world: world.later),
     (corrections.strike, STAFF, MILESTONE),
     (corrections.requalify, STAFF, STARTED_MILESTONE, "greedy"),
-    (editing.retitle, STAFF, FINISHED, "Renamed"),
+    (editing.edit, STAFF, FINISHED, {"name": "Renamed"}),
+    (appeals.override, STAFF, MILESTONE, "owner", 1, "ill"),
+    (appeals.withdraw_override, STAFF, MILESTONE, "owner"),
+    (appeals.show_games, STAFF, STARTED_MILESTONE, "owner"),
+    (corrections.correct, STAFF, MILESTONE, lambda world: lambda *given: (given[-1], None), False),
+    (readiness.readiness, STAFF, MILESTONE),
+    (readiness.practise, STAFF - SHELL, MILESTONE),
+    (feedback.feedback, {"author", "owner"}, STARTED_MILESTONE, PAGE),
+    (feedback.feedback, STAFF, STARTED_MILESTONE, PAGE, "owner"),
+    (erasure.erase_students, ORGANISERS, "closed"),
+    (enrolment.columns_of_class_list, OWNERS, "default", b"account", OPTIONS),
+    (outbox.ask_for_a_reset, EVERYONE, "owner"),
+    (outbox.set_reminders, ACCOUNTS, False),
+    (outbox.undelivered, STAFF, PAGE),
+    (outbox.send_again, STAFF),
+    (logins.own_access, ACCOUNTS),
+    (institution.link, ACCOUNTS, IDENTITY),
+    (own_data.write_own_data, ACCOUNTS, io.BytesIO()),
+    (automatic_backups.backup_status, ORGANISERS),
     (staff_log.strike_out, OWNERS, 1),
     (rounds.rounds_to_present, STAFF, FINAL),
     (rounds.game_to_present, STAFF, FINAL, 2, 0),
@@ -225,7 +247,7 @@ USE_CASES = [
     (renaming.hide_accounts, STAFF, "default"),
     (own_team.new_join_code, ACCOUNTS, "pairs"),
     (own_team.leave_team, ACCOUNTS, "pairs"),
-    (logins.new_reset_token, OWNERS, "student"),
+    (logins.new_reset_token, STAFF, "student"),
     (accounts.account_info, STAFF, "student"),
     (accounts.set_organiser, ORGANISERS, "author", True),
     (accounts.suspend, STAFF, "student", "rude"),
@@ -258,6 +280,7 @@ USE_CASES = [
 WRONG_CREDENTIALS = [
     (logins.log_in, "owner", "a wrong password"),
     (logins.account_for_login, "guess"),
+    (institution.log_in_by_institution, IDENTITY),
     (logins.end_login, "guess"),
     (logins.check_link, "reset", "guess"),
     (logins.reset_password, "guess", PASSWORD),
@@ -272,7 +295,8 @@ MACHINERY = {"age_trends", "heartbeat", "refit_pools", "refit_pools_and_tourname
 MACHINERY |= {"run_scheduler", "through_the_gateway", "refit_the_stale", "refit_tournament", "store_if_worthwhile"}
 MACHINERY |= {"find_receipt", "open_receipt", "close_receipt", "discard_receipt"}
 MACHINERY |= {"conclude_those_played_out", "wipe_what_erased_bots_wrote", "finish_wiping", "try_them_again"}
-MACHINERY |= {"delete_expired_trials"}
+MACHINERY |= {"delete_expired_trials", "delete_old_mail", "queue_what_is_due", "send_what_is_due", "sending_mail"}
+MACHINERY |= {"back_up_before_migrating", "back_up_if_due", "backing_up_nightly"}
 MACHINERY |= {"in_its_game"}  # It only completes a request, which a use case then judges.
 
 
@@ -346,7 +370,7 @@ def world(tmp_path_factory):
 @pytest.fixture(scope="module")
 def attempt(world, tmp_path_factory):
     """Give a function that calls a use case on the world as it was made, and says whether it was let through."""
-    settings = Settings(data=tmp_path_factory.mktemp("attempt"))
+    settings = Settings(data=tmp_path_factory.mktemp("attempt"), **NOWHERE_TO_MAIL)
     file = shutil.copy(world.folder / "arena.sqlite", settings.data)
 
     def call(use_case, *arguments):
@@ -369,14 +393,18 @@ def attempt(world, tmp_path_factory):
 
 def who_gets_through(world, attempt, use_case, arguments):
     arguments = [value(world) if inspect.isfunction(value) else value for value in arguments]
-    if use_case is backup.restore_from:
-        use_case = restore_without_overwriting
+    if use_case in (backup.restore_from, appeals.show_games, erasure.erase_students):
+        use_case = partial(as_far_as_its_right, use_case)
     return {name for name, actor in world.actors.items() if attempt(use_case, actor, *arguments)}
 
 
-def restore_without_overwriting(*arguments):
-    with suppress(InputError):  # The right is checked first. This database is in use, and so is left alone.
-        backup.restore_from(*arguments)
+def as_far_as_its_right(use_case, *arguments):
+    """The right is checked first, and this world is in no state for the rest."""
+    try:
+        use_case(*arguments)
+    except InputError as error:
+        if isinstance(error, NotFoundError):
+            raise
 
 
 each_use_case = pytest.mark.parametrize("row", USE_CASES, ids=lambda row: row[0].__name__)

@@ -1,6 +1,7 @@
 """An arena with something of everything, and a list of pages that uses every template. All its users write Japanese."""
 
 import threading
+from base64 import b64encode
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
@@ -13,15 +14,16 @@ from arena.reasons import Code, Reason
 from arena.service.accounts import logins, tokens
 from arena.service.permissions import OPERATOR
 from arena.settings import Settings
-from arena.store.models import QuarantineRow, StrikeRow
+from arena.store.models import MailRow, QuarantineRow, StrikeRow
 from arena_dashboard.repeated_forms import new_form_key
 from tests.support.bots import bot_text
 from tests.support.course import STRONG, Course, ok
 from tests.support.site import Site, embedded_game
-from tests.support.stores import new_tournament, open_sqlite_store
+from tests.support.stores import change, new_tournament, open_sqlite_store
+from tests.support.university import NOWHERE_TO_MAIL
 
 CLASS_LIST = "account,name,team\nada,甲,red\nbob,乙,red\ncy,丙,blue\ndee,丁,\neve,戊,\nfay,己,\n"
-NAMES = "ada bob cy dee eve fay zed boss red blue bot far broken mystery course cup secret test worker"
+NAMES = "ada bob cy dee eve fay zed boss red blue bot far broken mystery course cup secret test worker example edu"
 """The names of the accounts, teams, bots, tokens and services here."""
 UNRULY = bot_text("self.note('様子見')\nif view.deck_size < 55 and self.rng.random() < 0.1: return 'grab 12'")
 
@@ -35,7 +37,8 @@ class Visit(NamedTuple):
 
 class Showcase:
     def __init__(self, folder, sandbox):
-        settings = Settings(data=folder / "arena-data")
+        settings = Settings(data=folder / "arena-data", privacy_url="https://example.edu/privacy", **NOWHERE_TO_MAIL)
+        settings = settings.model_copy(update={"oidc_issuer": "http://127.0.0.1:1"})
         self.folder, self.site = folder, Site(settings, store := open_sqlite_store(settings))
         self.course = course = Course(
             self.site,
@@ -64,7 +67,11 @@ class Showcase:
         self.hidden = course.announce(bots=["red/bot", "greedy"], audience="staff", name="非公開の大会")
         ok(course["ada"].api("POST", f"/bots/red/bot/review{course.query}"))
         course.play()
-        self.next = course.announce(**milestone, at=course.time(7 * 86400), name="第二課題", timezone="Asia/Tokyo")
+        self.next = course.announce(
+            **milestone, at=course.time(7 * 86400), name="第二課題", timezone="Asia/Tokyo", practice=True
+        )
+        ok(course["ada"].api("POST", f"/tournaments/{self.next}/practice"))
+        course.play()
         self.weekly = course.announce(open=True, bots=["greedy"], at=course.time(9 * 86400), repeat="weekly")
         new_tournament(store, timetable=Timetable(cron="0 18 * * fri"))
         ok(boss.api("POST", f"/tournaments/{self.league}/disqualify", json={"bot": "dee/bot", "reason": "規定違反"}))
@@ -72,6 +79,10 @@ class Showcase:
         boss.post(f"/tournaments/{self.milestone}/extensions", team="eve", until=course.time(86400), sure="")
         boss.post(f"/bots/dee/bot/staff{course.query}", reason="確認中")
         boss.post("/accounts/eve", action="suspend", reason="確認中")
+        boss.post(f"/tournaments/{self.milestone}/override", who="cy", points="0.5", reason="異議申立", sure="")
+        ok(boss.api("PUT", f"{course.path}/members/ada", json={"email": "ada@example.edu", "external_id": "1001"}))
+        ok(boss.api("PUT", f"{course.path}/members/fay", json={"email": "fay@example.edu"}))
+        change(store, MailRow, problem="550 No such user")
         boss.post("/organiser/invites", label="見学")
         boss.post("/organiser/ladders", rules="duel")
         with store.write() as session:
@@ -87,6 +98,8 @@ class Showcase:
         )
         self.links = {"setup": setup, "reset": logins.new_reset_token(store, OPERATOR, "fay")}
         self.people = {"visitor": self.site.visitor(), "boss": boss, **{name: course[name] for name in ("ada", "cy")}}
+        with self.people["visitor"].client.session_transaction() as session:
+            session["identity"] = [2**33, settings.oidc_issuer, "1", "zed@example.edu"]
 
     def visits(self):
         """Return the pages, in an order in which each can be opened."""
@@ -98,18 +111,21 @@ class Showcase:
         for_anyone = f"""/ /{here} /rankings /rankings?rules=classic&players=4&details=1 /tournaments /tournaments/1
             /matches/1 /watch /games/11/0/0?move=40&seat=2 /play /rules /workshop /manual /manual/bots
             /bots{here} /bots/greedy
-            /bots/secret /contests /login /register /setup/{self.links["setup"]} /reset/{self.links["reset"]}
+            /bots/secret /contests /login /register /forgot /institution/link
+            /setup/{self.links["setup"]} /reset/{self.links["reset"]}
             /nowhere /tournaments/{self.final} /tournaments/{self.hidden} /tournaments/{self.final}/present?step=2
             /tournaments/{self.final}/present?step=3"""
         for_an_author = f"""/ /contests/course /contests/course/team /submit{here} /workshop{here}
             /account /bots/red/bot{here}
             /bots/red/bot/review{here} /bots/red/far{here} /bots/red/broken/versions/1{here}
-            /bots/red/bot/versions/1{here} {game}?move=999 /tournaments/{self.milestone}"""
+            /bots/red/bot/versions/1{here} {game}?move=999 /tournaments/{self.milestone}
+            /tournaments/{self.milestone}/feedback /tournaments/{self.next}/practice"""
         for_staff = f"""/organiser /contests /contests/course/staff /contests/course/members /contests/course/marks
             /contests/course/log /accounts/ada /accounts/eve /bots/dee/bot{here} /bots/blue/bot{here}
             /tournaments/new /tournaments/{self.league} /tournaments/{self.league}/sources
             /tournaments/{self.milestone} /tournaments/{self.weekly} /tournaments/{self.next}/edit
-            /tournaments/new{here}&final_of={self.league}"""
+            /tournaments/new{here}&final_of={self.league} /tournaments/{self.next}/practice
+            /tournaments/{self.milestone}/feedback?team=red"""
         return [
             *(Visit("visitor", path) for path in for_anyone.split()),
             Visit("visitor", "/login", {"name": "zed", "password": "wrong"}),
@@ -123,6 +139,9 @@ class Showcase:
             Visit("boss", "/tournaments/new", {"bots": "greedy\nrandom", "settle": "1", "at": self.course.time(86400)}),
             Visit("boss", f"/tournaments/{self.league}", {"bot": "blue/bot", "reason": "規定違反"}),
             Visit("boss", f"/tournaments/{self.milestone}/strike", {"struck": "yes"}),
+            Visit(
+                "boss", "/contests/course/import", {"data": b64encode("ID,氏名,備考\n1002,学生八,\n".encode()).decode()}
+            ),
             Visit("boss", "/contests/course/members", {"remove": "cy"}),
             Visit("boss", "/contests/course/members", {"account": "zed", "name": "学生七", "team": "blue", "sure": ""}),
             Visit("boss", "/contests/course/notices", {"notice": "学生七さん、ようこそ"}),

@@ -4,5 +4,5 @@ from functools import partial
 
 import httpx
 
-Client, get, post = (partial(call, timeout=60) for call in (httpx.Client, httpx.get, httpx.post))
+Client, get, post, put = (partial(call, timeout=60) for call in (httpx.Client, httpx.get, httpx.post, httpx.put))
 TransportError = httpx.TransportError

@@ -5,13 +5,15 @@ from typing import Any
 from apiflask import APIBlueprint
 
 from arena.service.accounts import api_tokens, logins, registration
-from arena.service.accounts.requests import NewAccount, NewLogin
+from arena.service.accounts.requests import NewAccount, NewLogin, PasswordReset
 from arena.service.contests.reports import contest_info
+from arena.service.mail import outbox
 from arena.service.permissions import VISITOR
 from arena.service.submissions.destination import likely_contests
+from arena.service.teams.names import normal_name
 from arena_dashboard.api import answers
 from arena_dashboard.context import client_address, contest, rate_limits, status, store
-from arena_dashboard.rate_limits import REGISTRATIONS, limited
+from arena_dashboard.rate_limits import REGISTRATIONS, RESETS_BY_ADDRESS, RESETS_BY_NAME, limited
 from arena_dashboard.security import api_account, bearer
 
 blueprint = APIBlueprint("accounts_api", __name__, tag="Accounts", url_prefix="/api/v1")
@@ -42,6 +44,17 @@ def log_in(body: NewLogin) -> Any:
         account = logins.log_in(store(), body.name, body.password)
     token = api_tokens.new_api_token(store(), account, body.label, upload_only=body.upload_only)
     return {"name": account.name, "token": token}
+
+
+@blueprint.post("/password-resets")
+@limited(RESETS_BY_ADDRESS)
+@blueprint.input(PasswordReset, arg_name="body")
+@blueprint.output({}, 204)
+def ask_for_a_reset(body: PasswordReset) -> str:
+    """Have a link mailed that sets a new password. The answer is the same for an account that does not exist."""
+    rate_limits().count(RESETS_BY_NAME, normal_name(body.name))
+    outbox.ask_for_a_reset(store(), VISITOR, body.name)
+    return ""
 
 
 @blueprint.get("/account")

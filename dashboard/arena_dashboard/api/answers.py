@@ -13,6 +13,7 @@ from arena.service import permissions, staff_log
 from arena.service.accounts.tokens import TokenInfo
 from arena.service.admin import status
 from arena.service.contests import enrolment, members, notices, own_team
+from arena.service.contests.list_columns import Column
 from arena.service.contests.reports import ContestInfo
 from arena.service.games import reports as games
 from arena.service.ladders import switching
@@ -27,6 +28,7 @@ from arena.service.tournaments import announce, disqualification, forecast
 from arena.service.tournaments import reports as tournaments
 from arena.service.tournaments.finals import rounds
 from arena.service.tournaments.milestones.changed_marks import ChangedMark
+from arena.service.tournaments.milestones.readiness import TeamReadiness
 from arena.service.tournaments.team_results import TeamResult
 from arena_dashboard.api.publishing import Answer, described, list_of, publish
 
@@ -59,6 +61,7 @@ ArenaStatus = publish(
     "ArenaStatus",
     status.ArenaStatus,
     "workers sandbox_problem packages toolchains gateway",
+    institution_login="Whether people can log in with their institution, and so may have no password.",
     registration=described(str, "open, invite or closed."),
 )
 Account = publish("Account", permissions.Account, "name organiser")
@@ -81,6 +84,12 @@ Erasure = publish(
     wiped="Whether it is gone from the database's files. If not, a line in the log says when it is.",
     shared_teams="These keep their names and their code.",
     mentions="What staff have typed that may name it. It is unchanged, and listed only now.",
+)
+CourseErasure = publish(
+    "CourseErasure",
+    erasure.CourseErasure,
+    "erased mentions wiped",
+    kept="The accounts that are in another contest too, or that this one has not made. They lose only what is here.",
 )
 
 
@@ -241,7 +250,16 @@ _TeamResult = publish(
     fault="In your own result, why it first forfeited.",
     share="In a milestone, its share of wins.",
     low=_LOW,
+    points="In a milestone, unless it is pending.",
 )
+publish(
+    "TeamReadiness",
+    TeamReadiness,
+    "team team_title members deadline prospect latest_failed bot version games high forfeits",
+    share="Its entry's share of wins on practice deals.",
+    low=_LOW,
+)
+Readiness = list_of("teams", TeamReadiness)
 publish("Side", rounds.Side, "bot seed wins won")
 publish("Pairing", rounds.ShownPairing, "table decided_by", bots="A bye has one.")
 publish("Round", rounds.Round, "title pairings")
@@ -289,7 +307,7 @@ Tournament = publish(
     tournaments.TournamentReport,
     _Summary,
     "terms.deals terms.open terms.bots_per_account terms.remote terms.wait_minutes terms.forfeit_limit terms.settle",
-    "terms.max_games terms.excluded terms.pass_mark terms.final_of terms.finalists",
+    "terms.max_games terms.excluded terms.pass_mark terms.points terms.practice terms.final_of terms.finalists",
     "rounds_released win_rule settling_rounds notes waiting_for bots participants standings",
     settle="How many first places it plays on for.",
     own_deadline="The end of your team's extension.",
@@ -311,7 +329,7 @@ Tournament = publish(
 publish(
     "ChangedMark",
     ChangedMark,
-    "account tournament before share_before share_after",
+    "account tournament before share_before share_after points_before points_after",
     after="null is no mark. It is pending if a version has to be played first.",
 )
 CorrectedMilestone = publish(
@@ -350,7 +368,14 @@ Notice = publish("Notice", notices.Notice, "id created_at", text="In Markdown.")
 Notices = list_of("notices", notices.Notice, paged=True)
 publish("StaffAct", staff_log.StaffAct, "id at act act.code", by="null for the operator.")
 StaffLog = list_of("acts", staff_log.StaffAct, paged=True)
-publish("Member", members.Member, "account team role has_password suspended", name="The real name.")
+publish(
+    "Member",
+    members.Member,
+    "account email team role has_password suspended",
+    name="The real name.",
+    external_id="The institution's ID, as the class list had it.",
+    team_title="The name under which the team is shown.",
+)
 Removal = publish("Removal", members.Removal, "changed_marks", resting_bots="Those of a team that is left empty.")
 Members = list_of("members", members.Member)
 
@@ -358,22 +383,24 @@ Members = list_of("members", members.Member)
 class Link(Answer):
     account: str
     name: str
+    email: str | None
     link: str = Field(description="It sets the password, once. Shown only now.")
 
 
+publish("Column", Column, "heading meaning", in_doubt="Whether the meaning is a guess.")
 Import = publish(
     "Import",
     enrolment.ImportReport,
-    "changes changed_marks unchanged ignored_columns",
+    "changes changed_marks unchanged columns ignored_columns",
     not_listed="The contestants who are not in the list, and stay.",
     unconfirmed="In a dry run, the accounts that people registered themselves. Importing them needs existing.",
     links=list[Link],
 )
-_Milestone = publish("Milestone", sheet.Milestone, "id name deadline pass_mark")
+_Milestone = publish("Milestone", sheet.Milestone, "id name deadline pass_mark points")
 publish(
     "MemberMarks",
     sheet.MemberMarks,
-    "account name team",
+    "account name email external_id team team_title total",
     joined_at="For a milestone that was due before then, they have their first team's result.",
     results="In the order of the milestones.",
 )
@@ -388,7 +415,7 @@ class OwnMark(Answer):
 Team = publish(
     "Team",
     own_team.OwnTeam,
-    "name members alone entry",
+    "name title members alone entry",
     code="A new join code. Shown only now.",
     plans="What plays for it in each tournament that is ahead, in sentences.",
     retired="The bots of the team that you have just left empty. They rest until it has a member.",

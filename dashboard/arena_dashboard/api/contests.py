@@ -10,6 +10,7 @@ from arena.service.contests import notices, reports
 from arena.service.contests.requests import ContestChange, NewContest, NewNotice
 from arena.service.contests.settings import change_contest, new_contest
 from arena.service.marks import sheet
+from arena.service.marks.gradebooks import MarksLayout
 from arena_dashboard.api import answers
 from arena_dashboard.api.queries import PageQuery
 from arena_dashboard.context import contest, requested_page, store
@@ -111,8 +112,9 @@ def marks() -> Any:
 
 @blueprint.get("/<contest>/marks.csv")
 @blueprint.auth_required(bearer)
+@blueprint.input(MarksLayout, location="query", arg_name="_")
 @blueprint.output(FileSchema(), content_type="text/csv")
-def marks_csv() -> Response:
+def marks_csv(_: object) -> Response:
     """The marks as CSV. For staff."""
     return marks_download(api_account(), "csv")
 

@@ -23,7 +23,7 @@ blueprint = APIBlueprint("members_api", __name__, tag="Members and teams", url_p
 
 
 class ClassList(ImportOptions):
-    file: UploadFile = Field(description="CSV or .xlsx, with account, name, team and role.")
+    file: UploadFile = Field(description="CSV or .xlsx.")
 
 
 @blueprint.get("/members")

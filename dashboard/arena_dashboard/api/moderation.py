@@ -6,12 +6,12 @@ from apiflask import APIBlueprint
 
 from arena.service.moderation import accounts, renaming
 from arena.service.moderation.bars import bar_bot
-from arena.service.moderation.erasure import erase_account
+from arena.service.moderation.erasure import erase_account, erase_students
 from arena.service.moderation.requests import Renaming, WithReason
 from arena.service.paging import Page
 from arena.service.submissions.reports import bot_info
 from arena_dashboard.api import answers
-from arena_dashboard.api.queries import AccountsQuery
+from arena_dashboard.api.queries import AccountsQuery, DryRunQuery
 from arena_dashboard.context import PAGE_SIZE, contest, requested_page, store
 from arena_dashboard.security import api_account, bearer
 
@@ -80,6 +80,15 @@ def rename_account(name: str, body: Renaming) -> Any:
 def erase(name: str) -> Any:
     """Erase an account for good. For organisers, and for the owners of the contest that made it."""
     return erase_account(store(), api_account(), name)
+
+
+@blueprint.post("/contests/<contest>/erase-students")
+@blueprint.auth_required(bearer)
+@blueprint.input(DryRunQuery, location="query", arg_name="query")
+@blueprint.output(answers.CourseErasure)
+def erase_all(query: DryRunQuery) -> Any:
+    """Erase all the contestants of an archived contest, for good. For its owners."""
+    return erase_students(store(), api_account(), contest(), dry_run=query.dry_run)
 
 
 @blueprint.post("/contests/<contest>/teams/<name>/rename")

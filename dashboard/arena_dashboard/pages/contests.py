@@ -14,6 +14,7 @@ from arena.service.contests.settings import change_contest, new_contest
 from arena.service.ladders.requests import LadderChange
 from arena.service.ladders.switching import all_ladders, switch_ladder
 from arena.service.marks import sheet
+from arena.service.marks.gradebooks import unknown_to_moodle
 from arena.service.tournaments.reports import page_of_tournaments
 from arena_dashboard.context import (
     RECENT,
@@ -121,7 +122,13 @@ def set_ladder() -> ResponseReturnValue:
 @login_required
 def marks() -> str:
     found = sheet.marks(store(), page_account(), contest(), requested_page(_MARKS))
-    return render_template("marks.html", milestones=found.milestones, members=found.members, more=found.more)
+    return render_template(
+        "marks.html",
+        milestones=found.milestones,
+        members=found.members,
+        more=found.more,
+        without_ids=unknown_to_moodle(found),
+    )
 
 
 @blueprint.get("/<contest>/marks.<any(csv,xlsx):kind>")

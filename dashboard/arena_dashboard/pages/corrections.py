@@ -11,9 +11,10 @@ from flask_login import login_required
 
 from arena.messages import Message
 from arena.service.tournaments import reports
-from arena.service.tournaments.milestones import corrections
+from arena.service.tournaments.milestones import appeals, corrections
 from arena.service.tournaments.milestones.changed_marks import ChangedMark
-from arena_dashboard.context import store
+from arena.service.tournaments.requests import Override
+from arena_dashboard.context import from_fields, store
 from arena_dashboard.errors import is_confirmed, shown_on_the_form
 from arena_dashboard.pages.confirming import confirmation_page
 from arena_dashboard.pages.tournaments import tournament
@@ -22,8 +23,12 @@ from arena_dashboard.security import page_account
 
 blueprint = APIBlueprint("corrections", __name__, url_prefix="/tournaments/<int:number>", enable_openapi=False)
 
+_SHOWING = Message(
+    "That cannot be undone. The team then knows the deals, so nobody gets an extension past this moment."
+)
 
-@blueprint.post("/<any(extensions,withdrawal,deadline,strike,requalification):act>")
+
+@blueprint.post("/<any(extensions,withdrawal,deadline,strike,requalification,override,showing):act>")
 @previews(lambda: not is_confirmed())
 @login_required
 def correct(number: int, act: str) -> ResponseReturnValue:
@@ -33,7 +38,7 @@ def correct(number: int, act: str) -> ResponseReturnValue:
         if not is_confirmed():
             changed_marks = correction(dry_run=True)
             g.contest = reports.summary(store(), page_account(), number).contest
-            news = [] if changed_marks else [Message("No mark changes now.")]
+            news = [] if changed_marks else [_SHOWING if act == "showing" else Message("No mark changes now.")]
             return confirmation_page(question, changed_marks, back, news)
         correction()
         flash(gettext("Done."))
@@ -56,6 +61,15 @@ def _asked_for(number: int, act: str) -> tuple[str, Callable[..., list[ChangedMa
     if act == "requalification":
         question = Message("Take back the disqualification of {bot}?", bot=bot)
         return question, partial(corrections.requalify, *milestone, bot)
+    if act == "showing":
+        return Message("Show {team} its games?", team=team), partial(appeals.show_games, *milestone, team)
+    who = form.get("who", "")
+    if act == "override" and "points" in form:
+        wanted = from_fields(Override, form)
+        question = Message("Override the mark of {who}?", who=who)
+        return question, partial(appeals.override, *milestone, who, wanted.points, wanted.reason)
+    if act == "override":
+        return Message("Withdraw the override for {who}?", who=who), partial(appeals.withdraw_override, *milestone, who)
     struck = form.get("struck") != "no"
     question = Message("Strike it from the marks?") if struck else Message("Put it back into the marks?")
     return question, partial(corrections.strike, *milestone, struck)

@@ -1,7 +1,7 @@
 """A contest's members, and importing its class list."""
 
 import base64
-from urllib.parse import quote as url_quote
+from contextlib import suppress
 
 from apiflask import APIBlueprint
 from flask import flash, g, redirect, render_template, request, url_for
@@ -12,17 +12,21 @@ from werkzeug.datastructures import MultiDict
 
 from arena.errors import InputError
 from arena.messages import Message, sentences
-from arena.service.contests import class_list
+from arena.service.accounts.tokens import INVITATION_DAYS
+from arena.service.contests import class_list, list_files
 from arena.service.contests import members as membership
-from arena.service.contests.enrolment import LINK_DAYS, ImportReport, import_class_list, set_member
+from arena.service.contests.enrolment import ImportReport, columns_of_class_list, import_class_list, set_member
+from arena.service.contests.list_columns import MAX_CHOICES, MEANINGS, Column
 from arena.service.contests.requests import ImportOptions, MemberChange
-from arena.service.spreadsheets import as_csv
+from arena.service.mail import outbox
+from arena.service.spreadsheets import as_csv, as_xlsx
 from arena_dashboard.context import contest, from_fields, requested_page, store
 from arena_dashboard.errors import is_confirmed, shown_on_the_form
 from arena_dashboard.links import password_links
 from arena_dashboard.pages.confirming import confirmation_page
 from arena_dashboard.repeated_forms import previews
 from arena_dashboard.security import page_account
+from arena_dashboard.transfers import XLSX
 from arena_dashboard.translations.wording import say
 
 blueprint = APIBlueprint("members", __name__, url_prefix="/contests/<contest>", enable_openapi=False)
@@ -70,25 +74,47 @@ def _set(account: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/import")
-@previews(lambda: not request.form.get("previewed"))
+@previews(lambda: _previewed() is None)
 @login_required
 def import_list() -> str:
     """The first sending only shows what would be done. Its page sends the same file again, to do it."""
-    form = request.form
+    form, previewed, data = request.form, _previewed(), b""
     with shown_on_the_form():
-        data, previewed = _sent_list(), form.get("previewed") or None
+        data = _sent_list()
         choices = ImportOptions(
             encoding=form.get("encoding", "").strip() or None,
+            columns=[choice for choice in form.getlist("columns") if choice],
             dry_run=not previewed,
             remove_missing="remove_missing" in form,
             new_links="new_links" in form,
             existing="existing" in form,
         )
         report = import_class_list(store(), page_account(), contest(), data, choices, previewed)
-        if previewed:
-            return _done(report)
-        return render_template("import.html", report=report, data=base64.b64encode(data).decode())
+        return _done(report) if previewed else _preview(data, report.columns, report)
+    # The cause may be a column that was read wrongly.
+    with suppress(InputError):
+        if data:
+            return _preview(data, columns_of_class_list(store(), page_account(), contest(), data, choices), None)
     return members_page()
+
+
+def _previewed() -> str | None:
+    return request.form.get("previewed") or None
+
+
+def _preview(data: bytes, columns: list[Column], report: ImportReport | None) -> str:
+    encoded = base64.b64encode(data).decode()
+    return render_template(
+        "import.html", report=report, columns=columns, meanings=MEANINGS, most_columns=MAX_CHOICES, data=encoded
+    )
+
+
+@blueprint.post("/mail")
+@login_required
+def send_mail_again() -> ResponseReturnValue:
+    outbox.send_again(store(), page_account(), contest())
+    flash(gettext("It is being sent again. What fails once more is listed here."))
+    return redirect(url_for("members.members"))
 
 
 def members_page() -> str:
@@ -100,10 +126,12 @@ def members_page() -> str:
         "members.html",
         showing_accounts=sum(row.shows_account for row in everyone),
         members=shown,
+        undelivered=outbox.undelivered(store(), page_account(), requested_page(key="mail"), contest()),
         count=len(everyone),
         teams=teams,
         more=more,
-        limits=class_list,
+        most_people=class_list.MAX_ROWS,
+        most_bytes=list_files.MAX_BYTES,
     )
 
 
@@ -118,12 +146,13 @@ def _sent_list() -> bytes:
 
 def _done(report: ImportReport) -> str:
     links = password_links(report.links)
-    # Only hashes of the links are stored, so the download has to be inside the page.
-    download = as_csv(["account", "name", "link"], [list(link.values()) for link in links])
-    return render_template(
-        "import.html",
-        report=report,
-        links=links,
-        days=LINK_DAYS,
-        download=f"data:text/csv;charset=utf-8,{url_quote(download)}",
+    headings = ["account", "name", "link", "email"]
+    rows = [[link[heading] for heading in headings] for link in links]
+    # Only hashes of the links are stored, so the downloads have to be inside the page.
+    files = (
+        {"csv": ("text/csv", as_csv(headings, rows).encode()), "xlsx": (XLSX, as_xlsx("Links", headings, rows))}
+        if links
+        else {}
     )
+    downloads = {end: f"data:{kind};base64,{base64.b64encode(data).decode()}" for end, (kind, data) in files.items()}
+    return render_template("import.html", report=report, links=links, days=INVITATION_DAYS, downloads=downloads)

@@ -7,15 +7,18 @@ from flask_babel import gettext
 from flask_login import login_required
 
 from arena.errors import InputError
+from arena.messages import Message
 from arena.service.accounts.logins import new_reset_token
 from arena.service.moderation import accounts, renaming
 from arena.service.moderation.bars import bar_bot
-from arena.service.moderation.erasure import erase_account
+from arena.service.moderation.erasure import erase_account, erase_students
 from arena_dashboard.context import address, contest, store
-from arena_dashboard.errors import require_tick, shown_on_the_form
+from arena_dashboard.errors import is_confirmed, require_tick, shown_on_the_form
 from arena_dashboard.links import bot_url
+from arena_dashboard.pages.confirming import confirmation_page
 from arena_dashboard.pages.members import members_page
 from arena_dashboard.pages.profiles import bot
+from arena_dashboard.repeated_forms import previews
 from arena_dashboard.security import page_account
 
 blueprint = APIBlueprint("moderation", __name__, enable_openapi=False)
@@ -76,6 +79,25 @@ def rename_team() -> ResponseReturnValue:
         new = renaming.rename_team(store(), page_account(), old, new, contest(), lead_on="lead_on" in form)
         flash(gettext("The team is now called %(name)s.", name=new))
         return redirect(url_for("members.members"))
+    return members_page()
+
+
+@blueprint.post("/contests/<contest>/erase-students")
+@previews(lambda: not is_confirmed())
+def erase_all() -> ResponseReturnValue:
+    with shown_on_the_form():
+        report = erase_students(store(), page_account(), contest(), dry_run=not is_confirmed())
+        if is_confirmed():
+            return render_template("erased.html", erasure=report)
+        news = [
+            Message("Their marks and their teams' code go too, so export the marks first. It cannot be undone."),
+            Message("These accounts are erased: {accounts}", accounts=", ".join(report.erased) or "—"),
+        ]
+        if kept := ", ".join(report.kept):
+            news.append(
+                Message("These keep their accounts, and lose only what is in this contest: {accounts}", accounts=kept)
+            )
+        return confirmation_page(Message("Erase all the students?"), [], url_for("members.members"), news)
     return members_page()
 
 

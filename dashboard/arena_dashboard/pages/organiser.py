@@ -9,9 +9,11 @@ from flask_login import login_required
 from arena.competition.ladder import DEFAULT_TARGET
 from arena.messages import Message, sentences
 from arena.service.accounts import registration
+from arena.service.admin.automatic_backups import backup_status
 from arena.service.admin.workload import workload
 from arena.service.games import quarantine
 from arena.service.ladders.switching import all_ladders
+from arena.service.mail.outbox import undelivered
 from arena.service.moderation.accounts import page_of_accounts
 from arena.service.permissions import Right, require
 from arena.service.tournaments import reports
@@ -101,4 +103,6 @@ def _desk(secret: tuple[str, str] | None = None) -> str:
         quarantined=quarantine.quarantined_versions(store(), page_account()),
         more=more,
         secret=secret,
+        backups=backup_status(store(), page_account()),
+        undelivered=undelivered(store(), page_account(), requested_page(key="mail")),
     )

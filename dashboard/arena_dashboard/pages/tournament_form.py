@@ -21,7 +21,7 @@ from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.security import page_account
 
 _LISTS = ("bots", "challengers", "excluded")
-_TICKS = ("open", "remote")
+_TICKS = ("open", "remote", "practice")
 _PERCENTAGES = {"forfeit_limit": "forfeit_percent", "pass_mark": "pass_percent"}
 _Percentage = Annotated[float, Field(ge=0, le=100), TYPED]
 

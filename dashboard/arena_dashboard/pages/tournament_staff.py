@@ -75,11 +75,15 @@ def release_results(number: int) -> ResponseReturnValue:
     return tournament(number)
 
 
-@blueprint.post("/name")
+@blueprint.post("/terms")
 @login_required
-def retitle(number: int) -> ResponseReturnValue:
+def amend(number: int) -> ResponseReturnValue:
+    form = request.form
+    changes = (
+        {"points": form["points"], "practice": "practice" in form} if "points" in form else {"name": form.get("name")}
+    )
     with shown_on_the_form():
-        editing.retitle(store(), page_account(), number, request.form.get("name", ""))
+        editing.edit(store(), page_account(), number, changes)
         return redirect(url_for("tournaments.tournament", number=number))
     return tournament(number)
 

@@ -16,13 +16,14 @@ from arena.service.accounts.registration import RegistrationMode
 from arena.service.moderation.mentions import Place
 from arena.service.submissions.validation import ValidationState
 from arena.service.tournaments.lifecycle import Action
+from arena.service.tournaments.milestones.readiness import Prospect
 from arena.service.tournaments.team_results import Status
-from arena.store.models import JobKind, JobState, MemberRole, TournamentState
+from arena.store.models import JobKind, JobState, MailKind, MemberRole, TournamentState
 
 # An error names a field as the API does. A translation gives its label.
 _NUMBER_FIELDS = (
     *("bots_per_account", "deals", "final_of", "finalists", "forfeit_percent", "max_games", "pass_percent"),
-    *("players", "settle", "target", "team_size", "wait_minutes"),
+    *("players", "points", "settle", "target", "team_size", "wait_minutes"),
 )
 VOCABULARIES: dict[str, tuple[str, ...]] = {
     "action": get_args(Action),
@@ -33,10 +34,12 @@ VOCABULARIES: dict[str, tuple[str, ...]] = {
     "job": get_args(JobKind),
     "job_state": get_args(JobState),
     "kind": get_args(BotKind),
+    "mail": get_args(MailKind),
     "mark": get_args(Status),
     "mode": get_args(RegistrationMode),
     "phase": get_args(Phase),
     "place": get_args(Place),
+    "prospect": get_args(Prospect),
     "repeat": REPEATS,
     "role": get_args(MemberRole),
     "rule_set": RULE_SETS,

@@ -17,7 +17,7 @@ from arena.service.moderation.erasure import erase_account
 from arena.service.moderation.renaming import rename_account
 from arena.service.paging import Page
 from arena.service.permissions import OPERATOR
-from arena.service.tournaments.editing import retitle
+from arena.service.tournaments.editing import edit
 from arena.service.tournaments.standings import refit_pools_and_tournaments
 from arena.store.models import MatchRow
 from tests.support.bots import bot_text
@@ -93,7 +93,7 @@ def test_after_an_erasure_and_its_mending_the_name_is_nowhere_and_the_ratings_ar
     erasure = erase_account(term.store, boss.account, "quincy")
     pseudonym, typed = erasure.pseudonym, [(each.place, each.which) for each in erasure.mentions if each.place != "log"]
     assert typed == [("tournament", "2"), ("notice", "1"), ("disqualification", "1")]
-    retitle(term.store, boss.account, 2, "For all")
+    edit(term.store, boss.account, 2, {"name": "For all"})
     ok(boss.api("DELETE", f"{term.path}/notices/1"))
     ok(boss.api("POST", "/tournaments/1/disqualify", json={"bot": "red/bot", "reason": "copied"}))
     mending = staff_log.page_of_acts(term.store, OPERATOR, Page(1, 3), term.slug)[0]
@@ -198,7 +198,7 @@ def test_a_renaming_writes_to_no_table_that_grows_with_the_games(quick_course):
     rename_account(course.store, OPERATOR, "dee", "dora")
     after = everything_stored(course.store)
     changed = {table for table in after if after[table] != before[table]}
-    assert changed == {"accounts", "teams", "bots", "staff_log", "withheld_names", "config"}
+    assert changed == {"accounts", "members", "teams", "bots", "staff_log", "withheld_names", "config"}
     assert course.tournament(1)["name"] == "Round-robin of dora/bot, greedy"
 
 
