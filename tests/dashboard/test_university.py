@@ -97,7 +97,7 @@ def test_a_term_goes_from_moodle_and_back_by_the_institutions_login_and_mail(use
     at.sees("Finished, 40 games")
     at.send("Override the mark", who="21e101", points="2.5", reason="Handed in by mail")
     at.send("Yes, do it")
-    at.send("Show it its games", team="Group 1 (Mon)")
+    at.send("Show the team its games", team="Group 1 (Mon)")
     at.send("Yes, do it")
     at.look("milestone")
 

@@ -10,6 +10,7 @@ from arena.messages import Message, joined
 from arena.service.accounts.listed_ids import is_an_address
 from arena.service.contests.list_columns import IDENTIFYING, Column, Meaning, columns_of, folded, known_headings
 from arena.service.contests.list_files import Reading, readings_of
+from arena.service.requests import half_width
 from arena.text import quote
 
 MAX_ROWS = 2000
@@ -17,6 +18,8 @@ _MAX_COLUMNS = 1000
 _ROWS_ABOVE_THE_HEADINGS = 1000
 _ROWS_NAMED = 10
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}([ ,.']\d{3})+")
+_ROWS_OF_NOBODY = ("", "pointspossible", "total", "合計")
 
 
 class ListedPerson(NamedTuple):
@@ -54,7 +57,7 @@ class ClassList:
         self._check_the_columns()
         people, problems = [], list[tuple[int | None, str]]()
         for number, cells in self._rows.items():
-            values = {column.meaning: cell for column, cell in zip(self.columns, cells, strict=False) if cell}
+            values = self._values_in(cells)
             if problem := self._problem_of(number, values):
                 problems.append((number, problem))
             elif not self._is_nobody(values):
@@ -86,6 +89,16 @@ class ClassList:
                 "row {row} has two columns for {meaning}: rename or ignore one", row=self._heading_row, meaning=twice[0]
             )
 
+    def _values_in(self, cells: Sequence[str]) -> dict[Meaning, str]:
+        """A dash is an empty cell. An ID from a Japanese keyboard is the same ID."""
+        values = {}
+        for column, cell in zip(self.columns, cells, strict=False):
+            if column.meaning in IDENTIFYING:
+                cell = half_width(cell) if folded(cell) else ""
+            if cell.strip("-\u2013\u2014"):
+                values[column.meaning] = cell
+        return values
+
     def _problem_of(self, number: int, values: Mapping[Meaning, str]) -> str | None:
         raw, separator = self._reading.grid[number - 1], self._reading.separator
         later_lines = (cell.partition("\n")[2] for cell in raw)
@@ -96,13 +109,17 @@ class ClassList:
         for meaning in (*IDENTIFYING, "team"):
             if _ROUNDED.fullmatch(cell := values.get(meaning, "")):
                 return Message("a spreadsheet has rounded a number to {cell}: format that column as text", cell=cell)
+            if meaning != "team" and _IN_THOUSANDS.fullmatch(cell):
+                return Message("a spreadsheet has split a number into {cell}: format that column as text", cell=cell)
         return None
 
     def _is_nobody(self, values: Mapping[Meaning, str]) -> bool:
-        """Canvas has rows about its assignments, and a student with whom teachers try the course out."""
+        """Sheets have sums. Canvas has rows about its assignments, and a student with whom teachers try it out."""
         name = values.get("name") or f"{values.get('family_name', '')}, {values.get('given_name', '')}".strip(", ")
         if values.keys().isdisjoint(IDENTIFYING):
-            return bool(self._heading_of("canvas_id")) and folded(name) in ("", "pointspossible")
+            return folded(name) in _ROWS_OF_NOBODY and "team" not in values
+        if not name and folded(values.get("external_id", "id")) in _ROWS_OF_NOBODY:
+            return True
         return name == "Student, Test" and "canvas_id" in values and "external_id" not in values
 
     def _person(self, number: int, values: Mapping[Meaning, str]) -> ListedPerson:

@@ -100,7 +100,8 @@ def columns_of(headings: Sequence[str], rows: Sequence[Sequence[str]], choices: 
             meanings[key] = "ignore" if is_taken else meaning
             guessed.update([key] if is_a_guess or is_taken else [])
 
-    if {"id", "section"} <= set(keys) and keys[0] in ("student", "lastname"):
+    is_from_canvas = {"student", "section"} <= set(keys) or not {"sisuserid", "sisloginid"}.isdisjoint(keys)
+    if is_from_canvas and "id" in keys:
         offer("id", "canvas_id", is_a_guess=False)
     for key, meaning in _USUAL.items():
         if key in keys:

@@ -255,7 +255,7 @@ _TeamResult = publish(
 publish(
     "TeamReadiness",
     TeamReadiness,
-    "team team_title members deadline prospect latest_failed bot version games high forfeits",
+    "team team_title members deadline prospect latest_failed objection bot version games high forfeits fault",
     share="Its entry's share of wins on practice deals.",
     low=_LOW,
 )

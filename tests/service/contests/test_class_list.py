@@ -6,7 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 from arena.errors import InputError
-from arena.service.contests.class_list import MAX_ROWS, ClassList
+from arena.service.contests.class_list import MAX_ROWS, ClassList, ListedPerson
 
 CLEAN = 'account,name,team\n1001,"Eins, Zoë",red\n1002,Zwei,red\nada,Drei,\n'
 PEOPLE = [("1001", "Eins, Zoë", "red"), ("1002", "Zwei", "red"), ("ada", "Drei", None)]
@@ -64,6 +64,11 @@ def test_a_list_as_people_save_it_reads_like_a_clean_one(saved):
     assert people(saved) == PEOPLE
 
 
+def test_dashes_sums_and_wide_digits_make_no_other_people():
+    saved = "学籍番号,氏名,班\n-,-,-\n\uff11\uff10\uff10\uff11,学生一,-\n合計,,\n```\n"
+    assert ClassList(saved.encode()).people() == [ListedPerson(name="学生一", external_id="1001", row=3)]
+
+
 def test_a_number_keeps_the_leading_zeros_that_its_cell_shows():
     data = workbook(
         ["account", "name", "team"], [42, "", 7], change=lambda sheet: setattr(sheet["A2"], "number_format", "00000")
@@ -101,6 +106,7 @@ def swollen():
         ('account,name,team\nada,"One,red\nbob,Two,red\n', "row 2: a quotation mark is not closed"),
         ("account,name,team\n2.02312E+11,One,red", "row 2: a spreadsheet has rounded a number"),
         (workbook(["id number"], [2.1e102]), "row 2: a spreadsheet has rounded a number"),
+        ("id number;name\n20 260 001;One", "row 2: a spreadsheet has split a number"),
         ('id number\n"1001\n1002\n', "row 2: a quotation mark is not closed"),
         ("account,name,team\n" + "ada,,\n" * (MAX_ROWS + 1), "this has 2,001"),
         ("x" * (2**20 + 1), "up to 1 MiB"),
@@ -112,7 +118,7 @@ def swollen():
             "the limit of 10,000 rows",
         ),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_list_that_cannot_be_read_names_the_cause(data, complaint):
     with pytest.raises(InputError, match=complaint):

@@ -3,6 +3,7 @@
 import pytest
 
 from arena.store.models import TournamentRow
+from tests.support.bots import bot_text
 from tests.support.course import copy_of, ok, refusal
 from tests.support.stores import everything_stored, on_sqlite_only, rows
 
@@ -76,3 +77,15 @@ def test_after_the_deadline_only_a_team_with_an_extension_practises(term):
     term.extend(0, "cy", course.time(3600))
     assert "a deadline that is ahead" in refusal(course["ada"].api("POST", PATH))[1]
     assert prospects(course["cy"], "POST") == prospects(course.boss) == {"blue": "being tried"}
+
+
+@on_sqlite_only
+def test_a_team_is_told_what_keeps_its_bot_out_and_why_it_forfeits_in_practice(playing_course):
+    course = playing_course
+    course.upload("ada", code=bot_text("1 / 0"))
+    ok(course.boss.api("POST", f"/bots/{course.upload('cy')}/bar{course.query}", json={"reason": "x"}))
+    course.announce(bots=["greedy"], pass_mark=0.5, practice=True, at=course.time(3600))
+    ok(course["ada"].api("POST", PATH))
+    course.play()
+    assert "ZeroDivisionError" in course["ada"].get(PATH).text
+    assert "blue/bot is left out: staff have barred it" in course["cy"].get(PATH).text

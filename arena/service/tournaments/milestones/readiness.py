@@ -23,6 +23,7 @@ from arena.service.tournaments.challenge import MAX_CHALLENGE_DEALS
 from arena.service.tournaments.formats import format_of
 from arena.service.tournaments.formats.milestone import Milestone
 from arena.service.tournaments.milestones.marking import Facts, Marking
+from arena.service.tournaments.own_faults import first_fault
 from arena.service.tournaments.progress import open_tournament
 from arena.store.database import Store
 from arena.store.models import BotRow, ParticipantRow, TournamentRow, ValidationRow, VersionRow
@@ -49,6 +50,8 @@ class TeamReadiness:
     prospect: Prospect
     latest_failed: bool
     """Whether its latest upload has failed validation. An earlier one may still be its entry."""
+    objection: Reason | None = None
+    """Why a bot that has passed validation cannot play, if the team has no other."""
     bot: str | None = None
     version: int | None = None
     games: int = 0
@@ -57,6 +60,8 @@ class TeamReadiness:
     low: float | None = None
     high: float | None = None
     forfeits: int = 0
+    fault: Reason | None = None
+    """Why it first forfeited there. Only the team itself is told."""
 
 
 class _Try(NamedTuple):
@@ -69,6 +74,7 @@ class Readiness:
 
     def __init__(self, session: Session, row: TournamentRow, only_teams: Collection[int] | None = None) -> None:
         self._session, self._row, self._facts = session, row, Facts.read(session, row)
+        self._is_for_one_team = only_teams is not None
         self.marking = marking = Marking(session, row, self._facts, only_teams=only_teams, only_its_members=True)
         is_open = row.state != "cancelled"
         self.teams = {team_id for team_id in marking.teams if is_open and marking.deadline_of(team_id) > marking.now}
@@ -95,7 +101,12 @@ class Readiness:
                 latest_failed=verdicts.get(team_id) is False,
             )
             entry = self.entries.get(team_id)
-            found.append(self._with_its_entry(team, entry, tries.get(entry.id)) if entry else team)
+            notes = (each.note for each in self.marking.admissions_of(team_id, foreseen=True) if each.note)
+            found.append(
+                self._with_its_entry(team, entry, tries.get(entry.id))
+                if entry
+                else replace(team, objection=next(notes, None))
+            )
         return sorted(found, key=lambda team: (get_args(Prospect).index(team.prospect), team.team))
 
     def opponents(self) -> dict[str, VersionRow]:
@@ -132,6 +143,8 @@ class Readiness:
         if not (tried and tried.finished and tried.participant.stored_rating):
             return replace(team, prospect="being tried" if tried and not tried.finished else "not tried")
         rating, pass_mark = tried.participant.rating, self._row.terms.pass_mark or 0
+        if rating.forfeits and self._is_for_one_team:
+            team = replace(team, fault=first_fault(self._session, tried.participant.tournament_id, entry.id))
         low, high = share_interval(rating.win_rate, rating.games)
         prospect: Prospect = (
             "likely to pass" if low >= pass_mark else "likely to fail" if high < pass_mark else "too close to call"
