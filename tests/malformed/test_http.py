@@ -117,7 +117,6 @@ FORMS = {
     "/workshop/questions": {"source": "x", "table": 1, "deal": 0, "rotation": 0, "move": 0, "trial": 1, "game": 0},
     "/tournaments/3/terms": {"name": "x", "points": 2},
     "/tournaments/3/override": {"who": "bob", "points": 1, "reason": "x", "sure": ""},
-    "/tournaments/3/showing": {"team": "bob", "sure": ""},
     "/forgot": {"name": "bob"},
     "/tournaments/3/release": {"audience": "own", "sure": "", "step": 1},
 }
