@@ -132,7 +132,7 @@ def import_list(
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what it would do.")] = False,
     remove_missing: Annotated[
-        bool, typer.Option("--remove-missing", help="Remove contestants who are not in it.")
+        bool, typer.Option("--remove-missing", help="Remove contestants who are not in it. Staff stay.")
     ] = False,
     new_links: Annotated[bool, typer.Option("--new-links", help="Also for those who have no password yet.")] = False,
     existing: Annotated[
@@ -342,7 +342,7 @@ def _print_import(report: "ImportReport", settings: "Settings", as_json: bool) -
     else:
         print(*report.changes, f"Changes: {len(report.changes):,}. Unchanged: {report.unchanged:,}.", sep="\n")
         if report.not_listed:
-            print(f"Not in the list, and kept without --remove-missing: {', '.join(report.not_listed)}")
+            print(f"Not in the list, and kept: {', '.join(report.not_listed)}")
         if report.unconfirmed:
             print(f"People registered these themselves, so they need --existing: {', '.join(report.unconfirmed)}")
         for column in report.columns:

@@ -73,7 +73,7 @@ def _facts(session: Session, account: AccountRow) -> dict[str, Any]:
         "contests": [
             {
                 "contest": member.contest.slug,
-                **_picked(member, "role", "real_name", *_LISTED_IDS, "canvas_id"),
+                **_picked(member, "role", "real_name", *_LISTED_IDS, "canvas_id", "canvas_sis_id"),
                 "team": member.team.shown_name,
                 "steps_won": list(session.scalars(select(StepRow.opponent).filter_by(team_id=member.team_id))),
             }

@@ -25,7 +25,8 @@ def test_a_class_list_is_imported_and_its_members_are_listed(user):
     assert (refused.returncode, "not UTF-8 text, as line 2 shows" in refused.stderr) == (2, True)
     assert said(user, "contest", "import", "ai", "class.csv", "--encoding", "cp1252").count("/reset/") == 5
     members = user.json("contest", "members", "ai")["members"]
-    assert members[0] == {"account": "ada", "name": "Zoë", "team": "red", "role": "contestant"}
+    first = {"account": "ada", "name": "Zoë", "team": "red", "team_title": "red", "role": "contestant"}
+    assert members[0] == {**first, "email": None, "external_id": None}
     assert [member["role"] for member in members] == ["contestant"] * 4 + ["assistant"]
 
 

@@ -29,7 +29,7 @@ def test_a_canvas_list_gets_an_overridden_mark_goes_back_and_is_erased(user):
     assert "partial (4 points)" in user.run("organise", "override", 1, "9001", "--points", 4, "--reason", "ill").stderr
     user.run("organise", "edit", 1, "--points", 20)
     possible, grades = as_canvas_reads(user.run("contest", "marks", "ai", "--for", "canvas").stdout.encode())
-    assert (possible, list(grades.values())) == ({"M1": 20}, [[8], [0]])
+    assert (possible, list(grades.values())) == ({"M1": 20}, [[4], [0]])
     assert "has no games" in user.run("organise", "show-games", 1, "9001").stderr
 
     user.run("contest", "set", "ai", "--archived")

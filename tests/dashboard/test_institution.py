@@ -130,7 +130,7 @@ def test_another_contests_owner_cannot_point_an_account_at_themselves(listed, pr
     provider.log_in(listed.site.visitor(), "u1")
     other = Course(listed.site, boss=listed.boss, slug="other", class_list="account,role\nowen,owner")
     other.boss = other["owen"]
-    assert other.import_list("account,email\n21e101,owen@example.edu").status_code == 400
+    assert other.boss.api("PUT", f"{other.path}/members/21e101", json={"email": "owen@example.edu"}).status_code == 400
     ok(other.import_list("account,email\n21e101,three@example.edu"))
     ok(other.import_list("account,email\n21e101,owen@example.edu"))
     provider.knows("owen", email="owen@example.edu", email_verified=True)

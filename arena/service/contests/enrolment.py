@@ -42,7 +42,7 @@ class ImportReport:
     changed_marks: list[ChangedMark] = field(default_factory=list)
     unchanged: int = 0
     not_listed: list[str] = field(default_factory=list)
-    """The contestants who are not in the list, and stay."""
+    """The contestants who are not in the list, and stay. If those are removed, it has the staff who are not."""
     columns: list[Column] = field(default_factory=list)
     unconfirmed: list[str] = field(default_factory=list)
     """The listed accounts that people registered themselves, and that staff have yet to vouch for."""
@@ -169,6 +169,7 @@ def _carry_out(session: Locked, plan: ImportPlan, timezone: str) -> list[Link]:
     for member in plan.removed:
         staff_log.record(session, access, Reason(Code.REMOVED_MEMBER, account=member.account.named), member.account)
         session.delete(member)
+    moves.end_invitations(session, [member.account_id for member in plan.removed])
     membership.note_changed_teams(session, access.contest.id, {*teams_left, *(step.team.id for step in steps)})
 
     return _let_them_in(session, plan)

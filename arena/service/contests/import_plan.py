@@ -90,7 +90,8 @@ class ImportPlan:
         others = [member for account, member in self._members.items() if account not in self._listed]
         missing = [member for member in others if membership.role_of(member) == "contestant"]
         self.removed = missing if options.remove_missing else []
-        self.not_listed = [] if options.remove_missing else [member.account.name for member in missing]
+        staff = [member for member in others if member not in missing and not member.account.organiser]
+        self.not_listed = [member.account.name for member in (staff if options.remove_missing else missing)]
         self.unconfirmed = [step.account.name for step in self.steps if step.needs_confirming]
         self.unchanged = sum(not step.news for step in self.steps)
         self.sentences = [
@@ -138,8 +139,9 @@ class ImportPlan:
             raise InputError(
                 "the account {name} is also in row {row}", name=account.name, row=self._listed[account].row
             )
-        self._listed[account] = person
         role, member = role_called(person.role) if person.role else None, self._members.get(account)
+        as_listed, person = person, self._as_meant(person, account, member)
+        self._listed[account] = person
         real_name = person.name and normalize(
             "NFC", one_line(person.name, Message("a name"), MAX_REAL_NAME, required=False)
         )
@@ -152,7 +154,9 @@ class ImportPlan:
         else:
             origin = Message("an account that exists already") if account.id else Message("new account")
             step.news = [origin, Message("{role}, {team}", role=step.role, team=_in_words(step.team))]
-        step.news += [_in_words_an_id(kind, value) for kind, value in step.ids.items()]
+        step.news += [_in_words_an_id(kind, value, getattr(member, kind, None)) for kind, value in step.ids.items()]
+        if as_listed.canvas_id and as_listed.external_id:
+            step.ids["canvas_sis_id"] = as_listed.external_id
 
         stays = self.roster.stays.get(account.id, ())
         step.changes_the_history = not (stays and stays[-1].team_id == step.team.id and stays[-1].since <= self.since)
@@ -166,6 +170,25 @@ class ImportPlan:
         step.way_in = self._ways_in.plan(person, account, member, step.role)
         step.news += step.way_in.news
         return step
+
+    def _as_meant(self, person: ListedPerson, account: AccountRow, member: MemberRow | None) -> ListedPerson:
+        """Return the row without what only stands in for a missing value, and with what a removal took away."""
+        if person.row is None and account.id:
+            person = person._replace(account=None)  # It only says who is meant.
+        if member is None:
+            if account.id not in self.roster.stays or not self._ways_in.is_ours(account):
+                return person
+            return person._replace(
+                account=person.account or account.login_id,
+                email=person.email or account.email,
+                external_id=person.external_id or account.external_id,
+            )
+        # Canvas's list must not replace the ID that Moodle needs, nor a login that looks like an address a real one.
+        if person.canvas_id and member.external_id not in (None, member.canvas_sis_id):
+            person = person._replace(external_id=None)
+        if person.email == person.account and member.email not in (None, member.login_id):
+            person = person._replace(email=None)
+        return person
 
     def _team(self, person: ListedPerson, account: AccountRow, role: MemberRole | None) -> TeamRow:
         """Without a team, people stay in theirs, or go back to the one from which they were removed."""
@@ -217,10 +240,10 @@ def _sentence(step: Step) -> str:
     return Message("{who}: {news}.", who=who, news=joined(step.news, Message("{first}, {second}")))
 
 
-def _in_words_an_id(kind: str, value: str) -> str:
-    if kind == "email":
-        return Message("address {text}", text=value)
-    return Message("ID {text}", text=value) if kind == "external_id" else Message("Canvas ID {text}", text=value)
+def _in_words_an_id(kind: str, value: str, before: str | None) -> str:
+    templates = {"email": Message("address {text}"), "external_id": Message("ID {text}")}
+    new = Message(templates.get(kind, Message("Canvas ID {text}")), text=value)
+    return Message("{new} in place of {old}", new=new, old=before) if before else new
 
 
 def _in_words(team: TeamRow) -> str:

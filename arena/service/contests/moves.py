@@ -5,9 +5,10 @@ from collections.abc import Collection
 from sqlalchemy import delete, select, tuple_
 from sqlalchemy.orm import Session
 
+from arena.service.accounts import tokens
 from arena.service.teams import membership
 from arena.store.database import Locked
-from arena.store.models import BotRow, MemberRow, TeamChangeRow, TeamRow, TokenRow
+from arena.store.models import AccountRow, BotRow, MemberRow, TeamChangeRow, TeamRow, TokenRow
 
 
 def move(session: Locked, member: MemberRow, team: TeamRow) -> None:
@@ -22,7 +23,16 @@ def remove(session: Locked, member: MemberRow) -> None:
     """Take the member out of the contest. Their history stays, so listing them again gives them their marks back."""
     take_back_keys(session, [member])
     session.delete(member)
+    end_invitations(session, [member.account_id])
     membership.note_changed_teams(session, member.contest_id, [member.team_id])
+
+
+def end_invitations(session: Session, account_ids: Collection[int]) -> None:
+    """End the links of those among these accounts that are now in no contest, and that nobody has used."""
+    unused = select(AccountRow.id).where(AccountRow.id.in_(account_ids), AccountRow.password_hash == "")
+    tokens.revoke_links(
+        session, session.scalars(unused.where(AccountRow.id.not_in(select(MemberRow.account_id)))).all()
+    )
 
 
 def bots_that_would_rest(session: Session, team_ids: Collection[int]) -> list[BotRow]:

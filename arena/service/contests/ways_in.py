@@ -37,10 +37,14 @@ class WaysIn:
         for member in session.scalars(select(MemberRow)):
             self._memberships[member.account_id].append(member)
 
+    def is_ours(self, account: AccountRow) -> bool:
+        actor, memberships = self._access.actor, self._memberships[account.id]
+        return account.id is None or may_hand_out_a_link(self._session, actor, account, memberships)
+
     def plan(self, person: ListedPerson, account: AccountRow, member: MemberRow | None, role: MemberRole) -> WayIn:
         """Raises InputError if the person would be left without any."""
         memberships, way = self._memberships[account.id], WayIn()
-        is_ours = account.id is None or may_hand_out_a_link(self._session, self._access.actor, account, memberships)
+        is_ours = self.is_ours(account)
         contests = {account.home_contest_id, *(each.contest_id for each in memberships)}
         is_in_other_hands = not account.chose_its_name and contests != {self._access.contest.id}
         is_promoted = role != "contestant" and (member is None or member.role not in (role, "owner"))
@@ -63,6 +67,8 @@ class WaysIn:
         is_readdressed = bool(account.email and way.ids.get("email"))
         way.loses_its_links = is_promoted or is_readdressed or (is_in_other_hands and member is None)
         self._choose(way, person, account, trusted, is_new=member is None, is_ours=is_ours)
+        if is_readdressed and account.has_a_holder:
+            way.news.append(Message("stays with whoever has logged in, until you make a reset link"))
         if way.mail:
             way.news.append(Message("is invited by mail"))
         elif way.gets_a_link and account.id:

@@ -58,7 +58,7 @@ def _for_canvas(marks: Marks) -> str:
         ["Points Possible", None, None, None, None, *(each.points for each in marks.milestones)]
     ]
     for member in marks.members:
-        ids = member.canvas_id, member.external_id, member.login_id or member.email
+        ids = member.canvas_id, member.canvas_sis_id or member.external_id, member.login_id or member.email
         rows.append([member.name or member.account, *ids, None, *_points(member)])
     return as_csv([*_CANVAS_HEADINGS, *titles], rows, for_excel=False)
 

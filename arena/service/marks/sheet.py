@@ -39,6 +39,7 @@ class MemberMarks:
     external_id: str | None
     login_id: str | None
     canvas_id: str | None
+    canvas_sis_id: str | None
     team: str
     team_title: str
     joined_at: float
@@ -106,6 +107,7 @@ def marks(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST, page: Page
                     external_id=member.external_id,
                     login_id=member.login_id,
                     canvas_id=member.canvas_id,
+                    canvas_sis_id=member.canvas_sis_id,
                     team=member.team.name,
                     team_title=member.team.shown_name,
                     joined_at=roster.stays[member.account_id][0].since,

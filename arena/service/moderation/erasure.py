@@ -3,8 +3,9 @@
 import secrets
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
 from arena.errors import InputError
@@ -81,6 +82,7 @@ def erase_account(store: Store, actor: Actor, name: str) -> Erasure:
         for contest_id in {team.contest_id for team in (*own_teams, *shared_teams)}:
             _take_out(session, account, contest_id)
         _erase(session, {account: pseudonym}, dict.fromkeys(own_teams, pseudonym))
+        _strike_out_overrides(session, [account])
         wiping.ask_for_a_wipe(session, account.home_contest_id)
     return Erasure(pseudonym, sorted(team.name for team in shared_teams), *_finish(store, actor, names))
 
@@ -95,12 +97,14 @@ def erase_students(store: Store, actor: Actor, contest: str, *, dry_run: bool = 
     with store.write(exclusive=True, patient=True) as session:
         access, whole, kept = _students(session, actor, contest)
         report, contest_id = replace(foreseen, erased=[each.name for each in whole]), access.contest.id
-        teams = [team for team in _teams_of(session, whole + kept)[0] if team.contest_id == contest_id]
+        # A team goes even if a tutor was in it too.
+        teams = [team for team in chain(*_teams_of(session, whole + kept)) if team.contest_id == contest_id]
         names = names_of(session, whole + kept, teams)
         for account in whole + kept:
             _take_out(session, account, contest_id)
         _erase(session, {account: _new_pseudonym() for account in whole}, {team: _new_pseudonym() for team in teams})
         _cut_the_ties(session, [account.id for account in kept], contest_id)
+        _strike_out_overrides(session, whole + kept, StaffActRow.contest_id == contest_id)
         staff_log.record(session, access, Reason(Code.ERASED_STUDENTS, count=len(whole) + len(kept)))
         wiping.ask_for_a_wipe(session, contest_id)
     mentions, wiped = _finish(store, actor, names)
@@ -117,10 +121,10 @@ def _students(session: Session, actor: Actor, contest: str) -> tuple[Access, lis
     ever = select(TeamChangeRow.account_id).join(TeamRow).where(TeamRow.contest_id == access.contest.id)
     students = select(AccountRow).where(AccountRow.id.in_(ever), AccountRow.id.not_in(staff))
     found = session.scalars(students.where(~AccountRow.erased, ~AccountRow.organiser).order_by(AccountRow.name)).all()
-    # Someone whom another contest has removed may be entered there again, and then needs their marks.
-    elsewhere = set(
-        session.scalars(select(TeamChangeRow.account_id).join(TeamRow).where(TeamRow.contest_id != access.contest.id))
-    )
+    elsewhere = set(session.scalars(select(MemberRow.account_id).where(~here)))
+    # Someone whom another contest has removed may be entered there again, and then needs their bots.
+    with_bots = select(TeamChangeRow.account_id).join(BotRow, BotRow.owner_id == TeamChangeRow.team_id)
+    elsewhere.update(session.scalars(with_bots.where(BotRow.contest_id != access.contest.id)))
     whole = [
         account
         for account in found
@@ -167,7 +171,8 @@ def _erase(session: Locked, accounts: Mapping[AccountRow, str], teams: Mapping[T
     for account, pseudonym in accounts.items():
         tokens.revoke(session, account_id=account.id)
         delete_work_of(session, account.id)
-        session.execute(delete(MailRow).filter_by(account_id=account.id))
+        for model in (MailRow, OverrideRow):
+            session.execute(delete(model).filter_by(account_id=account.id))
         session.execute(update(VersionRow).filter_by(uploader_id=account.id).values(message=None))
         account.name, account.password_hash, account.suspended, account.erased = pseudonym, "", None, True
         account.issuer = account.subject = None
@@ -193,6 +198,14 @@ def _cut_the_ties(session: Locked, account_ids: Collection[int], contest_id: int
     )
     for line in session.scalars(about_them.where(staff_log.with_code(Code.SET_MEMBER))):
         line.act = staff_log.without_free_text(line.act)
+
+
+def _strike_out_overrides(session: Locked, accounts: Collection[AccountRow], *where: ColumnElement[bool]) -> None:
+    """The reason for a mark goes with the mark, since it may tell of an illness. One that others share stays."""
+    gone = {account.named for account in accounts}
+    for line in session.scalars(select(StaffActRow).where(staff_log.with_code(Code.OVERRODE_MARK), *where)):
+        if gone.issuperset(part for part in line.act.parts() if isinstance(part, Named)):
+            line.act = staff_log.without_free_text(line.act)
 
 
 def _finish(store: Store, actor: Actor, names: Collection[str]) -> tuple[list[Mention], bool]:

@@ -48,14 +48,15 @@ class TeamResult:
 
 
 class Override(NamedTuple):
-    credit: float
-    """The share of the milestone's points."""
+    points: float | None
+    """None stands for all that the milestone has."""
     reason: str
 
-    def applied_to(self, result: TeamResult, points: float) -> TeamResult:
-        status: Status = "passed" if self.credit == 1 else "partial" if self.credit else "failed"
+    def applied_to(self, result: TeamResult, most: float) -> TeamResult:
+        points = most if self.points is None else min(self.points, most)
+        status: Status = "passed" if points == most else "partial" if points else "failed"
         reason = Reason(Code.OVERRIDDEN, why=typed_text(self.reason))
-        return replace(result, status=status, reason=reason, points=round(self.credit * points, 2))
+        return replace(result, status=status, reason=reason, points=points)
 
 
 class TeamResults(NamedTuple):

@@ -50,6 +50,8 @@ class MemberRow(HasListedIds, Base):
     role: Mapped[MemberRole]
     real_name: Mapped[str] = mapped_column(default="")
     canvas_id: Mapped[str | None]
+    canvas_sis_id: Mapped[str | None]
+    """The institution's ID as Canvas has it, which another system's list may spell otherwise."""
     team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), index=True)
 
     contest: Mapped[ContestRow] = relationship()

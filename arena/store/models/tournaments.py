@@ -141,8 +141,8 @@ class OverrideRow(Base):
 
     tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
     account_id: Mapped[int] = mapped_column(ForeignKey("accounts.id"), primary_key=True)
-    credit: Mapped[float]
-    """The share of the milestone's points, so that it holds if those are changed."""
+    points: Mapped[float | None]
+    """It is empty for a pass, which earns all the milestone's points, even if those are changed."""
     reason: Mapped[str]
 
 

@@ -392,7 +392,7 @@ Import = publish(
     "Import",
     enrolment.ImportReport,
     "changes changed_marks unchanged columns ignored_columns",
-    not_listed="The contestants who are not in the list, and stay.",
+    not_listed="The contestants who are not in the list, and stay. With remove_missing, the staff.",
     unconfirmed="In a dry run, the accounts that people registered themselves. Importing them needs existing.",
     links=list[Link],
 )

@@ -146,6 +146,36 @@ def test_a_list_that_would_mix_people_up_is_refused(empty, rows, complaint):
     assert everything_stored(empty.store) == before
 
 
+def test_swapped_ids_of_accounts_in_use_are_corrected_only_by_naming_the_accounts(empty):
+    ok(empty.import_list("id number,name,email\n1002,Ada,ada@example.edu\n1001,Bob,bob@example.edu"))
+    assert empty["1002"].account.name == "1002"
+    corrected = "id number,name,email,account\n1001,Ada,ada@example.edu,{}\n1002,Bob,bob@example.edu,{}"
+    assert "belong to different members, 1001, 1002" in refusal(empty.import_list(corrected.format("", "")))[1]
+    assert "who has another name and address" in refusal(empty.import_list("id,name,email\n1002,Cy,cy@example.edu"))[1]
+    assert "ID 1001 in place of 1002" in ok(empty.import_list(corrected.format(1002, 1001)))["changes"][0]
+    assert ok(empty.import_list(corrected.format("", "")))["changes"] == []
+    assert listed(empty, "account", "name", "external_id") == [("1001", "Bob", "1002"), ("1002", "Ada", "1001")]
+
+
+def test_a_namesake_gets_an_account_of_their_own_and_keeps_it(empty):
+    ok(empty.import_list("account,email\nada,ada@example.edu\n,john@cs.example.edu"))
+    other = Course(empty.site, boss=empty.boss, slug="other", class_list=None)
+    for rows in "username,email\nada,other@example.edu\njohn,", "username\nada\njohn":
+        ok(other.import_list(rows))
+        assert listed(other, "account", "email") == [("ada-2", "other@example.edu"), ("john-2", None)]
+    ok(empty.import_list("username,email\njohn,doe@example.edu"))
+    assert listed(empty, "account", "email")[1:] == [("john", "john@cs.example.edu"), ("john-3", "doe@example.edu")]
+
+
+def test_a_wrong_list_is_undone_and_a_removal_too(empty):
+    links = ok(empty.import_list("account,role\nstray,\nteach,Teacher"))["links"]
+    report = ok(empty.import_list(lists.MOODLE, remove_missing=True))
+    assert (report["not_listed"], empty.site.visitor().get(links[0]["link"]).status_code) == (["teach"], 404)
+    ok(empty.boss.api("DELETE", f"{empty.path}/members/0012345"))
+    ok(empty.boss.api("PUT", f"{empty.path}/members/0012345", json={}))
+    assert listed(empty)[0][1:] == ("0012345", "one@example.edu", "Group 1 (Mon)")
+
+
 @on_sqlite_only
 def test_the_preview_shows_its_guess_and_remembers_what_staff_choose(empty):
     def preview(rows):

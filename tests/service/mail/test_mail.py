@@ -100,7 +100,7 @@ def test_another_contests_list_cannot_send_a_reset_elsewhere(mailed):
     assert mailed.with_everyone_invited()["ada"].account.name == "ada"
     other = Course(mailed.site, boss=mailed.boss, slug="other", class_list="account,role\nowen,owner")
     other.boss = other["owen"]
-    ok(other.import_list("account,email\nada,owen@example.edu"))
+    ok(other.boss.api("PUT", f"{other.path}/members/ada", json={"email": "owen@example.edu"}))
     assert "/reset/" not in mailed.deliver()["owen@example.edu"].get_content()
     mailed.forgot("ada")
     assert list(mailed.deliver()) == [ADA]

@@ -84,6 +84,7 @@ def test_an_override_replaces_a_mark_with_its_reason_until_it_is_withdrawn(term)
         ("tutor", "set the points of bob in tournament 1 to 0.5: owned up"),
         ("tutor", "set the points of ada, bob in tournament 1 to 0: copied"),
     ]
+    assert "Points of bob: 0.5, as staff have set the mark: owned up" in course["tutor"].get("/tournaments/1").text
     ok(course.release(1, "members"))
     assert "owned up" not in course["ada"].get("/tournaments/1").text + course["cy"].api("GET", "/tournaments/1").text
     ok(staff(term, "DELETE", "overrides/red"))

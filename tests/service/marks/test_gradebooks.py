@@ -68,14 +68,17 @@ def test_canvas_gets_each_milestone_as_an_assignment_of_its_own(site, sandbox, c
 
 
 @on_sqlite_only
-def test_the_sheet_has_points_and_a_total_which_follow_a_change_of_the_points(site, sandbox, copies_in_process):
+def test_the_sheet_has_points_and_a_total_in_which_only_passes_follow_a_change_of_the_points(
+    site, sandbox, copies_in_process
+):
     course = marked(site, sandbox, class_lists.MOODLE, "0012345")
     ok(course.boss.api("PUT", "/tournaments/1/overrides/21e101", json={"points": 3, "reason": "ill"}))
+    ok(course.boss.api("PUT", "/tournaments/1/overrides/0012345", json={"points": 7.5, "reason": "all"}))
     ok(course.boss.api("PATCH", "/tournaments/1", json={"points": 15}))
     sheet = csv.DictReader(io.StringIO(course.boss.api("GET", f"{course.path}/marks.csv").data.decode("utf-8-sig")))
     assert [(row["external_id"], row["M1"], row["M1: points"], row["M2: points"], row["total"]) for row in sheet] == [
         ("0012345", "passed", "15.0", "", "15.0"),
-        ("21e101", "partial", "6.0", "", "6.0"),
+        ("21e101", "partial", "3.0", "", "3.0"),
         ("B21T3001A", "passed", "15.0", "", "15.0"),
     ]
     assert (
@@ -83,3 +86,13 @@ def test_the_sheet_has_points_and_a_total_which_follow_a_change_of_the_points(si
         in refusal(course.boss.api("PATCH", "/tournaments/1", json={"points": 101}))[1]
     )
     assert "only a milestone has points" in refusal(course.boss.api("POST", "/tournaments", json={"points": 2}))[1]
+
+
+@on_sqlite_only
+def test_after_lists_from_both_systems_each_gets_its_own_ids_back(site, sandbox, copies_in_process):
+    course = marked(site, sandbox, class_lists.MOODLE, "0012345")
+    for again in class_lists.CANVAS_GRADEBOOK, class_lists.MOODLE, class_lists.CANVAS_GROUPS:
+        ok(course.import_list(again))
+        users = ["0012345", "21e101", "B21T3001A"]
+        assert list(as_moodle_reads(download(course, "moodle").data, "ID number", users)) == users
+        assert as_canvas_reads(download(course, "canvas").data)[1]["16", "9001", "one@example.edu"] == [7.5, None]

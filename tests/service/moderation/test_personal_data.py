@@ -19,10 +19,10 @@ Student,ID,SIS User ID,SIS Login ID,Section,Email,Team,Role
 "Quill, Xena",7700161,K9-0001,xquill,A,xena.q@example.edu,Quill & Zorn,
 "Zorn, Yuri",7700162,K9-0002,yzorn,A,yuri.z@example.edu,Quill & Zorn,
 "Wick, Vera",7700163,K9-0003,vwick,A,vera.w@example.edu,,
-The Tutor,7700164,K9-0004,tutor,A,tutor@example.edu,,TA
+The Tutor,7700164,K9-0004,tutor,A,tutor@example.edu,Quill & Zorn,TA
 """
 TRACES = {
-    "xquill": ["xquill", "xena", "7700161", "k9-0001", "draft of xquill", "subject-xquill"],
+    "xquill": ["xquill", "xena", "7700161", "k9-0001", "draft of xquill", "subject-xquill", "hospital"],
     "yzorn": ["yzorn", "yuri", "7700162", "k9-0002", "draft of yzorn"],
     "vwick": ["wick", "vera", "7700163", "k9-0003"],
 }
@@ -43,7 +43,7 @@ def busy(store, sandbox, copies_in_process, provider):
     course.announce(bots=["random"], pass_mark=0, name="M1")
     course.announce(bots=["random"], pass_mark=0, name="Hidden", audience="staff")
     course.play()
-    ok(course.boss.api("PUT", "/tournaments/1/overrides/xquill", json={"points": 0.5, "reason": "late"}))
+    ok(course.boss.api("PUT", "/tournaments/1/overrides/xquill", json={"points": 0.5, "reason": "hospital"}))
     queue_what_is_due(store)
     return course
 

@@ -54,7 +54,9 @@ def override(
         accounts, why = _meant(session, access, row, facts, who), one_line(reason, Message("a reason"), MAX_REASON)
         if not 0 <= points <= row.terms.points:
             raise InputError("give 0 to {most:g} points, which is what this milestone has", most=row.terms.points)
-        given = {account.id: Override(points / row.terms.points, why) for account in accounts}
+        given = {
+            account.id: Override(None if points == row.terms.points else round(points, 2), why) for account in accounts
+        }
         act = Reason(Code.OVERRODE_MARK, accounts=accounts, number=row.id, points=points, why=typed_text(why))
         return replace(facts, overrides={**facts.overrides, **given}), act
 

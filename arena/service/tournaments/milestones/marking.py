@@ -61,7 +61,7 @@ class Facts:
             disqualified=dict(session.execute(disqualified.where(ParticipantRow.disqualified.is_not(None))).all()),
             struck=row.struck,
             roster=roster or Roster.read(session, row.pool.contest_id),
-            overrides={each.account_id: Override(each.credit, each.reason) for each in overrides},
+            overrides={each.account_id: Override(each.points, each.reason) for each in overrides},
             showings=dict(session.execute(showings).all()),
         )
 

@@ -34,7 +34,7 @@ def upgrade() -> None:
         "overrides",
         sa.Column("tournament_id", sa.Integer(), nullable=False),
         sa.Column("account_id", sa.Integer(), nullable=False),
-        sa.Column("credit", sa.Double(), nullable=False),
+        sa.Column("points", sa.Double(), nullable=True),
         sa.Column("reason", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_overrides_account_id")),
         sa.ForeignKeyConstraint(["tournament_id"], ["tournaments.id"], name=op.f("fk_overrides_tournament_id")),
@@ -57,7 +57,7 @@ def upgrade() -> None:
         op.add_column("accounts", sa.Column(column, sa.String()))
     op.add_column("accounts", sa.Column("wants_reminders", sa.Boolean(), server_default=sa.true(), nullable=False))
     op.create_index("ix_accounts_issuer_subject", "accounts", ["issuer", "subject"], unique=True)
-    for column in ("canvas_id", "email", "external_id", "login_id"):
+    for column in ("canvas_id", "canvas_sis_id", "email", "external_id", "login_id"):
         op.add_column("members", sa.Column(column, sa.String()))
     op.add_column("contests", sa.Column("list_columns", sa.JSON(none_as_null=True)))
     op.add_column("teams", sa.Column("title", sa.String()))
