@@ -51,7 +51,8 @@ def test_the_marks_tell_every_status_apart_and_the_page_and_the_standings_give_t
     sheet = list(
         csv.reader(course.boss.api("GET", f"{course.path}/marks.csv").text.removeprefix("\ufeff").splitlines())
     )
-    assert sheet[0] == ["account", "name", "team", "'=M1", "'=M1: share", "'=M1: reason"]
+    of_the_milestone = ["'=M1", "'=M1: share", "'=M1: reason", "'=M1: points"]
+    assert sheet[0] == ["account", "name", "team", *of_the_milestone, "total", "external_id", "email"]
     assert [(row[0], row[3]) for row in sheet[1:]] == [
         ("s0", "passed"), ("s1", "passed"), ("s2", "failed"), ("s3", "late"), ("s4", "invalid"), ("s5", "disqualified"),
         ("s6", "nothing handed in"), ("s7", "disqualified"),
@@ -62,6 +63,10 @@ def test_the_marks_tell_every_status_apart_and_the_page_and_the_standings_give_t
         "passed",
         "1.0",
         "it won 100.00% of 4 games, and the pass mark is 75.00%",
+        "1",
+        "1",
+        "",
+        "",
     ]
     reasons = {row[2]: (row[3], row[5]) for row in sheet[1:]}
     assert {name: (team["status"], team["reason"]) for name, team in results(course, number).items()} == reasons
