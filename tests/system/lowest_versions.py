@@ -29,10 +29,8 @@ def test_an_uploaded_and_a_remote_bot_play_a_tournament_on_redis_and_postgresql(
         user.start(*service)
     with web.Client(base_url=dashboard.address, follow_redirects=True) as browser:
         form = form_with("Register", browser.get("/register").text, "/register")
-        assert (
-            "Upload it"
-            in browser.post(form.action, data=dict(form.filled("Register", name="ada", password=PASSWORD))).text
-        )
+        landed = browser.post(form.action, data=dict(form.filled("Register", name="ada", password=PASSWORD)))
+        assert (landed.status_code, landed.url.path) == (200, "/workshop")
         assert browser.get("/api/v1/openapi.json").status_code == browser.get("/metrics").status_code == 200
     assert user.run("login", dashboard.address, input=f"bob\n{PASSWORD}\n").returncode == 1
     user.run("login", dashboard.address, input=f"ada\n{PASSWORD}\n")
