@@ -21,8 +21,9 @@ import ctypes, fcntl, os, resource, signal, socket, struct, subprocess, sys, tim
 libc = ctypes.CDLL(None, use_errno=True)
 
 def call(number, *arguments):
-    if libc.syscall(number, *arguments) < 0:
+    if (result := libc.syscall(number, *arguments)) < 0:
         raise OSError(ctypes.get_errno(), "refused")
+    return result
 
 def unix(kind=socket.SOCK_STREAM):
     return socket.socket(socket.AF_UNIX, kind)
@@ -113,7 +114,7 @@ def test_it_cannot_touch_or_look_into_another_process(each_sandbox):
                 "call(tkill, pid, 9)",
                 "call(tgkill, pid, pid, 9)",
                 "call(rt_sigqueueinfo, pid, 9, struct.pack('iii', 9, 0, -1) + bytes(116))",
-                "signal.pidfd_send_signal(os.pidfd_open(pid), signal.SIGKILL)",
+                "call(pidfd_send_signal, call(pidfd_open, pid, 0), 9, None, 0)",
                 "one, other = socket.socketpair(); fcntl.fcntl(one, fcntl.F_SETOWN, pid)",
                 "fcntl.fcntl(one, 15, struct.pack('ii', 1, pid))",
                 "fcntl.ioctl(one, 0x8901, struct.pack('i', pid))",
