@@ -86,6 +86,11 @@ class Settings(BaseSettings):
             raise ValueError("it must start with redis:// or rediss://")
         return url
 
+    @field_validator("public_url")
+    @classmethod
+    def _without_a_final_slash(cls, url: str | None) -> str | None:
+        return url and url.rstrip("/")
+
     @field_validator("smtp_url")
     @classmethod
     def _is_smtp(cls, url: str | None) -> str | None:

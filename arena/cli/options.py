@@ -121,7 +121,7 @@ def pool_from(rules: str | None, players: int, options: Sequence[str] | None, cl
 
 def dashboard_address(public_url: str | None) -> str:
     """Return the start of a link to the dashboard. Without ARENA_PUBLIC_URL, it is only a guess."""
-    return (public_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}").rstrip("/")
+    return public_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 
 
 def check_seed(seed: str | None) -> None:

@@ -110,4 +110,4 @@ def _dashboard_address(settings: "Settings", listener: socket.socket) -> str:
     if host in ("0.0.0.0", "::"):
         host = socket.gethostname()
     own = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    return (settings.public_url or own).rstrip("/")
+    return settings.public_url or own

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from arena.service import staff_log
 from arena.service.accounts import tokens
+from arena.service.accounts.listed_ids import LISTED_IDS
 from arena.service.bots import versions
 from arena.service.marks.sheet import own_marks
 from arena.service.permissions import Actor, require_account
@@ -30,8 +31,6 @@ from arena.store.models import (
     VersionRow,
 )
 from arena.store.names import with_names
-
-_LISTED_IDS = "email", "external_id", "login_id"
 
 
 def write_own_data(store: Store, actor: Actor, file: IO[bytes]) -> None:
@@ -62,7 +61,7 @@ def _facts(session: Session, account: AccountRow) -> dict[str, Any]:
         **_picked(
             account,
             "name",
-            *_LISTED_IDS,
+            *LISTED_IDS,
             "issuer",
             "subject",
             "wants_reminders",
@@ -73,7 +72,7 @@ def _facts(session: Session, account: AccountRow) -> dict[str, Any]:
         "contests": [
             {
                 "contest": member.contest.slug,
-                **_picked(member, "role", "real_name", *_LISTED_IDS, "canvas_id", "canvas_sis_id"),
+                **_picked(member, "role", "real_name", *LISTED_IDS, "canvas_id", "canvas_sis_id"),
                 "team": member.team.shown_name,
                 "steps_won": list(session.scalars(select(StepRow.opponent).filter_by(team_id=member.team_id))),
             }

@@ -77,7 +77,7 @@ def is_from_a_script() -> bool:
 
 def address() -> str:
     """Return the arena's own address, without a final slash."""
-    return (settings().public_url or request.host_url).rstrip("/")
+    return settings().public_url or request.host_url.rstrip("/")
 
 
 def client_address() -> str:

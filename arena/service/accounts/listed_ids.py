@@ -10,6 +10,8 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from arena.store.models import AccountRow
 
 MAX_ID = 254
+LISTED_IDS = "email", "external_id", "login_id"
+"""The columns in which accounts and members have them."""
 
 _LOWER_CASE = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
@@ -37,4 +39,5 @@ def accounts_with(session: Session, value: str, *columns: InstrumentedAttribute[
 
 
 def forget_listed_ids(account: AccountRow) -> None:
-    account.email = account.external_id = account.login_id = None
+    for kind in LISTED_IDS:
+        setattr(account, kind, None)

@@ -99,7 +99,8 @@ def change_password(store: Store, actor: Actor, old: str, new: str) -> None:
     password_hash = hash_password(new)
     with store.write() as session:
         row = session.get_one(AccountRow, account.id)
-        row.password_hash, row.issuer, row.subject = password_hash, None, None
+        row.password_hash = password_hash
+        row.unlink_the_institution()
         for kind in ("login", "api", "upload", "reset"):
             tokens.revoke(session, kind=kind, account_id=account.id)
 
@@ -114,7 +115,7 @@ def new_reset_token(store: Store, actor: Actor, name: str) -> str:
         row = account_in_care(session, actor, name, Right.RUN_CONTEST)
         staff_log.record_for_arena(session, actor, Reason(Code.MADE_RESET_LINK, account=row.named), about=row)
         tokens.revoke(session, account_id=row.id)
-        row.issuer = row.subject = None
+        row.unlink_the_institution()
         return tokens.issue(session, "reset", seconds=tokens.LINK_SECONDS, account_id=row.id)
 
 
@@ -133,7 +134,8 @@ def reset_password(store: Store, token: str, password: str) -> Account:
         assert row is not None
         refuse_if_suspended(row)
         tokens.revoke(session, account_id=row.id)
-        row.password_hash, row.issuer, row.subject = password_hash, None, None
+        row.password_hash = password_hash
+        row.unlink_the_institution()
         return Account.of(row)
 
 

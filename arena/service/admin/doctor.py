@@ -119,7 +119,7 @@ def _institution(settings: Settings) -> Iterator[Finding]:
             httpx.get(settings.oidc_metadata_url, timeout=10).raise_for_status()
         except httpx.HTTPError as error:
             raise ArenaError(f"the institution's login failed: {str(error).splitlines()[0]}") from None
-        way_back = f"{(settings.public_url or 'ADDRESS').rstrip('/')}/institution/callback"
+        way_back = f"{settings.public_url or 'ADDRESS'}/institution/callback"
         yield Finding("login", "ok", f"the provider answers, and must allow the redirect to {way_back}")
 
 

@@ -46,7 +46,7 @@ def address_for(session: Session, mail: MailRow) -> str | None:
 
 def write_letter(session: Session, settings: Settings, mail: MailRow) -> Letter | None:
     """Return the mail as things stand, or None if it is no longer wanted. This stores any token that it has."""
-    account, address, site = mail.account, address_for(session, mail), (settings.public_url or "").rstrip("/")
+    account, address, site = mail.account, address_for(session, mail), settings.public_url or ""
     if account is None or address is None or account.suspended:
         return None
     if mail.kind == "reset":

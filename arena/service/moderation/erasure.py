@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.reasons import Code, Named, Reason
 from arena.service import staff_log
 from arena.service.accounts import tokens
-from arena.service.accounts.listed_ids import comparable, forget_listed_ids
+from arena.service.accounts.listed_ids import LISTED_IDS, comparable, forget_listed_ids
 from arena.service.accounts.logins import account_in_care
 from arena.service.bots import versions
 from arena.service.contests import moves
@@ -150,7 +150,7 @@ def _teams_of(session: Session, accounts: Collection[AccountRow]) -> tuple[list[
 def _take_out(session: Locked, account: AccountRow, contest_id: int) -> None:
     """Remove the account from one contest with all that is its own there, so that no old list brings it back."""
     member = session.get(MemberRow, (contest_id, account.id))
-    ids = [getattr(row, kind, None) for row in (account, member) for kind in ("email", "external_id", "login_id")]
+    ids = [getattr(row, kind, None) for row in (account, member) for kind in LISTED_IDS]
     for key in {account.name, *(comparable(value) for value in ids if value)}:
         withhold(session, erased_from(contest_id), key)
     if member:
@@ -175,7 +175,7 @@ def _erase(session: Locked, accounts: Mapping[AccountRow, str], teams: Mapping[T
             session.execute(delete(model).filter_by(account_id=account.id))
         session.execute(update(VersionRow).filter_by(uploader_id=account.id).values(message=None))
         account.name, account.password_hash, account.suspended, account.erased = pseudonym, "", None, True
-        account.issuer = account.subject = None
+        account.unlink_the_institution()
         forget_listed_ids(account)
     for line in lines_with_names(session, erased):
         line.act = staff_log.without_free_text(line.act)

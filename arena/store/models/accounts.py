@@ -54,6 +54,9 @@ class AccountRow(HasListedIds, Base):
     def named(self) -> Named:
         return Named("account", self.id, name=self.name)
 
+    def unlink_the_institution(self) -> None:
+        self.issuer = self.subject = None
+
 
 class TokenRow(Base):
     """A browser's login, API token, bot token, invite code, join code or one-time link. Only its hash is kept."""
