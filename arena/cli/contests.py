@@ -272,7 +272,7 @@ def marks(
     with as_operator() as operator:
         found = sheet.marks(*operator, slug)
     text = gradebooks.for_gradebook(found, gradebook) if gradebook else found.as_csv()
-    if left_out := gradebooks.unknown_to_moodle(found) if gradebook == "moodle" else []:
+    if left_out := found.unknown_to_moodle if gradebook == "moodle" else []:
         print(f"These have no ID or address, and are left out: {', '.join(left_out)}", file=sys.stderr)
     if as_json:
         rows = [

@@ -29,16 +29,9 @@ def for_gradebook(marks: Marks, gradebook: Gradebook) -> str:
     return _for_moodle(marks) if gradebook == "moodle" else _for_canvas(marks)
 
 
-def unknown_to_moodle(marks: Marks) -> list[str]:
-    """Return the accounts without an ID or address, such as a guest's. If nobody has one, all go by name."""
-    without = [member.account for member in marks.members if not (member.external_id or member.email)]
-    return without if len(without) < len(marks.members) else []
-
-
 def _for_moodle(marks: Marks) -> str:
     """Moodle stops at an ID that it does not know, and gives a row without one to the student in the row above."""
-    left_out = unknown_to_moodle(marks)
-    known = [member for member in marks.members if member.account not in left_out]
+    known = [member for member in marks.members if member.account not in marks.unknown_to_moodle]
     ids = {title: key for title, key in _MOODLE_IDS.items() if all(getattr(member, key) for member in known)}
     if not ids:
         lacking = [member.account for member in known if not member.email]

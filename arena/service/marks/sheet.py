@@ -57,6 +57,8 @@ class MemberMarks:
 class Marks:
     milestones: list[Milestone]
     members: list[MemberMarks]
+    unknown_to_moodle: list[str]
+    """The accounts on any page that have no ID or address, such as a guest's. If nobody has one, all go by name."""
     more: bool = False
     """Whether another page of members follows."""
 
@@ -94,6 +96,7 @@ def marks(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST, page: Page
         everyone = [
             each for each in membership.all_members(session, contest_id) if each.account_id in roster.contestants
         ]
+        without_ids = [each.account.name for each in everyone if not (each.external_id or each.email)]
         members, more = page.of(everyone) if page else (everyone, False)
         roster = roster.only([member.account_id for member in members])
         results = [_results(session, row, roster) for row in rows]
@@ -115,6 +118,7 @@ def marks(store: Store, actor: Actor, contest: str = DEFAULT_CONTEST, page: Page
                 )
                 for member in members
             ],
+            unknown_to_moodle=without_ids if len(without_ids) < len(everyone) else [],
             more=more,
         )
 

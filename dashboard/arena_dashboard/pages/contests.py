@@ -14,7 +14,6 @@ from arena.service.contests.settings import change_contest, new_contest
 from arena.service.ladders.requests import LadderChange
 from arena.service.ladders.switching import all_ladders, switch_ladder
 from arena.service.marks import sheet
-from arena.service.marks.gradebooks import unknown_to_moodle
 from arena.service.tournaments.reports import page_of_tournaments
 from arena_dashboard.context import (
     RECENT,
@@ -127,7 +126,7 @@ def marks() -> str:
         milestones=found.milestones,
         members=found.members,
         more=found.more,
-        without_ids=unknown_to_moodle(found),
+        without_ids=found.unknown_to_moodle,
     )
 
 

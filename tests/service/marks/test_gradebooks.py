@@ -96,3 +96,13 @@ def test_after_lists_from_both_systems_each_gets_its_own_ids_back(site, sandbox,
         users = ["0012345", "21e101", "B21T3001A"]
         assert list(as_moodle_reads(download(course, "moodle").data, "ID number", users)) == users
         assert as_canvas_reads(download(course, "canvas").data)[1]["16", "9001", "one@example.edu"] == [7.5, None]
+
+
+@on_sqlite_only
+def test_every_page_of_the_marks_names_all_whom_moodles_file_leaves_out(site, sandbox):
+    with_ids = "".join(f"s{number:03},{number + 1}\n" for number in range(100))
+    course = Course(site, sandbox, class_list=None)
+    ok(course.import_list(f"account,external_id\n{with_ids}zz-guest,\n"))
+    pages = [course.boss.get(f"{course.path}/marks?page={page}").text for page in (1, 2)]
+    assert [">s000<" in page for page in pages] == [True, False]
+    assert ["no ID or address: zz-guest." in page for page in pages] == [True, True]
