@@ -65,6 +65,8 @@ def native_rates() -> None:
         at_least("Native engine", engine, share, 20, "open_spiel")
         steps, _, gain = in_turns(lambda: speed.vector_env(1), lambda: speed.pettingzoo_env(1), rounds=5)
         at_least("VectorEnv, 512 Duels", steps, gain, 50, "one game at a time")
+        positions, _, gain = in_turns(lambda: speed.after_moves(1), lambda: speed.after_moves_in_python(1), rounds=5)
+        at_least("Positions from after_moves, 512 Duels", positions, gain, 100, "a loop in Python")
         native, python = (partial(speed.playouts, 1, native=native) for native in (True, False))
         playouts, _, gain = in_turns(native, python, rounds=5)
         at_least("Playouts of the Duel from Python", playouts, gain, 20, "the Python engine")

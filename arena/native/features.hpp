@@ -10,6 +10,17 @@ namespace abluxxen {
 // This stands for a card that a seat cannot see. The engine deals and draws it like any other card.
 constexpr int FACE_DOWN = 0;
 
+// Returns the game with every card that `seat` cannot see FACE_DOWN.
+inline Game face_down(Game game, int seat) {
+  std::fill(game.deck.begin(), game.deck.end(), FACE_DOWN);
+  for (int other = game.left_of(seat); other != seat; other = game.left_of(other)) {
+    const int hidden = game.hands[other].size() - game.known[other].size();
+    game.hands[other] = game.known[other];
+    game.hands[other].add(FACE_DOWN, hidden);
+  }
+  return game;
+}
+
 // Each kind of table has a network of its own. The order is that of NETWORKS in weights.py.
 enum class TableKind : uint8_t { duel, two_seats, more_seats };
 
@@ -118,14 +129,10 @@ struct HandOdds {
 // All that a seat knows. Whatever is worked out from this cannot depend on a hidden card.
 class Knowledge {
  public:
-  Knowledge(const Game& game, int seat) : table_(game), unseen_(game.unseen(seat)), seat_(seat) {
-    std::fill(table_.deck.begin(), table_.deck.end(), FACE_DOWN);
+  Knowledge(const Game& game, int seat) : table_(face_down(game, seat)), unseen_(game.unseen(seat)), seat_(seat) {
     for (int place = 0; place < PLACES; ++place) {
       const int other = opponents_[place] = seat_in_place(game.rules, seat_, place);
-      if (other < 0) continue;
-      table_.hands[other] = game.known[other];
-      table_.hands[other].add(FACE_DOWN, game.hands[other].size() - game.known[other].size());
-      odds_[place].estimate(table_.hands[other], unseen_);
+      if (other >= 0) odds_[place].estimate(table_.hands[other], unseen_);
     }
   }
 

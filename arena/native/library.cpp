@@ -33,8 +33,8 @@ size_t answer_with(const Item* items, size_t count) {
   return buffer.size();
 }
 
-// Reads lists of bytes, each after its length, in the order of `pack_view` in library.py.
-Decision read_decision(const uint8_t* bytes) {
+// Reads lists of bytes, each after its length, in the order of `pack_view` in library.py. Moves `bytes` past them.
+Decision read_decision(const uint8_t*& bytes) {
   Decision decision;
   std::vector<int> phase, numbers;
   for (auto* list :
@@ -212,6 +212,46 @@ EXPORT void env_observe(const Env* env, Observation* observations, Mask* masks, 
     observe((*env)[row].game(), observations[row], masks[row]);
     seats[row] = (*env)[row].game().to_move;
   }
+}
+
+// Returns the number of legal moves in all rows, and writes the first `capacity` of them.
+EXPORT int64_t env_after_moves(const Env* env, int64_t capacity, Observation* observations, int64_t* rows,
+                               int64_t* actions) {
+  AfterMoves after{observations, rows, actions, capacity};
+  for (size_t row = 0; row < env->size(); ++row) after.add((*env)[row].game(), int64_t(row));
+  return after.count;
+}
+
+// Each view is its rules, its seat and its decision. Answers with an error's text, or with nothing.
+EXPORT size_t views_after_moves(const uint8_t* views, int count, int64_t capacity, Observation* observations,
+                                int64_t* rows, int64_t* actions) try {
+  AfterMoves after{observations, rows, actions, capacity};
+  // The hidden cards are turned face down again, so any sample will do.
+  Random random(0);
+  for (int row = 0; row < count; ++row) {
+    const Rules rules = rules_of(*views++);
+    const int seat = *views++;
+    after.add(View(rules, seat, read_decision(views)).sample(random), row);
+  }
+  if (after.count != capacity) throw std::invalid_argument("its legal moves do not fit its cards");
+  return 0;
+} catch (const std::logic_error& error) {
+  return answer_with(error.what(), std::strlen(error.what()));
+}
+
+EXPORT size_t env_save(const Env* env) {
+  buffer.clear();
+  for (const EndlessGame& row : *env) row.save(buffer);
+  return buffer.size();
+}
+
+// Answers with an error's text, or with nothing.
+EXPORT size_t env_restore(Env* env, const char* saved, size_t size) try {
+  std::string_view bytes(saved, size);
+  for (EndlessGame& row : *env) row.restore(bytes);
+  return 0;
+} catch (const std::logic_error& error) {
+  return answer_with(error.what(), std::strlen(error.what()));
 }
 
 EXPORT size_t env_deck(const Env* env, int row) {

@@ -50,6 +50,10 @@ env_free = _function("env_free", None, c_void_p)
 env_deal = _function("env_deal", None, c_void_p)
 env_step = _function("env_step", c_int, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p)
 env_observe = _function("env_observe", None, c_void_p, c_void_p, c_void_p, c_void_p)
+env_after_moves = _function("env_after_moves", c_int64, c_void_p, c_int64, c_void_p, c_void_p, c_void_p)
+views_after_moves = _function("views_after_moves", c_size_t, c_char_p, c_int, c_int64, c_void_p, c_void_p, c_void_p)
+env_save = _function("env_save", c_size_t, c_void_p)
+env_restore = _function("env_restore", c_size_t, c_void_p, c_char_p, c_size_t)
 env_deck = _function("env_deck", c_size_t, c_void_p, c_int)
 env_actions = _function("env_actions", c_size_t, c_void_p, c_int)
 # Playouts take long and share nothing, so the bot's other threads go on meanwhile.
@@ -75,7 +79,7 @@ class Owner:
         self._free(self.address)
 
     def __reduce__(self) -> NoReturn:
-        raise TypeError("games of the native engine cannot be copied or pickled: make new ones with the same seed")
+        raise TypeError("an address in the native engine cannot be copied or pickled")
 
 
 def answer(size: int) -> bytes:

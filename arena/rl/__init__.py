@@ -1,16 +1,18 @@
-"""Learning to play: environments, recorded games as arrays, and the bot that plays a policy. See docs/learning.md.
+"""Learning to play: environments, recorded games as arrays, and bots that play what was learnt. See docs/learning.md.
 
 Only `env`, `raw_env` and `gym_env` need the extra `rl`, so a trained bot runs wherever there is NumPy.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from arena.game.moves import ACTIONS
 from arena.game.rules import Rules
 from arena.rl.datasets import Dataset, dataset
 from arena.rl.encoding import OBSERVATION, action_mask, observe
-from arena.rl.policy_bot import PolicyBot
+from arena.rl.positions_after import AfterMoves, after_moves
+from arena.rl.trained_bots import PolicyBot, ValueBot
 from arena.rl.vector_env import Step, VectorEnv
 
 if TYPE_CHECKING:
@@ -20,11 +22,14 @@ if TYPE_CHECKING:
 __all__ = [
     "ACTIONS",
     "OBSERVATION",
+    "AfterMoves",
     "Dataset",
     "PolicyBot",
     "Step",
+    "ValueBot",
     "VectorEnv",
     "action_mask",
+    "after_moves",
     "dataset",
     "env",
     "gym_env",
@@ -68,3 +73,9 @@ def gym_env(
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(f"{error}: run pip install gymnasium") from None
     return OneSeatEnv(Rules.of(rules, players, options), opponents, render_mode)
+
+
+with suppress(ModuleNotFoundError):
+    import gymnasium
+
+    gymnasium.register("Abluxxen-v0", entry_point="arena.rl:gym_env")

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable
 from operator import index
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from arena.game.rules import Rules
 from arena.native import library
 from arena.native.game import python_game
 from arena.rl.encoding import SIZE, move_of
+from arena.rl.positions_after import AfterMoves, blank_entries
 
 MAX_GAMES = 1_000_000
 
@@ -56,8 +57,9 @@ class VectorEnv:
             raise ValueError(f"games must be from 1 to {MAX_GAMES:,}, not {games}")
         # The library writes into arrays of this size, so it is kept apart from what a caller can change.
         self._games, self._players, self._rules = index(games), int(self.rules.players), self.rules
-        self._bots = bytes(map(library.house_bot_code, [opponents] if isinstance(opponents, str) else opponents))
+        self._opponents = [opponents] if isinstance(opponents, str) else list(opponents)
         self._first_seat = index(first_seat) % self._players
+        self._legal_moves = 0
         self._begin(secrets.randbits(64) if seed is None else seed)
 
     @property
@@ -84,6 +86,15 @@ class VectorEnv:
             self._refuse(row, given[row].item())
         return self._observed(step)
 
+    def after_moves(self) -> AfterMoves:
+        """Return the position after each legal move of each game, as the seat to move would know it."""
+        while True:
+            after = blank_entries(self._legal_moves)
+            self._legal_moves = library.env_after_moves(self._env.address, len(after.rows), *_addresses(*after))
+            # The number is known from the last step. It is wrong only before the first, or if another thread moved.
+            if self._legal_moves == len(after.rows):
+                return after
+
     def game(self, row: int) -> Game:
         """Return a copy of a row's whole game, hidden cards included. That is slow, and meant for looking at it."""
         row = range(self._games)[row]
@@ -91,8 +102,19 @@ class VectorEnv:
         actions = np.frombuffer(library.answer(library.env_actions(self._env.address, row)), np.uint16)
         return python_game(self._rules, list(deck), [ACTIONS[action] for action in actions])
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy or a pickle goes on with the same games, and is dealt the same ones after them."""
+        return vars(self) | {"_env": library.answer(library.env_save(self._env.address))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._begin(0)
+        if size := library.env_restore(self._env.address, state["_env"], len(state["_env"])):
+            raise ValueError(f"the pickled environment is damaged: {library.answer(size).decode()}")
+
     def _begin(self, seed: int) -> None:
-        arguments = self._games, index(seed) % 2**64, self._first_seat, self._bots, len(self._bots)
+        bots = bytes(map(library.house_bot_code, self._opponents))
+        arguments = self._games, index(seed) % 2**64, self._first_seat, bots, len(bots)
         self._env = library.Owner(library.env_new(library.rules_code(self._rules), *arguments), library.env_free)
 
     def _blank_step(self) -> Step:
@@ -107,6 +129,7 @@ class VectorEnv:
 
     def _observed(self, step: Step) -> Step:
         library.env_observe(self._env.address, *_addresses(step.observations, step.masks, step.seats))
+        self._legal_moves = int(np.count_nonzero(step.masks))
         return step
 
     def _refuse(self, row: int, action: int) -> NoReturn:

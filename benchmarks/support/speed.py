@@ -74,6 +74,36 @@ def vector_env(seconds: float) -> float:
     return steps / spent
 
 
+def after_moves(seconds: float) -> float:
+    """Positions a second from `VectorEnv.after_moves`, along 512 Duels of random play."""
+    env, rng = rl.VectorEnv("duel"), np.random.default_rng(0)
+    positions, spent = 0, 0.0
+    env.reset()
+    while spent < seconds / 4:
+        began = time.perf_counter()
+        after = env.after_moves()
+        positions, spent = positions + len(after.rows), spent + time.perf_counter() - began
+        env.step(after.actions[after.best(rng.random(len(after.rows)))])
+    return positions / spent
+
+
+def after_moves_in_python(seconds: float) -> float:
+    """The same by copying the game for each move, which does not even keep new cards face down."""
+    rng, rules = random.Random(0), Rules("duel", 2)
+
+    def play() -> int:
+        game, positions = Game(rules, rng.sample(rules.deck, len(rules.deck))), 0
+        while not game.over:
+            for move in (moves := game.legal_moves()):
+                (moved := game.copy()).apply(move)
+                rl.observe(moved.view(game.to_move))
+            positions += len(moves)
+            game.apply(rng.choice(moves))
+        return positions
+
+    return rate(play, seconds)
+
+
 def pettingzoo_env(seconds: float) -> float:
     env, rng = rl.env("duel"), random.Random(0)
 

@@ -14,6 +14,7 @@ from tests.support.examples import EXAMPLES, require
 ROOT = Path(__file__).parents[2]
 FLAGS = ["-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"]
 TESTS = ["tests/native/test_agreement.py", "tests/native/test_playouts.py", "tests/rl/test_vector_env.py"]
+TESTS += ["tests/rl/test_after_moves.py"]
 TESTS += ["tests/lab/test_review.py::test_every_rule_set_is_reviewed_and_its_parts_add_up"]
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]

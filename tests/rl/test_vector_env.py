@@ -2,8 +2,10 @@
 
 import copy
 import gzip
+import pickle
 from dataclasses import replace
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -132,12 +134,52 @@ def test_an_impossible_environment_is_refused(arguments):
         rl.VectorEnv(**arguments)
 
 
-def test_an_environment_cannot_be_copied_or_looked_at_beyond_its_rows():
-    env = rl.VectorEnv(games=2)
-    with pytest.raises(TypeError, match="same seed"):
-        copy.deepcopy(env)
+def test_an_environment_cannot_be_looked_at_beyond_its_rows():
     with pytest.raises(IndexError):
-        env.game(2)
+        rl.VectorEnv(games=2).game(2)
+
+
+def pickled(env):
+    return pickle.loads(pickle.dumps(env))
+
+
+@pytest.mark.parametrize("copied", [copy.copy, copy.deepcopy, pickled])
+def test_a_copy_goes_on_with_the_same_games_and_later_deals_and_leaves_the_original_alone(copied):
+    def play(env, step):
+        rng = np.random.default_rng(1)
+        return [step := env.step(at_random(step, rng)) for _ in range(80)]
+
+    env = rl.VectorEnv("classic", 3, games=4, opponents=["random", "champion"], first_seat=1)
+    step = play(env, env.reset())[-1]
+    of_the_copy, of_the_original = play(copied(env), step), play(env, step)
+    assert any(step.done.any() for step in of_the_copy)
+    np.testing.assert_equal(of_the_copy, of_the_original)
+
+
+def test_a_damaged_pickle_is_refused():
+    state = rl.VectorEnv(games=2).__getstate__()
+    with pytest.raises(ValueError, match="damaged: it ends too soon"):
+        rl.VectorEnv(games=2).__setstate__(state | {"_env": state["_env"][:-1]})
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, pickled])
+def test_the_environments_of_gymnasium_and_pettingzoo_can_be_copied_in_the_middle_of_a_game(copied):
+    one_seat, all_seats = gymnasium.make("Abluxxen-v0", rules="classic", players=3, opponents="random"), rl.env()
+    action = one_seat.reset(seed=1)[1]["action_mask"].argmax()
+    twin = copied(one_seat)
+    np.testing.assert_equal([twin.step(action), twin.reset()], [one_seat.step(action), one_seat.reset()])
+    all_seats.reset(seed=1)
+    action, twin = all_seats.last()[0]["action_mask"].argmax(), copied(all_seats)
+    twin.step(action)
+    assert all_seats.game.moves == []
+    all_seats.step(action)
+    np.testing.assert_equal(twin.last(), all_seats.last())
+
+
+def test_gymnasium_finds_the_environment_by_its_id_and_makes_vectors_of_it():
+    envs = gymnasium.make_vec("arena.rl:Abluxxen-v0", num_envs=3)
+    _, info = envs.reset(seed=1)
+    assert envs.step(info["action_mask"].argmax(axis=1))[0].shape == (3, 343)
 
 
 @pytest.mark.filterwarnings("ignore:.*not having a spec")

@@ -1,14 +1,15 @@
-"""The adapter from a trained policy to a bot."""
+"""The adapters from a trained policy or value function to a bot."""
 
 from collections.abc import Iterable, Sequence
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from arena.game.engine import View
 from arena.game.moves import Move
 from arena.rl.encoding import action_mask, move_of, observe
+from arena.rl.positions_after import after_moves
 from arena.sdk.bot import Bot
 
 
@@ -26,3 +27,19 @@ class PolicyBot(Bot):
     def choose_batch(cls, bots: Sequence[Self], views: Sequence[View]) -> Sequence[Move]:
         actions = bots[0].policy(np.stack(list(map(observe, views))), np.stack(list(map(action_mask, views))))
         return [move_of(action) for action in np.asarray(actions).tolist()]
+
+
+class ValueBot(Bot):
+    """A bot that makes the move after which its position is worth most. Subclass it and define `value`.
+
+    The function gets the observations of `after_moves`, for all the legal moves of many games at once.
+    """
+
+    def value(self, observations: NDArray[np.float32]) -> ArrayLike:
+        """Return a number for each row, higher for a better position. `self` is the instance of the first game."""
+        raise NotImplementedError(f"{type(self).__name__} must define value(self, observations)")
+
+    @classmethod
+    def choose_batch(cls, bots: Sequence[Self], views: Sequence[View]) -> Sequence[Move]:
+        after = after_moves(views)
+        return [move_of(action) for action in after.actions[after.best(bots[0].value(after.observations))].tolist()]
