@@ -3,19 +3,18 @@
 from pathlib import Path
 
 import numpy as np
-from network import best_per_game, features, forward, untrained
+from network import features, forward, load, untrained
 
-from arena.rl import PolicyBot
+from arena.rl import ValueBot
 
 FILE = Path(__file__).with_name("weights.npz")
 # Loaded once for the process, and not for each game.
-WEIGHTS = dict(np.load(FILE)) if FILE.exists() else untrained(np.random.default_rng(0))
+LAYERS, PLAYERS, GAMES = load(FILE) if FILE.exists() else (untrained(2, np.random.default_rng(0)), 2, 0)
 
 
-class Learner(PolicyBot):
-    def policy(self, observations, masks):
-        if not FILE.exists():
+class Learner(ValueBot):
+    def value(self, observations):
+        if not GAMES:
             self.note("untrained: run train.py")
-        rows, actions, inputs = features(observations, masks)
-        scores, _ = forward(WEIGHTS, inputs)
-        return actions[best_per_game(rows, scores)]
+        values, _ = forward(LAYERS, features(observations, PLAYERS))
+        return values

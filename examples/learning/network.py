@@ -1,63 +1,90 @@
-"""A small network that scores each legal action from a few facts about it. Training and the bot share it."""
+"""A small network that says how good a position is for the seat that has just moved. Training and the bot share it."""
+
+from itertools import pairwise
 
 import numpy as np
 
-from arena import JOKER
-from arena.rl import ACTIONS, OBSERVATION
+from arena.rl import OBSERVATION
 
-HIDDEN = 32
-
-# By action: what kind of move it is, and the cards that it names.
-KINDS = np.array([[move.kind == kind for kind in ("play", "take", "reclaim", "draw", "grab")] for move in ACTIONS])
-CARDS = np.array([np.bincount(move.cards, minlength=JOKER + 1)[1:] for move in ACTIONS], np.float32)
+LAYERS = (192, 64)
+CARDS = 14  # The numbers from 1 to 13, and then the jokers.
 
 
-def features(observations, masks):
-    """For every legal action of every game: the game's row, the action, and the network's inputs."""
-    rows, actions = np.nonzero(masks)
-    part = {name: observations[rows, where] for name, where in OBSERVATION.items()}
-    hand, plays = part["hand"], KINDS[actions, 0]
-    # A decision about a snatched set names no cards, so it is about that set's.
-    cards = CARDS[actions] + part["snatched"] * KINDS[actions, 1:3].any(axis=1, keepdims=True)
-    size, value = cards.sum(axis=1), np.where(cards.any(axis=1), (cards > 0).argmax(axis=1) + 1, 0)
-    held = (hand * (cards > 0))[:, :-1].sum(axis=1)
-    tops = part["tops"].reshape(-1, 5, JOKER)[:, 1:]
-    beaten = (tops.sum(axis=2) == size[:, None]) & ((tops > 0).argmax(axis=2) + 1 < value[:, None])
-    grabs = (part["npc"] == size[:, None]) & (np.arange(1, JOKER + 1) < value[:, None])
-    columns = [
-        *KINDS[actions].T,
-        size / 3,
-        value / 7 - 1,
-        cards[:, -1],  # its jokers
-        held / 3,
-        held > 0,
-        plays * (held - size + cards[:, -1]),  # what a play leaves of its group
-        plays * (size == hand.sum(axis=1)),  # going out
-        plays * beaten.sum(axis=1) * size / 2,
-        plays * grabs.any(axis=1) * size / 2,
-        plays * (grabs * hand).max(axis=1) / 2,
-        (hand > 0).sum(axis=1) / 5,
-        np.where(part["seated"], part["hand_sizes"], 99)[:, 1:].min(axis=1) / 10,
-        (part["laid"][:, 0] - part["laid"][:, 1:].max(axis=1)) / 10,
-        part["deck_size"][:, 0] / 50,
-        np.ones(len(rows)),
-    ]
-    return rows, actions, np.stack(columns, axis=1).astype(np.float32)
+def thresholds(counts, levels):
+    """Say of each count whether it reaches each level. A network learns from that far quicker than from the count."""
+    return np.hstack([counts >= level for level in levels])
 
 
-def untrained(rng):
-    """Weights that give every action the same score."""
-    _, _, inputs = features(np.zeros((1, OBSERVATION["known"].stop), np.float32), np.ones((1, 1), np.int8))
-    return {"first": rng.normal(0, 0.3, (inputs.shape[1], HIDDEN)), "second": np.zeros(HIDDEN)}
+def features(observations, players):
+    """Return the network's inputs, a row of flags for each position. Add what you think a good player looks at."""
+    counts = observations.astype(np.int8)
+    part = {name: counts[:, where] for name, where in OBSERVATION.items()}
+    # What is given by seat begins with our own, and has room for five.
+    held, laid = part["hand_sizes"][:, :players], part["laid"][:, :players]
+    tops, seconds, known = (part[name][:, : players * CARDS] for name in ("tops", "seconds", "known"))
+    scores = laid - held
+    hand = part["hand"]
+    groups = np.column_stack([(hand[:, :-1] >= size).sum(axis=1) for size in (1, 2, 3, 4)])
+    return np.hstack(
+        [
+            thresholds(part["phase"], [1]),
+            thresholds(part["turn"][:, :players], [1]),
+            thresholds(part["draws_left"], range(1, 6)),
+            thresholds(part["deck_size"], [1, 2, 4, 6, 8, 12, 16, 24, 32, 48]),
+            thresholds(hand, range(1, 7)),
+            thresholds(groups, range(1, 10)),
+            thresholds(known[:, CARDS:], range(1, 5)),
+            thresholds(part["display"] + part["display_pairs"], range(1, 3)),
+            thresholds(part["npc"], range(1, 5)),
+            thresholds(part["snatched"], range(1, 4)),
+            thresholds(tops, [1]),
+            thresholds(tops.reshape(-1, players, CARDS).sum(axis=2), range(1, 8)),
+            thresholds(seconds.reshape(-1, players, CARDS).sum(axis=2), range(1, 5)),
+            thresholds(held, [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 22]),
+            thresholds(scores[:, :1] - scores[:, 1:], range(-24, 25, 2)),
+        ]
+    )
 
 
-def forward(weights, inputs):
-    """Each action's score, and the hidden layer that training needs."""
-    hidden = np.tanh(inputs @ weights["first"])
-    return hidden @ weights["second"], hidden
+def untrained(players, rng):
+    """Return random layers. Each has a row of weights for each of its inputs, and then a row of biases."""
+    inputs = features(np.zeros((1, OBSERVATION["known"].stop)), players).shape[1]
+    sizes = (inputs, *LAYERS, 1)
+    return [rng.standard_normal((rows + 1, columns), np.float32) / rows**0.5 for rows, columns in pairwise(sizes)]
 
 
-def best_per_game(rows, scores):
-    """For each game, the index of its highest score."""
-    order = np.lexsort((-scores, rows))
-    return order[np.flatnonzero(np.diff(rows[order], prepend=-1))]
+def forward(layers, inputs):
+    """Return each position's value, and what went into each layer, which training needs."""
+    units, below = inputs.astype(np.float32), []
+    for layer in layers:
+        below.append(units)
+        units = units @ layer[:-1]
+        units += layer[-1]
+        if layer is not layers[-1]:
+            np.maximum(units, 0, out=units)
+    return units[:, 0], below
+
+
+def gradients(layers, inputs, targets):
+    """Return each layer's gradient of the squared error, by backpropagation."""
+    values, below = forward(layers, inputs)
+    error, found = (values - targets)[:, None] / len(targets), []
+    for layer, units in zip(reversed(layers), reversed(below), strict=True):
+        found.insert(0, np.vstack([units.T @ error, error.sum(axis=0)]))
+        if layer is not layers[0]:
+            error = (error @ layer[:-1].T) * (units > 0)
+    return found
+
+
+def save(path, layers, players, games):
+    """Replace the file in one step, so that an interruption never leaves half of it."""
+    unfinished = path.with_name(".unfinished.npz")
+    np.savez(unfinished, *layers, players=players, games=games)
+    unfinished.replace(path)
+
+
+def load(path):
+    """Return the layers, the size of the table that they are for, and how many games they have learnt from."""
+    with np.load(path) as saved:
+        layers = [saved[name] for name in saved.files if name.startswith("arr_")]
+        return layers, int(saved["players"]), int(saved["games"])

@@ -1,89 +1,168 @@
-"""Trains a policy by self-play with REINFORCE, and saves it for the bot beside this file: python train.py"""
+"""Trains the network by self-play, for the bot beside this file. Run it again to go on from where it stopped."""
 
 import argparse
 import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
+from typing import NamedTuple
+
+# The matrices are too small for more threads to help. This has to come before NumPy is imported.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
-from network import best_per_game, features, forward, untrained
+from network import features, forward, gradients, load, save, untrained
 
-from arena import rl
+from arena import Rules, rl
 
-TABLES = 64
-LEARNING_RATE = 0.02
-
-
-def self_play(env, weights, rng):
-    """One game at each table. Returns the gradient of the reward."""
-    step, steps = env.reset(), []
-    playing, rewards = np.ones(TABLES, bool), np.zeros(step.rewards.shape)
-    while playing.any():
-        tables = np.flatnonzero(playing)
-        rows, actions, inputs = features(step.observations[tables], step.masks[tables])
-        scores, hidden = forward(weights, inputs)
-        # The best of scores with Gumbel noise is a draw from their softmax.
-        chosen = best_per_game(rows, scores + rng.gumbel(size=len(scores)))
-        odds = np.exp(scores)
-        surprise = -odds / np.bincount(rows, odds)[rows]
-        surprise[chosen] += 1
-        steps.append((tables[rows], step.seats[tables[rows]], inputs, hidden, surprise))
-        # A table whose game is over has been dealt another, which is not learnt from, and gets any legal move.
-        moves = step.masks.argmax(axis=1)
-        moves[tables] = actions[chosen]
-        step = env.step(moves)
-        # The margin says more about a game than who won it, so it is added.
-        margins = step.scores - step.scores.mean(axis=1, keepdims=True)
-        rewards[playing] += (step.rewards + margins / 5)[playing]
-        playing &= ~step.done
-
-    tables, seats, inputs, hidden, surprise = map(np.concatenate, zip(*steps, strict=True))
-    push = surprise * rewards[tables, seats]
-    return {"first": inputs.T @ (np.outer(push, weights["second"]) * (1 - hidden**2)), "second": push @ hidden}
+FOLDER = Path(os.path.relpath(Path(__file__).parent))
+WEIGHTS = FOLDER / "weights.npz"
+GAMES = 256  # Played side by side.
+DECISIONS = 32  # Made in each game, before the network learns from them all.
+BATCH = 256
+LEARNING_RATE = 0.001  # It falls to 0 as the time runs out.
+TD_LAMBDA = 0.7
+REWARD_FOR_A_POINT = 0.02  # The margin says more about a game than who won it, so it is added.
+SECONDS_BETWEEN_CHECKPOINTS = 30
 
 
-def train(rules, players, games, rng):
-    env, weights = rl.VectorEnv(rules, players, TABLES, seed=rng.integers(2**31)), untrained(rng)
-    mean, square = (dict.fromkeys(weights, 0.0) for _ in range(2))
-    rounds = max(games // TABLES, 1)
-    for done in range(1, rounds + 1):
-        for name, slope in self_play(env, weights, rng).items():  # Adam
-            mean[name] = 0.9 * mean[name] + 0.1 * slope
-            square[name] = 0.99 * square[name] + 0.01 * slope**2
-            step = mean[name] / (1 - 0.9**done) / (np.sqrt(square[name] / (1 - 0.99**done)) + 1e-8)
-            weights[name] += LEARNING_RATE * (1 - done / (rounds + 1)) * step
-        if done % 20 == 0 or done == rounds:
-            print(f"{done * TABLES:,} of {rounds * TABLES:,} games", flush=True)
-    return weights
+class Decisions(NamedTuple):
+    """One decision in each game."""
+
+    seats: np.ndarray
+    inputs: np.ndarray  # Of the position after the chosen move.
+    values: np.ndarray  # What the network thought of that position.
+    result: rl.Step
+
+
+def choose(env, layers):
+    """Return the best action in each game, with the inputs and the value of the position after it."""
+    after = env.after_moves()
+    inputs = features(after.observations, env.rules.players)
+    values, _ = forward(layers, inputs)
+    best = after.best(values)
+    return after.actions[best], inputs[best], values[best]
+
+
+def self_play(env, step, layers):
+    """Let the network move for every seat. The luck of the cards does the exploring."""
+    played = []
+    for _ in range(DECISIONS):
+        actions, inputs, values = choose(env, layers)
+        seats, step = step.seats, env.step(actions)
+        played.append(Decisions(seats, inputs, values, step))
+    return played
+
+
+def td_targets(played):
+    """Return what each value should have been, by TD(lambda) along each seat's own decisions.
+
+    That is a blend of the values at the seat's later decisions, which ends in its reward if the game has ended.
+    """
+    rows, targets = np.arange(GAMES), []
+    later = np.full_like(played[0].result.rewards, np.nan)  # By game and seat.
+    for seats, _, values, result in reversed(played):
+        margins = result.scores - result.scores.mean(axis=1, keepdims=True)
+        later[result.done] = (result.rewards + REWARD_FOR_A_POINT * margins)[result.done]
+        # Nothing is known yet of what follows a seat's last decision, so that value stands.
+        target = np.where(np.isnan(later[rows, seats]), values, later[rows, seats])
+        later[rows, seats] = TD_LAMBDA * target + (1 - TD_LAMBDA) * values
+        targets.insert(0, target)
+    return np.concatenate(targets)
+
+
+class Adam:
+    """Gradient descent in which each weight's step is scaled by the size of its recent gradients."""
+
+    def __init__(self, layers):
+        self.layers, self.steps = layers, 0
+        self.means = [np.zeros_like(layer) for layer in layers]
+        self.squares = [np.zeros_like(layer) for layer in layers]
+
+    def step(self, slopes, rate):
+        self.steps += 1
+        rate *= (1 - 0.99**self.steps) ** 0.5
+        for layer, mean, square, slope in zip(self.layers, self.means, self.squares, slopes, strict=True):
+            slope += 1e-15  # Without it an unused input's numbers shrink until they are subnormal, and very slow.
+            mean += 0.1 * (slope - mean)
+            square += 0.01 * (slope**2 - square)
+            layer -= rate * mean / (np.sqrt(square) + 1e-8)
+
+
+def learn(adam, played, rate, rng):
+    """Move the value of each position that was chosen a little towards its target."""
+    inputs, targets = np.concatenate([decisions.inputs for decisions in played]), td_targets(played)
+    for batch in rng.permutation(len(targets)).reshape(-1, BATCH):
+        adam.step(gradients(adam.layers, inputs[batch], targets[batch]), rate)
+
+
+def share_of_wins(rules, layers, opponent):
+    """Play one game at each table against a house bot, always on the same deals."""
+    env = rl.VectorEnv(rules, games=GAMES, opponents=opponent)
+    seats, rewards = env.reset().seats, np.full(GAMES, np.nan)
+    while np.isnan(rewards).any():
+        step = env.step(choose(env, layers)[0])
+        first_end = step.done & np.isnan(rewards)
+        rewards[first_end] = step.rewards[first_end, seats[first_end]]
+    return (rewards.mean() + 1) / 2
+
+
+def train(rules, layers, games, seconds, rng):
+    env, adam = rl.VectorEnv(rules, games=GAMES, seed=rng.integers(2**63)), Adam(layers)
+    step, start, spent, last_checkpoint = env.reset(), time.monotonic(), 0, 0
+    while spent < seconds:
+        played = self_play(env, step, layers)
+        step = played[-1].result
+        games += sum(int(decisions.result.done.sum()) for decisions in played)
+        learn(adam, played, LEARNING_RATE * (1 - spent / seconds), rng)
+        spent = time.monotonic() - start
+        if spent >= min(last_checkpoint + SECONDS_BETWEEN_CHECKPOINTS, seconds):
+            last_checkpoint = spent
+            save(WEIGHTS, layers, rules.players, games)
+            wins = ", ".join(f"{share_of_wins(rules, layers, bot):.0%} against {bot}" for bot in ("greedy", "counter"))
+            print(f"{spent / 60:.1f} of {seconds / 60:g} minutes, {games:,} games: {wins}", flush=True)
+
+
+def starting_point(players, rng):
+    """Return the layers to train, and the games behind them. A copy is kept of any that are there already."""
+    fresh = untrained(players, rng)
+    if not WEIGHTS.exists():
+        return fresh, 0
+    layers, _, games = load(WEIGHTS)
+    if [layer.shape for layer in layers] != [layer.shape for layer in fresh]:
+        sys.exit(f"{WEIGHTS} is for other inputs, layers or --players. Move it away to train from nothing.")
+    kept = FOLDER / ".cache" / f"{games}-games.npz"  # An upload leaves that folder out.
+    kept.parent.mkdir(exist_ok=True)
+    shutil.copy(WEIGHTS, kept)
+    print(f"Going on from {WEIGHTS}, which is kept as {kept}", flush=True)
+    return layers, games
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, nargs="?", help="a new folder for the bot, in place of this one")
-    parser.add_argument("--rules", choices=["classic", "duel"])
+    parser.add_argument("--minutes", type=float, default=10, help="how long to train (10)")
+    parser.add_argument("--rules", choices=["classic", "duel"], help="the Duel at two seats, and classic at more")
     parser.add_argument("--players", type=int, default=2, choices=range(2, 6))
-    parser.add_argument("--games", type=int, default=12_800)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--submit", action="store_true", help="enter it in the arena of your last `arena login`")
     arguments = parser.parse_args()
-    if arguments.folder and arguments.folder.exists():
-        parser.error(f"{arguments.folder} exists already")
-    if arguments.rules == "duel" and arguments.players != 2:
-        parser.error("duel is for exactly 2 players")
-    weights = train(arguments.rules, arguments.players, arguments.games, np.random.default_rng(arguments.seed))
-    here = Path(__file__).parent
-    folder = arguments.folder or Path(os.path.relpath(here))
-    if arguments.folder:
-        folder.mkdir(parents=True)
-        (folder / "bot.toml").write_text('run = "bot.py"\n')
-        for name in ("bot.py", "network.py"):
-            shutil.copy(here / name, folder)
-    np.savez(folder / "weights.npz", **weights)
-    print(f"Wrote {folder / 'weights.npz'}. Try it with: arena match {folder} greedy", flush=True)
+    if not 0 < arguments.minutes < float("inf") or arguments.seed < 0:
+        parser.error("--minutes must be a number above 0, and --seed cannot be negative")
+    try:
+        rules = Rules.of(arguments.rules, arguments.players)
+    except ValueError as error:
+        parser.error(str(error))
+    layers, games = starting_point(rules.players, np.random.default_rng(arguments.seed))
+    print(f"Training for {rules}. Every {SECONDS_BETWEEN_CHECKPOINTS} seconds it saves {WEIGHTS}", flush=True)
+    try:
+        train(rules, layers, games, 60 * arguments.minutes, np.random.default_rng([arguments.seed, games]))
+    except KeyboardInterrupt:
+        sys.exit("Stopped. Run it again to go on from the last checkpoint.")
+    print(f"Done. Try it with: arena match {FOLDER} search", flush=True)
     if arguments.submit:
-        sys.exit(subprocess.call([Path(sys.executable).with_name("arena"), "submit", folder]))
+        sys.exit(subprocess.call([Path(sys.executable).with_name("arena"), "submit", FOLDER]))
 
 
 if __name__ == "__main__":

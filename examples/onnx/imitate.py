@@ -32,7 +32,7 @@ def fit(observations, masks, actions):
 
 
 def as_onnx(weights):
-    """The first dimension has a name and no size, since the number of games in a batch varies."""
+    """The first dimension has a name and no size, so that one run can score any number of games."""
     graph = helper.make_graph(
         [helper.make_node("Gemm", ["observations", "weights", "bias"], ["scores"])],
         "policy",

@@ -2,6 +2,8 @@
 
 import hashlib
 import random
+import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -11,8 +13,9 @@ import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
 
-from arena import IllegalMoveError, position, rl
+from arena import IllegalMoveError, Rules, position, rl
 from arena.errors import InputError
+from arena.hosting.archive import read_path
 from arena.rl import datasets
 from tests.support.bots import house, play_match
 from tests.support.examples import EXAMPLES
@@ -76,22 +79,55 @@ def test_rewards_follow_the_places_and_an_illegal_action_changes_nothing():
 
 
 @pytest.mark.slow
-def test_the_trained_example_beats_random_through_the_protocol_and_runs_in_the_sandbox(user, sandbox):
-    train = [sys.executable, EXAMPLES / "learning/train.py", "learner", "--games", "320"]
-    subprocess.run(train, cwd=user.folder, check=True, capture_output=True)
-    best, _ = user.json("match", "learner", "random", "--deals", 50, "--seed", 1)["standings"]
-    assert (best["bot"], best["forfeits"], best["win_rate"] > 0.9) == ("learner", 0, True)
-    assert user.run("check", "learner", "--players", 2).returncode == 0
+def test_the_starter_trains_goes_on_from_its_checkpoint_and_runs_in_the_sandbox(user, sandbox):
+    def train(*arguments):
+        command = [sys.executable, "learner/train.py", "--minutes", "0.001", *arguments]
+        return subprocess.run(command, cwd=user.folder, capture_output=True, text=True)
+
+    user.run("new", "learner", "--language", "learning")
+    assert re.search(r"minutes, \d+ games: \d+% against greedy", train().stdout)
+    first = (user.folder / "learner/weights.npz").read_bytes()
+    assert "for other inputs, layers or --players" in train("--players", "3").stderr
+    assert "Going on from" in train().stdout
+    (kept,) = (user.folder / "learner/.cache").iterdir()
+    assert kept.read_bytes() == first != (user.folder / "learner/weights.npz").read_bytes()
+    assert set(read_path(user.folder / "learner")) == {"bot.py", "bot.toml", "network.py", "train.py", "weights.npz"}
+    assert user.run("check", "learner", "--players", 4).returncode == 0
 
 
 @pytest.mark.slow
-def test_an_onnx_model_that_imitates_recorded_games_plays_as_a_bot(user):
+def test_the_starters_recipe_learns_to_beat_random(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES / "learning")
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    trainer = runpy.run_path(EXAMPLES / "learning/train.py")
+    monkeypatch.delitem(sys.modules, "network")
+    rng, rules = np.random.default_rng(1), Rules("duel", 2)
+    layers, env = trainer["untrained"](2, rng), rl.VectorEnv(rules, games=trainer["GAMES"])
+    before, adam, step = trainer["share_of_wins"](rules, layers, "random"), trainer["Adam"](layers), env.reset()
+    for _ in range(12):
+        played = trainer["self_play"](env, step, layers)
+        trainer["learn"](adam, played, trainer["LEARNING_RATE"], rng)
+        step = played[-1].result
+    assert before < 0.8 < 0.9 < trainer["share_of_wins"](rules, layers, "random")
+
+
+@pytest.mark.slow
+def test_an_onnx_model_that_imitates_recorded_games_plays_as_a_bot_whatever_its_batch_size(user):
+    import onnx
+
     shutil.copytree(EXAMPLES / "onnx", user.folder / "copycat")
     user.json("match", "greedy", "random", "--deals", 100, "--seed", 1, "--out", "games.jsonl")
     assert user.run("dataset", "games.jsonl", "--bot", "greedy").returncode == 0
     subprocess.run([sys.executable, "copycat/imitate.py", "dataset.npz"], cwd=user.folder, check=True)
-    best, _ = user.json("match", "copycat", "random", "--deals", 50, "--seed", 2)["standings"]
+    match = "match", "copycat", "random", "--deals", 50, "--seed", 2
+    best, _ = user.json(*match)["standings"]
     assert (best["bot"], best["forfeits"], best["win_rate"] > 0.8) == ("onnx-example", 0, True)
+    model = onnx.load(path := user.folder / "copycat/model.onnx")
+    for size in (1, 7):
+        for tensor in (*model.graph.input, *model.graph.output):
+            tensor.type.tensor_type.shape.dim[0].dim_value = size
+        onnx.save(model, path)
+        assert user.json(*match)["standings"][0] == best
 
 
 def test_too_large_a_dataset_is_refused_before_it_fills_the_memory(monkeypatch):
