@@ -25,9 +25,11 @@ from arena.messages import Message
 from arena.reasons import Code, Reason
 from arena.text import quote
 
+AGENTS_FILE = "AGENTS.md"
+"""An author's notes for a coding agent. They are no part of the bot, so changing them makes no new version."""
 _IGNORED_NAMES = frozenset(
     {
-        *(".git", ".hg", ".svn", ".idea", ".vscode", ".venv", ".env", ".bin", "arena-data"),
+        *(".git", ".hg", ".svn", ".idea", ".vscode", ".venv", ".env", ".bin", "arena-data", AGENTS_FILE),
         *("__pycache__", ".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints"),
         *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"),
     }

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from arena.bots import MAX_BOT_NAME, REVISIONS
 from arena.errors import InputError
+from arena.hosting.archive import AGENTS_FILE
 from arena.lab.starters import PROGRAMS, STARTERS, starter
 from arena.text import quote
 
@@ -23,7 +24,7 @@ def language_of(typed: str) -> str:
 def new_bot(path: Path, language: str) -> Path:
     """Copy the language's example to `path`, and return the file to edit. Nothing is ever overwritten.
 
-    The bot is a folder, or a single file if `path` ends in .py.
+    The bot is a folder with notes for a coding agent, or a single file if `path` ends in .py.
     """
     example, names = STARTERS[language]
     lone_file = path.suffix.lower() == ".py"
@@ -42,6 +43,9 @@ def new_bot(path: Path, language: str) -> Path:
             target.parent.mkdir(parents=True, exist_ok=True)
             text = starter(language)[file].decode()
             target.write_text(text.replace(f'"{example}-example"', json.dumps(name, ensure_ascii=False)), "utf-8")
+        if not lone_file:
+            notes = Path(__file__).with_name("notes_for_agents.md").read_text("utf-8")
+            (path / AGENTS_FILE).write_text(notes.format(file=names[0]), "utf-8")
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     return targets[names[0]]

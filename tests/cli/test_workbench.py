@@ -11,10 +11,12 @@ import pytest
 
 from arena import read_records
 from arena.game.replay import replay_positions
+from arena.hosting.archive import read_path
 from arena.lab.starters import STARTERS
 from tests.support.bots import DUEL, SECRET, SIZED, bot_text, seed_of
 from tests.support.examples import EXAMPLES, PROGRAMS, require
 from tests.support.positions import random_record
+from tests.support.user import ARENA
 
 pytestmark = pytest.mark.slow
 
@@ -44,7 +46,7 @@ def test_a_new_bot_plays_a_match_without_faults_by_the_command_that_it_suggests(
             request.getfixturevalue("javascript_example") / "node_modules", user.folder / "my bot/node_modules"
         )
     if training := re.search("python (.*train.py.*)", said):
-        command = [sys.executable, *shlex.split(training[1], comments=True), "--games", "64"]
+        command = [sys.executable, *shlex.split(training[1], comments=True), "--minutes", "0.001"]
         subprocess.run(command, cwd=user.folder, check=True)
     suggested = shlex.split(re.search("arena (match .*)", said)[1], comments=True)
     standings = user.json(*suggested, "--deals", 10)["standings"]
@@ -199,3 +201,19 @@ def test_the_details_show_the_longest_move_and_the_lowest_clock(user):
     assert standings["ponderer"]["longest_move"] >= 0.95 > standings["greedy"]["longest_move"]
     assert standings["ponderer"]["lowest_clock"] < 4.3 < standings["greedy"]["lowest_clock"]
     assert "longest  lowest clock" in user.run("match", "mybot.py", "greedy", "--deals", 1, "--details").stdout
+
+
+@pytest.mark.slow
+def test_the_commands_in_a_new_bots_notes_for_agents_work_as_written_and_the_notes_are_not_uploaded(user):
+    require("git")
+    user.run("new", "mine")
+    folder = user.folder / "mine"
+    for command in ("init -q", "add mine", "commit -qm First"):
+        user.git(*command.split())
+    loop = re.findall(r"^arena (.*?) +# (.*)", (folder / "AGENTS.md").read_text(), re.MULTILINE)
+    assert (len(loop), "AGENTS.md" in read_path(folder)) == (4, False)
+    for command, remark in loop:
+        few = [] if command.startswith("review") else ["--deals", "3"]
+        ran = subprocess.run([ARENA, *command.split(), *few], cwd=folder, env=user.env, capture_output=True, text=True)
+        assert all(f'"{key}"' in ran.stdout for key in re.findall(r"`(\w+)`", remark)), ran.stderr
+        assert json.loads(ran.stdout)

@@ -100,3 +100,11 @@ def test_what_cannot_work_is_refused_before_any_game(user, arguments, cause):
     user.write("heir.py", "import poor\n\nclass Heir(poor.Sized):\n    pass\n")
     result = user.run("tune", *arguments)
     assert (result.returncode, cause in result.stderr, list(user.folder.glob("cache/arena/*"))) == (2, True, [])
+
+
+def test_into_a_file_it_says_before_the_search_that_a_slow_bot_will_take_hours(user):
+    user.write("slow.py", "import time\n" + SIZED.replace("return max", "return time.sleep(0.01) or max"))
+    user.start("tune", "slow.py", "--against", "greedy", "--games", 1_000_000)
+    warning = re.compile(r"This will take about \d+ (?:hours|days).*\n(.*)\n")
+    said = wait_for(lambda: warning.search(user.read("stderr.log")), "an estimate")
+    assert re.match(r"0 of 1,000,000 games, about \d+ \w+ left, best so far size=", said[1])

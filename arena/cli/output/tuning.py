@@ -11,6 +11,7 @@ from arena.cli.options import shell_path
 from arena.cli.output import comparison
 from arena.cli.output.columns import in_columns
 from arena.cli.output.progress import live_line
+from arena.competition.duration import format_duration
 from arena.competition.pool import Pool
 from arena.game.param_values import ParamValues
 from arena.hosting.bot_source import BotSource
@@ -18,22 +19,32 @@ from arena.lab.tuning.saved_run import SavedRun
 from arena.lab.tuning.tuner import Budget, Tuned
 from arena.sdk.params import spell, spell_all
 
+_LONG_RUN_SECONDS = 3600
+
 
 @contextmanager
-def progress(budget: Budget, earlier: SavedRun | None) -> Iterator[Callable[[int, ParamValues], None]]:
+def progress(budget: Budget, earlier: SavedRun | None) -> Iterator[Callable[[int, float, ParamValues], None]]:
     """Yield the function that the tuner calls after each step."""
     if earlier:
         done = budget.games(len(earlier.generations), len(earlier.test))
         print(
             f"Going on with this command's last run, after {done:,} games. To begin again: --restart", file=sys.stderr
         )
-    searching = budget.games(budget.generations, 0)
+    searching, warned = budget.games(budget.generations, 0), False
+
+    def on_step(played: int, seconds_left: float, best: ParamValues) -> None:
+        nonlocal warned
+        left = format_duration(seconds_left)
+        if seconds_left >= _LONG_RUN_SECONDS and not warned:
+            warned = True
+            advice = "Fewer --games or quicker opponents take less. After Ctrl-C, the same command goes on."
+            print(f"This will take {left}. {advice}", file=sys.stderr, flush=True)
+        stage = "best so far" if played < searching else "testing"
+        show(f"{played:,} of {budget.all_games:,} games, {left} left, {stage} {spell_all(best)}")
+
     try:
-        with live_line("Playing the first candidates") as show:
-            yield lambda played, best: show(
-                f"{played:,} of {budget.all_games:,} games, {'best so far' if played < searching else 'testing'} "
-                + spell_all(best)
-            )
+        with live_line("Timing the first games") as show:
+            yield on_step
     except KeyboardInterrupt:
         print("Stopped. The same command goes on from here.", file=sys.stderr)
         raise

@@ -1,5 +1,6 @@
 """One run of the tuner: the generations of the search, and then the test of its result against the defaults."""
 
+import time
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
@@ -31,6 +32,8 @@ _FEWEST_CANDIDATES = 4
 _MOST_GAMES_AT_ONCE = 1000
 # The margin is far less noisy than the wins, so it steers the search too. A lead of this much counts as most of a win.
 _CLEAR_LEAD = 20
+# In a deal that takes this long, the start of the bots' processes hardly counts.
+_LONG_DEAL_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,8 @@ class _Played(NamedTuple):
 class Tuner:
     """Searches the parameters in `searched`. Progress is saved in the file `path` after each step.
 
-    `on_step` is given the games played and the best values so far, and `on_faults` the games that had a fault.
+    `on_step` is given the games played, the seconds that the rest will take, and the best values so far. It is first
+    called before the search. `on_faults` is given the games that had a fault.
     """
 
     def __init__(
@@ -99,7 +103,7 @@ class Tuner:
         budget: Budget,
         run: SavedRun,
         path: Path,
-        on_step: Callable[[int, ParamValues], None],
+        on_step: Callable[[int, float, ParamValues], None],
         on_faults: Callable[[list[Record]], None],
     ) -> None:
         self._space, self._budget, self._run, self._path = Space(searched), budget, run, path
@@ -114,6 +118,9 @@ class Tuner:
             self._bot = stack.enter_context(bot.in_place())
             self._field = stack.enter_context(running_field(pool, self._run.secret, opponents))
             self._cores = stack.enter_context(closing(cores.Cores[list[list[_Played]]](core_count)))
+            if self._games_played < self._budget.all_games:
+                self._report(self._time_a_game())
+            self._began_at, self._games_before = time.monotonic(), self._games_played
             while len(self._run.generations) < self._budget.generations:
                 self._play_generation()
             while len(self._run.test) < self._budget.test_deals:
@@ -126,6 +133,20 @@ class Tuner:
     @property
     def _best(self) -> ParamValues:
         return self._space.values_at(self._optimiser.best)
+
+    @property
+    def _games_played(self) -> int:
+        return self._budget.games(len(self._run.generations), len(self._run.test))
+
+    def _time_a_game(self) -> float:
+        """Time a spare deal on each core, since a slow bot's first generation may end only after many minutes."""
+        spare = self._budget.generations * self._budget.deals + self._budget.test_deals
+        for deal in (spare, spare + 1):  # The first also starts the processes.
+            began = time.monotonic()
+            self._play_on_the_cores([({}, range(deal, deal + 1))] * self._cores.count)
+            if (seconds := time.monotonic() - began) > _LONG_DEAL_SECONDS:
+                break
+        return seconds / (self._cores.count * self._budget.games_in_a_deal)
 
     def _play_generation(self) -> None:
         first, candidates = len(self._run.generations) * self._budget.deals, self._optimiser.candidates()
@@ -151,18 +172,24 @@ class Tuner:
         self._save()
 
     def _play(self, entries: Sequence[tuple[ParamValues, range]]) -> list[list[_Played]]:
+        played = self._play_on_the_cores(entries)
+        self._on_faults([record for own in played for deal in own for record in deal.faulty])
+        return played
+
+    def _play_on_the_cores(self, entries: Sequence[tuple[ParamValues, range]]) -> list[list[_Played]]:
         """Play each entry's deals with its values, shared out among the cores."""
         complete = [({**self._bot.identity.params, **values}, deals) for values, deals in entries]
         size = ceil(len(complete) / self._cores.count)
         for first in range(0, len(complete), size):
             self._cores.begin(partial(_play_on_this_core, self._field, self._bot, complete[first : first + size]))
-        played = [own for _ in range(len(self._cores.under_way)) for own in self._cores.next_result()]
-        self._on_faults([record for own in played for deal in own for record in deal.faulty])
-        return played
+        return [own for _ in range(len(self._cores.under_way)) for own in self._cores.next_result()]
 
     def _save(self) -> None:
         self._run.save(self._path)
-        self._on_step(self._budget.games(len(self._run.generations), len(self._run.test)), self._best)
+        self._report((time.monotonic() - self._began_at) / (self._games_played - self._games_before))
+
+    def _report(self, seconds_a_game: float) -> None:
+        self._on_step(self._games_played, seconds_a_game * (self._budget.all_games - self._games_played), self._best)
 
 
 def _steering(result: Result) -> float:
