@@ -127,6 +127,7 @@ def release(
 ) -> None:
     """Release a tournament's results to a wider audience, or a bot from quarantine."""
     from arena.cli.open_arena import as_operator
+    from arena.service.copies.reports import likenesses_in_tournament
     from arena.service.games import quarantine
     from arena.service.tournaments import release as audiences
     from arena.service.tournaments.requests import Release
@@ -141,6 +142,11 @@ def release(
             print(f"{name} is released. To play what it missed: arena organise retry ID")
         elif re.fullmatch("[0-9]{1,9}", name):
             wanted = Release.read({"audience": audience or "everyone", "rounds": rounds})
+            found = likenesses_in_tournament(*operator, int(name))
+            for sentence in found.sentences():
+                print(sentence, file=sys.stderr)
+            if found.alike and sys.stdin.isatty():
+                typer.confirm("Release it all the same?", abort=True, err=True)
             audiences.release(*operator, int(name), wanted.audience, wanted.rounds)
             part = f", up to round {rounds}" if rounds else ""
             print(f"Tournament {name} is released to {wanted.audience}{part}.")

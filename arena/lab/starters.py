@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 import arena
 from arena.hosting.bundle import Files, normalised
+from arena.hosting.code_files import tidied_hash
 from arena.hosting.manifest import MANIFEST, SETTINGS_FILE
 
 # For each language, this has the example's folder and its files. The first file is the one for the author to edit.
@@ -32,9 +33,11 @@ def starter(name: str) -> Files:
     return {file: (_examples() / example / file).read_bytes() for file in files}
 
 
-def starter_files() -> list[bytes]:
-    """Return the contents of all the starters' files, which many authors hand in unchanged."""
-    return [first_text("python").encode(), *(content for name in STARTERS for content in starter(name).values())]
+@cache
+def starter_hashes() -> frozenset[bytes]:
+    """Return the `tidied_hash` of each of the starters' files, which many authors hand in unchanged."""
+    files = [("bot.py", first_text("python").encode()), *(file for name in STARTERS for file in starter(name).items())]
+    return frozenset(tidied_hash(path, content) for path, content in files)
 
 
 def main_file(language: Language) -> str:

@@ -171,10 +171,14 @@ class Fit(Generic[Key]):
 
             Phi((s_a - s_b) / sqrt(C_aa + C_bb - 2 C_ab))
         """
+        lead = self.lead(bot, other)
+        return None if lead is None else round(NormalDist().cdf(lead / self.spread_of_lead(bot, other)), 3)
+
+    def lead(self, bot: Key, other: Key) -> float | None:
+        """Return one bot's lead over another in Elo, or None if no chain of games connects them."""
         if self._group_of[bot] != self._group_of[other]:
             return None
-        lead = ELO_PER_LOGIT * (self._strengths[self._index[bot]] - self._strengths[self._index[other]])
-        return round(NormalDist().cdf(lead / self.spread_of_lead(bot, other)), 3)
+        return float(ELO_PER_LOGIT * (self._strengths[self._index[bot]] - self._strengths[self._index[other]]))
 
     def spread_of_lead(self, bot: Key, other: Key) -> float:
         """Return the standard deviation of one bot's lead over another, in Elo."""

@@ -74,6 +74,16 @@ class Standing(Rating):
     """These two are its `ClockUse`."""
 
 
+@dataclass(frozen=True)
+class Lead:
+    """A version's lead in Elo over the bot's last one that is rated in the same pool, with its 95% interval."""
+
+    over_version: int
+    elo: float
+    low: float
+    high: float
+
+
 class Meetings(NamedTuple):
     """One bot's games with another. A shared place is half a win."""
 

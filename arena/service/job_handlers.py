@@ -8,6 +8,7 @@ from structlog.contextvars import bound_contextvars
 
 from arena.reasons import Code, Reason, reason_of
 from arena.referee.link import ArenaFailedError
+from arena.service.copies.job import ask_for_choices
 from arena.service.games import matches
 from arena.service.jobs.held_lease import HeldLease, LeaseLostError, Worker
 from arena.service.ladders.play import play_ladder_heat
@@ -29,6 +30,7 @@ HANDLERS: dict[JobKind, Callable[[HeldLease], None]] = {
     "review": review_latest_games,
     "trial": play_trial,
     "comparison": play_trial,
+    "copies": ask_for_choices,
 }
 
 _MAX_DETAIL_CHARACTERS = 1000

@@ -226,6 +226,7 @@ ROUTES = {
     f"DELETE /api/v1{TOURNAMENT}/strike": (ORGANISERS, None),
     f"DELETE /api/v1{TOURNAMENT}/disqualify": (ORGANISERS, None),
     f"POST {TOURNAMENT}/terms": (ORGANISERS, sending(name="Cup")),
+    "GET /rankings/copies": (ORGANISERS, None),
     f"GET {TOURNAMENT}/sources": (ORGANISERS, None),
     f"GET {TOURNAMENT}/sources.zip": (ORGANISERS, None),
     f"GET /api/v1{TOURNAMENT}/sources.zip": (ORGANISERS, None),

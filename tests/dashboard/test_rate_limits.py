@@ -80,9 +80,10 @@ def test_every_route_that_changes_anything_has_the_limit_on_changes(site, monkey
         (
             "DOWNLOADS",
             "GET",
-            "bots.source bots_api.source profiles.download_games tournament_staff.sources "
-            "tournament_staff.download_sources tournaments_api.sources tournaments_api.findings",
+            "bots.source bots_api.source profiles.download_games tournament_staff.download_sources "
+            "tournaments_api.sources",
         ),
+        ("FINDINGS", "GET", "tournament_staff.sources tournaments_api.findings"),
     ],
 )
 def test_a_tighter_limit_holds_on_the_pages_and_in_the_api(site, monkeypatch, limit, method, endpoints):

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from arena.service.workshop.lessons import LESSONS
+from arena.service.workshop.lessons import LESSONS, after_lessons
 from arena_dashboard.translations.catalogues import translations
 from benchmarks.support.servers import free_port
 from benchmarks.support.waiting import wait_for
@@ -16,7 +16,7 @@ from tests.support.bots import bot_text
 from tests.support.browser import assert_accessible
 from tests.support.site import PASSWORD
 from tests.support.user import User
-from tests.support.workshop import STARTER, after_lessons
+from tests.support.workshop import STARTER
 
 pytestmark = pytest.mark.slow
 

@@ -11,7 +11,8 @@ from urllib.parse import urljoin
 
 import pytest
 
-from arena.lab.starters import STARTERS
+from arena.lab.starters import STARTERS, first_text
+from benchmarks.support.waiting import wait_for
 from tests.support import user as users
 from tests.support import web
 from tests.support.examples import require
@@ -33,7 +34,17 @@ def installed(user, monkeypatch):
     monkeypatch.setattr(users, "ARENA", str(user.folder / "venv/bin/arena"))
 
 
-def test_pip_installs_from_git_on_a_machine_without_a_compiler(user, monkeypatch):
+def assert_that_the_workshop_plays_a_trial(arena):
+    arena.post("/api/v1/register", json={"name": "ada", "password": "correct horse"}).raise_for_status()
+    login = arena.post("/api/v1/login", json={"name": "ada", "password": "correct horse"})
+    arena.headers["Authorization"] = f"Bearer {login.json()['token']}"
+    asked = arena.post("/api/v1/trials", json={"source": first_text("python"), "opponent": "greedy", "deals": 2})
+    path = f"/api/v1/trials/{asked.json()['id']}"
+    trial = wait_for(lambda: (found := arena.get(path).json())["finished"] and found, "the trial")
+    assert (trial["games"], trial["fault"]) == (4, None)
+
+
+def test_pip_installs_from_git_on_a_machine_without_a_compiler(user, sandbox, monkeypatch):
     require("git")
     repository = user.folder / "repository"
     listed = subprocess.check_output(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=ROOT)
@@ -60,6 +71,9 @@ def test_pip_installs_from_git_on_a_machine_without_a_compiler(user, monkeypatch
     monkeypatch.setattr(users, "ARENA", str(user.folder / "venv/bin/arena"))
     user.json(*arguments, "installed.jsonl")
     assert user.read("installed.jsonl") == user.read("usual.jsonl")
+    user.skip_first_tournaments()
+    with web.Client(base_url=user.serve().address) as arena:
+        assert_that_the_workshop_plays_a_trial(arena)
 
 
 def test_the_installed_wheel_runs_a_tournament_and_serves_pages_with_their_assets(installed, user, sandbox):
@@ -69,9 +83,10 @@ def test_the_installed_wheel_runs_a_tournament_and_serves_pages_with_their_asset
     standings = user.json("tournament", "starter", "greedy", "random", "--deals", 2)["standings"]
     assert [(s["games"], s["forfeits"]) for s in standings] == [(8, 0)] * 3
 
+    user.keep_the_ladders_off()
     waiting, seen = ["/", "/rankings", "/tournaments/1", "/games/1/0/0", "/bots/greedy", "/play", "/watch"], set()
     waiting += ["/workshop", "/manual/bots", "/workshop/starters/cpp.zip"]
-    with web.Client(base_url=user.serve("dashboard").address) as browser:
+    with web.Client(base_url=user.serve().address) as browser:
         while waiting:
             seen.add(path := waiting.pop())
             answer = browser.get(path)
@@ -80,4 +95,5 @@ def test_the_installed_wheel_runs_a_tournament_and_serves_pages_with_their_asset
             modules = [urljoin(path, name) for name in re.findall(r'from "(\.\.?/[\w.]+)"', answer.text)]
             waiting += {*assets, *modules} - seen
         assert "アブルクセンの遊び方" in browser.get("/rules?lang=ja").text
+        assert_that_the_workshop_plays_a_trial(browser)
     assert {"/static/arena.css", "/static/table.js", "/static/icon.svg", "/chart.js", "/editor/ace.js"} <= seen

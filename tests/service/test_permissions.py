@@ -28,6 +28,7 @@ from arena.service.contests import enrolment, members, notices, own_team
 from arena.service.contests import reports as contests
 from arena.service.contests import settings as contest_settings
 from arena.service.contests.class_list import ListedPerson
+from arena.service.copies import reports as copies
 from arena.service.games import bot_games, human_play, quarantine
 from arena.service.games import reports as games
 from arena.service.jobs import heartbeats
@@ -219,6 +220,8 @@ USE_CASES = [
     (games.match_report, STAFF, 2, PAGE),
     (sources.check_sources, STAFF, FINISHED),
     (sources.write_sources, STAFF, FINISHED, io.BytesIO()),
+    (copies.likenesses_in_tournament, STAFF, FINISHED),
+    (copies.likenesses_in_ranking, STAFF, POOL),
     (sheet.marks, STAFF),
     (sheet.own_marks, ACCOUNTS),
     (staff_log.page_of_acts, STAFF, PAGE),
@@ -291,12 +294,19 @@ WRONG_CREDENTIALS = [
 ]
 
 # Only the arena's own services call these, on nobody's behalf.
-MACHINERY = {"age_trends", "heartbeat", "refit_pools", "refit_pools_and_tournaments", "report_online", "run_round"}
+MACHINERY = {
+    "age_trends",
+    "heartbeat",
+    "refit_pools",
+    "refit_pools_and_tournaments",
+    "report_online",
+    "run_round",
+}
 MACHINERY |= {"run_scheduler", "through_the_gateway", "refit_the_stale", "refit_tournament", "store_if_worthwhile"}
 MACHINERY |= {"find_receipt", "open_receipt", "close_receipt", "discard_receipt"}
 MACHINERY |= {"conclude_those_played_out", "wipe_what_erased_bots_wrote", "finish_wiping", "try_them_again"}
 MACHINERY |= {"delete_expired_trials", "delete_old_mail", "queue_what_is_due", "send_what_is_due", "sending_mail"}
-MACHINERY |= {"back_up_before_migrating", "back_up_if_due", "backing_up_nightly"}
+MACHINERY |= {"back_up_before_migrating", "back_up_if_due", "backing_up_nightly", "positions_for"}
 MACHINERY |= {"in_its_game"}  # It only completes a request, which a use case then judges.
 
 

@@ -88,6 +88,7 @@ def test_no_preview_takes_the_write_lock(quick_course, monkeypatch):
     course.announce(bots=["greedy"], pass_mark=0.5, deals=1)
     course.play()
     later, class_list = course.time(3600), (io.BytesIO(b"account,name,team\nada,,blue\neve,,red"), "class.csv")
+    boss.get("/tournaments/1")  # The first look at it stores the jobs that compare its entries.
     monkeypatch.setattr(Store, "write", lambda *_, **__: pytest.fail("it has asked for the write lock"))
     previews = [
         boss.api("POST", f"/tournaments/preview{course.query}", json={"bots": ["champion", "search"], "clock": "7+1"}),

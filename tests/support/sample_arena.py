@@ -58,7 +58,7 @@ PATHS = [
 ]
 COURSE_PATHS = [
     *(f"/contests/course{end}" for end in ("", "/members", "/notices", "/marks", "/log")),
-    *(f"/tournaments/{number}" for number in (5, 6, 7)),
+    *(f"/tournaments/{end}" for end in (5, 6, 7, "5/findings")),
     *(f"/{end}?contest=course" for end in ("rankings", "bots", "bots/blue/bot")),
 ]
 
@@ -111,6 +111,8 @@ def run_a_course(site, token, sandbox):
     ok(boss.api("PUT", f"/tournaments/{milestone}/overrides/bob", json={"points": 0.5, "reason": "Née"}))
     ok(boss.api("PUT", f"/tournaments/{milestone}/showings/red"))
     ok(course.release(final, rounds=1))
+    ok(boss.api("GET", f"/tournaments/{milestone}/findings"))
+    course.play()
     ok(boss.api("POST", f"{course.path}/teams/blue/rename", json={"name": "navy", "lead_on": True}))
     ok(boss.api("POST", "/accounts/dee/erase"))
     ok(boss.api("POST", "/accounts/cy/suspend", json={"reason": "rude"}))

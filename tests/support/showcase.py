@@ -122,7 +122,7 @@ class Showcase:
             /tournaments/{self.milestone}/feedback /tournaments/{self.next}/practice"""
         for_staff = f"""/organiser /contests /contests/course/staff /contests/course/members /contests/course/marks
             /contests/course/log /accounts/ada /accounts/eve /bots/dee/bot{here} /bots/blue/bot{here}
-            /tournaments/new /tournaments/{self.league} /tournaments/{self.league}/sources
+            /tournaments/new /tournaments/{self.league} /tournaments/{self.league}/sources /rankings/copies{here}
             /tournaments/{self.milestone} /tournaments/{self.weekly} /tournaments/{self.next}/edit
             /tournaments/new{here}&final_of={self.league} /tournaments/{self.next}/practice
             /tournaments/{self.milestone}/feedback?team=red"""

@@ -1,14 +1,10 @@
 """Playing the workshop's trials without a worker's process, and following its lessons."""
 
-from textwrap import indent
-
 from arena.game.records import Record
 from arena.lab.starters import first_text
 from arena.lab.trials.games import TrialGame
-from arena.lab.trials.steps import STEPS
 from arena.service.job_handlers import run_job
 from arena.service.workshop.lanes import trials_to_start
-from arena.service.workshop.lessons import LESSONS
 from arena.service.workshop.requests import NewTrial
 from arena.service.workshop.starting import start_run
 from arena.service.workshop.stored import pack_games
@@ -18,11 +14,6 @@ from tests.support.course import ok
 from tests.support.stores import change, play_everything, worker_of
 
 STARTER = first_text("python")
-
-
-def after_lessons(*steps):
-    lines = "".join(indent(f"# Step {STEPS.index(step) + 1}\n{LESSONS[step].code}", 8 * " ") + "\n" for step in steps)
-    return STARTER.replace("        return points", f"{lines}        return points")
 
 
 def play_trials(store, sandbox):

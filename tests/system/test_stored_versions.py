@@ -45,7 +45,8 @@ def test_a_version_keeps_its_values_and_message_and_plays_here_by_its_number(use
     assert "cannot get version 3 of sized" in user.run("match", "sized@3", "greedy").stderr
     assert len(user.json("challenge", "sized", "sized@1", "--deals", 2)["standings"]) == 2
     user.json("tournament", "ada/sized@1", "ada/sized", "greedy", "--deals", 2, "--bots-per-account", 2)
-    listed = r"@2 \(active\)\n +Elo \d+ .* in duel, .*\n +@1 \(passed\): Look deeper\n +Elo \d+ .* in duel"
+    listed = r"@2 \(active\)\n +Elo \d+ .* in duel, .*\n +Its lead over @1 is [-+]\d+ Elo .*\n"
+    listed += r" +@1 \(passed\): Look deeper\n +Elo \d+ .* in duel"
     wait_for(lambda: re.search(listed, user.run("status").stdout), "both versions' ratings")
 
     # The operator has no login, and reads the database. Only in the sandbox are the user's files out of sight.

@@ -27,6 +27,9 @@ def print_versions(bot: Mapping[str, Any], margin: str) -> None:
         for rating in version["ratings"]:
             apart = "" if rating["comparable"] else ", not comparable with the others"
             print(f"{margin}    {_elo(rating)} in {rating['pool']}, after {rating['games']:,} games{apart}")
+            if lead := rating["lead"]:
+                interval = f"95% interval {lead['low']:+z.0f} to {lead['high']:+z.0f}"
+                print(f"{margin}      Its lead over @{lead['over_version']} is {lead['elo']:+z.0f} Elo ({interval})")
 
 
 def _elo(rating: Mapping[str, Any]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import Session
 
 from arena.reasons import Reason
 from arena.service.games.reports import match_summaries
@@ -13,7 +13,17 @@ from arena.service.jobs import heartbeats, leases
 from arena.service.paging import Page, paged
 from arena.service.permissions import Actor, Right, require
 from arena.store.database import Store
-from arena.store.models import JobKind, JobRow, JobState, MatchRow, ReviewRow, ValidationRow
+from arena.store.models import (
+    BotRow,
+    ChoicesRow,
+    JobKind,
+    JobRow,
+    JobState,
+    MatchRow,
+    ReviewRow,
+    ValidationRow,
+    VersionRow,
+)
 from arena.store.names import with_names
 
 
@@ -80,13 +90,13 @@ def _describe_failures(session: Session, jobs: Sequence[JobRow]) -> list[FailedJ
     job_ids = [job.id for job in jobs]
     matches = session.scalars(select(MatchRow).where(MatchRow.job_id.in_(job_ids))).all()
     match_of = {row.job_id: match for row, match in zip(matches, match_summaries(session, matches), strict=True)}
-    uploads = session.scalars(
-        select(ValidationRow).options(joinedload(ValidationRow.version)).where(ValidationRow.job_id.in_(job_ids))
-    )
-    reviews = session.scalars(
-        select(ReviewRow).options(joinedload(ReviewRow.version)).where(ReviewRow.job_id.in_(job_ids))
-    )
-    lone_bots = {row.job_id: [row.version.bot.name] for rows in (uploads, reviews) for row in rows}
+    lone_bots = {
+        job_id: [name]
+        for model in (ValidationRow, ReviewRow, ChoicesRow)
+        for job_id, name in session.execute(
+            select(model.job_id, BotRow.name).join(model.version).join(VersionRow.bot).where(model.job_id.in_(job_ids))
+        )
+    }
     failed = [job for job in jobs if job.error]
     errors = dict(zip(failed, with_names(session, [job.error for job in failed if job.error]), strict=True))
     failures = []

@@ -14,12 +14,15 @@ PRIORITIES: dict[JobKind, int] = {
     "tournament": 10,
     "ladder": 5,
     "review": -10,
+    "copies": -20,
 }
 """A higher priority goes first. Trials have lanes of their own, and the scheduler leaves them alone."""
 IDLE_PRIORITY = 0
 """The priority of work that is done only when there is nothing else to play."""
 
-KINDS_WITHOUT_MATCHES: tuple[JobKind, ...] = ("validation", "comparison", "review")
+QUICK_KINDS: tuple[JobKind, ...] = ("validation", "comparison", "review")
+"""Somebody is waiting for such a job, so a quick lane may run it."""
+KINDS_WITHOUT_MATCHES: tuple[JobKind, ...] = (*QUICK_KINDS, "copies")
 """Such a job is stored when it is asked for. All others but trials are heats, which the scheduler plans."""
 PERSONAL_KINDS: tuple[JobKind, ...] = ("validation", "comparison", "challenge", "review")
 """The kinds that any author can start. One team runs one job of each at a time, and has a share of the workers."""

@@ -7,15 +7,17 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import IO, NamedTuple
+from dataclasses import dataclass, field
+from typing import IO, Any, NamedTuple
 
 from arena.competition.timetable import format_time
 from arena.hosting.bot_names import claim_name
 from arena.hosting.bundle import Files
 from arena.hosting.code_files import LANGUAGES, fingerprint, language_of, tidied_hash
-from arena.lab.starters import starter_files
+from arena.hosting.manifest import MANIFEST
+from arena.lab.starters import starter_hashes
 from arena.service.bots import versions
+from arena.service.copies.reports import Likenesses, likenesses_in_tournament
 from arena.service.permissions import Actor, Right
 from arena.service.spreadsheets import as_csv
 from arena.service.tournaments.participants import participants_by_number
@@ -32,17 +34,18 @@ _HOUSE_BOT_IMPORT = re.compile(
 
 
 @dataclass(frozen=True)
-class Findings:
-    """Both are hints for a person to look at, and neither is a proof."""
+class Findings(Likenesses):
+    """What stands out in the entries' code, with what stands out in their play."""
 
-    identical: list[list[str]]
-    """Groups of different teams' bots whose code is the same, apart from file names and white space at line ends."""
-    import_house_bots: list[str]
+    identical: list[list[str]] = field(default_factory=list)
+    """Groups of different teams' bots whose code is the same, apart from comments, file names and white space."""
+    import_house_bots: list[str] = field(default_factory=list)
 
     def sentences(self) -> list[str]:
         return [
             *(f"These have identical code: {', '.join(group)}." for group in self.identical),
             *(f"{bot} imports a house bot." for bot in self.import_house_bots),
+            *super().sentences(),
         ]
 
 
@@ -56,7 +59,7 @@ class _Entry(NamedTuple):
 
 
 def check_sources(store: Store, actor: Actor, tournament_id: int) -> Findings:
-    checker = _Checker()
+    checker = _Checker(likenesses_in_tournament(store, actor, tournament_id))
     for entry in _entries(store, actor, tournament_id):
         checker.add(entry)
     return checker.findings()
@@ -64,8 +67,8 @@ def check_sources(store: Store, actor: Actor, tournament_id: int) -> Findings:
 
 def write_sources(store: Store, actor: Actor, tournament_id: int, file: IO[bytes]) -> Findings:
     """Write a zip with a folder for each team. docs/course.md describes the other files in it."""
-    checker, hashes, listing, code = _Checker(), [], [], defaultdict[str, list[list[str]]](list)
-    starters = {tidied_hash(content) for content in starter_files()}
+    checker = _Checker(likenesses_in_tournament(store, actor, tournament_id))
+    hashes, listing, code = [], [], defaultdict[str, list[list[str]]](list)
     folders = {"SHA256SUMS", "entries.csv", "findings.txt", "info.csv", *(f"info-{name}.csv" for name in LANGUAGES)}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for entry in _entries(store, actor, tournament_id):
@@ -77,7 +80,7 @@ def write_sources(store: Store, actor: Actor, tournament_id: int, file: IO[bytes
             for path, content in sorted(entry.files.items()):
                 archive.writestr(f"{folder}/{path}", content)
                 hashes.append(f"{hashlib.sha256(content).hexdigest()}  {folder}/{path}\n")
-                if (language := language_of(path)) and tidied_hash(content) not in starters:
+                if (language := language_of(path)) and tidied_hash(path, content) not in starter_hashes():
                     code[language].append([f"{folder}/{path}", folder])
         # Dolos compares one language at a time. Given the zip, it reads info.csv, which has the one of most teams.
         commonest = max(code.values(), key=lambda rows: len({label for _, label in rows}), default=[])
@@ -110,18 +113,23 @@ def _entries(store: Store, actor: Actor, tournament_id: int) -> Iterator[_Entry]
 
 
 class _Checker:
-    def __init__(self) -> None:
-        self._alike: dict[frozenset[bytes], dict[str, str]] = defaultdict(dict)
+    def __init__(self, by_play: Likenesses) -> None:
+        self._by_play, self._starters = by_play, set(by_play.unchanged_starters)
+        self._same_code: dict[frozenset[bytes], dict[str, str]] = defaultdict(dict)
         self._importers: list[str] = []
 
     def add(self, entry: _Entry) -> None:
         code = [content for path, content in entry.files.items() if language_of(path)]
-        manifest = entry.files.get("bot.toml", b"")
+        manifest = entry.files.get(MANIFEST, b"")
         if any(b"arena" in content and _HOUSE_BOT_IMPORT.search(content) for content in (*code, manifest)):
             self._importers.append(entry.bot)
-        if digests := fingerprint(entry.files):
-            self._alike[digests][entry.bot] = entry.team
+        if not (digests := fingerprint(entry.files)) <= starter_hashes():
+            self._same_code[digests][entry.bot] = entry.team
+        # The starter's code with weights or tuned values beside it is no copy, and is not unchanged either.
+        elif digests and all(path == MANIFEST or language_of(path) for path in entry.files):
+            self._starters.add(entry.bot)
 
     def findings(self) -> Findings:
-        identical = [list(teams) for teams in self._alike.values() if len(set(teams.values())) > 1]
-        return Findings(identical, self._importers)
+        identical = [list(teams) for teams in self._same_code.values() if len(set(teams.values())) > 1]
+        by_play: dict[str, Any] = vars(self._by_play) | {"unchanged_starters": sorted(self._starters)}
+        return Findings(**by_play, identical=identical, import_house_bots=self._importers)

@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -12,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from arena.rating.elo import Fit
 from arena.rating.evidence import with_a_place
-from arena.rating.standing import ANCHOR, Rating, places
+from arena.rating.standing import ANCHOR, Z95, Lead, Rating, places
 from arena.rating.sums import Ints, Sums
 from arena.service import pools
 from arena.service.bots import versions
@@ -25,11 +26,12 @@ from arena.store.packing import MatchSums, pack_meetings, unpack_sums
 
 
 class _Fitted(NamedTuple):
-    """All three are by version id."""
+    """All are by version id."""
 
     ratings: dict[int, Rating]
     scales: dict[int, str]
     meetings: dict[int, bytes]
+    leads: dict[int, Lead]
 
 
 def refit_pools(store: Store, at_once: bool = False) -> None:
@@ -79,7 +81,9 @@ def _refit_pool(store: Store, pool_id: int) -> None:
     stand_for: dict[int, int] = {}
     for ids in ([version.id for version in group] for group in same_code):
         stand_for |= dict.fromkeys(ids, max(ids, key=lambda key: (key in listed_ids, key)))
-    fitted = _fit(parts, stand_for, listed_ids, anchor_id) if parts else _Fitted({}, {}, {})
+    in_order = sorted((row for group in same_code for row in group), key=lambda row: (row.bot_id, row.number))
+    before = {later.id: earlier for earlier, later in pairwise(in_order) if earlier.bot_id == later.bot_id}
+    fitted = _fit(parts, stand_for, before, listed_ids, anchor_id) if parts else _Fitted({}, {}, {}, {})
     with store.write() as session:
         if mark_fitted(session, pool, read.sums, began):
             _replace_ratings(session, pool_id, fitted, listed)
@@ -88,7 +92,11 @@ def _refit_pool(store: Store, pool_id: int) -> None:
 
 
 def _fit(
-    parts: Sequence[tuple[Ints, Ints]], stand_for: Mapping[int, int], listed_ids: set[int], anchor_id: int | None
+    parts: Sequence[tuple[Ints, Ints]],
+    stand_for: Mapping[int, int],
+    before: Mapping[int, VersionRow],
+    listed_ids: set[int],
+    anchor_id: int | None,
 ) -> _Fitted:
     bots, numbers = map(np.concatenate, zip(*parts, strict=True))
     keys, positions = np.unique(bots, return_inverse=True)
@@ -96,7 +104,14 @@ def _fit(
     fit, meetings = Fit(sums, anchor_id), pack_meetings(sums, sums.keys)
     placed = with_a_place({key: rating for key, rating in fit.ratings(()).items() if key in listed_ids})
     ratings = fit.ratings(set(placed))
+    leads = {}
+    for key, earlier in before.items():
+        pair = stand_for[key], stand_for[earlier.id]
+        if (lead := fit.lead(*pair)) is not None:
+            margin = Z95 * fit.spread_of_lead(*pair)
+            leads[key] = Lead(earlier.number, *(round(elo, 1) for elo in (lead, lead - margin, lead + margin)))
     return _Fitted(
+        leads=leads,
         ratings={key: ratings[other] for key, other in stand_for.items()},
         scales={key: fit.scales[other] for key, other in stand_for.items()},
         meetings={key: meetings[other] for key, other in stand_for.items()},
@@ -136,7 +151,7 @@ def _read_matches(session: Session, pool: PoolRow, which: ColumnElement[bool]) -
 
 
 def _replace_ratings(session: Session, pool_id: int, fitted: _Fitted, listed: Sequence[VersionRow]) -> None:
-    ratings, scales, meetings = fitted
+    ratings, scales, meetings, leads = fitted
     bot_ids = {version.id: version.bot_id for version in listed}
     ranks = _ranks({version_id: ratings[version_id] for version_id in bot_ids})
     last_points = history.add_points(session, pool_id, ratings, scales)
@@ -150,6 +165,7 @@ def _replace_ratings(session: Session, pool_id: int, fitted: _Fitted, listed: Se
             "rank": ranks.get(version_id),
             "listed": version_id in bot_ids,
             "trend": trends.get(version_id),
+            "lead": vars(leads[version_id]) if version_id in leads else None,
             "meetings": meetings[version_id],
             "last_point": last_points[version_id],
         }

@@ -14,9 +14,9 @@ from arena.service.games import cannot_run, matches, tables
 from arena.service.jobs import heartbeats, leases
 from arena.service.jobs.kinds import (
     IDLE_PRIORITY,
-    KINDS_WITHOUT_MATCHES,
     PERSONAL_KINDS,
     PRIORITIES,
+    QUICK_KINDS,
     SHARE_SECONDS,
     seconds_used,
 )
@@ -55,8 +55,8 @@ class JobPlanner:
         ):
             return ladder_job
         if tournament is None or job_priority >= tournament_priority:
-            # Nor is a review, which would then start before whatever is asked for meanwhile.
-            return None if job and job.kind == "review" and not starts_now else job
+            # Nor is a job that goes last, which would then start before whatever is asked for meanwhile.
+            return None if job and job.priority < IDLE_PRIORITY and not starts_now else job
         with isolated(self._session, tournament):
             if tournament.id not in self._tournaments:
                 planner = TournamentPlanner(self._session, tournament, _table_is_ready(), self._slots)
@@ -65,7 +65,7 @@ class JobPlanner:
         return None
 
     def next_quick_job(self) -> JobRow | None:
-        """Return a job for a quick lane: a first rating, a job without matches, or more games for a first place.
+        """Return a job for a quick lane: a first rating, a job of a quick kind, or more games for a first place.
 
         A first rating goes first, so that it does not wait for the verdicts on all the other uploads.
         """
@@ -73,13 +73,13 @@ class JobPlanner:
             return job
         if job := self._queued_behind_heats():
             return job
-        if found := self._first_job(JobRow.kind.in_(KINDS_WITHOUT_MATCHES)):
+        if found := self._first_job(JobRow.kind.in_(QUICK_KINDS)):
             return found[0]
         return self._ladders.plan_heat(for_whom=lambda bot: not bot.house and not bot.placed)
 
     def _queued_behind_heats(self) -> JobRow | None:
         """Its message stays in the broker, and whoever claims it first runs it."""
-        queued = select(JobRow).where(JobRow.state == "queued", ~JobRow.quick, JobRow.kind.in_(KINDS_WITHOUT_MATCHES))
+        queued = select(JobRow).where(JobRow.state == "queued", ~JobRow.quick, JobRow.kind.in_(QUICK_KINDS))
         # The row is locked, since a worker may claim it at any moment.
         return self._session.scalar(queued.order_by(JobRow.id.desc()).limit(1).with_for_update(skip_locked=True))
 

@@ -10,6 +10,7 @@ from arena.competition.ladder import needs_games
 from arena.competition.pool import Pool
 from arena.competition.timetable import moment_in
 from arena.messages import Message
+from arena.rating.standing import Lead
 from arena.reasons import Code, Parameter, Reason
 from arena.service.games import cannot_run
 from arena.service.games.quarantine import quarantined_ids
@@ -53,6 +54,7 @@ class VersionRating:
     high: float
     games: int
     comparable: bool
+    lead: Lead | None
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,8 @@ def ratings_of(session: Session, bot_id: int, numbers: Sequence[int]) -> dict[in
     ratings: dict[int, list[VersionRating]] = {number: [] for number in numbers}
     for row, pool in session.execute(rated.where(VersionRow.bot_id == bot_id, VersionRow.number.in_(numbers))):
         figures = {key: getattr(row.rating, key) for key in ("elo", "low", "high", "games", "comparable")}
-        ratings[row.version.number].append(VersionRating(pool=pool.pool, **figures))
+        lead = Lead(**row.lead) if row.lead else None
+        ratings[row.version.number].append(VersionRating(pool=pool.pool, lead=lead, **figures))
     return ratings
 
 

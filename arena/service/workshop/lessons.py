@@ -1,9 +1,11 @@
 """The lesson of each step: one idea, a position that shows it, and a few lines for the starter's `worth`."""
 
 from dataclasses import dataclass
+from textwrap import indent
 
 from arena.game.engine import Game
 from arena.game.positions import position
+from arena.lab.starters import first_text
 from arena.messages import Message
 
 
@@ -168,3 +170,10 @@ if move.text == "draw deck":
 """,
     ),
 }
+
+
+def after_lessons(*steps: str) -> str:
+    """Return the workshop's first bot with the lines of these steps' lessons, as the editor puts them in."""
+    numbered = (f"# Step {list(LESSONS).index(step) + 1}\n{LESSONS[step].code}" for step in steps)
+    lines = "".join(indent(code, 8 * " ") + "\n" for code in numbered)
+    return first_text("python").replace("        return points", f"{lines}        return points")

@@ -16,6 +16,7 @@ from arena.store.models.base import (
     TrialPurpose,
 )
 from arena.store.models.bots import ActivationRow, BotRow, FileRow, PaceRow, QuarantineRow, ValidationRow, VersionRow
+from arena.store.models.choices import ChoicesRow
 from arena.store.models.contests import DEFAULT_CONTEST_ID, ContestRow, NoticeRow
 from arena.store.models.games import ChunkRow, GameRow, HumanGameRow
 from arena.store.models.jobs import JobRow
@@ -36,6 +37,7 @@ __all__ = [
     "ActivationRow",
     "Base",
     "BotRow",
+    "ChoicesRow",
     "ChunkRow",
     "ConfigRow",
     "ContestRow",

@@ -11,7 +11,7 @@ from arena.reasons import Reason
 
 LARGEST_ID = 2**31 - 1
 
-JobKind = Literal["validation", "challenge", "tournament", "ladder", "review", "trial", "comparison"]
+JobKind = Literal["validation", "challenge", "tournament", "ladder", "review", "trial", "comparison", "copies"]
 JobState = Literal["planned", "queued", "running", "done", "failed", "cancelled"]
 TournamentState = Literal["scheduled", "running", "paused", "stalled", "finished", "cancelled"]
 TokenKind = Literal["api", "bot", "invite", "login", "reset", "setup", "team", "upload"]

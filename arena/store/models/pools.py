@@ -1,5 +1,7 @@
 """Pools, and what each knows of a version: its rating, history, style and strikes."""
 
+from typing import Any
+
 from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
@@ -45,6 +47,8 @@ class RatingRow(FittedRating, Base):
     listed: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether the ranking shows it. It has no rank while it is being measured."""
     trend: Mapped[float | None]
+    lead: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    """Its `Lead` over the version before. That needs the fit's covariance, which is not stored."""
     last_point: Mapped[list[float]] = mapped_column(JSON)
     """The time, Elo and games of its latest row in the history, and 1 if that is on the anchor's scale."""
 

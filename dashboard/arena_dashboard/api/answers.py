@@ -15,6 +15,7 @@ from arena.service.admin import status
 from arena.service.contests import enrolment, members, notices, own_team
 from arena.service.contests.list_columns import Column
 from arena.service.contests.reports import ContestInfo
+from arena.service.copies import pairs
 from arena.service.games import reports as games
 from arena.service.ladders import switching
 from arena.service.marks import sheet, sources
@@ -193,7 +194,8 @@ class Records(Answer):
 
 # Bots
 
-publish("VersionRating", outlook.VersionRating, IN_POOL, "pool elo low high games", comparable=_COMPARABLE)
+publish("Lead", standing.Lead, "over_version elo high", low=_LOW)
+publish("VersionRating", outlook.VersionRating, IN_POOL, "pool elo low high games lead", comparable=_COMPARABLE)
 publish("Ranked", outlook.Ranked, IN_POOL, "pool version rank elo low high games", bots="How many have a rank.")
 publish(
     "Outlook",
@@ -343,8 +345,31 @@ Consequences = publish(
     games_stored="All the games that count now.",
     games_cancelled="The games that would not be played.",
 )
+publish(
+    "SharedChoice",
+    pairs.SharedChoice,
+    "move",
+    position="The table as the bots saw it, in text.",
+    share_of_others="How many of the other teams make this move too.",
+)
+publish(
+    "Alike",
+    pairs.Alike,
+    "positions contest version examples",
+    bots="An entry, and the bot that it plays like. `kind`, `contest` and `version` are the second's.",
+    kind="house, entry, earlier (an entry of an earlier contest) or barred.",
+    agreement="The share of the positions in which they make the same move.",
+    usual_agreement="The median of that between the entry and the other teams' bots.",
+    highest_other_agreement="The highest of those.",
+    rare_choices="How many of their shared moves at most a tenth of the other teams make.",
+)
 Findings = publish(
-    "Findings", sources.Findings, "import_house_bots", identical="Groups of different teams' bots with the same code."
+    "Findings",
+    sources.Findings,
+    "import_house_bots alike unchanged_starters",
+    identical="Groups of different teams' bots with the same code.",
+    not_compared="The entries that are remote, have no files, or made too few moves.",
+    finished="Whether the comparison of play is complete. Asking starts it.",
 )
 
 

@@ -21,7 +21,7 @@ from arena_dashboard.api import answers
 from arena_dashboard.api.publishing import Answer
 from arena_dashboard.api.queries import BotQuery, PageQuery, StandingsQuery
 from arena_dashboard.context import PAGE_SIZE, contest, store
-from arena_dashboard.rate_limits import CHALLENGES, DOWNLOADS, limited
+from arena_dashboard.rate_limits import CHALLENGES, DOWNLOADS, FINDINGS, limited
 from arena_dashboard.security import api_account, api_actor, bearer
 from arena_dashboard.transfers import csv_download, sources_download, streamed_download
 
@@ -149,11 +149,11 @@ def sources(number: int) -> Response:
 
 
 @blueprint.get("/tournaments/<int:number>/findings")
-@limited(DOWNLOADS)
+@limited(FINDINGS)
 @blueprint.auth_required(bearer)
 @blueprint.output(answers.Findings)
 def findings(number: int) -> Any:
-    """The entries whose code is identical, or imports a house bot. For staff."""
+    """The entries that play alike, have identical code or import a house bot. For staff."""
     return check_sources(store(), api_account(), number)
 
 

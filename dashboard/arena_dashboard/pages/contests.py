@@ -11,6 +11,7 @@ from arena.service import staff_log
 from arena.service.contests import notices, reports
 from arena.service.contests.requests import ContestChange, NewContest
 from arena.service.contests.settings import change_contest, new_contest
+from arena.service.copies.reports import likenesses_in_tournament
 from arena.service.ladders.requests import LadderChange
 from arena.service.ladders.switching import all_ladders, switch_ladder
 from arena.service.marks import sheet
@@ -127,6 +128,7 @@ def marks() -> str:
         members=found.members,
         more=found.more,
         without_ids=found.unknown_to_moodle,
+        likenesses=[likenesses_in_tournament(store(), page_account(), each.id) for each in found.milestones],
     )
 
 

@@ -103,10 +103,11 @@ def _results(name: str) -> dict[str, Any]:
         pool, version = profile.pool, profile.standing.version
     # A version that has only played challenges has games, but no rating.
     source = bot_games.where_it_played(store(), page_actor(), name, pool, version or None, contest())
-    if source is None:
-        return {"profile": None, "source": None}
-    wanted = args.get("opponent", "").strip(), _result_filter(), requested_page(_ROWS)
     points = profile and rating_curve(store(), page_actor(), profile.pool, profile.standing, HISTORY_A_PAGE, contest())
+    # One with the same files as another has that one's rating, and no games.
+    if source is None:
+        return {"profile": profile, "source": None, "history": points}
+    wanted = args.get("opponent", "").strip(), _result_filter(), requested_page(_ROWS)
     try:
         games, problem = (
             bot_games.page_of_games(store(), page_actor(), name, source.version, source.pool, *wanted, contest()),

@@ -24,7 +24,7 @@ from arena_dashboard.errors import require_tick, shown_on_the_form
 from arena_dashboard.pages.games import for_the_card_table
 from arena_dashboard.pages.tournament_form import as_form, is_preview, tournament_form
 from arena_dashboard.pages.tournaments import tournament
-from arena_dashboard.rate_limits import DOWNLOADS, limited
+from arena_dashboard.rate_limits import DOWNLOADS, FINDINGS, limited
 from arena_dashboard.repeated_forms import previews
 from arena_dashboard.security import page_account, page_actor
 from arena_dashboard.transfers import sources_download
@@ -89,7 +89,7 @@ def amend(number: int) -> ResponseReturnValue:
 
 
 @blueprint.get("/sources")
-@limited(DOWNLOADS)
+@limited(FINDINGS)
 @login_required
 def sources(number: int) -> str:
     findings, summary = check_sources(store(), page_account(), number), reports.summary(store(), page_account(), number)

@@ -9,12 +9,14 @@ from flask_login import login_required
 
 from arena.messages import Message, sentences
 from arena.service.contests.reports import require_staff
+from arena.service.copies.reports import likenesses_in_tournament
 from arena.service.tournaments import control as tournament_control
 from arena.service.tournaments import reports
 from arena.service.tournaments.announce import announce
 from arena.service.tournaments.choices import request_from
 from arena.service.tournaments.disqualification import disqualify, preview_disqualification
 from arena_dashboard.context import STANDINGS_A_PAGE, contest, requested_page, store
+from arena_dashboard.current_contest import current_contest
 from arena_dashboard.errors import is_confirmed, require_tick, shown_on_the_form
 from arena_dashboard.pages.tournament_form import is_preview, tournament_form
 from arena_dashboard.repeated_forms import previews
@@ -47,7 +49,10 @@ def tournament(number: int) -> str:
     report = reports.report(store(), page_actor(), number, requested_page(STANDINGS_A_PAGE))
     g.contest = report.contest
     matches = reports.page_of_matches(store(), page_actor(), number, requested_page(_MATCHES, "matches"))
-    return render_template("tournament.html", report=report, matches=matches)
+    shown, likenesses = current_contest(), None
+    if shown and shown.may_run and report.audience != "everyone" and report.terms.format != "challenge":
+        likenesses = likenesses_in_tournament(store(), page_actor(), number)
+    return render_template("tournament.html", report=report, matches=matches, likenesses=likenesses)
 
 
 @blueprint.post("/<int:number>")

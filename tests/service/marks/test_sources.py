@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from arena.lab.starters import starter
 from tests.support.archives import zipped
 from tests.support.bots import BIGGEST
 from tests.support.course import SMALLEST, STRONG, ok
@@ -34,6 +35,7 @@ def test_the_zip_has_the_pinned_version_of_each_team_with_hashes_and_points_out_
     assert (
         archive.read("findings.txt").decode()
         == "These have identical code: blue/copy, red/first.\ndee/bot imports a house bot.\n"
+        "The workers are still comparing how the entries play. Ask again later.\n"
     )
     assert "blue/copy" in course["tutor"].get(f"/tournaments/{number}/sources").text
 
@@ -76,3 +78,15 @@ def test_each_language_is_listed_apart_without_vendored_or_starter_files(course)
     }
     python = ["blue/bot.py", "red/bot.py"]
     assert listed == {"info.csv": python, "info-python.csv": python, "info-javascript.csv": ["dee/own.js"]}
+
+
+@on_sqlite_only
+def test_comments_hide_no_copy_and_an_unchanged_starter_is_called_that_in_any_language(course):
+    course.upload("ada")
+    course.upload("cy", code=f'"""Mine."""\n{BIGGEST}# All my own work.\n')
+    files = {**starter("rust"), "bot.rs": b"// Mine.\n" + starter("rust")["bot.rs"]}
+    upload = {"file": (io.BytesIO(zipped(files)), "a.zip"), "name": "a"}
+    ok(course["dee"].api("POST", f"/bots{course.query}", data=upload))
+    course.site.give_verdict("dee/a", 1, contest=course.slug)
+    found = ok(course.boss.api("GET", f"/tournaments/{course.announce(bots=['greedy'], pass_mark=0.5)}/findings"))
+    assert (found["identical"], found["unchanged_starters"]) == ([["blue/bot", "red/bot"]], ["dee/a"])

@@ -1,5 +1,7 @@
 """A rating belongs to code, a place needs evidence, and an interval is for the number beside it."""
 
+import pytest
+
 from benchmarks import new_contest
 from tests.support.course import Course, copy_of, ok
 from tests.support.stores import new_tournament, on_sqlite_only, play_everything
@@ -63,3 +65,20 @@ def test_a_middling_bot_that_is_uploaded_again_and_again_is_never_ranked_first(s
     new_contest.first_lab(arena, students=2)
     ranks = new_contest.ranks_of_a_middling_bot(arena, uploads=5)
     assert (len(ranks), min(ranks) > 1) == (5, True)
+
+
+def test_a_version_has_its_lead_over_the_one_before_with_an_interval_of_its_own(quick_course):
+    course = quick_course
+    for parent in ("rusher", "counter"):
+        course.announce(bots=[course.upload("ada", code=copy_of(parent)), "baiter"], deals=50)
+    course.announce(bots=["baiter", "greedy"], deals=2)
+    course.upload("ada", code=copy_of("counter"))
+    course.play()
+    versions = ok(course["ada"].api("GET", f"/bots/red/bot{course.query}"))["versions"]
+    same_files, second, first = (version["ratings"][0] for version in versions)
+    lead = second["lead"]
+    assert (first["lead"], same_files["lead"]) == (None, {"over_version": 2, "elo": 0, "low": 0, "high": 0})
+    assert (lead["over_version"], lead["elo"]) == (1, pytest.approx(second["elo"] - first["elo"], abs=0.2))
+    # The loose tie to the anchor blurs both ratings alike, and not the gap between them.
+    assert 50 < lead["high"] - lead["low"] < 0.8 * (second["high"] - second["low"])
+    assert f"{lead['elo']:+z.0f} ±" in course["ada"].get(f"/bots/red/bot{course.query}").text

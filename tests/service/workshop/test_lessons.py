@@ -6,11 +6,10 @@ from arena import Bot, Game, Move, Rules, View, position
 from arena.lab.trials.steps import STEPS
 from arena.referee.deals import Dealer
 from arena.sdk.bot import new_instance
-from arena.service.workshop.lessons import LESSONS
+from arena.service.workshop.lessons import LESSONS, after_lessons
 from arena_dashboard.manual import completions
 from tests.support.course import Course
 from tests.support.stores import on_sqlite_only
-from tests.support.workshop import after_lessons
 
 
 def bot_class(source):

@@ -17,6 +17,7 @@ from arena.referee.time_limit import TimeLimit
 from arena.service.jobs import giving_way, heartbeats, leases
 from arena.service.workshop import job
 from arena.service.workshop.lanes import HEAVY_USE_SECONDS, trials_to_start
+from arena.service.workshop.lessons import after_lessons
 from arena.service.workshop.starting import TRIALS_KEPT
 from arena.service.workshop.stored import LIFETIME_SECONDS, delete_expired_trials
 from arena.store.models import JobRow, TrialRow
@@ -34,7 +35,7 @@ from tests.support.stores import (
     play_everything,
     rows,
 )
-from tests.support.workshop import STARTER, Author, after_lessons, play_trials
+from tests.support.workshop import STARTER, Author, play_trials
 
 
 @pytest.fixture(autouse=True)

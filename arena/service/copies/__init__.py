@@ -1,0 +1,1 @@
+"""Finding entries that play like other bots, for staff to look at. arena/lab/copies/ has the method."""
