@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "benchmarks/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/bots.md", "docs/improving.md", "docs/learning.md"])
+@pytest.mark.parametrize("page", ["docs/bots.md", "docs/improving.md", "docs/learning.md"])
 def test_the_code_on_the_page_runs_and_its_bots_play_without_faults(user, page):
     for code in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
         assert subprocess.run([sys.executable, user.write("shown.py", code)]).returncode == 0
@@ -39,6 +39,16 @@ def test_the_tutorial_works_as_written(user, sandbox):
         else:
             assert block in printed
     assert "note: merit" in user.run("replay", "lost.jsonl").stdout
+
+
+@pytest.mark.slow
+def test_the_readmes_commands_take_a_new_bot_to_an_arena(user, sandbox):
+    user.skip_first_tournaments()
+    block = re.search(r"activate.*?\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    script = ["sh", "-ec", block.replace("http://127.0.0.1:8000", user.serve().address)]
+    env = user.env | {"PATH": f"{Path(sys.executable).parent}:{user.env['PATH']}"}
+    ran = subprocess.run(script, cwd=user.folder, env=env, input=b"ada\ncorrect horse\n", capture_output=True)
+    assert (ran.returncode, b"ada/mybot" in ran.stdout) == (0, True), ran
 
 
 @pytest.mark.parametrize("page", ["README", "docs/tutorial"])

@@ -118,6 +118,9 @@ class RateLimits:
                 self.count(limit, whose)
             raise
 
+    def count_a_reset(self, name: str) -> None:
+        self.count(RESETS_BY_NAME, normal_name(name))
+
     def count(self, limit: Limit, whose: str, cost: int = 1) -> None:
         """Raise TooOftenError if this is one too many. With a `cost` of 0, nothing is added to the count."""
         try:

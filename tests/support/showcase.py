@@ -10,11 +10,13 @@ from werkzeug.serving import make_server
 
 from arena import Rules
 from arena.competition.timetable import Timetable
+from arena.lab.copies.likeness import pack_choices
+from arena.lab.copies.positions import POSITIONS
 from arena.reasons import Code, Reason
 from arena.service.accounts import logins, tokens
 from arena.service.permissions import OPERATOR
 from arena.settings import Settings
-from arena.store.models import MailRow, QuarantineRow, StrikeRow
+from arena.store.models import ChoicesRow, JobRow, MailRow, QuarantineRow, StrikeRow
 from arena_dashboard.repeated_forms import new_form_key
 from tests.support.bots import bot_text
 from tests.support.course import STRONG, Course, ok
@@ -85,6 +87,7 @@ class Showcase:
         change(store, MailRow, problem="550 No such user")
         boss.post("/organiser/invites", label="見学")
         boss.post("/organiser/ladders", rules="duel")
+        self._let_two_entries_play_alike()
         with store.write() as session:
             session.add(QuarantineRow(version_id=course.version_id("blue/bot"), matches=2))
             fault = Reason(Code.FAULT, move=3, detail="the bot ran out of time on the clock 5+0.1")
@@ -100,6 +103,13 @@ class Showcase:
         self.people = {"visitor": self.site.visitor(), "boss": boss, **{name: course[name] for name in ("ada", "cy")}}
         with self.people["visitor"].client.session_transaction() as session:
             session["identity"] = [2**33, settings.oidc_issuer, "1", "zed@example.edu"]
+
+    def _let_two_entries_play_alike(self):
+        """Really asking the bots would take longer than all the rest."""
+        ok(self.course.boss.api("GET", f"/tournaments/{self.league}/findings"))
+        change(self.site.store, JobRow, JobRow.kind == "copies", state="done")
+        alike = ChoicesRow.version_id.in_([self.course.version_id(bot) for bot in ("red/bot", "dee/bot")])
+        change(self.site.store, ChoicesRow, alike, actions=pack_choices([0] * POSITIONS))
 
     def visits(self):
         """Return the pages, in an order in which each can be opened."""

@@ -10,10 +10,9 @@ from arena.service.contests.reports import contest_info
 from arena.service.mail import outbox
 from arena.service.permissions import VISITOR
 from arena.service.submissions.destination import likely_contests
-from arena.service.teams.names import normal_name
 from arena_dashboard.api import answers
 from arena_dashboard.context import client_address, contest, rate_limits, status, store
-from arena_dashboard.rate_limits import REGISTRATIONS, RESETS_BY_ADDRESS, RESETS_BY_NAME, limited
+from arena_dashboard.rate_limits import REGISTRATIONS, RESETS_BY_ADDRESS, limited
 from arena_dashboard.security import api_account, bearer
 
 blueprint = APIBlueprint("accounts_api", __name__, tag="Accounts", url_prefix="/api/v1")
@@ -52,7 +51,7 @@ def log_in(body: NewLogin) -> Any:
 @blueprint.output({}, 204)
 def ask_for_a_reset(body: PasswordReset) -> str:
     """Have a link mailed that sets a new password. The answer is the same for an account that does not exist."""
-    rate_limits().count(RESETS_BY_NAME, normal_name(body.name))
+    rate_limits().count_a_reset(body.name)
     outbox.ask_for_a_reset(store(), VISITOR, body.name)
     return ""
 

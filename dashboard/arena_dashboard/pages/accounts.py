@@ -14,11 +14,10 @@ from arena.service.accounts import api_tokens, logins, registration
 from arena.service.accounts.institution import Identity, link, log_in_by_institution
 from arena.service.contests.reports import usual_contest
 from arena.service.mail import outbox
-from arena.service.teams.names import normal_name
 from arena_dashboard.context import address, client_address, contest, rate_limits, store
 from arena_dashboard.errors import shown_on_the_form
 from arena_dashboard.institution import Provider, provider
-from arena_dashboard.rate_limits import OWN_DATA, REGISTRATIONS, RESETS_BY_ADDRESS, RESETS_BY_NAME, limited, posting
+from arena_dashboard.rate_limits import OWN_DATA, REGISTRATIONS, RESETS_BY_ADDRESS, limited, posting
 from arena_dashboard.security import end_session, page_account, page_actor, page_on_this_site, start_session
 from arena_dashboard.transfers import own_data_download
 
@@ -92,7 +91,7 @@ def link_the_institution() -> ResponseReturnValue:
 def forgot() -> ResponseReturnValue:
     if request.method == "POST":
         with shown_on_the_form():
-            rate_limits().count(RESETS_BY_NAME, normal_name(_typed("name")))
+            rate_limits().count_a_reset(_typed("name"))
             outbox.ask_for_a_reset(store(), page_actor(), _typed("name"))
             flash(
                 gettext("If that account has an address, a link is on its way. If none comes, ask the staff for one.")
