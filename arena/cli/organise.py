@@ -145,7 +145,7 @@ def release(
             found = likenesses_in_tournament(*operator, int(name))
             for sentence in found.sentences():
                 print(sentence, file=sys.stderr)
-            if found.alike and sys.stdin.isatty():
+            if (found.alike or not found.finished) and sys.stdin.isatty():
                 typer.confirm("Release it all the same?", abort=True, err=True)
             audiences.release(*operator, int(name), wanted.audience, wanted.rounds)
             part = f", up to round {rounds}" if rounds else ""

@@ -17,6 +17,7 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
     """Run the whole arena: dashboard, gateway, scheduler and worker."""
     from arena.cli.open_arena import open_arena
     from arena.hosting.sandbox.setup import sandboxes_for
+    from arena.remote.endpoint import is_loopback
     from arena.service.accounts.registration import new_setup_token
     from arena.service.admin.automatic_backups import backing_up_nightly
     from arena.service.admin.preflight import gateway_port, listen, only_arena_up
@@ -46,7 +47,9 @@ def up(host: o.Host = o.DEFAULT_HOST, port: o.Port = o.DEFAULT_PORT, grpc_port: 
         print(f"The arena is at {address}/")
         if token := new_setup_token(store, OPERATOR):
             print(f"To become its organiser, open this one-time link: {address}/setup/{token}")
-        print(f"Remote bots connect on port {grpc_port}. Press Ctrl-C to stop.", flush=True)
+        # The `arena` command finds the gateway by itself, so its port matters only to whoever opens a firewall.
+        gateway = "" if is_loopback(host) else f"Remote bots connect on port {grpc_port}. "
+        print(f"{gateway}Press Ctrl-C to stop.", flush=True)
         while True:
             time.sleep(0.5)
             services.restart_the_dead()

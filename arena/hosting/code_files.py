@@ -36,10 +36,11 @@ _TRIPLE = b"|".join(quote + _up_to(quote) for quote in (b'"' * 3, b"'" * 3))
 _C_COMMENT = rb"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _LIKE_C = re.compile(rb"(?P<string>%b|'(?:\\.|[^'\n])')|%b" % (_DOUBLE, _C_COMMENT), re.DOTALL)
 _LIKE_JAVASCRIPT = re.compile(rb"(?P<string>%b|%b|`%b)|%b" % (_DOUBLE, _SINGLE, _up_to(b"`"), _C_COMMENT), re.DOTALL)
+_GOES_ON_WITH_A_STRING = rb"[(\[,=+\\]\s*+[a-zA-Z]{0,2}(?:%b)" % _TRIPLE
+_PYTHON_STRING = b"|".join([_GOES_ON_WITH_A_STRING, _TRIPLE, _DOUBLE, _SINGLE])
+_PYTHON = rb"^[ \t]*+[rRuU]?(?:%b)|(?P<string>%b)|#[^\n]*" % (_TRIPLE, _PYTHON_STRING)
 _STRINGS_AND_COMMENTS = {
-    "python": re.compile(
-        rb"^ *+(?:%b)|(?P<string>%b|%b|%b)|#[^\n]*" % (_TRIPLE, _TRIPLE, _DOUBLE, _SINGLE), re.DOTALL | re.MULTILINE
-    ),
+    "python": re.compile(_PYTHON, re.DOTALL | re.MULTILINE),
     "javascript": _LIKE_JAVASCRIPT,
     "typescript": _LIKE_JAVASCRIPT,
 }

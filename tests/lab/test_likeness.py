@@ -34,6 +34,16 @@ def test_the_same_agreement_stands_out_only_if_the_shared_choices_are_rare():
     assert likeness_of_the_first_two(family + strangers, [0, 1] * 5 + [*range(2, 32)]).stands_out(of_a_house_bot=False)
 
 
+def test_what_two_bots_have_from_one_starter_is_not_rare_even_if_nobody_else_began_there():
+    rng = np.random.default_rng(1)
+    starter, strangers = rng.integers(10, size=500), list(rng.integers(10, size=(30, 500)))
+    changed = with_noise(starter, 0.15, rng)
+    rows = [changed, with_noise(changed, 0.01, rng), *(with_noise(starter, 0.03, rng) for _ in range(2)), starter]
+    table = ChoiceTable(list(map(pack_choices, rows + strangers)), range(35), starters=[4])
+    copied, honest = Comparison(table, 0).likeness(1), Comparison(table, 2).likeness(3)
+    assert (copied.stands_out(of_a_house_bot=False), honest.agreement > 0.9, honest.rare_choices) == (True, True, 0)
+
+
 def test_positions_that_either_bot_left_out_do_not_count():
     first, second = [1] * 150 + [-1] * 350, [-1] * 30 + [1] * 90 + [2] * 30 + [-1] * 350
     found = likeness_of_the_first_two([first, second])
@@ -75,6 +85,7 @@ def test_a_bot_is_asked_only_until_the_time_is_up(monkeypatch):
             'x = "#2"\nif x:\n  y',
         ),
         ("a.py", 'x = """\n# 1\n"""', '# 0\nx = """\n# 1\n"""', 'x = """\n# 2\n"""'),
+        ("a.py", 'x = (\n"""1"""\n)', '\tr"""Mine."""\nx = (\n"""1"""\n)', 'x = (\n"""2"""\n)'),
         ("a.js", "f('//1', `\n/* 1 */`)", "/* a\n'b */\nf('//1', `\n/* 1 */`) // c", "f('//1', `\n/* 2 */`)"),
         ("a.cpp", "#include <a>\nf('\"');", "#include <a> // b\nf('\"'); // \"", "#include <b>\nf('\"');"),
         ("a.rs", 'f<\'a>("\\"//1")', '/// Doc.\nf<\'a>("\\"//1") // it\'s', 'f<\'a>("\\"//2")'),
@@ -85,6 +96,6 @@ def test_the_comparison_of_text_ignores_comments_and_nothing_in_strings(path, co
     assert plain == commented != changed
 
 
-@pytest.mark.parametrize("piece", ["/* ", '"', "'''a", "`\\", " ", '"\\'])
+@pytest.mark.parametrize("piece", ["/* ", '"', "'''a", "`\\", " ", ", ", '"\\'])
 def test_text_that_never_closes_is_hashed_all_the_same(piece):
     assert {len(tidied_hash(path, b"x\n" + piece.encode() * 300_000)) for path in ("a.py", "a.js", "a.c")} == {32}

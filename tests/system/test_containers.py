@@ -130,7 +130,9 @@ def test_systemd_accepts_the_unit_for_an_ordinary_user(tmp_path):
     require("systemd-analyze")
     (tmp_path / "arena").mkdir()
     (tmp_path / "arena/.venv").symlink_to(ROOT / ".venv")
-    env = {"HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
     verify = [shutil.which("systemd-analyze"), "--user", "verify", ROOT / "docs/arena.service"]
-    checked = subprocess.run(verify, env=env, capture_output=True, text=True)
+    # The machine's other units make their sockets' paths from this folder, and a test's own is too long for that.
+    with tempfile.TemporaryDirectory(dir="/tmp") as short:
+        env = {"HOME": str(tmp_path), "XDG_RUNTIME_DIR": short}
+        checked = subprocess.run(verify, env=env, capture_output=True, text=True)
     assert (checked.returncode, checked.stderr) == (0, "")

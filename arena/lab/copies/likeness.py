@@ -19,7 +19,9 @@ ALIKE = 0.88
 ALIKE_A_HOUSE_BOT = 0.8
 """Rarity is not asked for here, or a house bot's copies would hide behind each other."""
 RARE = 0.1
-"""A choice is rare if at most this share of the other teams make it."""
+"""A choice is rare if at most this share of the other teams and built-in bots make it, and it is not inherited."""
+DESCENDS = 0.75
+"""A bot that agrees this often with a starter has inherited the choices that it shares with that."""
 RARE_POSITIONS = 0.1
 """Bots that are ALIKE stand out if they make the same rare choice in this share of the positions."""
 _EXAMPLES = 3
@@ -47,7 +49,9 @@ class Likeness:
 class ChoiceTable:
     """Each bot's action in each position, and its team. A team has one voice, however many versions it has here."""
 
-    def __init__(self, choices: Sequence[bytes], teams: Sequence[Hashable]) -> None:
+    def __init__(self, choices: Sequence[bytes], teams: Sequence[Hashable], starters: Sequence[int] = ()) -> None:
+        self.starters = starters
+        """The rows that are starters."""
         self.actions = np.stack([np.frombuffer(packed, "<i2") for packed in choices])
         self.chosen = self.actions != NO_CHOICE
         numbers = {team: number for number, team in enumerate(dict.fromkeys(teams))}
@@ -66,7 +70,9 @@ class Comparison:
         self.agreements = self._comparable * np.count_nonzero(self._same, axis=1) / np.maximum(self._positions, 1)
 
     def likeness(self, other: int) -> Likeness:
-        table, shared = self._table, np.flatnonzero(self._same[other])
+        table = self._table
+        ancestors = [row for row in table.starters if self.agreements[row] >= DESCENDS]
+        shared = np.flatnonzero(self._same[other] & ~self._same[ancestors].any(axis=0))
         rest = ~np.isin(table.teams, table.teams[[self._row, other]]) & self._comparable
         voices = table.voices * rest
         shares = (voices @ self._same)[shared] / max(voices.sum(), 1)

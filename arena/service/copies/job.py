@@ -1,15 +1,15 @@
 """The job that asks one bot for its move in each of the secret positions."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from sqlalchemy import select
 
+from arena.errors import ArenaError
 from arena.game.rules import Rules
-from arena.hosting.build import BuildError, build
+from arena.hosting.build import build
 from arena.lab.copies.choices import choices_of
-from arena.lab.copies.likeness import pack_choices
+from arena.lab.copies.likeness import has_enough_choices, pack_choices
 from arena.lab.copies.positions import Positions, secret_positions
 from arena.service.bots import versions
 from arena.service.copies.subjects import Subject, built_in_bots
@@ -57,11 +57,13 @@ def ask_for_choices(held: HeldLease) -> None:
     positions, choices = positions_for(store, rules), []
     # Since the job was stored, the files may have been deleted, or a new release may have other bots and positions.
     if source and (source.files or source.house_name) and positions.checksum == row.positions:
-        with suppress(BuildError):  # This worker lacks a starter's toolchain.
-            if source.files and not version:
-                source = replace(source, built=build(source.files, sandbox, held.renew).files)
-            with source.unpacked(sandbox) as bot:
-                choices = choices_of(bot, positions, held.renew)
+        if source.files and not version:
+            source = replace(source, built=build(source.files, sandbox, held.renew).files)
+        with source.unpacked(sandbox) as bot:
+            choices = choices_of(bot, positions, held.renew)
+        if not (version or has_enough_choices(pack_choices(choices))):
+            # Stored, this would hide that bot's copies for good. A job that has failed is tried again.
+            raise ArenaError(f"the built-in bot {source.name} has made too few moves")
 
     def store_results(session: Locked) -> None:
         held.finish(session)

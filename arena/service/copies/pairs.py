@@ -12,7 +12,7 @@ from arena.lab.copies.positions import Positions
 from arena.service.copies.subjects import Subject, SubjectKind
 
 PAIRS_OF_AN_ENTRY = 3
-"""An entry is shown with only this many of the teams' bots that it is like, and with any house bot or barred one."""
+"""An entry is shown with only this many of the teams that it is like, and with any house bot or barred one."""
 _CLOSEST_LOOKED_AT = 8
 
 
@@ -62,11 +62,12 @@ class PairSearch:
         entries: Mapping[str, Subject],
     ) -> None:
         self._subjects, self._positions = subjects, positions
-        self._table = ChoiceTable([choices[each.key] for each in subjects], [each.team for each in subjects])
+        starters = [row for row, subject in enumerate(subjects) if subject.kind == "starter"]
+        self._table = ChoiceTable([choices[each.key] for each in subjects], [each.team for each in subjects], starters)
         rows = (row for row, subject in enumerate(subjects) if subject.key in entries)
         self._entry_rows = sorted(rows, key=lambda row: subjects[row].name)
         self._is_a_starter = np.zeros(len(subjects), bool)
-        for row in (row for row, subject in enumerate(subjects) if subject.kind == "starter"):
+        for row in starters:
             self._is_a_starter |= Comparison(self._table, row).agreements >= SAME
 
     def starters(self) -> list[str]:
@@ -86,20 +87,19 @@ class PairSearch:
     def _pairs_of(self, row: int) -> Iterator[Alike]:
         entry, comparison = self._subjects[row], Comparison(self._table, row)
         close = np.flatnonzero((comparison.agreements >= ALIKE_A_HOUSE_BOT) & ~self._is_a_starter).tolist()
-        looked_at = shown = 0
+        rivals_looked_at, rivals_shown = set[object](), 0
         for other_row in sorted(close, key=lambda each: -comparison.agreements[each]):
             other = self._subjects[other_row]
-            if (other.contest, other.name) == (entry.contest, entry.name):
+            if other.is_own_work_of(entry):
                 continue
-            is_a_rival = other.kind in ("entry", "earlier")
-            if is_a_rival and (
-                other.team == entry.team or looked_at == _CLOSEST_LOOKED_AT or shown == PAIRS_OF_AN_ENTRY
-            ):
-                continue
+            if is_a_rival := other.kind in ("entry", "earlier"):
+                is_enough = len(rivals_looked_at) == _CLOSEST_LOOKED_AT or rivals_shown == PAIRS_OF_AN_ENTRY
+                if is_enough or other.team in rivals_looked_at:
+                    continue
+                rivals_looked_at.add(other.team)
             likeness = comparison.likeness(other_row)
-            looked_at += is_a_rival
             if likeness.stands_out(of_a_house_bot=other.kind == "house"):
-                shown += is_a_rival
+                rivals_shown += is_a_rival
                 yield self._described(row, other, likeness)
 
     def _described(self, row: int, other: Subject, likeness: Likeness) -> Alike:

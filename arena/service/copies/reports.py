@@ -33,7 +33,7 @@ class Likenesses:
     alike: list[Alike] = field(default_factory=list)
     unchanged_starters: list[str] = field(default_factory=list)
     not_compared: list[str] = field(default_factory=list)
-    """The entries that are remote, have no files, or made too few moves."""
+    """The entries that are remote, have no files, or made too few moves, and any house bot that failed."""
     finished: bool = True
 
     @cached_property
@@ -93,11 +93,12 @@ class _Field:
             return Likenesses(finished=False)
         known = [subject for key, subject in self._subjects.items() if key in choices]
         search = PairSearch(known, choices, positions, self._entries) if choices.keys() & self._entries.keys() else None
-        missing = self._entries.keys() - choices.keys() - waiting
+        house_bots = {key for key, subject in self._subjects.items() if subject.kind == "house"}
+        missing = (self._entries.keys() | house_bots) - choices.keys() - waiting
         return Likenesses(
             alike=sorted(search.pairs(), key=lambda pair: (-pair.agreement, pair.bots)) if search else [],
             unchanged_starters=search.starters() if search else [],
-            not_compared=sorted(self._entries[key].name for key in missing),
+            not_compared=sorted(self._subjects[key].name for key in missing),
             finished=not waiting,
         )
 

@@ -12,10 +12,11 @@ from typing import IO, Any, NamedTuple
 
 from arena.competition.timetable import format_time
 from arena.hosting.bot_names import claim_name
+from arena.hosting.bot_source import BotSource
 from arena.hosting.bundle import Files
 from arena.hosting.code_files import LANGUAGES, fingerprint, language_of, tidied_hash
 from arena.hosting.manifest import MANIFEST
-from arena.lab.starters import starter_hashes
+from arena.lab.starters import STARTERS, starter, starter_hashes
 from arena.service.bots import versions
 from arena.service.copies.reports import Likenesses, likenesses_in_tournament
 from arena.service.permissions import Actor, Right
@@ -125,11 +126,18 @@ class _Checker:
             self._importers.append(entry.bot)
         if not (digests := fingerprint(entry.files)) <= starter_hashes():
             self._same_code[digests][entry.bot] = entry.team
-        # The starter's code with weights or tuned values beside it is no copy, and is not unchanged either.
-        elif digests and all(path == MANIFEST or language_of(path) for path in entry.files):
+        elif digests and not _is_trained_or_tuned(entry.files):
             self._starters.add(entry.bot)
 
     def findings(self) -> Findings:
         identical = [list(teams) for teams in self._same_code.values() if len(set(teams.values())) > 1]
         by_play: dict[str, Any] = vars(self._by_play) | {"unchanged_starters": sorted(self._starters)}
         return Findings(**by_play, identical=identical, import_house_bots=self._importers)
+
+
+def _is_trained_or_tuned(files: Files) -> bool:
+    """A starter's code with weights or with values of its own is no copy, and is not unchanged either."""
+    if any(path != MANIFEST and not language_of(path) for path in files):
+        return True
+    usual = [BotSource(name, files=starter(name)).identity.params for name in STARTERS]
+    return BotSource("", files=files).identity.params not in usual

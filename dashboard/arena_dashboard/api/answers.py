@@ -350,7 +350,7 @@ publish(
     pairs.SharedChoice,
     "move",
     position="The table as the bots saw it, in text.",
-    share_of_others="How many of the other teams make this move too.",
+    share_of_others="How many of the other teams and built-in bots make this move too.",
 )
 publish(
     "Alike",
@@ -361,14 +361,14 @@ publish(
     agreement="The share of the positions in which they make the same move.",
     usual_agreement="The median of that between the entry and the other teams' bots.",
     highest_other_agreement="The highest of those.",
-    rare_choices="How many of their shared moves at most a tenth of the other teams make.",
+    rare_choices="How many of their shared moves at most a tenth of the others make, and are not their starter's.",
 )
 Findings = publish(
     "Findings",
     sources.Findings,
     "import_house_bots alike unchanged_starters",
     identical="Groups of different teams' bots with the same code.",
-    not_compared="The entries that are remote, have no files, or made too few moves.",
+    not_compared="The entries that are remote, have no files, or made too few moves, and any house bot that failed.",
     finished="Whether the comparison of play is complete. Asking starts it.",
 )
 

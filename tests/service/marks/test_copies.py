@@ -15,7 +15,7 @@ from arena.service.permissions import OPERATOR
 from arena.service.tournaments.control import control
 from arena.service.workshop.lessons import after_lessons
 from arena.store import config
-from arena.store.models import JobRow
+from arena.store.models import JobRow, VersionRow
 from benchmarks.copies import bots as field
 from tests.support.course import Course, copy_of, ok
 from tests.support.stores import change, dispatch, on_sqlite_only, rows, worker_of
@@ -104,12 +104,14 @@ def test_the_best_bots_of_a_ranking_are_compared_when_staff_look(course):
     assert rows(course.store, JobRow.id, JobRow.kind)[-1][1] != "copies"
     assert "still comparing" in course["tutor"].get(f"/rankings{course.query}").text
     course.play()
-    assert "Playing like another bot: ada/bot" in course["tutor"].get(f"/rankings{course.query}").text
+    assert "play like another" in course["tutor"].get(f"/rankings{course.query}").text
     assert "evidence" not in course["ada"].get(f"/rankings{course.query}").text
     assert "100.0%" in course["tutor"].get(f"/rankings/copies{course.query}").text
 
 
-def test_an_earlier_contests_entry_is_shown_only_to_staff_who_may_see_that_contest(site, sandbox):
+def test_an_earlier_contests_entry_is_shown_only_to_staff_who_may_see_it_and_not_if_it_is_the_authors_own(
+    site, sandbox
+):
     last_year = Course(site, sandbox, slug="old", class_list="account\nzed\n")
     last_year.upload("zed", code=TIDY)
     course = Course(site, sandbox, last_year.boss, class_list=CLASS_LIST)
@@ -123,6 +125,8 @@ def test_an_earlier_contests_entry_is_shown_only_to_staff_who_may_see_that_conte
         1,
     ]
     assert findings(course, number, course["tutor"])["alike"] == []
+    change(course.store, VersionRow, uploader_id=course["ada"].account.id)
+    assert findings(course, number)["alike"] == []
 
 
 @on_sqlite_only
@@ -158,7 +162,9 @@ def test_it_goes_last_is_asked_for_once_and_is_tried_again_after_the_arena_has_f
     assert kinds.get(heat) != "copies"
     run_job(worker_of(course.store, course.sandbox), heat)
     change(course.store, JobRow, JobRow.kind == "copies", state="failed", lease_until=1e12)
-    assert findings(course, number)["not_compared"] == ["ada/bot"]
+    assert findings(course, number)["not_compared"] == ["ada/bot", "champion", "greedy"]
+    assert "not checked for copying" in course["tutor"].get(f"{course.path}/marks").text
+    assert "not every bot could be checked" in course["tutor"].get(f"/tournaments/{number}").text
     change(course.store, JobRow, JobRow.kind == "copies", lease_until=0)
     assert findings(course, number)["not_compared"] == []
 

@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import io
+import re
 import zipfile
 
 import pytest
@@ -90,3 +91,14 @@ def test_comments_hide_no_copy_and_an_unchanged_starter_is_called_that_in_any_la
     course.site.give_verdict("dee/a", 1, contest=course.slug)
     found = ok(course.boss.api("GET", f"/tournaments/{course.announce(bots=['greedy'], pass_mark=0.5)}/findings"))
     assert (found["identical"], found["unchanged_starters"]) == ([["blue/bot", "red/bot"]], ["dee/a"])
+
+
+@on_sqlite_only
+def test_a_starter_with_tuned_values_is_not_unchanged_and_is_no_copy(course):
+    for name, team in ("ada", "red"), ("cy", "blue"):
+        manifest = re.sub(rb"default = \d+", b"default = 7", starter("cpp")["bot.toml"], count=1)
+        upload = {"file": (io.BytesIO(zipped({**starter("cpp"), "bot.toml": manifest})), "a.zip"), "name": "a"}
+        ok(course[name].api("POST", f"/bots{course.query}", data=upload))
+        course.site.give_verdict(f"{team}/a", 1, contest=course.slug)
+    found = ok(course.boss.api("GET", f"/tournaments/{course.announce(bots=['greedy'], pass_mark=0.5)}/findings"))
+    assert (found["identical"], found["unchanged_starters"]) == ([], [])
