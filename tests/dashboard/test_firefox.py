@@ -80,7 +80,7 @@ def arena(tmp_path_factory):
 def test_a_replay_steps_by_keyboard_to_the_recorded_score_and_shows_its_review(arena, firefox, rules):
     record = arena.get(f"/api/v1{arena.games[rules]}")["record"]
     firefox.get(arena.address + arena.games[rules])
-    firefox.sees(".verdict", "chance of winning")
+    firefox.sees(".verdict", "chance of winning" if rules == "duel" else "chance of finishing above")
     assert len(firefox.all(".npc .card")) == (13 if rules == "duel" else 0)
     Select(seats := firefox.one(".steering select")).select_by_value("1")
     assert len(firefox.all(".hand .back")) == (11 if rules == "duel" else 39)

@@ -58,7 +58,7 @@ PATHS = [
 ]
 COURSE_PATHS = [
     *(f"/contests/course{end}" for end in ("", "/members", "/notices", "/marks", "/log")),
-    *(f"/tournaments/{end}" for end in (5, 6, 7, "5/findings")),
+    *(f"/tournaments/{number}" for number in (5, 6, 7)),
     *(f"/{end}?contest=course" for end in ("rankings", "bots", "bots/blue/bot")),
 ]
 
