@@ -7,8 +7,10 @@ field, or if it hardly differs at all.
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.lab.copies.choices import NO_CHOICE
 
@@ -69,13 +71,19 @@ class Comparison:
         self._comparable = self._positions >= FEWEST_POSITIONS
         self.agreements = self._comparable * np.count_nonzero(self._same, axis=1) / np.maximum(self._positions, 1)
 
+    @cached_property
+    def _votes(self) -> NDArray[np.float32]:
+        """By position, the voices of all who make this bot's choice. It is summed once, and not for each pair."""
+        return np.asarray((self._table.voices * self._comparable) @ self._same)
+
     def likeness(self, other: int) -> Likeness:
         table = self._table
         ancestors = [row for row in table.starters if self.agreements[row] >= DESCENDS]
         shared = np.flatnonzero(self._same[other] & ~self._same[ancestors].any(axis=0))
-        rest = ~np.isin(table.teams, table.teams[[self._row, other]]) & self._comparable
-        voices = table.voices * rest
-        shares = (voices @ self._same)[shared] / max(voices.sum(), 1)
+        of_the_pair = (table.teams == table.teams[self._row]) | (table.teams == table.teams[other])
+        rest, left_out = self._comparable & ~of_the_pair, self._comparable & of_the_pair
+        votes = self._votes - table.voices[left_out] @ self._same[left_out]
+        shares = np.round(np.maximum(votes[shared], 0) / max(table.voices[rest].sum(), 1), 4)
         others = self.agreements[rest] if rest.any() else np.zeros(1)
         return Likeness(
             positions=int(self._positions[other]),

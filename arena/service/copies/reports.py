@@ -54,7 +54,7 @@ def likenesses_in_tournament(store: Store, actor: Actor, tournament_id: int) -> 
     with store.read() as session:
         row, access = open_tournament(session, actor, tournament_id, Right.RUN_CONTEST)
         entries = [each.version for each in participants_by_number(session, row.id)]
-        compared = _Field(session, access, row.pool, entries)
+        compared = _Entries(session, access, row.pool, entries)
     return compared.likenesses(store)
 
 
@@ -67,21 +67,20 @@ def likenesses_in_ranking(store: Store, actor: Actor, pool: Pool, contest: str =
         ranked = select(VersionRow).join(RatingRow).where(RatingRow.pool_id == row.id, RatingRow.rank.is_not(None))
         of_contestants = ranked.join(BotRow).where(BotRow.owner_id.is_not(None), BotRow.kind == "contestant")
         best = session.scalars(of_contestants.order_by(RatingRow.rank).limit(BEST_OF_A_RANKING)).all()
-        compared = _Field(session, access, row, best)
+        compared = _Entries(session, access, row, best)
     return compared.likenesses(store)
 
 
-class _Field:
+class _Entries:
     """The contestants' bots among these versions, and all that they are compared with."""
 
     def __init__(self, session: Session, access: Access, pool: PoolRow, versions: Sequence[VersionRow]) -> None:
         self._pool = pool
         entered = [row for row in versions if row.bot.owner_id and row.bot.kind == "contestant"]
         self._entries = {entry.key: entry for entry in (Subject.of(row, access.contest.slug) for row in entered)}
-        if self._entries:
-            others = built_in_subjects(session, entered) + uploaded_subjects(session, access, pool.pool.rules)
-            self._subjects = self._entries | {subject.key: subject for subject in others}
-            self._quarantined = quarantined_ids(session)
+        others = built_in_subjects(session, entered) + uploaded_subjects(session, access, pool.pool.rules)
+        self._subjects = self._entries | {subject.key: subject for subject in others}
+        self._quarantined = quarantined_ids(session)
 
     def likenesses(self, store: Store) -> Likenesses:
         if not self._entries:
