@@ -35,7 +35,9 @@ def installed(user, monkeypatch):
 
 
 def assert_that_the_workshop_plays_a_trial(arena):
-    login = arena.post("/api/v1/accounts", json={"name": "ada", "password": "correct horse"})
+    account = {"name": "ada", "password": "correct horse"}
+    arena.post("/api/v1/accounts", json=account).raise_for_status()
+    login = arena.post("/api/v1/login", json=account)
     arena.headers["Authorization"] = f"Bearer {login.json()['token']}"
     asked = arena.post("/api/v1/trials", json={"source": first_text("python"), "opponent": "greedy", "deals": 2})
     path = f"/api/v1/trials/{asked.json()['id']}"

@@ -34,6 +34,9 @@ FOR_A_RELEASE = (
     # These repeat on later versions of Landlock what every change is tested for on the oldest.
     "tests/hosting/test_sandbox*landlock-6.8",
     "tests/hosting/test_sandbox.py*landlock-today",
+    # These repeat in Japanese what every change is tested for in English.
+    "tests/dashboard/test_every_page.py::test_in_a_browser*ja-JP",
+    "tests/dashboard/test_workshop.py::test_a_stranger_gets*Japanese",
     # These repeat at a larger size what every change is tested for.
     "tests/native/test_agreement.py::*2800",
     "tests/system/test_uploads.py::test_a_hundred_accounts",

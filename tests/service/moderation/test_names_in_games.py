@@ -19,11 +19,19 @@ from arena.service.paging import Page
 from arena.service.permissions import OPERATOR
 from arena.service.tournaments.editing import edit
 from arena.service.tournaments.standings import refit_pools_and_tournaments
-from arena.store.models import MatchRow
+from arena.store.models import JobRow, MatchRow
 from tests.support.bots import bot_text
 from tests.support.course import Course, copy_of, ok, refusal
 from tests.support.site import PASSWORD
-from tests.support.stores import dispatch, everything_as_text, everything_stored, on_sqlite_only, rows, worker_of
+from tests.support.stores import (
+    change,
+    dispatch,
+    everything_as_text,
+    everything_stored,
+    on_sqlite_only,
+    rows,
+    worker_of,
+)
 
 CLASS = "account,name,team\nquincy,Wilhelmina Xylander,\nada,Student One,red\nbob,Student Two,red\n"
 SIGNED = "# By quincy\n" + bot_text("self.note('quincy was here'); assert self.rng.random() < 0.97, 'quincy failed'")
@@ -115,6 +123,7 @@ def test_after_an_erasure_and_its_mending_the_name_is_nowhere_and_the_ratings_ar
     ok(boss.api("POST", f"/bots/{pseudonym}/bot-1/unbar{term.query}"))
     assert "its code has been deleted" in term.tournament(4)["notes"][-1]
     assert ok(boss.api("POST", f"/tournaments/preview{term.query}", json={}))["forecast"]["bots"][5:] == ["red/bot"]
+    change(term.store, JobRow, JobRow.kind == "copies", state="cancelled")  # Downloading the sources asked for them.
     assert dispatch(term.store, sandboxed=True) == []
 
 
